@@ -1,0 +1,1 @@
+"""Where the code is: languages, symbols, fingerprints, following, the index and git reads."""

@@ -1,0 +1,58 @@
+"""Bytes of a code file to text, so that a file reads the same however it was saved."""
+
+import codecs
+import re
+
+MAX_FILE_BYTES = 2 * 1024 * 1024
+
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_CODING_COMMENT = re.compile(rb"\A(?:[^\n]*\n)?[ \t\f]*#[^\n]*?coding[:=][ \t]*([-\w.]+)")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def decode(data: bytes) -> str | None:
+    """The file's normalised text, or None if it is binary."""
+    if wide := _wide_encoding(data):
+        text = data.decode(wide, errors="replace")
+        return None if "\0" in text else normalise(text)
+    if b"\0" in data[:8192]:
+        return None
+    try:
+        return normalise(data.decode("utf-8"))
+    except UnicodeDecodeError:
+        return normalise(_decode_legacy(data.removeprefix(codecs.BOM_UTF8)))
+
+
+def normalise(text: str) -> str:
+    """Drop a byte order mark and end every line with a line feed."""
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text.removeprefix("\ufeff"))
+
+
+def _wide_encoding(data: bytes) -> str | None:
+    for mark, encoding in _BYTE_ORDER_MARKS:
+        if data.startswith(mark):
+            return encoding
+    # UTF-16 without a mark: mostly ASCII, so every other byte is zero.
+    head = data[:512]
+    if len(head) >= 4 and len(data) % 2 == 0 and b"\0" in head:
+        even, odd = head[::2].count(0), head[1::2].count(0)
+        if max(even, odd) > len(head) * 0.35 and min(even, odd) < len(head) * 0.02:
+            return "utf-16-le" if odd > even else "utf-16-be"
+    return None
+
+
+def _decode_legacy(data: bytes) -> str:
+    declared = _CODING_COMMENT.match(data)
+    for encoding in (*([declared[1].decode()] if declared else []), "cp1252"):
+        try:
+            return data.decode(encoding)
+        except (LookupError, UnicodeError):
+            continue
+    return data.decode("latin-1")

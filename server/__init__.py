@@ -1,0 +1,1 @@
+"""The workspace service that joins the ledger to the locator, and thin adapters over it."""
