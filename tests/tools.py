@@ -105,26 +105,23 @@ class CannotInstall(Exception):
 
 
 def _install_editors():
+    try:
+        _create_conda_environment()
+    except CannotInstall as reason:
+        found = {"nvim 0.11+": _find_neovim(), "code-server": _find_code_server(), "node 22.19+": _find_node()}
+        if absent := [name for name, program in found.items() if not program]:
+            raise CannotInstall(f"PATH has no {', '.join(absent)}, and {reason}") from reason
+
+
+def _create_conda_environment():
     wanted = " ".join(CONDA_PACKAGES)
     if _stamp(EDITORS) == wanted:
         return
-    problem = "none of micromamba, mamba and conda is on PATH"
-    if conda := _on_path("micromamba", "mamba", "conda"):
-        shutil.rmtree(EDITORS, ignore_errors=True)
-        try:
-            _run(
-                wanted,
-                [conda, "create", "-qy", "-p", EDITORS, "--override-channels", "-c", "conda-forge", *CONDA_PACKAGES],
-            )
-        except CannotInstall as reason:
-            shutil.rmtree(EDITORS, ignore_errors=True)
-            problem = str(reason)
-        else:
-            return _set_stamp(EDITORS, wanted)
-    found = {"nvim 0.11+": _find_neovim(), "code-server": _find_code_server(), "node 22.19+": _find_node()}
-    if absent := [name for name, program in found.items() if not program]:
-        raise CannotInstall(f"PATH has no {', '.join(absent)}, and {problem}")
-    return None
+    if not (conda := _on_path("micromamba", "mamba", "conda")):
+        raise CannotInstall("none of micromamba, mamba and conda is on PATH")
+    shutil.rmtree(EDITORS, ignore_errors=True)
+    _run(wanted, [conda, "create", "-qy", "-p", EDITORS, "--override-channels", "-c", "conda-forge", *CONDA_PACKAGES])
+    _set_stamp(EDITORS, wanted)
 
 
 def _install_chromium():
