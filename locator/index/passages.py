@@ -1,0 +1,108 @@
+"""What is searched for each symbol of a file: its name, its surroundings, what is said about it, and its own text."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from bicameral.locator.code_file import CodeFile
+from bicameral.locator.index.terms import terms
+from bicameral.locator.model import Span, Symbol
+
+# The kind of an entry that has no name: a top-level statement, such as a route with its anonymous handler.
+LINES = "lines"
+
+_COMMENT_STARTS = (b"#", b"//", b"/*", b"*", b"--")
+_MAX_COMMENT_LINES = 40
+_DOCSTRING = re.compile(rb":[ \t]*\n[ \t]*[rRuU]?(\"\"\"|''')")
+_UNNAMED_STATEMENTS = frozenset({"expression_statement", "export_statement", "if_statement", "call"})
+_MIN_UNNAMED_LINES = 3
+
+
+class Passage(NamedTuple):
+    symbol: Symbol
+    name: str
+    context: str
+    summary: str
+    body: str
+
+
+def passages(file: CodeFile, data: bytes) -> list[Passage]:
+    """One passage for each symbol and unnamed statement, in order. `data` is the file's text as UTF-8."""
+    symbols = sorted(file.symbols, key=_outer_first)
+    symbols = sorted([*symbols, *_unnamed_statements(file, symbols)], key=_outer_first)
+    starts = [_comment_start(data, symbol.start_byte) for symbol in symbols]
+    place = terms("/".join(file.path.rpartition(".")[0].split("/")[-3:]).encode())
+    found = []
+    for position, (symbol, inner) in enumerate(zip(symbols, _directly_inside(symbols), strict=True)):
+        # A word counts for the innermost symbol that holds it, or a class would outrank its every method.
+        pieces, cursor = [], symbol.start_byte
+        for child in inner:
+            pieces.append(data[cursor : starts[child]])
+            cursor = max(cursor, symbols[child].end_byte)
+        pieces.append(data[cursor : symbol.end_byte])
+        docstring, body = _split_docstring(b" ".join(pieces))
+        summary = data[starts[position] : symbol.start_byte] + docstring
+        parents, _, own_name = symbol.name.encode().rpartition(b".")
+        found.append(Passage(symbol, terms(own_name), place + terms(parents), terms(summary), terms(body)))
+    return found
+
+
+def _outer_first(symbol: Symbol) -> tuple[int, int]:
+    return symbol.start_byte, -symbol.end_byte
+
+
+def _directly_inside(symbols: list[Symbol]) -> list[list[int]]:
+    inside: list[list[int]] = [[] for _ in symbols]
+    enclosing: list[int] = []
+    for position, symbol in enumerate(symbols):
+        while enclosing and not _encloses(symbols[enclosing[-1]], symbol):
+            enclosing.pop()
+        if enclosing:
+            inside[enclosing[-1]].append(position)
+        enclosing.append(position)
+    return inside
+
+
+def _encloses(outer: Symbol, inner: Symbol) -> bool:
+    # `A = B = 1` gives two symbols with one extent, and neither is inside the other.
+    return inner.end_byte <= outer.end_byte and _outer_first(inner) != _outer_first(outer)
+
+
+def _comment_start(data: bytes, offset: int) -> int:
+    """Where the comment lines directly above `offset` begin, or `offset` if there are none."""
+    start, end = offset, data.rfind(b"\n", 0, offset)
+    for _ in range(_MAX_COMMENT_LINES):
+        if end < 0:
+            break
+        above = data.rfind(b"\n", 0, end)
+        line = data[above + 1 : end].lstrip()
+        if line.startswith(_COMMENT_STARTS):
+            start = above + 1
+        elif line or start != offset or data[max(0, above - 2) : above] != b"*/":  # a gap may follow a block comment
+            break
+        end = above
+    return start
+
+
+def _split_docstring(text: bytes) -> tuple[bytes, bytes]:
+    opening = _DOCSTRING.search(text, 0, 1500)
+    if not opening or (end := text.find(opening[1], opening.end())) < 0:
+        return b"", text
+    return b" " + text[opening.end() : end], text[: opening.end()] + text[end:]
+
+
+def _unnamed_statements(file: CodeFile, symbols: list[Symbol]) -> Iterator[Symbol]:
+    if file.tree is None:
+        return
+    following = 0
+    for node in file.tree.root_node.children:
+        if node.type not in _UNNAMED_STATEMENTS:
+            continue
+        start, end = node.start_byte, node.end_byte
+        first, last = node.start_point.row + 1, node.end_point.row + 1
+        while following < len(symbols) and symbols[following].end_byte <= start:
+            following += 1
+        defines_symbol = following < len(symbols) and symbols[following].start_line <= first
+        is_docstring = node.child_count == 1 and node.children[0].type == "string"
+        if last - first + 1 >= _MIN_UNNAMED_LINES and not defines_symbol and not is_docstring:
+            yield Symbol("", LINES, "", first, last, Span(first, 0, first, 0), start, end)

@@ -1,0 +1,51 @@
+"""Which files are worth indexing, and which of those are tests."""
+
+import re
+
+from bicameral.locator.languages import language_for
+
+MAX_INDEXED_BYTES = 1024 * 1024
+MAX_SYMBOLS_IN_FILE = 5000
+
+_UNWANTED_PATH = re.compile(
+    r"""(?:^|/)(?:node_modules|bower_components|site-packages|__pycache__|__generated__|\.bicameral|\.git|\.venv)/
+    | (?:[.-]min\.[cm]?js | \.bundle\.js | [.-]lock\.(?:json|ya?ml) | npm-shrinkwrap\.json
+      | \.pb(?:\.gw)?\.(?:go|cc|h) | _pb2(?:_grpc)?\.pyi? | [._]generated\.\w+ | \.designer\.cs | \.g\.cs)$""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_GENERATED_MARK = re.compile(
+    r"""^[ \t]*(?:\#|//|/?\*|--|\"\"\")[^\n]{0,80}?(?:@generated\b | <auto-?generated
+    | \bgenerated\b[^\n]{0,200}\bdo\ not\ (?:edit|modify) | \bdo\ not\ (?:edit|modify)\b[^\n]{0,200}\bgenerated\b
+    | \b(?:file|code)\ (?:is|was|has\ been)\ (?:auto-?|automatically\ )generated)""",
+    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
+)
+_TEST_PATH = re.compile(
+    r"""(?:^|/)(?:(?:\w+[_.-])?(?i:tests)|test|spec|__tests__|__mocks__|testdata|fixtures|e2e)/
+    | (?:^|/)(?:test_[^/]+|tests?|conftest)\.\w+$ | [._](?:test|spec|test-d|cy)\.\w+$ | [a-z]Tests?\.\w+$""",
+    re.VERBOSE,
+)
+_PERIPHERAL_PATH = re.compile(
+    r"(?:^|/)(?:examples?|samples?|demos?|docs?|benchmarks?|vendor|vendored|_vendor|third_party|migrations)/|\.d\.[cm]?ts$|\.pyi$"
+)
+_MINIFIED_LINE_LENGTH = 400
+
+
+def is_indexable_path(path: str) -> bool:
+    return language_for(path) is not None and not _UNWANTED_PATH.search(path) and path.isprintable()
+
+
+def is_written_by_hand(text: str) -> bool:
+    """False for generated and minified text."""
+    if len(text) > 5000 and len(text) > _MINIFIED_LINE_LENGTH * (text.count("\n") + 1):
+        return False
+    head = text[:1000]
+    return "generated" not in head.lower() or not _GENERATED_MARK.search(head)
+
+
+def is_test(path: str) -> bool:
+    return _TEST_PATH.search(path) is not None
+
+
+def is_peripheral(path: str) -> bool:
+    """Examples, borrowed code and type stubs: seldom where a team's decision is carried out."""
+    return _PERIPHERAL_PATH.search(path) is not None

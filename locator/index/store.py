@@ -1,0 +1,103 @@
+"""The index of one work tree: kept current a file at a time, and shared by every thread and process that uses it."""
+
+import functools
+import sqlite3
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from bicameral.locator.index.database import Database, IndexLost
+from bicameral.locator.index.selection import is_indexable_path
+from bicameral.locator.index.tables import Tables
+from bicameral.locator.index.writing import remove_files, stamp_of, synchronise_files
+from bicameral.locator.model import Symbol
+
+Result = TypeVar("Result")
+
+# Each batch is one transaction: other processes take their turn between batches, and a kill loses only one.
+_BATCH_FILES = 64
+# Enough for a damaged file, then a disk with no room for its replacement, then memory.
+_ATTEMPTS = 4
+
+
+class Index:
+    """Paths are relative to `root`, with forward slashes. Nothing is created until the first write."""
+
+    def __init__(self, database: Path, root: Path) -> None:
+        self._database = Database(database)
+        self._root = root
+        # What to index again if the database is lost.
+        self._paths: set[str] | None = None
+
+    def refresh(self, paths: Sequence[str], progress: Callable[[int, int], None] | None = None) -> None:
+        """Match this full list of the work tree's files. `progress` gets (done, total) of those that changed."""
+        self._paths = set(filter(is_indexable_path, paths))
+        for attempt in reversed(range(_ATTEMPTS)):
+            try:
+                return self._match(sorted(self._paths), progress)
+            except IndexLost:
+                if not attempt:
+                    raise
+        return None
+
+    def update(self, paths: Sequence[str]) -> None:
+        """Take in these changed, new or deleted files."""
+        wanted = sorted(set(filter(is_indexable_path, paths)))
+        if self._paths is not None:
+            self._paths = self._paths.union(wanted)
+        try:
+            self._synchronise(wanted, None)
+        except IndexLost:
+            self._rebuild()
+
+    def is_built(self) -> bool:
+        """Whether a refresh has completed, in any process."""
+        try:
+            return bool(self._database.read(lambda connection: Tables(connection).fact("built")))
+        except IndexLost:
+            return False
+
+    def symbols_mentioning(self, words: Sequence[str], suffixes: Sequence[str]) -> list[tuple[str, Symbol]]:
+        """Every symbol, in files with these suffixes, whose text holds all these identifiers."""
+        found = self.read(lambda tables: tables.entries_mentioning(words, suffixes))
+        return [(entry.path, entry.symbol) for entry in found or ()]
+
+    def symbols_named(self, name: str) -> list[tuple[str, Symbol]]:
+        """Every symbol with this dotted name, or whose dotted name ends with it."""
+        return [(entry.path, entry.symbol) for entry in self.read(lambda tables: tables.entries_named(name)) or ()]
+
+    def read(self, question: Callable[[Tables], Result]) -> Result | None:
+        """Answer from one consistent snapshot. None if nothing is indexed."""
+        for _ in range(_ATTEMPTS):
+            try:
+                return self._database.read(lambda connection: question(Tables(connection)))
+            except IndexLost:
+                self._rebuild()
+        return None
+
+    def close(self) -> None:
+        self._database.close()
+
+    def _rebuild(self) -> None:
+        if self._paths is not None:
+            self.refresh(list(self._paths))
+
+    def _match(self, paths: list[str], progress: Callable[[int, int], None] | None) -> None:
+        state = self._database.read(lambda connection: (Tables(connection).stamps(), Tables(connection).fact("built")))
+        known, built = state or ({}, False)
+        if gone := sorted(known.keys() - paths):
+            self._database.write(functools.partial(remove_files, paths=gone))
+        self._synchronise([path for path in paths if stamp_of(self._root, path) != known.get(path)], progress)
+        if not built:
+            self._database.write(_mark_built)
+
+    def _synchronise(self, paths: list[str], progress: Callable[[int, int], None] | None) -> None:
+        for start in range(0, len(paths), _BATCH_FILES):
+            batch = paths[start : start + _BATCH_FILES]
+            self._database.write(functools.partial(synchronise_files, root=self._root, paths=batch))
+            if progress:
+                progress(start + len(batch), len(paths))
+
+
+def _mark_built(connection: sqlite3.Connection) -> None:
+    connection.execute("INSERT OR REPLACE INTO facts VALUES ('built', 1)")

@@ -1,0 +1,87 @@
+"""Code and prose to the same stemmed search terms: `maxRetries` and "maximum retry" both hold `retri`."""
+
+import functools
+import re
+import threading
+import unicodedata
+from collections.abc import Callable
+
+_ASCII_SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() or byte == ord("_") else 32 for byte in range(256))
+_WORD = re.compile(r"\w+")
+_ASCII_PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
+# Scripts that put no spaces between words are searched by pairs of characters.
+_UNSPACED = re.compile("([\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+)")
+_MAX_IDENTIFIER_LENGTH = 120
+_MAX_REMEMBERED_IDENTIFIERS = 60_000
+
+# English function words, and keywords that are in nearly every function.
+STOP_WORDS = frozenset(
+    """a about after again also am an and any are as at be because been before being both but by can cannot could did do
+    does doing don doesn didn during each either else for from had has have having he her here him his how however i if
+    in instead into is isn it its itself just ll may me might more most much must my neither no nor not of off on once
+    only onto or other others our ours ourselves out over own per rather re s same shall she should shouldn so some
+    such t than that the their theirs them themselves then there these they this those though through to too under
+    unless until up upon us ve very via was wasn we were what when whenever where whether which while who whom whose
+    why will with within without won would yet you your aren
+    self cls def func function const let var return elif nil none null undefined true false""".split()  # noqa: SIM905
+)
+
+_stemmer_lock = threading.Lock()
+
+
+def identifiers(data: bytes) -> list[bytes]:
+    """The whole words of UTF-8 text, in order."""
+    if data.isascii():
+        return data.translate(_ASCII_SEPARATORS).split()
+    return " ".join(_WORD.findall(data.decode(errors="replace"))).encode().split()
+
+
+def terms(data: bytes) -> str:
+    """The search terms of UTF-8 text, in order, with a space before each."""
+    return "".join(map(_terms_by_identifier.__getitem__, identifiers(data)))
+
+
+def words(identifier: str) -> list[str]:
+    """An identifier's lower-case parts: `parseHTTPHeader2` gives parse, http, header, 2."""
+    if identifier.isascii():
+        return [part.lower() for part in _ASCII_PART.findall(identifier)]
+    parts: list[str] = []
+    for position, run in enumerate(_UNSPACED.split(identifier)):
+        if position % 2:
+            parts += [run[start : start + 2] for start in range(max(1, len(run) - 1))]
+            continue
+        plain = "".join(letter for letter in unicodedata.normalize("NFKD", run) if not unicodedata.combining(letter))
+        parts += words(plain) if plain.isascii() else [part for part in plain.casefold().split("_") if part]
+    return parts
+
+
+@functools.lru_cache(maxsize=30_000)
+def stem(word: str) -> str:
+    if len(word) < 4 or not word.isalpha():
+        return word
+    with _stemmer_lock:
+        return _stemmer()(word)
+
+
+@functools.cache
+def _stemmer() -> Callable[[str], str]:
+    import snowballstemmer
+
+    stem_word: Callable[[str], str] = snowballstemmer.stemmer("english").stemWord
+    return stem_word
+
+
+class _TermsByIdentifier(dict[bytes, str]):
+    """Code repeats its identifiers, so splitting each once makes a whole file cost little more than a look-up a word."""
+
+    def __missing__(self, identifier: bytes) -> str:
+        if len(identifier) > _MAX_IDENTIFIER_LENGTH and identifier.isascii():
+            return ""
+        if len(self) > _MAX_REMEMBERED_IDENTIFIERS:
+            self.clear()
+        parts = words(identifier.decode())
+        self[identifier] = found = "".join([f" {stem(word)}" for word in parts if word not in STOP_WORDS])
+        return found
+
+
+_terms_by_identifier = _TermsByIdentifier()

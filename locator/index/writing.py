@@ -1,0 +1,120 @@
+"""Bringing the index's tables in line with files on disk."""
+
+import os
+import sqlite3
+import stat
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from bicameral.locator.code_file import CodeFile
+from bicameral.locator.index.passages import passages
+from bicameral.locator.index.selection import MAX_INDEXED_BYTES, MAX_SYMBOLS_IN_FILE, is_test, is_written_by_hand
+from bicameral.locator.index.tables import Tables, rows_of_file, symbol_ids
+from bicameral.locator.index.terms import identifiers
+from bicameral.locator.text import decode
+
+_UNSETTLED = "unsettled"
+
+
+def stamp_of(root: Path, path: str) -> str | None:
+    """What changes when the file does. None unless it is a regular file."""
+    try:
+        status = os.lstat(f"{root}/{path}")
+    except OSError:
+        return None
+    if not stat.S_ISREG(status.st_mode):
+        return None
+    # A second write within one tick of the file system's clock would leave the same times.
+    tick = 2_000_000_000 if status.st_mtime_ns % 1_000_000_000 == 0 else 20_000_000
+    if abs(time.time_ns() - status.st_mtime_ns) < tick:
+        return f"{_UNSETTLED} {time.time_ns()} {time.perf_counter_ns()}"
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+def remove_files(connection: sqlite3.Connection, paths: Sequence[str]) -> None:
+    tables = Tables(connection)
+    for path in paths:
+        if (file_id := _file_id(connection, path)) is None:
+            continue
+        if data := tables.text(file_id):
+            delete_words = "INSERT INTO file_words (file_words, rowid, words) VALUES ('delete', ?, ?)"
+            connection.execute(delete_words, (file_id, _distinct_words(data)))
+            connection.execute("DELETE FROM file_texts WHERE id = ?", (file_id,))
+            for table in ("entries", _terms_table(path)):
+                connection.execute(f"DELETE FROM {table} WHERE rowid BETWEEN ? AND ?", rows_of_file(file_id))
+            connection.execute("DELETE FROM answers")
+        connection.execute("DELETE FROM files WHERE id = ?", (file_id,))
+
+
+def synchronise_files(connection: sqlite3.Connection, root: Path, paths: Sequence[str]) -> None:
+    """Index those of `paths` that differ from the index, which another process may just have brought up to date."""
+    tables = Tables(connection)
+    known = tables.stamps(paths)
+    gone, changed = [], []
+    for path in paths:
+        stamp = stamp_of(root, path)
+        if stamp is None:
+            gone.append(path)
+        elif stamp != known.get(path):
+            text = _read(root, path)
+            file_id = _file_id(connection, path)
+            if file_id is not None and tables.text(file_id) == text.encode():
+                connection.execute("UPDATE files SET stamp = ? WHERE id = ?", (stamp, file_id))
+            else:
+                changed.append((path, stamp, text))
+    # FTS5 writes a new segment whenever ids go backwards, so all removals come first.
+    remove_files(connection, gone + [path for path, _, _ in changed if path in known])
+    for path, stamp, text in changed:
+        _add_file(connection, path, stamp, text)
+    if changed:
+        connection.execute("DELETE FROM answers")
+
+
+def _add_file(connection: sqlite3.Connection, path: str, stamp: str, text: str) -> None:
+    file_id = connection.execute("INSERT INTO files (path, stamp) VALUES (?, ?)", (path, stamp)).lastrowid
+    if not text or file_id is None:
+        return
+    file, data = CodeFile(path, text), text.encode()
+    if len(file.symbols) > MAX_SYMBOLS_IN_FILE:
+        return
+    found = passages(file, data)[: 2 * MAX_SYMBOLS_IN_FILE]
+    first_row, _ = rows_of_file(file_id)
+    symbols = [passage.symbol for passage in found]
+    connection.execute("INSERT INTO file_texts VALUES (?, ?)", (file_id, data))
+    connection.execute("INSERT INTO file_words (rowid, words) VALUES (?, ?)", (file_id, _distinct_words(data)))
+    connection.executemany(
+        "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        [
+            (row, symbol_id, symbol.own_name, *symbol[:5], symbol.start_byte, symbol.end_byte, *symbol.name_span)
+            for row, (symbol_id, symbol) in enumerate(zip(symbol_ids(path, symbols), symbols, strict=True), first_row)
+        ],
+    )
+    connection.executemany(
+        f"INSERT INTO {_terms_table(path)} (rowid, name, context, summary, body) VALUES (?, ?, ?, ?, ?)",
+        [(row, *passage[1:]) for row, passage in enumerate(found, first_row)],
+    )
+
+
+def _read(root: Path, path: str) -> str:
+    """The text to index: none for a file that is unreadable, huge, binary or generated."""
+    try:
+        with open(f"{root}/{path}", "rb") as file:
+            data = file.read() if os.fstat(file.fileno()).st_size <= MAX_INDEXED_BYTES else b""
+    except OSError:
+        return ""
+    text = decode(data)
+    return text if text and is_written_by_hand(text) else ""
+
+
+def _file_id(connection: sqlite3.Connection, path: str) -> int | None:
+    found = connection.execute("SELECT id FROM files WHERE path = ?", (path,)).fetchone()
+    return int(found[0]) if found else None
+
+
+def _distinct_words(data: bytes) -> str:
+    return b" ".join(dict.fromkeys(identifiers(data))).decode()
+
+
+def _terms_table(path: str) -> str:
+    return "test_terms" if is_test(path) else "source_terms"
