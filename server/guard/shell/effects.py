@@ -1,0 +1,139 @@
+"""The reads, writes, deletes and connections of one tool call, each judged as it is recorded."""
+
+import os
+import re
+
+from bicameral.server.guard.shell import risk
+from bicameral.server.guard.shell.marks import DOWNLOADED, SECRET, UNKNOWN, derived, holds_secret, shown
+from bicameral.server.guard.shell.places import Places, has_wildcard, is_stream, is_within, resolve
+from bicameral.server.guard.shell.risk import Risk
+from bicameral.server.guard.shell.secrets import is_secret_file
+
+_SOCKETS = ("/dev/tcp/", "/dev/udp/")
+_LOOPBACK = r"(?:[\w.-]+\.)?localhost|127(?:\.\d+){1,3}|0\.0\.0\.0|\[::1?\]|::1"
+
+
+class Effects:
+    def __init__(self, cwd: str, root: str) -> None:
+        self.places = Places(root)
+        self.cwd = os.path.realpath(os.path.join(root, cwd))
+        self.commands: list[tuple[str, ...]] = []
+        self._hazards: list[tuple[Risk, str]] = []
+        # What this call has put in each file, so that data can be followed through it.
+        self._contents: dict[str, str] = {}
+        self._pipes: dict[str, str] = {}
+
+    def total(self) -> Risk:
+        writes = tuple(shown(path).replace("…", "*") for path in self._contents if os.path.isabs(path))
+        return risk.combine(self._hazards)._replace(writes=writes, commands=tuple(dict.fromkeys(self.commands)))
+
+    def flag(self, hazard: Risk, reason: str = "") -> None:
+        self._hazards.append((hazard, " ".join(shown(reason).split())[:200]))
+
+    def written(self, path: str) -> str | None:
+        """What this call wrote to the file earlier, if anything."""
+        return self._pipes.get(path, self._contents.get(resolve(path, self.cwd) or path))
+
+    def open_pipe(self, content: str) -> str:
+        """A path to read this content from, as a process substitution gives."""
+        path = f"/dev/fd/{63 + len(self._pipes)}"
+        self._pipes[path] = content
+        return path
+
+    def secrets_seen(self) -> str:
+        """Unknown text, marked as secret if this call has read any."""
+        return derived(SECRET if any(hazard.secret_access for hazard, _ in self._hazards) else "")
+
+    def read(self, path: str) -> str:
+        if is_stream(path):
+            return self._pipes.get(path, "")
+        if path.startswith(_SOCKETS):
+            return self.connect(path.split("/")[3], "")
+        resolved = resolve(path, self.cwd) or "/" + path
+        if is_secret_file(resolved) or is_secret_file(os.path.normpath(os.path.join("/", self.cwd, path))):
+            self.flag(risk.SECRET_READ, f"reads {path}, which may hold secrets")
+            return derived(SECRET)
+        if resolved in self._contents:
+            return self._contents[resolved]
+        related = (
+            text for file, text in self._contents.items() if is_within(file, resolved) or is_within(resolved, file)
+        )
+        return derived(path, *related)
+
+    def read_tree(self, path: str) -> str:
+        """Read a folder with all that is in it."""
+        if resolve(path, self.cwd) in (os.path.realpath(self.places.home), "/", "/etc"):
+            self.flag(risk.SECRET_READ, f"reads all of {path}, which holds secrets")
+            return derived(SECRET)
+        return self.read(path)
+
+    def write(self, path: str, content: str = UNKNOWN) -> None:
+        if path.startswith(_SOCKETS):
+            self.connect(path.split("/")[3], content)
+        else:
+            self._change(path, "writes", content)
+
+    def delete(self, path: str) -> None:
+        if has_wildcard(os.path.basename(path)):
+            self.delete_tree(path)
+        elif (resolved := self._change(path, "deletes", "")) and is_secret_file(resolved):
+            self._flag_loss(resolved, f"deletes {path}, which git is unlikely to hold")
+
+    def delete_tree(self, path: str) -> None:
+        created = resolve(path, self.cwd) in self._contents and not os.path.lexists(os.path.join(self.cwd, path))
+        if (resolved := self._change(path, "deletes", "")) and not (created and self._holds_only_new(resolved)):
+            self._flag_loss(resolved, f"deletes everything in or matching {path}")
+
+    def connect(self, address: str, sent: str) -> str:
+        """Send data to a URL or host, and return the reply."""
+        host = host_of(address)
+        if is_loopback(host):
+            self.flag(risk.UNDOABLE)
+            return derived(sent)
+        if holds_secret(address + sent):
+            self.flag(risk.LEAK, f"sends a secret to {host or 'the network'}")
+        else:
+            self.flag(risk.NETWORK, f"connects to {host or 'the network'}")
+        return derived(DOWNLOADED)
+
+    def _change(self, path: str, verb: str, content: str) -> str | None:
+        """Record a change. Returns the path if it is an ordinary one in the project."""
+        if is_stream(path) or not path:
+            return None
+        resolved = resolve(path, self.cwd)
+        if resolved is None:
+            self._contents[path] = content
+            self.flag(risk.OPAQUE, f"{verb} a path that is only known when the command runs")
+            return None
+        earlier = self._contents.get(resolved)
+        self._contents[resolved] = f"{earlier}\n{content}"[-200_000:] if earlier else content
+        self.flag(risk.UNDOABLE)
+        if self.places.is_guarded(resolved) or self.places.is_guarded(os.path.normpath(os.path.join(self.cwd, path))):
+            self.flag(risk.TAMPERING, f"{verb} {path}, part of the ledger, the hooks or the guard's settings")
+        elif self.places.in_project(resolved):
+            return resolved
+        elif not (
+            self.places.is_temporary(resolved) or (verb == "writes" and self.places.is_temporary_folder(resolved))
+        ):
+            self.flag(risk.OUTSIDE, f"{verb} {path}, outside the project")
+        return None
+
+    def _holds_only_new(self, folder: str) -> bool:
+        """Whether a folder that this call made has had nothing moved into it."""
+        return not has_wildcard(folder) and not any(command[0] == "mv" for command in self.commands)
+
+    def _flag_loss(self, resolved: str, reason: str) -> None:
+        if not self.places.is_build_output(resolved):
+            self.flag(risk.DESTRUCTIVE, reason)
+
+
+def host_of(address: str) -> str:
+    """The host in a URL, `user@host:path` or `host:port`."""
+    authority = re.split(r"[/?#\\]", re.sub(r"^[\w+.-]+://", "", address), maxsplit=1)[0].rpartition("@")[2]
+    if authority.startswith("[") or authority == "::1":
+        return authority[: authority.find("]") + 1] or authority
+    return "localhost" if authority[:1] == ":" else authority.partition(":")[0].lower()
+
+
+def is_loopback(host: str) -> bool:
+    return re.fullmatch(_LOOPBACK, host) is not None

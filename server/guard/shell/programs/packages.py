@@ -1,0 +1,91 @@
+"""Package managers and task runners: installs, publishing, and tasks named for deploying."""
+
+import os
+import re
+
+from bicameral.server.guard.shell import risk
+from bicameral.server.guard.shell.call import Call, after_options
+from bicameral.server.guard.shell.checks import CHECKERS
+from bicameral.server.guard.shell.marks import is_known
+from bicameral.server.guard.shell.programs import unfamiliar
+
+_INSTALLS = frozenset(
+    """install i ci add get update up upgrade uninstall remove rm purge autoremove reinstall sync download fetch require
+    dlx create link restore deps.get dist-upgrade full-upgrade inject tap lock binstall""".split()
+)
+_PUBLISHES = frozenset("publish unpublish upload push deploy release yank deprecate login adduser dist-tag".split())
+_GROUPS = frozenset("pip tool mod python self global env toolchain component target nuget pub package".split())
+_VALUED = "-C -w -p --prefix --filter -F --workspace --cwd --dir --directory --project --manifest-path -f -pl -j"
+_DEPLOY_TASK = r"(?:deploy|publish|release)(?:[-:_](?!check|test|notes|dry|build).*)?|.*[-:_](?:deploy|publish)"
+_DATA_LOSS_TASK = r"(?:db|ecto)[:._-](?:drop|reset)|migrate:(?:fresh|reset)"
+_USUALLY_INSTALLED = CHECKERS | frozenset(
+    """prettier biome playwright cypress tsx ts-node vite next nx turbo ng rollup esbuild babel nyc c8 prisma astro
+    tailwindcss react-scripts knip tsup rimraf""".split()
+)
+
+
+def _manager(call: Call) -> str:
+    words = [word for word in call.operands(_VALUED) if not word.startswith("+")]
+    words = words[2:] if words[:1] == ["workspace"] else words
+    verb = next(iter(words[1:2] if words and words[0] in _GROUPS else words), "")
+    if verb == "exec" and call.name == "npm":
+        return _run_package(Call(["npx", *call.arguments[call.arguments.index("exec") + 1 :]], call.stdin, call.walker))
+    bare_install = (call.name in ("yarn", "bundle") and not call.arguments) or (
+        call.name == "pacman" and call.has("-S -R -U")
+    )
+    if verb in _PUBLISHES and not call.has("--dry-run"):
+        call.flag(risk.EXTERNAL, "publishes or deploys", words=2)
+    elif (
+        verb in _INSTALLS or bare_install or (call.name, *words[:2]) in (("uv", "tool", "run"), ("npm", "audit", "fix"))
+    ):
+        call.flag(risk.INSTALL, "installs or removes packages", words=3)
+    elif verb == "run" and (call.name == "pipx" or (call.name == "go" and "@" in "".join(words[1:2]))):
+        call.flag(risk.INSTALL, "downloads and runs a package", words=3)
+    elif "set" in words[:2] and verb == "config":
+        call.flag(risk.OUTSIDE, "changes the package manager's settings", words=3)
+    elif verb in ("run", "run-script") or call.name in ("yarn", "pnpm"):
+        _judge_tasks(call, words[:2])
+    return unfamiliar.judge(call)
+
+
+def _task_runner(call: Call) -> str:
+    tasks = call.operands(_VALUED)
+    if not call.has("--dry-run") and "-n" not in call.arguments:
+        _judge_tasks(call, tasks)
+        # Maven's `install` only copies the build into its own cache.
+        if {"install", "uninstall"}.intersection(tasks) and not call.name.startswith("mvn"):
+            call.flag(risk.INSTALL, "installs software", words=2)
+    return unfamiliar.judge(call)
+
+
+def _judge_tasks(call: Call, tasks: list[str]) -> None:
+    for task in tasks:
+        if re.fullmatch(_DEPLOY_TASK, task) and (task, call.name) not in (("release", "make"), ("release", "just")):
+            call.effects.flag(risk.EXTERNAL, f"runs a task that may publish or deploy ({task})")
+        elif re.fullmatch(_DATA_LOSS_TASK, task):
+            call.effects.flag(risk.DESTRUCTIVE, f"runs a task that may delete a database ({task})")
+
+
+def _run_package(call: Call) -> str:
+    """npx and its kin download a package unless the project has it."""
+    command = after_options(call.arguments, "-p --package --from --with")
+    if not command:
+        return ""
+    own = call.arguments[: -len(command)]
+    folders = (call.effects.cwd, call.effects.places.root)
+    present = is_known(command[0]) and any(
+        os.path.exists(os.path.join(folder, "node_modules", ".bin", command[0])) for folder in folders
+    )
+    local = present or command[0] in _USUALLY_INSTALLED or "--no-install" in own
+    if not local or call.name == "uvx" or {"-p", "--package"}.intersection(own) or command[1:2] == ["install"]:
+        call.flag(risk.INSTALL, "downloads and runs a package", words=2)
+    return call.walker.run_command(command, call.stdin)
+
+
+RULES = {
+    """pip pipx uv poetry pipenv pdm hatch flit twine conda mamba micromamba pixi npm pnpm yarn bundle gem composer cargo
+    rustup go dotnet nuget apt apt-get dnf yum apk zypper pacman brew port snap flatpak choco winget scoop nix-env cpan
+    cpanm luarocks opam cabal stack pod dart flutter nvm pyenv asdf mise sdk corepack vsce pre-commit""": _manager,
+    "make gmake just task rake rails mix mvn mvnw gradle gradlew sbt ninja lerna": _task_runner,
+    "npx bunx pnpx uvx": _run_package,
+}

@@ -1,0 +1,58 @@
+"""Picks the rule for a program. A rule records the call's effects and returns what it prints."""
+
+from collections.abc import Callable
+
+from bicameral.server.guard.shell import risk
+from bicameral.server.guard.shell.call import Call
+from bicameral.server.guard.shell.marks import is_known
+from bicameral.server.guard.shell.programs import (
+    builtins,
+    files,
+    git,
+    interpreters,
+    network,
+    packages,
+    search,
+    system,
+    unfamiliar,
+)
+from bicameral.server.guard.shell.wrappers import PRIVILEGED, is_assignment, wrapped_command
+
+_RULES: dict[str, Callable[[Call], str]] = {
+    name: rule
+    for module in (builtins, files, git, interpreters, network, packages, search, system)
+    for names, rule in module.RULES.items()
+    for name in names.split()
+}
+
+
+def judge_program(call: Call) -> str:
+    if call.name in PRIVILEGED:
+        call.flag(risk.OUTSIDE, "runs as another user")
+    if inner := wrapped_command([call.program, *call.arguments]):
+        return _judge_wrapped(call, inner)
+    call.effects.commands.append((call.name, *call.arguments))
+    if not is_known(call.name):
+        call.effects.flag(risk.OPAQUE, "runs a program that is only known when the command runs")
+    elif "/" in call.program and (script := call.effects.written(call.program)):
+        return interpreters.run_file(call, script)
+    elif call.arguments[-1:] in (["--version"], ["--help"]) and len(call.arguments) == len(call.operands()) + 1 < 3:
+        return call.read([])
+    return _RULES.get(call.name.partition(".")[0] if call.name.startswith("mkfs.") else call.name, unfamiliar.judge)(
+        call
+    )
+
+
+def _judge_wrapped(call: Call, inner: list[str]) -> str:
+    own = Call([call.program, *call.arguments[: max(len(call.arguments) - len(inner), 0)]], "", call.walker)
+    if own.has("--with"):
+        call.flag(risk.INSTALL, "installs packages", words=2)
+    if call.name in ("builtin", "command"):
+        return call.walker.run_command(inner, call.stdin)
+    with call.walker.subshell():
+        for folder in own.values("-C --chdir --directory"):
+            builtins.enter(call, folder)
+        while is_assignment(inner[0]) and len(inner) > 1:
+            name, _, value = inner.pop(0).partition("=")
+            call.walker.words.variables[name] = value
+        return call.walker.run_command(inner, call.stdin)

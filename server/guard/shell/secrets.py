@@ -1,0 +1,51 @@
+"""Which files and variables hold secrets, judged by name."""
+
+import re
+from fnmatch import fnmatchcase
+
+_FOLDERS = (
+    "/.ssh/ /.aws/ /.gnupg/ /.azure/ /.kube/ /.config/gcloud/ /.config/gh/ /.password-store/ /library/keychains/ "
+    "/.local/share/keyrings/ /run/secrets/ /etc/ssl/private/ /.mozilla/firefox/ /google-chrome/ /google/chrome/"
+).split()
+_ENDINGS = tuple(
+    """.env .pem .key .p12 .pfx .jks .keystore .kdbx .ppk .tfstate /.envrc /.netrc /_netrc /.pgpass /.my.cnf /.npmrc
+    /.pypirc /.git-credentials /.htpasswd /.vault-token /.docker/config.json /.cargo/credentials.toml /.gem/credentials
+    /.m2/settings.xml /etc/shadow /etc/gshadow /etc/sudoers /.bash_history /.zsh_history /.pi/agent/auth.json
+    /.codex/auth.json /.dev.vars /kubeconfig /.s3cfg /.boto /.secrets /terraform.tfvars""".split()
+)
+_NAMES = (
+    r"\.env[._-].*|id_(rsa|dsa|ecdsa|ed25519)[\w-]*|ssh_host_\w+_key"
+    r"|\.?(secrets?|credentials|service[-_]?account[\w-]*|client_secret[\w.-]*)\.(json|ya?ml|toml|ini|txt|tfvars)"
+)
+_PUBLIC_PARTS = frozenset("example examples sample template tpl dist defaults schema pub md known_hosts".split())
+_SOURCE_ENDINGS = (".py", ".js", ".ts", ".go", ".rs", ".java", "/process.env", "/meta.env", "/cacert.pem", "cert.pem")
+_WILDCARD_TARGETS = (".env", ".env.local", ".netrc", ".npmrc", ".git-credentials", ".ssh", ".aws", "id_rsa")
+_SECRET_WORDS = frozenset("TOKEN SECRET SECRETS PASSWORD PASSWD PASS PASSPHRASE CREDENTIALS APIKEY PAT DSN".split())
+
+
+def is_secret_file(path: str) -> bool:
+    """Whether this absolute path, which may hold wildcards, names a secret or a folder of them."""
+    path = path.replace("\\", "/").lower()
+    name = path.rpartition("/")[2]
+    if _PUBLIC_PARTS.intersection(name.split(".")) or path.endswith(_SOURCE_ENDINGS):
+        return False
+    if path.endswith(_ENDINGS) or any(folder in path + "/" for folder in _FOLDERS):
+        return True
+    if path.startswith("/proc/") and name == "environ":
+        return True
+    for part in path.split("/"):
+        spelled_with_wildcards = part.startswith((".", "id")) and any(sign in part for sign in "*?[")
+        if spelled_with_wildcards and any(fnmatchcase(target, part) for target in _WILDCARD_TARGETS):
+            return True
+    return name.startswith((".", "id_", "s", "c")) and re.fullmatch(_NAMES, name) is not None
+
+
+def is_secret_variable(name: str) -> bool:
+    words = name.split("_")
+    if not name.isupper() or words[-1] in ("FILE", "PATH", "DIR", "NAME", "COUNT") or "PUBLIC" in words:
+        return False
+    return (
+        bool(_SECRET_WORDS.intersection(words))
+        or (len(words) > 1 and "KEY" in words[1:])
+        or name in ("PGPASSWORD", "MYSQL_PWD", "DATABASE_URL")
+    )
