@@ -1,0 +1,1 @@
+"""Ranking and comparing decisions by their words. Plain data in, plain data out."""

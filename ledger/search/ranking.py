@@ -1,0 +1,189 @@
+"""Rank decisions for a query with BM25, and say how sure each match is."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from bicameral.ledger.search.words import GENERIC_WEIGHT, SPECIFIC_WEIGHT, synonyms, terms, weight
+
+if TYPE_CHECKING:
+    from bicameral.ledger.search.bm25 import Scorer
+
+# From this confidence up, a match is worth showing to someone who didn't ask for it.
+RELEVANT = 0.5
+LONGEST_QUERY = 20_000
+MOST_QUERY_TERMS = 200
+
+_SYNONYM_STRENGTH = 0.75
+_SPELLING_STRENGTH = 0.8
+_QUOTATION_STRENGTH = 0.6
+# A decision is about its opening words, its feature and its symbols, more than about the rest of its sentence.
+_SUBJECT_TERMS = 3
+_SUBJECT_STRENGTH = 1.15
+_DETAIL_STRENGTH = 0.8
+_PHRASE_EVIDENCE = 0.35
+# A long prompt is mostly background, so the words that it doesn't share count against a match only up to this weight.
+_MOST_UNMATCHED_WEIGHT = 4.0
+# The strength at which confidence is one half.
+_EVEN_STRENGTH = 0.55
+
+
+@dataclass(frozen=True)
+class Document:
+    """What can be searched of one decision."""
+
+    id: str
+    text: str
+    feature_group: str = ""
+    quotation: str = ""
+    symbols: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Match:
+    id: str
+    confidence: float
+
+
+def is_too_generic(query: str) -> bool:
+    """Whether a query, such as "fix the bug", names no subject at all."""
+    return all(weight(term) <= GENERIC_WEIGHT for term in terms(query[:LONGEST_QUERY]))
+
+
+class DecisionIndex:
+    """An immutable index. Building another over mostly the same documents is cheap."""
+
+    def __init__(self, documents: Iterable[Document]) -> None:
+        self.documents = tuple(documents)
+        self._by_id = {document.id: document for document in self.documents}
+        self._fields = [_fields(document) for document in self.documents]
+        self._holders: dict[str, list[int]] = defaultdict(list)
+        for position, fields in enumerate(self._fields):
+            for term in fields.vocabulary:
+                self._holders[term].append(position)
+
+    def document(self, id: str) -> Document:
+        return self._by_id[id]
+
+    def search(self, query: str) -> list[Match]:
+        """Every decision that shares a term with the query, best first."""
+        asked = terms(query[:LONGEST_QUERY])
+        wanted = list(dict.fromkeys(asked))[:MOST_QUERY_TERMS]
+        scores: dict[int, dict[str, float]] = defaultdict(dict)
+        # Generic words come last, and only add to the documents that a more telling word found.
+        names_subject = any(weight(term) > GENERIC_WEIGHT for term in wanted)
+        for term in sorted(wanted, key=weight, reverse=True):
+            only_adds = names_subject and weight(term) <= GENERIC_WEIGHT
+            for position, score in self._scores(term).items():
+                if position in scores or not only_adds:
+                    scores[position][term] = score
+
+        phrases, total = _phrases(asked), sum(map(weight, wanted))
+        strengths = {
+            position: _strength(found, len(phrases & self._fields[position].phrases), total)
+            for position, found in scores.items()
+        }
+        ranked = sorted(strengths, key=lambda position: (-strengths[position], position))
+        return [Match(self.documents[position].id, _confidence(strengths[position])) for position in ranked]
+
+    def relevant(self, query: str) -> list[Match]:
+        """The matches that the query is probably about: none, for most queries."""
+        if is_too_generic(query):
+            return []
+        return [match for match in self.search(query) if match.confidence >= RELEVANT]
+
+    def _scores(self, term: str) -> dict[int, float]:
+        """For each document, the score of its best stand-in for the term."""
+        best: dict[int, float] = {}
+        for stand_in, strength in self._stand_ins(term):
+            holders = self._holders[stand_in]
+            stated, quoted = (scorer.scores(stand_in, holders) for scorer in self._scorers)
+            factor = strength * min(weight(term), weight(stand_in)) * self._rarity(stand_in)
+            for position, in_statement, in_quotation in zip(holders, stated, quoted, strict=True):
+                score = factor * max(in_statement, _QUOTATION_STRENGTH * in_quotation)
+                score *= _SUBJECT_STRENGTH if stand_in in self._fields[position].subject else _DETAIL_STRENGTH
+                if score > best.get(position, 0.0):
+                    best[position] = score
+        return best
+
+    def _stand_ins(self, term: str) -> Sequence[tuple[str, float]]:
+        stand_ins = [(other, _SYNONYM_STRENGTH) for other in synonyms(term) if other in self._holders]
+        if term in self._holders:
+            return [(term, 1.0), *stand_ins]
+        return stand_ins or [(other, _SPELLING_STRENGTH) for other in self._near_spellings(term)]
+
+    def _near_spellings(self, term: str) -> list[str]:
+        """Terms one slip of the finger away. Shorter words are too often one letter from another real word."""
+        if len(term) < 6 or not term.isalpha() or weight(term) < SPECIFIC_WEIGHT:
+            return []
+        from rapidfuzz.distance import OSA
+
+        return [other for other in self._by_initial[term[0]] if OSA.distance(term, other, score_cutoff=1) <= 1]
+
+    def _rarity(self, term: str) -> float:
+        """Inverse document frequency, scaled so that a term of a single decision is worth 1 in a ledger of any size.
+
+        The ledger is taken as a sample of a larger one, so a word that all of three decisions share still counts.
+        """
+        size = len(self.documents) + 200
+        return math.log(1 + size / len(self._holders[term])) / math.log(1 + size)
+
+    @cached_property
+    def _scorers(self) -> tuple["Scorer", "Scorer"]:
+        # Imported here since it brings numpy, which a query that matches nothing never needs.
+        from bicameral.ledger.search.bm25 import Scorer
+
+        return Scorer([each.statement for each in self._fields]), Scorer([each.quotation for each in self._fields])
+
+    @cached_property
+    def _by_initial(self) -> dict[str, list[str]]:
+        vocabulary = defaultdict(list)
+        for term in self._holders:
+            vocabulary[term[0]].append(term)
+        return vocabulary
+
+
+@dataclass(frozen=True)
+class _Fields:
+    statement: list[str]
+    quotation: list[str]
+    vocabulary: frozenset[str]
+    subject: frozenset[str]
+    phrases: frozenset[frozenset[str]]
+
+
+@lru_cache(maxsize=50_000)
+def _fields(document: Document) -> _Fields:
+    parts = [terms(part) for part in (document.text, document.feature_group, *document.symbols)]
+    statement = [term for part in parts for term in part]
+    quotation = terms(document.quotation)
+    opening = [term for term in parts[0] if weight(term) > GENERIC_WEIGHT][:_SUBJECT_TERMS]
+    return _Fields(
+        statement,
+        quotation,
+        vocabulary=frozenset((*statement, *quotation)),
+        subject=frozenset((*opening, *statement[len(parts[0]) :])),
+        phrases=frozenset().union(*map(_phrases, parts)),
+    )
+
+
+def _phrases(sequence: list[str]) -> frozenset[frozenset[str]]:
+    """Neighbouring terms in either order, so that "free shipping" meets "shipping is free"."""
+    return frozenset(frozenset(pair) for pair in pairwise(sequence) if min(map(weight, pair)) > GENERIC_WEIGHT)
+
+
+def _strength(scores: dict[str, float], shared_phrases: int, query_weight: float) -> float:
+    """The evidence for a document, discounted by how much of the query it leaves unexplained."""
+    matched = sum(map(weight, scores))
+    coverage = matched / (matched + min(query_weight - matched, _MOST_UNMATCHED_WEIGHT))
+    evidence = sum(scores.values()) + _PHRASE_EVIDENCE * shared_phrases
+    # A query that is nothing but one everyday word, such as "sessions", does mean that word.
+    return (evidence + coverage**3 / 2) * math.sqrt(coverage)
+
+
+def _confidence(strength: float) -> float:
+    return round(strength**2 / (strength**2 + _EVEN_STRENGTH**2), 3)
