@@ -1,0 +1,132 @@
+// The commands of the palette and the menus.
+
+import * as vscode from "vscode";
+import { askAndRun, runCommand, type Session, showActions } from "./actions";
+import { jumpTo, Row, targetOf } from "./decisionsView";
+import { showDiff, targetOfDiff } from "./diff";
+import { bindingsIn } from "./gutter";
+import { pickDecision } from "./pick";
+import type { Decision, Prompt, Target } from "./protocol";
+import { byUrgency, iconOf } from "./statuses";
+import { inert, reportingErrors } from "./text";
+
+const WHAT_WAS_DECIDED = "What was decided? One sentence is best.";
+
+export function registerCommands(session: Session): vscode.Disposable {
+  const { server, snapshot } = session;
+  const record = (prompt: string, argument: object) =>
+    askAndRun(session, { prompt, field: "text", command: "bicameral.add", argument });
+  const commands: Record<string, (subject?: unknown) => unknown> = {
+    recordSelection: () => record(WHAT_WAS_DECIDED, selection()),
+    recordDecision: () => inFolder((uri) => record(WHAT_WAS_DECIDED, { uri })),
+    recordQuestion: () => {
+      const ask = (place: object) => record("What is still undecided?", { ...place, question: true });
+      return activeFileEditor()?.selection.isEmpty === false ? ask(selection()) : inFolder((uri) => ask({ uri }));
+    },
+    bindSelection: () => bindSelection(session),
+    findDecision: async () => {
+      const decision = await pickDecision(session, "Search decisions", snapshot.decisions);
+      const jump = decision && jumpTo(decision);
+      return jump && runCommand(session, jump.command, jump.arguments?.[0]);
+    },
+    ingestFile: (subject) => ingest(session, subject instanceof vscode.Uri ? subject : fileEditor().document.uri),
+    compareWithVerified: async (subject) => {
+      const target = await chooseTarget(session, subject);
+      return target && showDiff(server, target);
+    },
+    chooseAction: async (subject) => {
+      const target = await chooseTarget(session, subject);
+      return target && showActions(session, target);
+    },
+    prompt: (prompt) => askAndRun(session, prompt as Prompt),
+    groupByStatus: () => groupBy("status"),
+    groupByFeature: () => groupBy("feature"),
+    restartServer: () => server.restart(),
+    showLog: () => server.log.show(),
+  };
+  return vscode.Disposable.from(
+    ...Object.entries(commands).map(([name, run]) =>
+      vscode.commands.registerCommand(`bicameral.${name}`, (subject) => reportingErrors(() => run(subject))),
+    ),
+  );
+}
+
+async function bindSelection(session: Session): Promise<unknown> {
+  const place = selection();
+  const live = session.snapshot.decisions.filter(({ status }) => status !== "superseded");
+  const near = live.filter((decision) => holds(decision, place.uri));
+  const decision = await pickDecision(session, "Bind the selection to…", near.length ? near : live);
+  return decision && runCommand(session, "bicameral.bind", { decision_id: decision.decision_id, ...place });
+}
+
+async function ingest({ server }: Session, file: vscode.Uri): Promise<void> {
+  const uri = file.toString();
+  await vscode.workspace.textDocuments.find((document) => document.isDirty && document.uri.toString() === uri)?.save();
+  const { message } = await vscode.window.withProgress(
+    { location: vscode.ProgressLocation.Window, title: inert(`Reading ${vscode.workspace.asRelativePath(file)}`) },
+    () => server.execute("bicameral.ingest", { uri }),
+  );
+  void vscode.window.showInformationMessage(inert(message));
+}
+
+/** What a command is about: a row of the view, the open diff, the code at the cursor, or else a chosen decision. */
+async function chooseTarget(session: Session, subject: unknown): Promise<Target | undefined> {
+  if (subject instanceof Row) return subject.target;
+  const editor = vscode.window.activeTextEditor;
+  const address = subject instanceof vscode.Uri ? subject : editor?.document.uri;
+  const compared = address && targetOfDiff(address);
+  if (compared) return compared;
+
+  const line = (editor?.selection.active.line ?? 0) + 1;
+  const here = (editor ? await bindingsIn(session.server, editor.document) : [])
+    .filter(({ lines }) => lines[0] <= line && line <= lines[1])
+    .sort(byUrgency)
+    .map(({ decision_id, region_id, description, status }) => ({
+      label: inert(description),
+      description: status,
+      iconPath: iconOf(status),
+      target: { decision_id, region_id, uri: editor?.document.uri.toString() },
+    }));
+  if (here.length === 1) return here[0]?.target;
+  if (here.length) return (await vscode.window.showQuickPick(here, { title: "Which decision?" }))?.target;
+  const decision = await pickDecision(session, "Which decision?", session.snapshot.decisions);
+  return decision && targetOf(decision);
+}
+
+/** Acts on the open file's folder, the only folder, or the one that the user chooses. */
+async function inFolder(action: (uri: string) => unknown): Promise<unknown> {
+  const file = activeFileEditor()?.document.uri;
+  const folders = vscode.workspace.workspaceFolders ?? [];
+  const folder =
+    (file && vscode.workspace.getWorkspaceFolder(file)) ??
+    (folders.length > 1 ? await vscode.window.showWorkspaceFolderPick() : folders[0]);
+  return folder && action(folder.uri.toString());
+}
+
+function holds(decision: Decision, file: string): boolean {
+  return file.startsWith(vscode.Uri.parse(decision.folder_uri).toString().replace(/\/?$/, "/"));
+}
+
+function selection(): { uri: string; range: object } {
+  const { document, selection } = fileEditor();
+  const position = ({ line, character }: vscode.Position) => ({ line, character });
+  return { uri: document.uri.toString(), range: { start: position(selection.start), end: position(selection.end) } };
+}
+
+function fileEditor(): vscode.TextEditor {
+  const editor = activeFileEditor();
+  if (!editor) throw new Error("Open a file of this repository first. A new file must be saved once.");
+  return editor;
+}
+
+function activeFileEditor(): vscode.TextEditor | undefined {
+  const editor = vscode.window.activeTextEditor;
+  return editor?.document.uri.scheme === "file" ? editor : undefined;
+}
+
+/** Changes the setting where it is in force. */
+function groupBy(grouping: string): Thenable<void> {
+  const settings = vscode.workspace.getConfiguration("bicameral");
+  const { Global, Workspace } = vscode.ConfigurationTarget;
+  return settings.update("groupBy", grouping, settings.inspect("groupBy")?.workspaceValue ? Workspace : Global);
+}

@@ -1,0 +1,74 @@
+// The server's side of the conversation, as docs/lsp.md describes it.
+
+import { type Command, NotificationType, RequestType } from "vscode-languageclient/node";
+
+export type Status = "drifted" | "gap" | "pending" | "ungrounded" | "reflected" | "superseded";
+
+/** Counted from 1, inclusive. */
+export type Lines = [first: number, last: number];
+
+export interface Decision {
+  decision_id: string;
+  description: string;
+  status: Status;
+  feature_group: string | null;
+  product_signoff: { signer: string } | null;
+  source_ref: string | null;
+  drift_evidence: string | null;
+  folder_uri: string;
+  code_regions: Region[];
+}
+
+export interface Region {
+  region_id: string;
+  uri: string;
+  file_path: string;
+  symbol: string | null;
+  lines: Lines | null;
+  status: string;
+}
+
+export interface Binding {
+  decision_id: string;
+  description: string;
+  region_id: string;
+  status: string;
+  lines: Lines;
+}
+
+/** A decision, or one of its regions. */
+export interface Target {
+  decision_id: string;
+  region_id?: string;
+  uri?: string;
+}
+
+export interface Diff extends Required<Target> {
+  file_path: string;
+  symbol: string | null;
+  verified: string;
+  present: string;
+}
+
+export interface Prompt {
+  prompt: string;
+  value?: string;
+  field: string;
+  command: string;
+  argument: object;
+}
+
+export interface Outcome {
+  message: string;
+  decisions: Decision[];
+}
+
+export const clientCommands = ["bicameral.showDiff", "bicameral.showActions", "bicameral.prompt"];
+
+export const decisionsRequest = new RequestType<object, { decisions: Decision[] }, void>("bicameral/decisions");
+export const regionsRequest = new RequestType<{ textDocument: { uri: string } }, { regions: Binding[] }, void>(
+  "bicameral/regions",
+);
+export const actionsRequest = new RequestType<Target, { actions: Command[] }, void>("bicameral/actions");
+export const diffRequest = new RequestType<Target, Diff, void>("bicameral/diff");
+export const changedNotification = new NotificationType<object>("bicameral/changed");

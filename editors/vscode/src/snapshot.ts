@@ -1,0 +1,50 @@
+import * as vscode from "vscode";
+import { type Decision, decisionsRequest } from "./protocol";
+import type { Server } from "./server";
+import { messageOf } from "./text";
+
+const PAUSE_MS = 200;
+
+/** The decisions as the server last gave them, which the view, the status bar and the picks share. */
+export class Snapshot implements vscode.Disposable {
+  decisions: Decision[] = [];
+  private readonly changes = new vscode.EventEmitter<void>();
+  readonly onDidChange = this.changes.event;
+  private readonly subscription: vscode.Disposable;
+  private stale = false;
+  private fetching = false;
+
+  constructor(private readonly server: Server) {
+    this.subscription = server.onDidChange(() => void this.refresh());
+  }
+
+  dispose(): void {
+    this.subscription.dispose();
+    this.changes.dispose();
+  }
+
+  /** One request at a time, with a pause after it, so that typing never queues up work for the server. */
+  private async refresh(): Promise<void> {
+    this.stale = true;
+    if (this.fetching) return;
+    this.fetching = true;
+    while (this.stale) {
+      this.stale = false;
+      await this.fetch();
+      await new Promise((resume) => setTimeout(resume, PAUSE_MS));
+    }
+    this.fetching = false;
+  }
+
+  private async fetch(): Promise<void> {
+    try {
+      const running = this.server.state === "running";
+      const decisions = running ? (await this.server.request(decisionsRequest, {})).decisions : [];
+      if (JSON.stringify(decisions) === JSON.stringify(this.decisions)) return;
+      this.decisions = decisions;
+      this.changes.fire();
+    } catch (error) {
+      this.server.log.warn(`Could not list the decisions: ${messageOf(error)}`);
+    }
+  }
+}

@@ -1,0 +1,23 @@
+import * as vscode from "vscode";
+import type { Snapshot } from "./snapshot";
+import { countOf, lookOf, STATUSES } from "./statuses";
+import { count } from "./text";
+
+/** A count of the decisions, or of those that drifted. It is hidden where there are none. */
+export function createStatusBar(snapshot: Snapshot): vscode.Disposable {
+  const item = vscode.window.createStatusBarItem("count", vscode.StatusBarAlignment.Left);
+  item.name = "Bicameral";
+  item.command = "bicameral.decisions.focus";
+  const subscription = snapshot.onDidChange(() => {
+    const live = snapshot.decisions.filter(({ status }) => status !== "superseded");
+    const drifted = countOf("drifted", live);
+    item.text = `$(law) ${drifted ? `${drifted} drifted` : count(live.length, "decision")}`;
+    item.backgroundColor = drifted ? new vscode.ThemeColor("statusBarItem.warningBackground") : undefined;
+    item.tooltip = STATUSES.filter((status) => countOf(status, live))
+      .map((status) => `${lookOf(status).title}: ${countOf(status, live)}`)
+      .join("\n");
+    if (live.length) item.show();
+    else item.hide();
+  });
+  return vscode.Disposable.from(item, subscription);
+}
