@@ -1,0 +1,32 @@
+local function refresh_marks(_, _, context)
+  require('bicameral.marks').refresh_all(context.client_id)
+end
+
+---@type vim.lsp.Config
+return {
+  cmd = { 'bicameral', 'lsp' },
+  -- There is no list of file types, since a decision can bind lines of any text file.
+  root_dir = function(buffer, start_in)
+    local root = require('bicameral.server').root_of(buffer)
+    if root then
+      start_in(root)
+    end
+  end,
+  capabilities = {
+    workspace = { codeLens = { refreshSupport = true } },
+    experimental = {
+      bicameral = { commands = { 'bicameral.showDiff', 'bicameral.showActions', 'bicameral.prompt' } },
+    },
+  },
+  handlers = {
+    ['bicameral/changed'] = refresh_marks,
+    ['workspace/codeLens/refresh'] = function(_, _, context)
+      require('bicameral.lenses').refresh_built_in(context.client_id)
+      refresh_marks(nil, nil, context)
+      return vim.NIL
+    end,
+  },
+  on_exit = function(code, signal, client_id)
+    require('bicameral.server').on_exit(code, signal, client_id)
+  end,
+}

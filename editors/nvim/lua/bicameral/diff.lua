@@ -1,0 +1,34 @@
+local server = require('bicameral.server')
+local text = require('bicameral.text')
+
+local M = {}
+
+local function fill_window(diff, side)
+  local buffer = vim.api.nvim_get_current_buf()
+  local options = vim.bo[buffer]
+  options.buftype, options.bufhidden, options.buflisted, options.swapfile = 'nofile', 'wipe', false, false
+  options.modeline = false
+  vim.api.nvim_buf_set_name(buffer, ('bicameral://%d/%s/%s'):format(buffer, side, diff.file_path))
+  vim.api.nvim_buf_set_lines(buffer, 0, -1, true, vim.split(diff[side]:gsub('\r?\n$', ''), '\r?\n'))
+  options.filetype = vim.filetype.match({ filename = diff.file_path }) or ''
+  options.modifiable = false
+  vim.b[buffer].bicameral_target = { decision_id = diff.decision_id, region_id = diff.region_id, uri = diff.uri }
+  -- A doubled % is a plain one. A single one could start an expression.
+  vim.wo[0][0].winbar = side .. ': ' .. text.one_line(diff.symbol or diff.file_path):gsub('%%', '%%%%')
+  vim.keymap.set('n', 'q', '<Cmd>tabclose<CR>', { buffer = buffer, nowait = true, desc = 'Close the diff' })
+  vim.cmd.diffthis()
+end
+
+--- Opens the verified code against the present code, in a tab of their own.
+---@param client vim.lsp.Client
+---@param target { decision_id: string, region_id?: string }
+function M.show(client, target)
+  server.request(client, 'bicameral/diff', target, function(diff)
+    vim.cmd.tabnew()
+    fill_window(diff, 'verified')
+    vim.cmd('rightbelow vnew')
+    fill_window(diff, 'present')
+  end)
+end
+
+return M
