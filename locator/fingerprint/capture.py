@@ -1,0 +1,132 @@
+"""A region as it is now: its fingerprint, its text and the constants that it reads."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+from bicameral.locator.code_file import CodeFile, Files
+from bicameral.locator.fingerprint import stored
+from bicameral.locator.fingerprint.constants import Constant, follow
+from bicameral.locator.fingerprint.excerpt import Cut, cut_out
+from bicameral.locator.fingerprint.form import Form, digest_of, form_of
+from bicameral.locator.fingerprint.lines import surroundings_of
+from bicameral.locator.fingerprint.stored import LINES, Excerpt, excerpt_fields
+from bicameral.locator.languages.base import Definition
+from bicameral.locator.model import Span, Symbol
+
+_MAX_LANDMARKS = 8
+_WORD = re.compile(r"[A-Za-z_][A-Za-z0-9_]{2,}")
+
+
+def capture_symbol(files: Files, code: CodeFile, symbol: Symbol) -> Capture:
+    cut = cut_out(code, symbol.start_byte, symbol.end_byte, symbol.kind, symbol.name, symbol.name_span)
+    companions = code.language.companions(code, symbol) if code.language else ()
+    lines = symbol.start_line, symbol.end_line
+    return Capture(files, code, lines, (symbol.start_byte, symbol.end_byte), symbol.name, cut, companions)
+
+
+def capture_lines(files: Files, code: CodeFile, start_line: int, end_line: int) -> Capture:
+    region = code.line_bytes(start_line, end_line)
+    around = code.symbol_around(start_line, end_line)
+    scope = around.name if around else ""
+    cut = cut_out(code, *region, LINES, scope)
+    if not form_of(cut.excerpt).tokens:
+        # Someone who binds nothing but comments means their words.
+        cut = Cut(Excerpt("", LINES, cut.excerpt.text), False, (), (), frozenset())
+    return Capture(files, code, (start_line, end_line), region, scope, cut, ())
+
+
+class Capture:
+    """Equal fingerprints mean the same code. Code whose fingerprints differ may still be: ask `same_code`."""
+
+    def __init__(
+        self,
+        files: Files,
+        code: CodeFile,
+        lines: tuple[int, int],
+        region: tuple[int, int],
+        scope: str,
+        cut: Cut,
+        companions: Iterable[Definition],
+    ) -> None:
+        dependencies = follow(files, code, region, scope, cut, companions)
+        self.code = code
+        self.cut = cut
+        self.path = code.path
+        self.start_line, self.end_line = lines
+        self.start_byte, self.end_byte = region
+        self.constants: Sequence[Constant] = dependencies.constants
+        self.imports: Mapping[str, str] = dependencies.imports
+        self.import_reads: Mapping[str, Span] = dependencies.import_reads
+        self.broken = cut.is_broken or dependencies.is_broken
+        parts = [form_of(cut.excerpt).digest]
+        for constant in self.constants:
+            parts += [*constant.keys, constant.digest, constant.implied]
+        self.fingerprint = digest_of((*parts, *(f"{name}={origin}" for name, origin in self.imports.items())))
+
+    @property
+    def form(self) -> Form:
+        return form_of(self.cut.excerpt)
+
+    @property
+    def exact_text(self) -> str:
+        return self.cut.excerpt.text
+
+    @property
+    def span(self) -> Span:
+        return self.code.span(self.start_byte, self.end_byte)
+
+    @property
+    def text(self) -> str:
+        """The region's whole lines, without the last line feed."""
+        start, end = self.code.line_bytes(self.start_line, self.end_line)
+        return self.code.data[start : max(end, self.end_byte)].decode()
+
+    @cached_property
+    def landmarks(self) -> Sequence[str]:
+        """Words that any harmless edit leaves in the text, the most distinctive first."""
+        form, data = self.form, self.exact_text.encode()
+        if not self.cut.excerpt.language:
+            words = set(_WORD.findall(self.exact_text))
+        else:
+            words = {
+                token
+                for token, start, end in zip(form.tokens, form.starts, form.ends, strict=True)
+                if _WORD.fullmatch(token) and start >= 0 and data[start:end] == token.encode()
+            }
+        words -= set(self.cut.outer_locals)
+        return sorted(words, key=lambda word: (-len(word) - 4 * (not word.islower() or "_" in word), word))[
+            :_MAX_LANDMARKS
+        ]
+
+    def to_json(self) -> dict[str, Any]:
+        """What a verdict stores. `stored.read_stored` reads it."""
+        text, excerpt = self.text, self.cut.excerpt
+        fields: dict[str, Any] = {
+            "rules": stored.RULES_VERSION,
+            "fingerprint": self.fingerprint,
+            "text": text,
+            **excerpt_fields(excerpt),
+            "constants": [_constant_fields(constant) for constant in self.constants],
+        }
+        if text != excerpt.text:
+            fields["exact"] = [self.span.start_column, self.span.start_column + len(excerpt.text)]
+        if self.imports:
+            fields["imports"] = dict(self.imports)
+        if self.cut.outer_locals:
+            fields["outer_locals"] = list(self.cut.outer_locals)
+        if excerpt.kind == LINES:
+            own, *twins = surroundings_of(self.code, excerpt, self.cut.outer_locals, self.start_line, self.end_line)
+            fields["surroundings"] = [list(side) for side in own]
+            if twins:
+                fields["twins"] = [[list(side) for side in twin] for twin in twins]
+        return fields
+
+
+def _constant_fields(constant: Constant) -> dict[str, Any]:
+    fields = {"name": constant.name, "path": constant.path, "keys": list(constant.keys), "text": constant.text}
+    implied = {"implied": constant.implied} if constant.implied else {}
+    return {**fields, **excerpt_fields(constant.excerpt), **implied}

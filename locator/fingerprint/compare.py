@@ -1,0 +1,197 @@
+"""Compares the code that a verdict stored with the code as it is now."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from bicameral.locator.fingerprint import stored as stored_form
+from bicameral.locator.fingerprint.capture import Capture
+from bicameral.locator.fingerprint.constants import COMPANION_KEY, Constant, shorten
+from bicameral.locator.fingerprint.edits import Edit, edits_between, likeness
+from bicameral.locator.fingerprint.form import SHAPE, form_of
+from bicameral.locator.fingerprint.stored import LINES, Excerpt, Stored, StoredConstant, read_stored
+from bicameral.locator.languages import language_named
+from bicameral.locator.model import Span
+
+_MAX_QUOTED_VALUE = 40
+
+
+class Change(NamedTuple):
+    phrase: str
+    constant: str | None
+    path: str
+    span: Span  # where the change is now
+    reads: tuple[Span, ...]  # where the region reads the constant
+
+
+def same_code(stored: Mapping[str, Any], present: Capture) -> bool:
+    """Whether only harmless edits lie between the two.
+
+    The stored text is read again by today's rules, and of what the region rests on, only the parts that the rules of
+    its day followed are compared. So an upgrade causes no drift and hides none.
+    """
+    old = read_stored(stored)
+    if old is None:
+        return False
+    if old.rules == stored_form.RULES_VERSION and old.fingerprint == present.fingerprint:
+        return True
+    renames = _renames(old, present)
+    return _same_region(old, present, renames) and _same_constants(old, present) and not _changed_imports(old, present)
+
+
+def changes(stored: Mapping[str, Any], present: Capture) -> list[Change]:
+    """What differs, the region's own edits first. Empty only for the same code."""
+    old = read_stored(stored)
+    if old is None:
+        return [Change("the verified code can't be read", None, present.path, present.span, ())]
+    if same_code(stored, present):
+        return []
+    renames = _renames(old, present)
+    found: list[Change] = []
+    if not _same_region(old, present, renames):
+        for edit in edits_between(*_comparable(old.excerpt, present.cut.excerpt), renames):
+            span = present.code.span(present.start_byte + edit.start_byte, present.start_byte + edit.end_byte)
+            found.append(Change(edit.phrase, None, present.path, span, ()))
+    is_edited = bool(found)
+    found += _constant_changes(old, present)
+    for name in _changed_imports(old, present):
+        before, now = old.imports.get(name), present.imports.get(name)
+        if (before and now) or not (is_edited or found):
+            span = present.import_reads.get(name, present.span)
+            found.append(Change(_import_phrase(name, before, now), None, present.path, span, ()))
+    return found or list(_constants_gained_or_lost(old, present))
+
+
+def similarity(stored: Mapping[str, Any], present: Capture) -> float:
+    """From 0 to 1: how alike the regions' own tokens are."""
+    old = read_stored(stored)
+    return likeness(*_comparable(old.excerpt, present.cut.excerpt)) if old else 0.0
+
+
+def _comparable(old: Excerpt, new: Excerpt) -> tuple[Excerpt, Excerpt]:
+    """Both under one grammar: a file may have gone from JavaScript to TypeScript, or its language be new to us."""
+    if old.language == new.language:
+        return old, new
+    before, now = language_named(old.language), language_named(new.language)
+    if before is None or now is None:
+        return old._replace(language=""), new._replace(language="")
+    if before.family == now.family and form_of(moved := old._replace(language=new.language)).is_frame_sound:
+        return moved, new
+    return old, new
+
+
+def _renames(old: Stored, present: Capture) -> dict[str, str]:
+    """Locals of the function around the region that are wholly gone, each with the new one that took its place."""
+    before, now = old.outer_locals, present.cut.outer_locals
+    gone = [name for name in before if name not in present.cut.outer_names]
+    new = [name for name in now if name not in before]
+    return dict(zip(gone, new, strict=True)) if len(gone) == len(new) else {}
+
+
+def _same_region(old: Stored, present: Capture, renames: Mapping[str, str]) -> bool:
+    before, now = (form_of(excerpt) for excerpt in _comparable(old.excerpt, present.cut.excerpt))
+    if before.digest == now.digest:
+        return True
+    if before.blocks != now.blocks:
+        return False
+    tokens = list(before.tokens)
+    for index in before.name_indexes if renames else ():
+        tokens[index] = renames.get(tokens[index], tokens[index])
+    return tokens == now.tokens or (old.excerpt.kind == LINES and _is_joined(old, tokens, now.tokens))
+
+
+def _is_joined(old: Stored, before: Sequence[str], now: Sequence[str]) -> bool:
+    """Whether the lines are as they were, but a formatter has joined them to the code that was around them."""
+    above, below = old.surroundings
+    for start in range(len(now) - len(before) + 1) if before and old.excerpt.language else ():
+        if now[start] == before[0] and now[start : start + len(before)] == before:
+            head, tail = (
+                tuple(token for token in side if not token.startswith(SHAPE))
+                for side in (now[:start], now[start + len(before) :])
+            )
+            if above[len(above) - len(head) :] == head and below[: len(tail)] == tail:
+                return True
+    return False
+
+
+def _same_constants(old: Stored, present: Capture) -> bool:
+    before, now = _by_key(old.constants), _by_key(present.constants)
+    is_strict = old.rules == stored_form.RULES_VERSION and old.excerpt.kind != LINES
+    if is_strict and before.keys() != now.keys():
+        return False
+    return all(
+        len(values) == len(now.get(key, ())) and all(map(_same_value, values, now[key]))
+        for key, values in before.items()
+    )
+
+
+def _by_key(constants: Iterable[StoredConstant | Constant]) -> dict[str, list[StoredConstant | Constant]]:
+    by_key: dict[str, list[StoredConstant | Constant]] = {}
+    for constant in constants:
+        for key in constant.keys:
+            by_key.setdefault(key, []).append(constant)
+    return by_key
+
+
+def _same_value(old: StoredConstant | Constant, new: StoredConstant | Constant) -> bool:
+    before, now = _comparable(old.excerpt, new.excerpt)
+    return old.implied == new.implied and form_of(before).digest == form_of(now).digest
+
+
+def _changed_imports(old: Stored, present: Capture) -> list[str]:
+    names = {**old.imports, **present.imports} if old.rules == stored_form.RULES_VERSION else old.imports
+    return [name for name in names if old.imports.get(name) != present.imports.get(name)]
+
+
+def _constant_changes(old: Stored, present: Capture) -> Iterator[Change]:
+    reported: set[tuple[str, Span]] = set()
+    for key, values in _by_key(old.constants).items():
+        now = [constant for constant in present.constants if key in constant.keys]
+        if len(values) == len(now):
+            pairs = [(before, after) for before, after in zip(values, now, strict=True)]
+            found = [(new, _value_phrase(before, new)) for before, new in pairs if not _same_value(before, new)]
+        else:
+            added = [new for new in now if not any(_same_value(before, new) for before in values)]
+            found = [(new, f"{new.name} now also depends on `{new.value}`") for new in added[-1:]]
+            lost = [before for before in values if not any(_same_value(before, new) for new in now)]
+            if now and lost and not found:
+                found = [(now[-1], f"{now[-1].name} no longer depends on `{shorten(lost[-1].excerpt.text)}`")]
+        for constant, phrase in found:
+            if (constant.path, constant.span) not in reported:
+                reported.add((constant.path, constant.span))
+                name = None if key == COMPANION_KEY else constant.name
+                yield Change(phrase, name, constant.path, constant.span, tuple(constant.reads))
+
+
+def _value_phrase(old: StoredConstant | Constant, new: Constant) -> str:
+    before = old.implied or old.excerpt.text
+    if old.implied == new.implied and max(len(before), len(new.text)) > _MAX_QUOTED_VALUE:
+        edits: list[Edit] = edits_between(*_comparable(old.excerpt, new.excerpt), {})
+        return f"{new.name} changed: {edits[0].phrase}" + (", and more" if len(edits) > 1 else "")
+    if old.implied == new.implied:
+        return f"{new.name} changed from {shorten(old.excerpt.text)} to {shorten(new.text)}"
+    return f"{new.name} changed from {shorten(before)} to {new.value}"
+
+
+def _constants_gained_or_lost(old: Stored, present: Capture) -> Iterator[Change]:
+    before, now = _by_key(old.constants), _by_key(present.constants)
+    lost = [values[0] for key, values in before.items() if key not in now]
+    gained = [constant for constant in present.constants if not before.keys() >= set(constant.keys)]
+    if lost:
+        phrase = f"{lost[0].name} is no longer defined as {shorten(lost[0].excerpt.text)}"
+        yield Change(phrase, lost[0].name, present.path, present.span, ())
+    elif gained:
+        first = gained[0]
+        yield Change(
+            f"{first.name} is now defined as {first.value}", first.name, first.path, first.span, (*first.reads,)
+        )
+    else:
+        yield Change("the constants that it reads changed", None, present.path, present.span, ())
+
+
+def _import_phrase(name: str, before: str | None, now: str | None) -> str:
+    before, now = (origin and origin.removesuffix(f".{name}") for origin in (before, now))
+    if before and now:
+        return f"{name} now comes from {now}, not {before}"
+    return f"{name} now comes from {now}" if now else f"{name} no longer comes from {before}"

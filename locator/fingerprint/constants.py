@@ -1,0 +1,106 @@
+"""Follows the names that a region reads to the constants and outside packages behind them."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from bicameral.locator.code_file import CodeFile, Files
+from bicameral.locator.fingerprint.excerpt import Cut, cut_out
+from bicameral.locator.fingerprint.form import form_of
+from bicameral.locator.fingerprint.stored import VALUE, Excerpt
+from bicameral.locator.languages.base import Definition, Outside
+from bicameral.locator.model import Span
+
+COMPANION_KEY = "(companion)"
+_MAX_VALUE_LENGTH = 60
+
+
+@dataclass(slots=True)
+class Constant:
+    """The value of a constant, or other text outside a region that the region's meaning rests on."""
+
+    name: str
+    path: str
+    span: Span  # of the text
+    excerpt: Excerpt
+    implied: str
+    digest: str
+    keys: list[str] = field(default_factory=list)  # the spellings by which it is read
+    reads: list[Span] = field(default_factory=list)  # where the region reads it, directly or not
+
+    @property
+    def text(self) -> str:
+        return self.excerpt.text
+
+    @property
+    def value(self) -> str:
+        return shorten(self.implied or self.text)
+
+
+@dataclass(slots=True)
+class Dependencies:
+    constants: list[Constant] = field(default_factory=list)
+    imports: dict[str, str] = field(default_factory=dict)
+    import_reads: dict[str, Span] = field(default_factory=dict)
+    is_broken: bool = False
+
+
+def follow(
+    files: Files, code: CodeFile, region: tuple[int, int], scope: str, cut: Cut, companions: Iterable[Definition]
+) -> Dependencies:
+    found = Dependencies()
+    seen: dict[tuple[str, int, int, str], Constant] = {}
+    pending: deque[tuple[CodeFile, str, Cut, Constant | None]] = deque([(code, scope, cut, None)])
+
+    def add(definition: Definition, key: str, reads: list[Span]) -> None:
+        home, name, start, end, implied = definition
+        if home.path == code.path and region[0] <= start and end <= region[1] and not implied:
+            return
+        constant = seen.get((home.path, start, end, implied))
+        if constant is None:
+            own_name = next((s.name_span for s in home.symbols_named(name) if key == COMPANION_KEY), None)
+            value = cut_out(home, start, end, VALUE, name, own_name)
+            digest = form_of(value.excerpt).digest
+            constant = Constant(name, home.path, home.span(start, end), value.excerpt, implied, digest)
+            seen[home.path, start, end, implied] = constant
+            found.constants.append(constant)
+            found.is_broken |= value.is_broken
+            pending.append((home, name, value, constant))
+        if key not in constant.keys:
+            constant.keys.append(key)
+        constant.reads += [read for read in reads if read not in constant.reads]
+
+    for companion in companions:
+        add(companion, COMPANION_KEY, [])
+    while pending:
+        home, owner, reader, through = pending.popleft()
+        for reference in reader.references if home.language else ():
+            assert home.language
+            for target in home.language.resolve(files, home, owner, reference):
+                start, end = region[0] + reference.start_byte, region[0] + reference.end_byte
+                reads = through.reads if through else [code.span(start, end)]
+                if isinstance(target, Definition):
+                    add(target, _key(reference.path, reader.excerpt), reads)
+                elif isinstance(target, Outside):
+                    origins = found.imports.get(target.name)
+                    if origins is None or target.origin not in origins.split(" or "):
+                        found.imports[target.name] = f"{origins} or {target.origin}" if origins else target.origin
+                    if reads:
+                        found.import_reads.setdefault(target.name, reads[0])
+                else:
+                    found.is_broken = True
+    return found
+
+
+def shorten(text: str) -> str:
+    text = " ".join(line.strip() for line in text.strip().split("\n"))
+    return text if len(text) <= _MAX_VALUE_LENGTH else text[: _MAX_VALUE_LENGTH - 1].rstrip() + "…"
+
+
+def _key(path: tuple[str, ...], reader: Excerpt) -> str:
+    """A reference's spelling, in a way that outlasts a rename of the symbol or of its class."""
+    own_name = reader.text.encode()[slice(*reader.name_bytes)].decode(errors="replace")
+    head = "(class)" if path[0] == reader.class_name else "(self)" if path[0] == own_name else path[0]
+    return ".".join((head, *path[1:]))

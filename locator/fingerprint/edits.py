@@ -1,0 +1,168 @@
+"""Says in words how two canonical forms differ."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from rapidfuzz.distance import Indel
+
+from bicameral.locator.fingerprint.constants import shorten
+from bicameral.locator.fingerprint.form import LOCAL, SHAPE, Form, form_of
+from bicameral.locator.fingerprint.stored import Excerpt
+
+_MAX_EDITS = 20
+_MAX_GAP = 2  # edits this few tokens apart on one line are told as one
+
+
+class Edit(NamedTuple):
+    phrase: str
+    start_byte: int  # in the new text
+    end_byte: int
+
+
+class _Side:
+    """The visible tokens of one version."""
+
+    def __init__(self, excerpt: Excerpt) -> None:
+        self.form: Form = form_of(excerpt)
+        self.data = excerpt.text.encode()
+        self.indexes = [index for index, token in enumerate(self.form.tokens) if not token.startswith(SHAPE)]
+        self.words = [self.form.tokens[index] for index in self.indexes]
+
+    def extent(self, start: int, end: int) -> tuple[int, int]:
+        """The bytes of some words, or of the nearest word where there are none."""
+        indexes = self.indexes[start:end] or self.indexes[start : start + 1] or self.indexes[-1:]
+        low = min((self.form.starts[index] for index in indexes), default=0)
+        high = max((self.form.ends[index] for index in indexes), default=0)
+        return max(low, 0), max(min(high, len(self.data)), 0)
+
+    def text(self, start: int, end: int) -> str:
+        return self.data[slice(*self.extent(start, end))].decode(errors="replace")
+
+    def starts_line(self, word: int) -> bool:
+        if not 0 < word < len(self.words):
+            return True
+        return b"\n" in self.data[self.extent(word - 1, word)[1] : self.extent(word, word + 1)[0]]
+
+    def line_around(self, byte: int) -> tuple[int, int]:
+        byte = max(byte, 0)
+        start, end = self.data.rfind(b"\n", 0, byte) + 1, self.data.find(b"\n", byte)
+        line = self.data[start : end if end >= 0 else None]
+        return start + len(line) - len(line.lstrip()), start + len(line.rstrip())
+
+
+def edits_between(old_excerpt: Excerpt, new_excerpt: Excerpt, renames: Mapping[str, str]) -> list[Edit]:
+    """At least one edit, for excerpts whose forms differ. `renames` are harmless, old name to new."""
+    old, new = _Side(old_excerpt), _Side(new_excerpt)
+    names = {old.form.tokens[index] for index in old.form.name_indexes}
+    old.words = [renames.get(word, word) if word in names else word for word in old.words]
+    _match_locals(old, new)
+    hunks = _hunks(old, new)
+    edits = []
+    removed = {tuple(old.words[a:b]) for a, b, c, d in hunks if c == d}
+    added = {tuple(new.words[c:d]) for a, b, c, d in hunks if a == b}
+    for a, b, c, d in hunks[:_MAX_EDITS]:
+        if a == b and tuple(new.words[c:d]) in removed:
+            edits.append(Edit(f"{_quote(new.text(c, d))} moved", *new.extent(c, d)))
+        elif c < d or tuple(old.words[a:b]) not in added:
+            edits.append(
+                Edit(_phrase(old.text(a, b) if a < b else "", new.text(c, d) if c < d else ""), *new.extent(c, d))
+            )
+    return edits or [_change_of_shape(old, new)]
+
+
+def likeness(old_excerpt: Excerpt, new_excerpt: Excerpt) -> float:
+    if not old_excerpt.language:
+        return float(Indel.normalized_similarity(old_excerpt.text.split(), new_excerpt.text.split()))
+    return float(Indel.normalized_similarity(_loose(_Side(old_excerpt).words), _loose(_Side(new_excerpt).words)))
+
+
+def _loose(words: Sequence[str]) -> list[str]:
+    return [LOCAL if word.startswith(LOCAL) else word for word in words]
+
+
+def _match_locals(old: _Side, new: _Side) -> None:
+    """One new local renumbers all after it, so call each by its old name, pairing them by where they stand."""
+    for side in (old, new):
+        side.words = [
+            LOCAL + side.text(i, i + 1) if word.startswith(LOCAL) else word for i, word in enumerate(side.words)
+        ]
+    old_words, new_words = set(old.words), set(new.words)
+    votes = Counter(
+        (new.words[block.b + offset], old.words[block.a + offset])
+        for block in Indel.opcodes(_loose(old.words), _loose(new.words)).as_matching_blocks()
+        for offset in range(block.size)
+    )
+    old_names: dict[str, str] = {}
+    for (now, before), _ in votes.most_common():
+        if now not in old_words and before not in new_words and before not in old_names.values():
+            old_names.setdefault(now, before)
+    new.words = [old_names.get(word, word) for word in new.words]
+
+
+def _hunks(old: _Side, new: _Side) -> list[tuple[int, int, int, int]]:
+    from difflib import SequenceMatcher
+
+    # difflib keeps long runs together, which reads better, but it is quadratic.
+    is_small = len(old.words) * len(new.words) < 500_000
+    opcodes = (
+        SequenceMatcher(None, old.words, new.words, autojunk=False).get_opcodes()
+        if is_small
+        else Indel.opcodes(old.words, new.words).as_list()
+    )
+    hunks: list[tuple[int, int, int, int]] = []
+    for tag, a, b, c, d in opcodes:
+        if tag == "equal":
+            continue
+        if hunks and a - hunks[-1][1] <= _MAX_GAP and not any(map(new.starts_line, range(hunks[-1][3] + 1, c + 1))):
+            a, _, c, _ = hunks.pop()
+        hunks.append((a, b, c, d))
+    return [_slid_to_line_start(old, new, hunk) for hunk in hunks]
+
+
+def _slid_to_line_start(old: _Side, new: _Side, hunk: tuple[int, int, int, int]) -> tuple[int, int, int, int]:
+    """An insertion or a removal can often be placed in several ways. Prefer the one that is whole lines."""
+    a, b, c, d = hunk
+    if a < b and c < d:
+        return hunk
+    side, start, end = (old, a, b) if a < b else (new, c, d)
+    words, shifts = side.words, [0]
+    while min(a, c) + shifts[-1] > 0 and words[start + shifts[-1] - 1] == words[end + shifts[-1] - 1]:
+        shifts.append(shifts[-1] - 1)
+    forward = 0
+    while end + forward < len(words) and words[start + forward] == words[end + forward]:
+        forward += 1
+        shifts.append(forward)
+    shift = next((shift for shift in shifts if side.starts_line(start + shift) and side.starts_line(end + shift)), 0)
+    return a + shift, b + shift, c + shift, d + shift
+
+
+def _phrase(before: str, now: str) -> str:
+    if before and now:
+        return f"{_quote(before)} changed to {_quote(now)}"
+    text, verb = (before, "removed") if before else (now, "added")
+    if text.startswith("@") and "\n" not in text and len(text) > 1:
+        return f"decorator {text.partition('(')[0].strip()} {verb}"
+    return f"{_quote(text)} {verb}"
+
+
+def _change_of_shape(old: _Side, new: _Side) -> Edit:
+    """The same words, grouped or nested in another way."""
+    if old.form.blocks != new.form.blocks:
+        return Edit("the lines moved into or out of a block", *new.extent(0, len(new.words)))
+    pairs = enumerate(zip(old.form.tokens, new.form.tokens, strict=False))
+    index = next((i for i, (before, now) in pairs if before != now and (before + now).strip()), 0)
+    word = min(sum(position < index for position in new.indexes), len(new.words) - 1)
+    start, end = new.line_around(new.extent(word, word + 1)[0])
+    now = new.data[start:end].decode(errors="replace")
+    before = old.data[slice(*old.line_around(old.extent(word, word + 1)[0]))].decode(errors="replace")
+    if before.split() == now.split():
+        return Edit(f"{_quote(now)} moved into or out of a block", start, end)
+    return Edit(f"{_quote(before)} changed to {_quote(now)}", start, end)
+
+
+def _quote(text: str) -> str:
+    text = shorten(text)
+    return f"`` {text} ``" if "`" in text else f"`{text}`"

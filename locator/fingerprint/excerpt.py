@@ -1,0 +1,91 @@
+"""Cuts a stretch of code out of its file, with what is needed to read it alone."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from bicameral.locator.code_file import CodeFile
+from bicameral.locator.fingerprint.form import Form, Reference, form_of
+from bicameral.locator.fingerprint.frame import ancestors_at
+from bicameral.locator.fingerprint.stored import VALUE, Excerpt
+from bicameral.locator.model import Span
+
+# A function larger than this is a wrapper around a whole module, and its variables count as the module's.
+_MAX_OUTER_FUNCTION_BYTES = 40_000
+
+
+class Cut(NamedTuple):
+    excerpt: Excerpt
+    is_broken: bool
+    references: tuple[Reference, ...]  # without the locals of the function around it
+    outer_locals: tuple[str, ...]  # those that may be renamed, in the order of their declarations
+    outer_names: frozenset[str]  # every name that the function around it uses
+
+
+def cut_out(code: CodeFile, start_byte: int, end_byte: int, kind: str, scope: str, name: Span | None = None) -> Cut:
+    """`scope` is the dotted name of the symbol that holds the text, or is it."""
+    key = ("cut", start_byte, end_byte, kind, scope, name)
+    return code.cached(key, lambda: _cut_out(code, start_byte, end_byte, kind, scope, name))
+
+
+def framed(code: CodeFile, start_byte: int, end_byte: int, kind: str) -> Excerpt:
+    text = code.data[start_byte:end_byte].decode(errors="replace")
+    if code.language is None:
+        return Excerpt("", kind, text)
+    return Excerpt(code.language.name, kind, text, *code.language.frame(code, start_byte, end_byte))
+
+
+def _cut_out(code: CodeFile, start_byte: int, end_byte: int, kind: str, scope: str, name: Span | None) -> Cut:
+    excerpt = framed(code, start_byte, end_byte, kind)
+    language = code.language
+    if language is None:
+        return Cut(excerpt, False, (), (), frozenset())
+    name_start, name_end = code.byte_range(name) if name else (start_byte, start_byte)
+    if start_byte <= name_start < name_end <= end_byte:
+        excerpt = excerpt._replace(name_bytes=(name_start - start_byte, name_end - start_byte))
+    excerpt = excerpt._replace(class_name=_class_name(code, scope, kind))
+    path = ancestors_at(code.root, start_byte, end_byte)
+    form = form_of(excerpt)
+    if not form.is_frame_sound and not code.has_errors:
+        # Cutting the neighbours away went wrong, so keep more and more of them.
+        for node in (*path[1:2], None):
+            low, high = node.byte_range if node else (0, len(code.data))
+            low = code.data.rfind(b"\n", 0, low) + 1
+            before = (language.preamble if node else "") + code.data[low:start_byte].decode(errors="replace")
+            excerpt = excerpt._replace(before=before, after=code.data[end_byte:high].decode(errors="replace") + "\n")
+            if (form := form_of(excerpt)).is_frame_sound:
+                break
+    is_broken = form.is_broken or (code.has_errors and language.is_damaged(code, start_byte, end_byte))
+
+    for node in path:
+        low, high = node.byte_range
+        is_around = low < start_byte or end_byte < high
+        if node.type in language.functions and is_around and high - low <= _MAX_OUTER_FUNCTION_BYTES:
+            outer = form_of(framed(code, low, high, VALUE))
+            return _inside_function(excerpt, is_broken, form, outer, start_byte - low, end_byte - low)
+    return Cut(excerpt, is_broken, tuple(form.references), (), frozenset())
+
+
+def _inside_function(excerpt: Excerpt, is_broken: bool, form: Form, outer: Form, start: int, end: int) -> Cut:
+    around = [local for local in outer.locals if local.start_byte < end and start < local.end_byte]
+    references = []
+    for reference in form.references:
+        name, byte = reference.path[0], start + reference.start_byte
+        visible = [local for local in around if local.name == name and local.start_byte <= byte < local.end_byte]
+        if not visible or (name.isupper() and not visible[-1].alias):
+            references.append(reference)
+        elif alias := visible[-1].alias:
+            references.append(reference._replace(path=(*alias, *reference.path[1:])))
+    fixed = {local.name for local in around if not local.is_renamable}
+    renamable = tuple(dict.fromkeys(local.name for local in around if local.name not in fixed))
+    names = frozenset((*(local.name for local in around), *(reference.path[0] for reference in outer.references)))
+    return Cut(excerpt, is_broken, tuple(references), renamable, names)
+
+
+def _class_name(code: CodeFile, scope: str, kind: str) -> str:
+    if kind == "method":
+        return scope.rpartition(".")[0].rpartition(".")[2]
+    owner = scope.rpartition(".")[0] if kind == "class" else scope
+    while owner and not any(symbol.kind == "class" for symbol in code.symbols_named(owner)):
+        owner = owner.rpartition(".")[0]
+    return owner.rpartition(".")[2]

@@ -1,0 +1,244 @@
+"""The canonical form of an excerpt. It rests on nothing else, so stored and present code go through the same steps."""
+
+from __future__ import annotations
+
+import threading
+from array import array
+from collections import OrderedDict
+from collections.abc import Iterable, Sequence
+from hashlib import blake2b
+from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple
+
+from bicameral.locator.fingerprint.stored import LINES, Excerpt
+from bicameral.locator.fingerprint.writer import CLOSE, OPEN, Scope, Use, Variable, Writer
+from bicameral.locator.languages import language_named
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+    from bicameral.locator.languages.base import Language
+
+LOCAL = "\x03"
+OWN_NAME = "\x04name"
+OWN_CLASS = "\x04class"
+SHAPE = (OPEN, CLOSE)
+
+_MAX_REMEMBERED_TOKENS = 600_000
+
+
+class Reference(NamedTuple):
+    """A name that the excerpt reads and doesn't define, with the members read from it."""
+
+    path: tuple[str, ...]
+    start_byte: int  # like all of a form's offsets, from the start of the excerpt's text
+    end_byte: int
+    is_in_function: bool
+
+
+class Local(NamedTuple):
+    name: str
+    start_byte: int  # where it is visible
+    end_byte: int
+    is_renamable: bool
+    alias: tuple[str, ...] | None
+
+
+class Form(NamedTuple):
+    tokens: Sequence[str]
+    starts: Sequence[int]
+    ends: Sequence[int]
+    digest: str
+    blocks: tuple[str, ...] = ()  # for lines, the kinds of statement that they are nested in
+    references: Sequence[Reference] = ()
+    locals: Sequence[Local] = ()
+    name_indexes: Sequence[int] = ()  # the tokens that could be locals of a function around the excerpt
+    is_broken: bool = False
+    is_frame_sound: bool = True
+
+
+def form_of(excerpt: Excerpt) -> Form:
+    form = _memory.get(excerpt)
+    if form is None:
+        language = language_named(excerpt.language)
+        form = _code_form(language, excerpt) if language else _plain_form(excerpt.text)
+        _memory.put(excerpt, form)
+    return form
+
+
+def forget_forms() -> None:
+    _memory.clear()
+
+
+def digest_of(parts: Iterable[str]) -> str:
+    return blake2b("\0".join(parts).encode(errors="backslashreplace"), digest_size=10).hexdigest()
+
+
+def _plain_form(text: str) -> Form:
+    """Each line is a token. Blank lines and white space at a line's end don't count."""
+    tokens, starts, ends, position = [], [], [], 0
+    for line in text.encode().split(b"\n"):
+        if content := line.rstrip():
+            tokens.append(" " + content.decode())
+            starts.append(position)
+            ends.append(position + len(content))
+        position += len(line) + 1
+    return Form(tokens, starts, ends, digest_of(tokens))
+
+
+def _code_form(language: Language, excerpt: Excerpt) -> Form:
+    before, text = excerpt.before.encode(), excerpt.text.encode()
+    low, high = len(before), len(before) + len(text)
+    data = before + text + excerpt.after.encode()
+    root = language.parse(data).root_node
+    writer = Writer(language, data, (low, high))
+    language.write(writer, root)
+
+    tokens = [token for token, _ in writer.tokens]
+    references, name_indexes = _settle_names(writer, tokens, excerpt, root)
+    kept = _indexes_in_region(writer)
+    blocks = _blocks_around(language, tokens[: kept[0]]) if kept and excerpt.kind == LINES else ()
+    places = {index: place for place, index in enumerate(kept)} if name_indexes else {}
+    canonical = [tokens[index] for index in kept]
+    extents = [writer.tokens[index][1] for index in kept]
+    return Form(
+        canonical,
+        array("i", [start - low for start, _ in extents]),
+        array("i", [end - low for _, end in extents]),
+        digest_of((*blocks, *canonical)),
+        blocks,
+        references,
+        [_local(writer, variable) for variable in writer.variables],
+        array("i", [places[index] for index in name_indexes if index in places]),
+        is_broken=any(start < high and end > low for start, end in writer.errors),
+        is_frame_sound=not root.has_error,
+    )
+
+
+def _indexes_in_region(writer: Writer) -> list[int]:
+    """The region's tokens, with the shape between them. Shape at its edges belongs to the code around it."""
+    low, high = writer.region
+    tokens = writer.tokens
+    inside = [
+        index
+        for index, (token, (start, end)) in enumerate(tokens)
+        if (start < high and end > low) or (low <= start == end <= high and not token.startswith(SHAPE))
+    ]
+    first, last = 0, len(inside)
+    while first < last and tokens[inside[first]][0].startswith(SHAPE):
+        first += 1
+    while first < last and tokens[inside[last - 1]][0].startswith(SHAPE):
+        last -= 1
+    return inside[first:last]
+
+
+def _settle_names(writer: Writer, tokens: list[str], excerpt: Excerpt, root: Node) -> tuple[list[Reference], list[int]]:
+    """Number the locals, blank the symbol's own name and its class's, and list what is left."""
+    low, high = writer.region
+    language = writer.language
+    name_range = (low + excerpt.name_bytes[0], low + excerpt.name_bytes[1])
+    name_node = root.descendant_for_byte_range(*name_range) if excerpt.name_bytes[1] else None
+    own_name = ""
+    if name_node and not language.keeps_name(name_node):
+        own_name = writer.data[name_range[0] : name_range[1]].decode(errors="replace")
+    is_bare_name_own = excerpt.kind != "method" or language.has_implicit_self
+
+    numbers: dict[Variable, str] = {}
+    references, name_indexes = [], []
+    for use in writer.uses:
+        if use.start_byte >= high or use.end_byte <= low:
+            continue
+        name, index = use.path[0], use.token_indexes[0]
+        variable = _variable_of(use)
+        is_inner = variable is not None and low <= variable.scope.start_byte and variable.scope.end_byte <= high
+        if variable and is_inner:
+            if _is_renamable(writer, variable):
+                tokens[index] = numbers.setdefault(variable, f"{LOCAL}{len(numbers)}")
+        elif name == own_name and (is_bare_name_own or use.scope.kind == "class"):
+            tokens[index] = OWN_NAME
+        elif name == excerpt.class_name:
+            tokens[index] = OWN_CLASS
+        else:
+            name_indexes.append(index)
+        is_on_self = name in language.self_names or tokens[index] in (OWN_CLASS, OWN_NAME)
+        if is_on_self and excerpt.kind == "method" and use.path[1:2] == [own_name]:
+            tokens[use.token_indexes[1]] = OWN_NAME
+        if use.start_byte != name_range[0] or not name_node:
+            head = (variable.alias if variable and (is_inner or variable.alias) else (name,)) or ()
+            if head:
+                is_in_function = use.scope.enclosing("function", "class").kind == "function"
+                path = (*head, *use.path[1:])
+                references.append(Reference(path, use.start_byte - low, use.end_byte - low, is_in_function))
+    if own_name:
+        for index, (token, (start, end)) in enumerate(writer.tokens):
+            if name_range[0] <= start and end <= name_range[1] and not token.startswith(SHAPE):
+                tokens[index] = OWN_NAME
+                break
+    return references, name_indexes
+
+
+def _variable_of(use: Use) -> Variable | None:
+    scope: Scope | None = use.scope
+    while scope:
+        for variable in reversed(scope.variables.get(use.path[0], ())):
+            if variable.visible_from <= use.start_byte or variable.declared_at == use.start_byte:
+                return variable
+        scope = scope.parent
+    return None
+
+
+def _is_renamable(writer: Writer, variable: Variable) -> bool:
+    return variable.is_renamable and not writer.keeps_all_names and variable.name not in writer.kept_names
+
+
+def _local(writer: Writer, variable: Variable) -> Local:
+    low, scope = writer.region[0], variable.scope
+    start = max(scope.start_byte, variable.visible_from)
+    return Local(variable.name, start - low, scope.end_byte - low, _is_renamable(writer, variable), variable.alias)
+
+
+def _blocks_around(language: Language, tokens_before: Sequence[str]) -> tuple[str, ...]:
+    open_kinds: list[str] = []
+    for token in tokens_before:
+        if token == CLOSE:
+            del open_kinds[-1:]
+        elif token.startswith(OPEN):
+            open_kinds.append(token[1:])
+    function = next((depth for depth, kind in enumerate(open_kinds) if kind in language.functions), -1)
+    return tuple(outer for outer, inner in pairwise(open_kinds[function + 1 :]) if inner in language.containers)
+
+
+class _Memory:
+    """The forms used last, up to a total size."""
+
+    def __init__(self) -> None:
+        self._forms: OrderedDict[Excerpt, Form] = OrderedDict()
+        self._size = 0
+        self._lock = threading.Lock()
+
+    def get(self, excerpt: Excerpt) -> Form | None:
+        with self._lock:
+            form = self._forms.get(excerpt)
+            if form is not None:
+                self._forms.move_to_end(excerpt)
+            return form
+
+    def put(self, excerpt: Excerpt, form: Form) -> None:
+        with self._lock:
+            if excerpt not in self._forms:
+                self._forms[excerpt] = form
+                self._size += self._size_of(excerpt, form)
+            while self._size > _MAX_REMEMBERED_TOKENS and len(self._forms) > 1:
+                self._size -= self._size_of(*self._forms.popitem(last=False))
+
+    def clear(self) -> None:
+        with self._lock:
+            self._forms.clear()
+            self._size = 0
+
+    @staticmethod
+    def _size_of(excerpt: Excerpt, form: Form) -> int:
+        return 20 + len(form.tokens) + (len(excerpt.before) + len(excerpt.text) + len(excerpt.after)) // 50
+
+
+_memory = _Memory()

@@ -1,0 +1,65 @@
+"""The least text around a region that lets it parse alone: `class A {` before a method, and `}` after it."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+    from bicameral.locator.code_file import CodeFile
+    from bicameral.locator.languages.base import Language
+
+_OPENERS = frozenset({"{", "[", "(", ":", "do", "begin"})
+_CLOSERS = frozenset({"}", "]", ")", "end", "done"})
+
+
+def frame_around(language: Language, code: CodeFile, start_byte: int, end_byte: int) -> tuple[str, str]:
+    """The file's text before and after these bytes, without the neighbours in each list of statements around them."""
+    data = code.data
+    inner = data[start_byte:end_byte]
+    first_byte = end_byte - len(inner.lstrip())
+    last_byte = max(first_byte, start_byte + len(inner.rstrip()) - 1)
+
+    before, position = [language.preamble.encode()], 0
+    for container, item in _lists_around(language, code, first_byte):
+        if item.start_byte < position:
+            continue
+        if container is not None:
+            opener = container.child(0)
+            cut = opener.end_byte if opener.type in _OPENERS and opener != item else container.start_byte
+            before += [data[position:cut].rstrip(b" \t"), b"\n"]
+        position = min(item.start_byte, start_byte)
+        indentation = data[data.rfind(b"\n", 0, position) + 1 : position]
+        before.append(indentation if indentation.isspace() else b" " * min(len(indentation), 200))
+    before.append(data[position:start_byte])
+
+    after, position = [], end_byte
+    for container, item in reversed(_lists_around(language, code, last_byte)):
+        after += [data[position : item.end_byte], b"\n"]
+        position = max(position, item.end_byte)
+        if container is not None:
+            closer = container.child(container.child_count - 1)
+            position = max(position, closer.start_byte if closer.type in _CLOSERS else container.end_byte)
+    return b"".join(before).decode(errors="replace"), b"".join(after).decode(errors="replace")
+
+
+def ancestors_at(root: Node, start_byte: int, end_byte: int) -> list[Node]:
+    """The nodes that hold these bytes, from the root inwards."""
+    path = [root]
+    target = root.descendant_for_byte_range(start_byte, end_byte)
+    while target and path[-1] != target and (child := path[-1].child_with_descendant(target)):
+        path.append(child)
+    return path
+
+
+def _lists_around(language: Language, code: CodeFile, byte: int) -> list[tuple[Node | None, Node]]:
+    """Each list that holds a byte, outermost first, with its item that does. The file itself is None."""
+    path = ancestors_at(code.root, byte, byte + 1)
+    if len(path) == 1:
+        return [(None, path[0])]
+    lists: list[tuple[Node | None, Node]] = [(None, path[1])]
+    for parent, child in zip(path[1:], path[2:], strict=False):
+        if (parent.type in language.containers or parent.is_error) and child.is_named:
+            lists.append((parent, child))
+    return lists

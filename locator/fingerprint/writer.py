@@ -1,0 +1,311 @@
+"""Turns a syntax tree into canonical tokens. A language's rules call it for the nodes that they treat specially."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+    from bicameral.locator.languages.base import Language
+
+Rule = Callable[["Writer", "Node"], None]
+
+# Tokens that give the tree's shape start with characters that code doesn't.
+OPEN = "\x01"
+CLOSE = "\x02"
+
+# Below this depth the rules stop and every token is kept, so that the stack can't overflow.
+MAX_DEPTH = 120
+
+_CLOSING_BRACKETS = frozenset({")", "]", "}", ">", "|"})
+
+
+@dataclass(slots=True, eq=False)
+class Variable:
+    name: str
+    scope: Scope
+    declared_at: int
+    visible_from: int
+    is_renamable: bool
+    alias: tuple[str, ...] | None
+
+
+@dataclass(slots=True, eq=False)
+class Scope:
+    kind: str  # function, block, or class, whose names belong to the outside world
+    start_byte: int
+    end_byte: int
+    parent: Scope | None
+    variables: dict[str, list[Variable]] = field(default_factory=dict)
+
+    def enclosing(self, *kinds: str) -> Scope:
+        """This scope or the nearest around it of one of these kinds; failing that, the file's."""
+        scope = self
+        while scope.kind not in kinds and scope.parent:
+            scope = scope.parent
+        return scope
+
+
+@dataclass(slots=True)
+class Use:
+    """An identifier, with the members read from it: `a.b.c`."""
+
+    path: list[str]
+    token_indexes: list[int]
+    scope: Scope
+    start_byte: int
+    end_byte: int
+
+
+class Writer:
+    def __init__(self, language: Language, data: bytes, region: tuple[int, int]) -> None:
+        self.language = language
+        self.data = data
+        self.region = region
+        self.tokens: list[tuple[str, tuple[int, int]]] = []
+        self.uses: list[Use] = []
+        self.variables: list[Variable] = []
+        self.scope = Scope("class", 0, len(data), None)
+        self.kept_names: set[str] = set()
+        self.keeps_all_names = False  # set where code can reach its locals by name, as with eval
+        self.errors: list[tuple[int, int]] = []  # those that the grammar lets through
+        self._table = language.rule_table
+        self._has_hidden_text = language.has_hidden_text
+        self._ascii = data.decode() if data.isascii() else None
+        self._depth = 0
+
+    def visit(self, node: Node) -> None:
+        """Write a node by its rule."""
+        if self._depth > MAX_DEPTH:
+            self._write_plainly(node)
+            return
+        self._depth += 1
+        self._table.get(node.kind_id, Writer.default)(self, node)
+        self._depth -= 1
+
+    def default(self, node: Node) -> None:
+        """Write a node as if it had no rule."""
+        children = node.children
+        if not children:
+            self.leaf(node)
+            return
+        extent = node.byte_range
+        self.tokens.append((OPEN + node.type, extent))
+        if self._has_hidden_text or self.language.trailing_tokens or node.is_error:
+            self._write_children_with_care(node, children)
+        else:
+            for child in children:
+                self.visit(child)
+        self.tokens.append((CLOSE, extent))
+
+    def group(self, kind: str, node: Node, children: Iterable[Node], brackets: str = "") -> None:
+        """Write these children as a node of this kind, between a pair of brackets that the text may lack."""
+        start, end = extent = node.byte_range
+        self.tokens.append((OPEN + kind, extent))
+        if brackets:
+            self.tokens.append((brackets[0], (start, start + 1)))
+        for child in children:
+            self.visit(child)
+        if brackets:
+            self.tokens.append((brackets[1], (end - 1, end)))
+        self.tokens.append((CLOSE, extent))
+
+    def open(self, kind: str, node: Node) -> None:
+        self.tokens.append((OPEN + kind, node.byte_range))
+
+    def close(self, node: Node) -> None:
+        self.tokens.append((CLOSE, node.byte_range))
+
+    def token(self, text: str, node: Node) -> None:
+        """Write `text` in place of a node."""
+        self.tokens.append((text, node.byte_range))
+
+    def token_at(self, text: str, start_byte: int, end_byte: int) -> None:
+        self.tokens.append((text, (start_byte, end_byte)))
+
+    def leaf(self, node: Node) -> None:
+        """Write a node's exact text."""
+        start, end = extent = node.byte_range
+        if start < end:
+            text = self._ascii[start:end] if self._ascii else self.data[start:end].decode(errors="replace")
+            self.tokens.append((text, extent))
+
+    def skip(self, node: Node) -> None:
+        """Write nothing."""
+
+    def unwrap(self, node: Node) -> None:
+        """Write a node's named children in its place."""
+        for child in node.named_children:
+            self.visit(child)
+
+    def use(self, node: Node) -> None:
+        """Write an identifier that names a local variable, or something outside the region."""
+        start, end = extent = node.byte_range
+        name = self._ascii[start:end] if self._ascii else self.data[start:end].decode(errors="replace")
+        self.uses.append(Use([name], [len(self.tokens)], self.scope, start, end))
+        self.tokens.append((name, extent))
+
+    def member(self, node: Node, owner: Node | None, name: Node | None) -> None:
+        """Write `owner.name`, where the name is never a variable."""
+        if owner is None or name is None:
+            self.default(node)
+            return
+        self.open(node.type, node)
+        for child in node.children:
+            if child != name:
+                self.visit(child)
+            elif child.child_count:
+                self.default(child)
+            else:
+                start, end = self.bare(owner).byte_range
+                if self.uses and (use := self.uses[-1]).start_byte >= owner.start_byte and use.end_byte == end:
+                    if not self.data[start : use.start_byte].strip(b"( \t\n"):
+                        use.path.append(self.text(child))
+                        use.token_indexes.append(len(self.tokens))
+                        use.end_byte = child.end_byte
+                self.leaf(child)
+        self.close(node)
+
+    def declare(self, name: Node, scope: Scope | None = None, visible_from: int = 0) -> None:
+        """Note a local variable, whose name doesn't count. This writes nothing: visit the identifier as usual.
+
+        With `visible_from`, a byte, it is a new variable that shadows any earlier one from there on.
+        """
+        self._add_variable(name, scope or self.scope, visible_from)
+
+    def declare_kept(
+        self, name: Node, scope: Scope | None = None, visible_from: int = 0, alias: tuple[str, ...] | None = None
+    ) -> None:
+        """Note a local whose name counts, such as a parameter. Reading one with an `alias` reads that path."""
+        if variable := self._add_variable(name, scope or self.scope, visible_from):
+            variable.is_renamable = False
+            variable.alias = alias or variable.alias
+
+    @contextmanager
+    def scoped(self, kind: str, node: Node) -> Iterator[Scope]:
+        outer = self.scope
+        self.scope = Scope(kind, node.start_byte, node.end_byte, outer)
+        yield self.scope
+        self.scope = outer
+
+    def text(self, node: Node) -> str:
+        return self.data[node.start_byte : node.end_byte].decode(errors="replace")
+
+    def parts(self, node: Node) -> list[Node]:
+        """A node's named children, without comments."""
+        return [child for child in node.named_children if not child.is_extra or child.is_error]
+
+    def bare(self, node: Node) -> Node:
+        """What is inside any parentheses."""
+        while node.type in self.language.transparent and len(parts := self.parts(node)) == 1:
+            node = parts[0]
+        return node
+
+    def _add_variable(self, node: Node, scope: Scope, visible_from: int) -> Variable | None:
+        name = self.text(node)
+        if scope.kind == "class":
+            if scope.enclosing("function").parent:
+                self.kept_names.add(name)  # a member mustn't be mistaken for a local of the function around it
+            return None
+        namesakes = scope.variables.setdefault(name, [])
+        if not namesakes or visible_from:
+            namesakes.append(Variable(name, scope, node.start_byte, visible_from, True, None))
+            self.variables.append(namesakes[-1])
+        return namesakes[-1]
+
+    def _write_children_with_care(self, node: Node, children: list[Node]) -> None:
+        trailing = None
+        if self.language.trailing_tokens:
+            code = [child for child in children if child.type not in self.language.comments]
+            if len(code) > 1 and code[-1].type in _CLOSING_BRACKETS:
+                code.pop()
+            if code and code[-1].type in self.language.trailing_tokens:
+                trailing = code[-1]
+        position = node.start_byte
+        for child in children:
+            self._write_gap(position, child.start_byte)
+            position = child.end_byte
+            if child is not trailing:
+                self.visit(child)
+        self._write_gap(position, node.end_byte)
+
+    def _write_gap(self, start_byte: int, end_byte: int) -> None:
+        if start_byte < end_byte and (gap := self.data[start_byte:end_byte].replace(b"\\\n", b"").strip()):
+            text = gap.decode(errors="replace")
+            if text.strip() and text not in self.language.optional_tokens:
+                self.token_at(text, start_byte, end_byte)
+
+    def _write_plainly(self, top: Node) -> None:
+        self.keeps_all_names = True
+        language = self.language
+        pending: list[tuple[Node, bool]] = [(top, False)]
+        while pending:
+            node, is_finished = pending.pop()
+            kind = node.type
+            if is_finished:
+                self.close(node)
+            elif kind in language.comments:
+                continue
+            elif kind in language.identifiers:
+                self.use(node)
+            elif kind in language.members and node.descendant_count < 16:
+                depth, self._depth = self._depth, MAX_DEPTH - 16
+                self.visit(node)
+                self._depth = depth
+            elif not node.child_count or kind in language.verbatim or self._hides_text(node):
+                self.leaf(node)
+            else:
+                self.open(kind, node)
+                pending.append((node, True))
+                pending += [(child, False) for child in reversed(node.children)]
+
+    def _hides_text(self, node: Node) -> bool:
+        edges = [node.start_byte, *(edge for child in node.children for edge in child.byte_range), node.end_byte]
+        gaps = b"".join(self.data[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+        return bool(gaps if "string" in node.type else gaps.strip())
+
+
+def rule_table(language: Language) -> dict[int, Rule]:
+    """A language's tables as one look-up by the grammar's number for a node type."""
+    named: dict[str, Rule] = {
+        **dict.fromkeys(language.comments, Writer.skip),
+        **dict.fromkeys(language.transparent, Writer.unwrap),
+        **dict.fromkeys(language.verbatim, Writer.leaf),
+        **dict.fromkeys(language.identifiers, Writer.use),
+        **{kind: _member_rule(*fields) for kind, fields in language.members.items()},
+        **language.rules,
+    }
+    for scope_kind, kinds in (("function", language.functions), ("block", language.scopes)):
+        named.update({kind: _scoped_rule(scope_kind, named.get(kind, Writer.default)) for kind in kinds})
+    table: dict[int, Rule] = {}
+    syntax = language.syntax
+    for number in range(syntax.node_kind_count):
+        kind = syntax.node_kind_for_id(number) or ""
+        if syntax.node_kind_is_named(number):
+            table[number] = named.get(kind, Writer.default)
+        elif kind in language.optional_tokens:
+            table[number] = Writer.skip
+        else:
+            table[number] = Writer.default if " " in kind else Writer.leaf  # `not in` is two tokens
+    return table
+
+
+def _member_rule(owner_field: str, name_field: str) -> Rule:
+    def write(writer: Writer, node: Node) -> None:
+        writer.member(node, node.child_by_field_name(owner_field), node.child_by_field_name(name_field))
+
+    return write
+
+
+def _scoped_rule(kind: str, rule: Rule) -> Rule:
+    def write(writer: Writer, node: Node) -> None:
+        outer = writer.scope
+        writer.scope = Scope(kind, node.start_byte, node.end_byte, outer)
+        rule(writer, node)
+        writer.scope = outer
+
+    return write

@@ -1,0 +1,71 @@
+"""Which language a file is in. A language's module is imported when its first file is read."""
+
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from bicameral.locator.languages.base import Language
+
+
+class _Entry(NamedTuple):
+    module: str  # defines LANGUAGE
+    family: str
+    suffixes: str
+
+
+_LANGUAGES = {
+    "python": _Entry("python.language", "python", ".py .pyi .pyw"),
+    "typescript": _Entry("ecmascript.typescript", "ecmascript", ".ts .mts .cts"),
+    "tsx": _Entry("ecmascript.tsx", "ecmascript", ".tsx"),
+    "javascript": _Entry("ecmascript.javascript", "ecmascript", ".js .jsx .mjs .cjs"),
+    "go": _Entry("go", "go", ".go"),
+    "rust": _Entry("rust", "rust", ".rs"),
+    "java": _Entry("java", "java", ".java"),
+    "csharp": _Entry("csharp", "csharp", ".cs"),
+    "c": _Entry("c", "c", ".c"),
+    "cpp": _Entry("cpp", "c", ".h .cc .cpp .cxx .hh .hpp .hxx"),
+    "ruby": _Entry("ruby", "ruby", ".rb .rake"),
+    "php": _Entry("php", "php", ".php"),
+    "kotlin": _Entry("kotlin", "kotlin", ".kt .kts"),
+    "swift": _Entry("swift", "swift", ".swift"),
+    "scala": _Entry("scala", "scala", ".scala .sc"),
+    "bash": _Entry("bash", "bash", ".sh .bash"),
+    "lua": _Entry("lua", "lua", ".lua"),
+    "sql": _Entry("sql", "sql", ".sql"),
+    "hcl": _Entry("hcl", "hcl", ".hcl .tf .tfvars"),
+    "yaml": _Entry("yaml", "yaml", ".yaml .yml"),
+    "json": _Entry("json", "json", ".json .jsonc"),
+    "toml": _Entry("toml", "toml", ".toml"),
+}
+_NAME_BY_SUFFIX = {suffix: name for name, entry in _LANGUAGES.items() for suffix in entry.suffixes.split()}
+
+
+def language_for(path: str) -> "Language | None":
+    """The language of a file, or None for plain text."""
+    name = _NAME_BY_SUFFIX.get(path[path.rfind(".") :].lower())
+    return language_named(name) if name else None
+
+
+def language_named(name: str) -> "Language | None":
+    if name not in _LANGUAGES:
+        return None
+    try:
+        return _load(name)
+    except ModuleNotFoundError:
+        return None
+
+
+def family_of(name: str) -> str:
+    """Code may move between the languages of one family."""
+    return _LANGUAGES[name].family
+
+
+def suffixes_of(family: str) -> tuple[str, ...]:
+    return tuple(suffix for suffix, name in _NAME_BY_SUFFIX.items() if family_of(name) == family)
+
+
+@cache
+def _load(name: str) -> "Language":
+    language: Language = import_module(f"{__name__}.{_LANGUAGES[name].module}").LANGUAGE
+    return language

@@ -1,0 +1,184 @@
+"""What Bicameral needs to know about a language. A language is a subclass: tables first, hooks where they run out."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Collection, Iterable, Mapping
+from functools import cached_property
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
+
+import tree_sitter
+from tree_sitter import Node, Parser, Query, QueryCursor, Tree
+
+from bicameral.locator.fingerprint.frame import frame_around
+from bicameral.locator.fingerprint.writer import Rule, Writer, rule_table
+from bicameral.locator.languages import family_of
+from bicameral.locator.model import Symbol
+
+if TYPE_CHECKING:
+    from bicameral.locator.code_file import CodeFile, Files
+    from bicameral.locator.fingerprint.form import Reference
+
+MAX_SYMBOL_NESTING = 32
+
+
+class Definition(NamedTuple):
+    """Text outside a region that its meaning rests on: usually the value of a constant."""
+
+    code: CodeFile
+    name: str  # dotted like a symbol's; names in the text are looked up from its owner
+    start_byte: int
+    end_byte: int
+    implied: str = ""  # meaning that the text doesn't spell out, such as an enum member's position
+
+
+class Outside(NamedTuple):
+    """An imported name that isn't defined in the repository, or that an import renames."""
+
+    name: str  # as the code spells it: choice
+    origin: str  # secrets.choice
+
+
+class Unreadable(NamedTuple):
+    """A name that a syntax error may be hiding."""
+
+    name: str
+
+
+Target = Definition | Outside | Unreadable
+
+
+class Language:
+    name: str
+    grammar: str  # in tree-sitter-language-pack
+
+    # Symbols. Node type to kind; a "namespace" prefixes the names inside it without being a symbol.
+    definitions: Mapping[str, str] = MappingProxyType({})
+
+    # Lists of statements or members, whose other items can be cut away to leave a region that still parses.
+    containers: Collection[str] = ()
+    preamble = ""  # what any file must start with
+
+    # The canonical form. Whatever these don't mention is kept, token for token, with the tree's shape.
+    comments: Collection[str] = ("comment",)
+    optional_tokens: Collection[str] = ()  # dropped everywhere
+    trailing_tokens: Collection[str] = ()  # dropped at a node's end, or before its closing bracket
+    transparent: Collection[str] = ()  # only the named children count: parentheses
+    verbatim: Collection[str] = ()  # the exact text counts, white space included: strings
+    rules: Mapping[str, Rule] = MappingProxyType({})  # by named node type; they win over the other tables
+    has_hidden_text = True  # some text belongs to no leaf, so the gaps between children must be read
+
+    # Names. Rules call `Writer.declare` for locals; all other identifiers are references, passed to `resolve`.
+    identifiers: Collection[str] = ()
+    members: Mapping[str, tuple[str, str]] = MappingProxyType({})  # `a.b`: node type to its two fields
+    functions: Collection[str] = ()  # each opens a function scope
+    scopes: Collection[str] = ()  # each opens a block scope
+    self_names: Collection[str] = ()
+    has_implicit_self = False  # a method can call itself by its bare name
+
+    def __init__(self) -> None:
+        self._per_thread = threading.local()
+
+    @property
+    def family(self) -> str:
+        return family_of(self.name)
+
+    def parse(self, data: bytes, old_tree: Tree | None = None) -> Tree:
+        parser: Parser | None = getattr(self._per_thread, "parser", None)
+        if parser is None:
+            parser = self._per_thread.parser = Parser(self.syntax)
+        return parser.parse(data, old_tree) if old_tree else parser.parse(data)
+
+    def symbols(self, code: CodeFile) -> list[Symbol]:
+        """In source order. By default, what `describe` makes of each node that `definitions` lists."""
+        if not self.definitions:
+            return []
+        nodes = QueryCursor(self._definition_query).captures(code.root).get("definition", [])
+        nodes.sort(key=lambda node: (node.start_byte, -node.end_byte))
+        symbols: list[Symbol] = []
+        owners: list[Symbol] = []
+        for node in nodes:
+            while owners and owners[-1].end_byte <= node.start_byte:
+                owners.pop()
+            if len(owners) < MAX_SYMBOL_NESTING:
+                found = list(self.describe(code, node, owners[-1] if owners else None))
+                symbols.extend(symbol for symbol in found if symbol.kind != "namespace")
+                owners.extend(found[-1:])
+        return symbols
+
+    def describe(self, code: CodeFile, node: Node, owner: Symbol | None) -> Iterable[Symbol]:
+        """The symbols that one node defines. The last of them owns whatever is defined inside it."""
+        name_node = self.name_of(node)
+        kind = self.definitions[node.type]
+        if name_node is None or (kind == "constant" and owner and owner.kind in ("function", "method")):
+            return ()
+        if kind == "function" and owner and owner.kind == "class":
+            kind = "method"
+        name = f"{owner.name}.{code.text_of(name_node)}" if owner else code.text_of(name_node)
+        return (code.symbol(name, kind, name_node, *self.extent_of(node), self.signature_of(code, node)),)
+
+    def name_of(self, node: Node) -> Node | None:
+        return node.child_by_field_name("name")
+
+    def extent_of(self, node: Node) -> tuple[int, int]:
+        """The bytes of a definition, with its decorators."""
+        return node.byte_range
+
+    def signature_of(self, code: CodeFile, node: Node) -> str:
+        return ""
+
+    def keeps_name(self, name: Node) -> bool:
+        """Whether a symbol's name is part of its meaning, as an overriding method's is. Sees only the frame."""
+        return False
+
+    def companions(self, code: CodeFile, symbol: Symbol) -> Iterable[Definition]:
+        """Text elsewhere that belongs to the symbol, such as a property's setter."""
+        return ()
+
+    def resolve(self, files: Files, code: CodeFile, scope: str, reference: Reference) -> Iterable[Target]:
+        """What a name stands for, when read inside the symbol called `scope`. By default, a constant of this file."""
+        path = reference.path[1:] if reference.path[0] in self.self_names else reference.path
+        owners = scope.split(".") if scope else []
+        for depth in range(len(owners), -1, -1):
+            for length in range(len(path), 0, -1):
+                symbols = code.symbols_named(".".join((*owners[:depth], *path[:length])))
+                if constants := [symbol for symbol in symbols if symbol.kind == "constant"]:
+                    return [Definition(code, symbol.name, *self.value_of(code, symbol)) for symbol in constants]
+        return ()
+
+    def value_of(self, code: CodeFile, constant: Symbol) -> tuple[int, int]:
+        """The bytes of a constant's value, or of all of it where the value can't be told apart."""
+        node = code.root.descendant_for_byte_range(*code.byte_range(constant.name_span))
+        while node and node.start_byte >= constant.start_byte and node.end_byte <= constant.end_byte:
+            if value := node.child_by_field_name("value") or node.child_by_field_name("right"):
+                return value.byte_range
+            node = node.parent
+        return constant.start_byte, constant.end_byte
+
+    def frame(self, code: CodeFile, start_byte: int, end_byte: int) -> tuple[str, str]:
+        """The text to put before and after a stretch of code for it to parse alone as it does in its file."""
+        return frame_around(self, code, start_byte, end_byte)
+
+    def write(self, writer: Writer, root: Node) -> None:
+        """Write the canonical form of a framed region. Only tokens that overlap `writer.region` are kept."""
+        writer.visit(root)
+
+    def is_damaged(self, code: CodeFile, start_byte: int, end_byte: int) -> bool:
+        """Whether a syntax error touches these bytes. Asked only of files that have one."""
+        return any(start < end_byte and max(end, start + 1) > start_byte for start, end in code.errors)
+
+    @cached_property
+    def syntax(self) -> tree_sitter.Language:
+        from tree_sitter_language_pack import get_language
+
+        return get_language(cast(Any, self.grammar))
+
+    @cached_property
+    def rule_table(self) -> Mapping[int, Rule]:
+        return rule_table(self)
+
+    @cached_property
+    def _definition_query(self) -> Query:
+        known = (kind for kind in self.definitions if self.syntax.id_for_node_kind(kind, True))
+        return Query(self.syntax, "[" + " ".join(f"({kind})" for kind in known) + "] @definition")

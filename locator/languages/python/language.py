@@ -1,0 +1,70 @@
+"""Python."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from tree_sitter import Node
+
+from bicameral.locator.code_file import CodeFile, Files
+from bicameral.locator.fingerprint.form import Reference
+from bicameral.locator.languages.base import Definition, Language, Target
+from bicameral.locator.languages.python.lookup import Lookup
+from bicameral.locator.languages.python.outline import outline_of
+from bicameral.locator.languages.python.rules import RULES
+from bicameral.locator.model import Symbol
+
+_NEXT_CODE_LINE = re.compile(rb"[^\n]*\n(?:[ \t\f]*(?:#[^\n]*)?\n)*([ \t]*)[^\s#]")
+_BASES_WITHOUT_METHODS = frozenset({b"object", b"ABC", b"abc.ABC", b"Generic", b"typing.Generic"})
+
+
+class Python(Language):
+    name = grammar = "python"
+    containers = frozenset({"block"})
+    comments = frozenset({"comment", "line_continuation"})
+    optional_tokens = frozenset({",", ";"})
+    transparent = frozenset({"parenthesized_expression", "type", "as_pattern_target", "expression_statement"})
+    rules = RULES
+    has_hidden_text = False
+    identifiers = frozenset({"identifier"})
+    members = {"attribute": ("object", "attribute")}  # noqa: RUF012
+    functions = frozenset({"function_definition"})
+    self_names = frozenset({"self", "cls"})
+
+    def symbols(self, code: CodeFile) -> list[Symbol]:
+        return outline_of(code).symbols
+
+    def companions(self, code: CodeFile, symbol: Symbol) -> Iterable[Definition]:
+        return [Definition(code, symbol.name, *extent) for extent in outline_of(code).companions.get(symbol.name, ())]
+
+    def resolve(self, files: Files, code: CodeFile, scope: str, reference: Reference) -> Iterable[Target]:
+        return Lookup(files).resolve(code, scope, reference)
+
+    def keeps_name(self, name: Node) -> bool:
+        text = name.text or b""
+        if text.startswith(b"__"):
+            return text.endswith(b"__")
+        owner = name.parent and name.parent.parent
+        while owner and owner.type not in ("class_definition", "function_definition"):
+            owner = owner.parent
+        bases = owner and owner.child_by_field_name("superclasses")
+        if not bases or (name.parent and name.parent.type == "class_definition"):
+            return False
+        return any(
+            (base.text or b"").partition(b"[")[0] not in _BASES_WITHOUT_METHODS
+            for base in bases.named_children
+            if base.type not in ("keyword_argument", "comment")
+        )
+
+    def is_damaged(self, code: CodeFile, start_byte: int, end_byte: int) -> bool:
+        # An error can cut a definition short, and then its own lines go on below it.
+        line_start, line_end = code.line_bytes(code.line_at(start_byte), code.line_at(end_byte))
+        below = _NEXT_CODE_LINE.match(code.data, line_end)
+        is_definition = code.data.startswith((b"def ", b"async def ", b"class ", b"@"), start_byte)
+        if below and is_definition and len(below[1]) > start_byte - line_start:
+            return True
+        return super().is_damaged(code, start_byte, line_end)
+
+
+LANGUAGE = Python()

@@ -1,0 +1,354 @@
+"""Python's canonical form: what formatters may change, and which names are local."""
+
+from __future__ import annotations
+
+from tree_sitter import Node
+
+from bicameral.locator.fingerprint.writer import Rule, Scope, Writer
+from bicameral.locator.languages.python.bindings import imports_in
+from bicameral.locator.languages.python.literals import is_plain_string, write_number, write_string
+from bicameral.locator.languages.python.lookup import IMPORTED
+from bicameral.locator.languages.python.outline import bound_names
+
+_READS_LOCALS = frozenset({"locals", "vars", "eval", "exec", "dir", "currentframe", "_getframe"})
+_CALLS_BY_POSITION = frozenset({"map", "filter", "reduce"})
+_STRINGS = ("string", "concatenated_string")
+_TUPLES = ("tuple", "expression_list", "pattern_list", "tuple_pattern", "tuple_expression")
+
+
+def _block(writer: Writer, node: Node) -> None:
+    statements = writer.parts(node)
+    _check_indentation(writer, node, statements)
+    writer.open(node.type, node)
+    written = len(writer.tokens)
+    for statement in statements:
+        bare = writer.bare(statement)
+        if bare.type not in _STRINGS or not is_plain_string(writer, bare):
+            writer.open("statement", statement)
+            writer.visit(statement)
+            writer.close(statement)
+    if statements and written == len(writer.tokens) and node.type == "block":
+        # A body that is only a docstring is `pass`. Lines inside the docstring aren't, so it has no width.
+        writer.open("statement", node)
+        writer.open("pass_statement", node)
+        writer.token_at("pass", node.end_byte, node.end_byte)
+        writer.close(node)
+        writer.close(node)
+    writer.close(node)
+
+
+def _check_indentation(writer: Writer, block: Node, statements: list[Node]) -> None:
+    """The grammar accepts an empty body and uneven indentation. Python doesn't."""
+    if not statements and block.type == "block":
+        writer.errors.append((block.start_byte - 1, block.end_byte))
+    data, expected = writer.data, None
+    for statement in statements:
+        start = statement.start_byte
+        indentation = data[data.rfind(b"\n", 0, start) + 1 : start].lstrip(b"\f")
+        if not indentation.strip():
+            if expected is not None and indentation != expected:
+                writer.errors.append(statement.byte_range)
+            expected = indentation
+
+
+def _function(writer: Writer, node: Node) -> None:
+    """Defaults and annotations are read outside the function's own scope."""
+    inner = writer.scope
+    outer = inner.parent or inner
+    body = node.child_by_field_name("body")
+    if name := node.child_by_field_name("name"):
+        writer.declare_kept(name, outer)
+    writer.open(node.type, node)
+    for child in node.children:
+        writer.scope = inner if child == body else outer
+        if child.type == "parameters":
+            _parameters(writer, child, inner)
+        else:
+            writer.visit(child)
+    writer.close(node)
+
+
+def _parameters(writer: Writer, node: Node, inner: Scope) -> None:
+    writer.open(node.type, node)
+    for parameter in node.children:
+        name = parameter
+        while name.type != "identifier" and name.named_child_count and name.type != "tuple_pattern":
+            name = name.named_children[0]
+        if name.type != "identifier":
+            writer.visit(parameter)
+            continue
+        text = writer.text(name)
+        is_receiver = text in writer.language.self_names
+        writer.declare_kept(name, inner, alias=(text,) if is_receiver else None)
+        first_use = len(writer.uses)
+        writer.visit(parameter)
+        del writer.uses[first_use : first_use + 1]  # the name itself reads nothing
+    writer.close(node)
+
+
+def _lambda(writer: Writer, node: Node) -> None:
+    outer = writer.scope
+    parameters = node.child_by_field_name("parameters")
+    with writer.scoped("function", node) as inner:
+        if (
+            parameters
+            and _is_called_by_position(writer, node)
+            and all(p.type == "identifier" for p in writer.parts(parameters))
+        ):
+            for parameter in writer.parts(parameters):
+                writer.declare(parameter)
+            writer.default(node)
+            return
+        writer.open(node.type, node)
+        for child in node.children:
+            writer.scope = outer if child == parameters else inner
+            if child == parameters:
+                _parameters(writer, child, inner)
+            else:
+                writer.visit(child)
+        writer.close(node)
+
+
+def _is_called_by_position(writer: Writer, function: Node) -> bool:
+    """Then a lambda's parameters are no more than local variables."""
+    parent = function.parent
+    while parent and parent.type == "parenthesized_expression":
+        parent = parent.parent
+    if parent and parent.type == "keyword_argument":
+        return writer.text(parent.children[0]) == "key"
+    call = parent.parent if parent and parent.type == "argument_list" else None
+    return call is not None and writer.text(call.children[0]) in _CALLS_BY_POSITION
+
+
+def _class(writer: Writer, node: Node) -> None:
+    if name := node.child_by_field_name("name"):
+        writer.declare_kept(name)
+    writer.open(node.type, node)
+    for child in node.children:
+        if child.type == "block":
+            with writer.scoped("class", child):
+                writer.visit(child)
+        elif child.type != "argument_list" or writer.parts(child):
+            writer.visit(child)
+    writer.close(node)
+
+
+def _comprehension(writer: Writer, node: Node) -> None:
+    outer = writer.scope
+    clauses = [child for child in node.named_children if child.type == "for_in_clause"]
+    with writer.scoped("block", node) as inner:
+        writer.open(node.type, node)
+        for child in node.children:
+            if child.type == "for_in_clause":
+                for name in bound_names(child.child_by_field_name("left")):
+                    writer.declare(name)
+                writer.open(child.type, child)
+                for part in child.children:
+                    writer.visit(part)
+                    if part.type == "in" and child == clauses[0]:
+                        writer.scope = outer  # the first iterable is read outside
+                writer.scope = inner
+                writer.close(child)
+            else:
+                writer.visit(child)
+        writer.close(node)
+
+
+def _binding(field: str) -> Rule:
+    def write(writer: Writer, node: Node) -> None:
+        scope = writer.scope.enclosing("function", "class")
+        target = node.child_by_field_name(field)
+        for name in bound_names(target or node.named_children[-1]):
+            _declare(writer, name, scope)
+        writer.default(node)
+
+    return write
+
+
+def _declare(writer: Writer, name: Node, scope: Scope) -> None:
+    text = writer.text(name)
+    if text.startswith("__") and text.endswith("__"):
+        writer.declare_kept(name, scope)  # such as pytest's __tracebackhide__
+    elif f"nonlocal {text}" not in scope.variables:
+        writer.declare(name, scope)
+
+
+def _global(writer: Writer, node: Node) -> None:
+    for name in writer.parts(node):
+        writer.declare_kept(name, alias=(writer.text(name),))
+    writer.default(node)
+
+
+def _nonlocal(writer: Writer, node: Node) -> None:
+    for name in writer.parts(node):
+        writer.scope.variables[f"nonlocal {writer.text(name)}"] = []  # tells `_declare` to leave it to the outer scope
+    writer.default(node)
+
+
+def _import(writer: Writer, node: Node) -> None:
+    for name, source in imports_in(node):
+        writer.declare_kept(name, alias=(IMPORTED, source.module, *source.path))
+    first_use = len(writer.uses)
+    writer.group(node.type, node, [child for child in node.children if child.type not in ("(", ")")])
+    del writer.uses[first_use:]
+
+
+def _call(writer: Writer, node: Node) -> None:
+    writer.open(node.type, node)
+    for child in node.children:
+        if child.type == "generator_expression" and child != node.children[0]:
+            writer.group("argument_list", child, [child], "()")
+            continue
+        writer.visit(child)
+        if child.type in ("identifier", "attribute") and writer.uses:
+            path = writer.uses[-1].path
+            if path[-1] in _READS_LOCALS and (len(path) == 1 or "frame" in path[-1]):
+                arguments = node.children[-1]
+                writer.keeps_all_names |= path[-1] not in ("vars", "dir") or not writer.parts(arguments)
+    writer.close(node)
+
+
+def _keyword(writer: Writer, node: Node) -> None:
+    name, *rest = node.children
+    writer.open(node.type, node)
+    writer.leaf(name)
+    for child in rest:
+        writer.visit(child)
+    writer.close(node)
+
+
+def _tuple(writer: Writer, node: Node) -> None:
+    items = writer.parts(node)
+    if node.type == "tuple_pattern" and len(items) == 1 and not _has_comma(node):
+        writer.visit(items[0])
+    else:
+        writer.group("tuple", node, items, "()")
+
+
+def _subscript(writer: Writer, node: Node) -> None:
+    """`a[1, 2]` is `a[(1, 2)]`, and `a[1,]` is not `a[1]`. In annotations the grammar has other names for it."""
+    value, *items = writer.parts(node)
+    holder = node
+    if node.type == "generic_type":
+        holder = items[0]
+        items = writer.parts(holder)
+    is_tuple = _has_comma(holder)
+    if not is_tuple and len(items) == 1 and writer.bare(items[0]).type == "tuple":
+        items, is_tuple = writer.parts(writer.bare(items[0])), True
+    writer.open("subscript", node)
+    writer.visit(value)
+    bracket = next((child for child in holder.children if child.type == "["), holder)
+    writer.token("[", bracket)
+    for item in items:
+        writer.visit(item)
+    writer.token_at(",]" if is_tuple and len(items) < 2 else "]", node.end_byte - 1, node.end_byte)
+    writer.close(node)
+
+
+def _union(writer: Writer, node: Node) -> None:
+    """`a | b | c`, which the grammar nests one way in annotations and another way inside parentheses."""
+    operator = node.child_by_field_name("operator")
+    if operator and operator.type != "|":
+        writer.default(node)
+        return
+    writer.open("union", node)
+    pending = [node]
+    while pending:
+        part = pending.pop()
+        is_union = part.type == "union_type" or (part.type == "binary_operator" and part.children[1].type == "|")
+        if is_union:
+            left, *rest = part.children
+            pending += [child.named_children[0] if child.type == "type" else child for child in reversed(rest)]
+            pending.append(writer.bare(left))
+        else:
+            writer.visit(part)
+    writer.close(node)
+
+
+def _delete(writer: Writer, node: Node) -> None:
+    keyword, *targets = node.children
+    parts = [writer.bare(target) for target in targets if not target.is_extra]
+    items = [item for part in parts for item in (writer.parts(part) if part.type in _TUPLES else [part])]
+    writer.group(node.type, node, [keyword, *items])
+
+
+def _with_items(writer: Writer, node: Node) -> None:
+    items = [part for item in writer.parts(node) for part in writer.parts(item) or [item]]
+    if len(items) == 1 and writer.bare(items[0]).type == "tuple":
+        items = writer.parts(writer.bare(items[0]))
+    writer.group(node.type, node, items)
+
+
+def _case(writer: Writer, node: Node) -> None:
+    pending = [child for child in node.named_children if child.type == "case_pattern"]
+    writer.open(node.type, node)
+    patterns = list(pending)
+    while pending:
+        pattern = pending.pop()
+        children = pattern.named_children
+        if pattern.type == "identifier":
+            _declare(writer, pattern, writer.scope)
+        elif pattern.type in ("class_pattern", "keyword_pattern"):
+            pending += children[1:]
+        elif pattern.type != "dotted_name" or len(children) == 1:
+            pending += children
+    for child in node.children:
+        if child not in patterns or not _has_comma(node):
+            writer.visit(child)
+        elif child == patterns[0]:
+            writer.open("case_pattern", child)
+            writer.group("tuple", child, patterns, "()")
+            writer.close(child)
+    writer.close(node)
+
+
+def _dotted_name(writer: Writer, node: Node) -> None:
+    first, *rest = writer.parts(node)
+    writer.use(first)
+    use = writer.uses[-1]
+    for name in rest:
+        use.path.append(writer.text(name))
+        use.token_indexes.append(len(writer.tokens))
+        use.end_byte = name.end_byte
+        writer.token("." + writer.text(name), name)
+
+
+def _print(writer: Writer, node: Node) -> None:
+    """In Python 2, a last comma holds back the line feed."""
+    writer.default(node)
+    if node.children[-1].type == ",":
+        writer.leaf(node.children[-1])
+
+
+def _has_comma(node: Node) -> bool:
+    return any(child.type == "," for child in node.children)
+
+
+RULES: dict[str, Rule] = {
+    "module": _block,
+    "block": _block,
+    "function_definition": _function,
+    "lambda": _lambda,
+    "class_definition": _class,
+    **dict.fromkeys(
+        ("list_comprehension", "set_comprehension", "dictionary_comprehension", "generator_expression"), _comprehension
+    ),
+    **dict.fromkeys(("assignment", "augmented_assignment", "for_statement"), _binding("left")),
+    "named_expression": _binding("name"),
+    "as_pattern": _binding("alias"),
+    "global_statement": _global,
+    "nonlocal_statement": _nonlocal,
+    **dict.fromkeys(("import_statement", "import_from_statement", "future_import_statement"), _import),
+    "call": _call,
+    **dict.fromkeys(("keyword_argument", "keyword_pattern"), _keyword),
+    **dict.fromkeys(_TUPLES, _tuple),
+    **dict.fromkeys(("subscript", "generic_type"), _subscript),
+    **dict.fromkeys(("binary_operator", "union_type"), _union),
+    "delete_statement": _delete,
+    "with_clause": _with_items,
+    "case_clause": _case,
+    "dotted_name": _dotted_name,
+    "print_statement": _print,
+    **dict.fromkeys(_STRINGS, write_string),
+    **dict.fromkeys(("integer", "float"), write_number),
+}
