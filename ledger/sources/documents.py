@@ -1,0 +1,144 @@
+"""An outline to a document: what kind of source it is, and what it states."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from bicameral.ledger.sources import prose
+from bicameral.ledger.sources.decoding import tidy
+from bicameral.ledger.sources.formats import dialogue
+from bicameral.ledger.sources.labels import Topic, heading_name, topic_of
+from bicameral.ledger.sources.model import Document, Kind, Link, Outline, Passage, Role, Standing, Statement
+from bicameral.ledger.sources.scrubbing import scrub, scrub_name
+from bicameral.ledger.sources.statements import adr, header
+from bicameral.ledger.sources.statements.inference import infer_candidates
+from bicameral.ledger.sources.statements.stated import Findings, find_stated
+from bicameral.ledger.sources.statements.status import standing_of
+
+_PRD_NAME = re.compile(r"(?<![a-z])(?:[pb]rds?|requirements|(?:product|feature|functional)[ _-]spec\w*)(?![a-z])", re.I)
+_PRD_PART = re.compile(
+    r"(?:non-?)?functional requirements|user stories|acceptance criteria|success (?:metrics|criteria)|problem(?: statement)?"
+    r"|(?:non-?)?goals|out of scope|open questions"
+)
+_MEETING = re.compile(
+    r"(?<![a-z])(?:meetings?|minutes|notes|agenda|attend\w+|participants|present|sync|stand-?up|retro\w*|call|action items)(?![a-z])",
+    re.I,
+)
+_SETUP_PART = re.compile(r"install\w*|usage|getting started|quick ?start|licen[sc]e|contributing")
+
+
+def document_of(outline: Outline, path: str, digest: str) -> Document:
+    _scrub(outline)
+    if outline.source_type is None:
+        outline.fields = header.fields_of(outline.passages) | outline.fields
+        outline.title = header.title_of(outline)
+    records = adr.read_records(outline, path) if outline.source_type is None else None
+    source_type = "adr" if records is not None else outline.source_type or _written_type(outline, path)
+    date = header.date_of(outline, path)
+    findings = Findings(records) if records is not None else _findings(outline, source_type)
+    for passage in outline.passages:
+        passage.text = " ".join(passage.text.split()) if not passage.joints else passage.text
+    return Document(
+        path,
+        source_type,
+        outline.title,
+        date,
+        digest,
+        tuple(finished(statement, date, outline.title) for statement in findings.statements),
+        tuple({prose.text_key(item.text): item for item in reversed(findings.action_items)}.values())[::-1],
+        tuple(outline.passages),
+        tuple(outline.warnings),
+    )
+
+
+def finished(statement: Statement, date: str | None, title: str | None) -> Statement:
+    """Within the limits on length, and with what it takes from its document."""
+    group = statement.feature_group or title
+    quotation = prose.shorten(" ".join(statement.quotation.split()), prose.MAX_QUOTATION)
+    return replace(
+        statement,
+        text=prose.shorten(" ".join(statement.text.split()), prose.MAX_TEXT),
+        quotation=quotation,
+        speakers=tuple(filter(None, map(scrub_name, statement.speakers))),
+        date=statement.date or date,
+        feature_group=prose.shorten(re.sub(r"(?i)^[pb]rd(?: #?\d+)? ?[:–—-] ", "", group), 80) if group else None,
+        paths=prose.named_paths(quotation),
+        identifiers=prose.named_identifiers(quotation),
+    )
+
+
+def _scrub(outline: Outline) -> None:
+    def clean(text: str) -> str:
+        return scrub(tidy(text))
+
+    for passage in outline.passages:
+        # `jo@example.com: text` keeps a name to be its speaker.
+        label, colon, rest = passage.text.partition(": ")
+        is_address = colon and "@" in label and " " not in label
+        passage.text = clean(scrub_name(label) + colon + rest if is_address else passage.text).strip()
+        passage.speaker = passage.speaker and scrub_name(tidy(passage.speaker))[:80]
+        passage.cells = {name: clean(cell) for name, cell in passage.cells.items()}
+        passage.links = tuple(Link(clean(link.label), clean(link.target)) for link in passage.links)
+    outline.passages = [passage for passage in outline.passages if passage.text]
+    outline.fields = {name: clean(value) for name, value in outline.fields.items()}
+    outline.title = outline.title and clean(outline.title)
+
+
+def _written_type(outline: Outline, path: str) -> str:
+    """Finds the speakers too, in all but a PRD, whose `Actor:` lines only look like turns."""
+    names = [heading_name(each.text).casefold() for each in outline.passages if _may_be_heading(each)]
+    file = PurePosixPath(path)
+    own_name = f"{outline.title or ''} {file.stem}"
+    is_meeting = bool(_MEETING.search(" ".join([own_name, *outline.fields])))
+    has_requirements = any(topic_of(name) in (Topic.REQUIREMENTS, Topic.ACCEPTANCE) for name in names)
+    is_guide = file.stem.lower() in ("readme", "install", "contributing") or any(map(_SETUP_PART.fullmatch, names))
+    is_specified = any(map(_PRD_PART.fullmatch, names)) or any(
+        re.search(r"(?i)\b(?:must|shall)\b", each.text) for each in outline.passages
+    )
+    if not is_meeting and (
+        _PRD_NAME.search(f"{own_name} {file.parent.name}") or (has_requirements and is_specified and not is_guide)
+    ):
+        return "prd"
+    if re.search(r"\bPRD\b|(?i:product requirements)", outline.title or "") and has_requirements:
+        return "prd"
+    dialogue.attribute(outline)
+    is_meeting = is_meeting or bool(_MEETING.search(file.parent.name)) or any(map(_MEETING.fullmatch, names))
+    return outline.source_type or ("notes" if is_meeting or not (names or is_guide) else "document")
+
+
+def _may_be_heading(passage: Passage) -> bool:
+    return passage.role is Role.HEADING or (passage.role is Role.PARAGRAPH and topic_of(passage.text) is not None)
+
+
+def _findings(outline: Outline, source_type: str) -> Findings:
+    status = outline.fields.get("status", "")
+    if source_type == "prd" and standing_of(status) in (Standing.REJECTED, Standing.DEPRECATED, Standing.SUPERSEDED):
+        outline.warnings.append(f'its status is "{prose.shorten(status, 80)}", so nothing in it is a live decision')
+        return Findings()
+    findings = find_stated(outline.passages, source_type)
+    stated = _without_repeats(findings.statements)
+    if source_type == "prd":
+        # A PRD is about one feature, and its headings are kinds of requirement.
+        stated = [replace(statement, feature_group=None) for statement in stated]
+    findings.statements = stated + infer_candidates(findings.remainder, stated, source_type)
+    return findings
+
+
+def _without_repeats(statements: Iterable[Statement]) -> list[Statement]:
+    """Minutes give a decision where it was made and again in a summary. Every key that is left is unique."""
+    by_text: dict[tuple[Kind, str], Statement] = {}
+    keys: set[str] = set()
+    for statement in statements:
+        text = prose.text_key(statement.text)
+        if earlier := by_text.get((statement.kind, text)):
+            by_text[statement.kind, text] = replace(earlier, speakers=earlier.speakers or statement.speakers)
+            continue
+        if statement.key in keys:
+            # A number like 68.1 is never used twice, so this is the same decision in other words.
+            if re.search(r"decision \d+\.\d+$", statement.key):
+                continue
+            statement = replace(statement, key=text)
+        keys.add(statement.key)
+        by_text[statement.kind, text] = statement
+    return list(by_text.values())

@@ -1,0 +1,72 @@
+"""The lines of one paragraph to passages: wrapped prose is joined, and a line that starts something is not."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from bicameral.ledger.sources.labels import CLOCK, is_field, is_name, split_label, topic_of
+from bicameral.ledger.sources.model import Link, Passage, Place, Role
+
+
+class Line(NamedTuple):
+    text: str
+    number: int
+    links: tuple[Link, ...] = ()
+
+
+_BULLET = re.compile(r"(?:[•◦▪‣●○·–—]|\(?(?:[ivx]{1,4}|[a-z]|\d{1,3})\)|\d{1,3}\.)\s+|[•・]")
+_CHECKBOX = re.compile(r"^\[ \]\s+")
+_OPENER = re.compile(rf"[\[(]?{CLOCK}|<[^\s>]+> |…|\.\.\. |#[a-z]+ |\[?[A-Z]{{1,5}}-?\d+\]?[:.] |[-=_*]{{3,}}$")
+_ENDS_WITH_CLOCK = re.compile(rf"(?:^|  |: |[\[(]|\] ){CLOCK}[\])]?:?$|^(?:[^\sa-z]\S* ){{1,4}}(?:- )?{CLOCK}$")
+_UNFINISHED = re.compile(r"(?:,|\b(?:an?|and|as|at|be|by|for|from|in|is|of|on|or|that|the|to|use|with))$")
+
+
+def passages_of(lines: list[Line], role: Role, depth: int) -> Iterator[Passage]:
+    lines = [line for line in lines if line.text]
+    boundaries = [_starts_passage(line.text) or _stands_alone(previous.text) for previous, line in pairwise(lines)]
+    is_wrapped = role is Role.ITEM or any(
+        not boundary and _breaks_mid_sentence(previous.text, line.text)
+        for boundary, (previous, line) in zip(boundaries, pairwise(lines), strict=True)
+    )
+    passage = None
+    for line, boundary in zip(lines, [True, *boundaries], strict=False):
+        if passage and is_wrapped and not boundary:
+            passage.extend(line.text, Place(line.number))
+            passage.links += line.links
+            continue
+        if passage:
+            yield passage
+            # `Action items:` typed right under a list item opens a section of its own.
+            depth -= role is Role.ITEM and topic_of(line.text) is not None
+            role = Role.PARAGRAPH
+        passage = _start(line, role, depth)
+    if passage:
+        yield passage
+
+
+def _start(line: Line, role: Role, depth: int) -> Passage:
+    text = line.text
+    if role is not Role.ITEM and (bullet := _BULLET.match(text)):
+        text, role, depth = text[bullet.end() :], Role.ITEM, depth + 1
+    return Passage(_CHECKBOX.sub("", text), Place(line.number), role, depth, links=line.links)
+
+
+def _starts_passage(text: str) -> bool:
+    if _OPENER.match(text) or _BULLET.match(text) or _stands_alone(text):
+        return True
+    if not (labelled := split_label(text)):
+        return False
+    return is_name(labelled.label) or (
+        not text[0].islower() and is_field(labelled.label) and labelled.label.count(" ") < 4
+    )
+
+
+def _stands_alone(text: str) -> bool:
+    return len(text) < 90 and bool(_ENDS_WITH_CLOCK.search(text) or (not text[0].islower() and topic_of(text)))
+
+
+def _breaks_mid_sentence(previous: str, following: str) -> bool:
+    if len(previous) < 30 or previous.endswith((".", "?", "!")):
+        return False
+    return following[0].islower() or following[0] in "`(" or bool(_UNFINISHED.search(previous[-8:]))

@@ -1,0 +1,53 @@
+"""reStructuredText, rewritten line for line as Markdown."""
+
+import re
+
+from bicameral.ledger.sources.formats import markdown
+from bicameral.ledger.sources.model import Outline
+
+_ADORNMENT = re.compile(r"([!-/:-@\[-`{-~])\1{2,}\s*")
+_TELLTALE = re.compile(
+    r"^\.\. (?:[\w-]+::|_[^\n:]+:)|\A\s*\w[^\n]*\n([#*~^=])\1{3,}\n(?=.*^\w[^\n]*\n([#*~^+])\2{3,}$)", re.M | re.S
+)
+_DIRECTIVE = re.compile(r"(\s*)\.\.(?: |$)(?:([\w-]+)::)?(.*)")
+_ADMONITIONS = frozenset(["note", "warning", "important", "attention", "caution", "admonition", "tip"])
+_ROLE = re.compile(r":([\w:]{1,20}):`([^`<]{1,200}?)(?: ?<([^`>]{1,300})>)?`")
+_REFERENCE = re.compile(r"(?<!`)`([^`<]{1,200}?)(?: ?<([^`>]{1,300})>)?`__?(?!\w)")
+
+
+def recognises(text: str) -> bool:
+    return "\n```" not in text and bool(_TELLTALE.search(text[:20_000]))
+
+
+def read(text: str) -> Outline:
+    lines = text.expandtabs(4).split("\n")
+    styles: list[tuple[str, bool]] = []
+    rewritten: list[str] = []
+    skipped_below: int | None = None
+    for index, line in enumerate(lines):
+        indent = len(line) - len(line.lstrip())
+        if skipped_below is not None and (indent > skipped_below or not line.strip()):
+            rewritten.append("")
+            continue
+        skipped_below = None
+        if _ADORNMENT.fullmatch(line):
+            if index and rewritten[-1].strip():
+                style = (line[0], index > 1 and lines[index - 2].strip() == line.strip())
+                styles += [] if style in styles else [style]
+                rewritten[-1] = f"{'#' * min(styles.index(style) + 1, 6)} {rewritten[-1].strip()}"
+            line = ""
+        elif directive := _DIRECTIVE.fullmatch(line):
+            line = directive[3].strip() if directive[2] in _ADMONITIONS else ""
+            skipped_below = None if directive[2] in _ADMONITIONS else indent
+        elif line.rstrip().endswith("::"):
+            line, skipped_below = line.rstrip()[:-1], indent
+        rewritten.append(_inline(line))
+    return markdown.read("\n".join(rewritten))
+
+
+def _inline(line: str) -> str:
+    line = _ROLE.sub(
+        lambda role: f"[{role[2]}]({role[3] or role[2]})" if role[1] in ("doc", "ref") else f"`{role[2]}`", line
+    )
+    line = _REFERENCE.sub(lambda link: f"[{link[1]}]({link[2]})" if link[2] else link[1], line)
+    return re.sub(r"^(\s*)#\. ", r"\g<1>1. ", re.sub(r"^:([\w -]{1,40}):(?= |$)", r"\1:", line))

@@ -1,0 +1,102 @@
+"""A channel of a Slack export: a folder with one JSON file a day."""
+
+import datetime
+import html
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from bicameral.ledger.sources.formats import markdown
+from bicameral.ledger.sources.model import Outline, Passage, Place, Role
+
+DAY_FILE = re.compile(r"\d{4}-\d\d-\d\d\.json")
+
+_SPOKEN_SUBTYPES = (None, "thread_broadcast", "reply_broadcast", "me_message", "file_share", "file_comment")
+_APPROVALS = frozenset(
+    ["+1", "thumbsup", "white_check_mark", "heavy_check_mark", "100", "shipit", "ok_hand", "approved"]
+)
+_REFERENCE = re.compile(r"<([@#!]?)([^<>|]{1,2000})(?:\|([^<>]{0,500}))?>")
+_EMOJI = re.compile(r"(?<![\w:]):(?:[a-z][a-z0-9_+-]{1,40}|100):(?::skin-tone-\d:)?(?!\w)")
+_TS = re.compile(r"\d{1,10}(?:\.\d+)?")
+
+
+def recognises(content: Any) -> bool:
+    return isinstance(content, list) and any(isinstance(each, dict) and "ts" in each for each in content)
+
+
+def user_names(users: Any) -> dict[str, str]:
+    listed = [user for user in users if isinstance(user, dict)] if isinstance(users, list) else []
+    return {str(user.get("id")): name for user in listed if (name := _name(user.get("profile"), user))}
+
+
+def read(channel: str, days: Mapping[str, list[Any]], users: Mapping[str, str]) -> Outline:
+    """`days` holds each file's messages by path. A reply sits in the file of the day that it was sent."""
+    messages = {
+        message["ts"]: (path, message)
+        for path, day in days.items()
+        for message in day
+        if isinstance(message, dict) and isinstance(message.get("ts"), str) and _TS.fullmatch(message["ts"])
+    }
+    names = {**dict(_names_in([message for _, message in messages.values()])), **users}
+    threads: dict[str, list[Passage]] = {}
+    for ts in sorted(messages, key=lambda ts: (int(ts.partition(".")[0]), ts)):
+        path, message = messages[ts]
+        if message.get("subtype") in _SPOKEN_SUBTYPES and isinstance(message.get("text"), str):
+            threads.setdefault(str(message.get("thread_ts", ts)), []).extend(_passages(path, message, names))
+    return Outline([passage for thread in threads.values() for passage in thread], "slack", f"#{channel}")
+
+
+def without_emoji(text: str) -> str:
+    return _EMOJI.sub("", re.sub(r":(?:\+1|thumbsup):", "+1", text)).strip()
+
+
+def _passages(path: str, message: dict[str, Any], names: Mapping[str, str]) -> list[Passage]:
+    sent = datetime.datetime.fromtimestamp(int(message["ts"].partition(".")[0]), datetime.UTC)
+    user = str(message.get("user", "unknown"))
+    # A quotation of someone else is not this speaker's statement.
+    text = re.sub(r"^(?:&gt;|>).*$", "", message["text"], flags=re.MULTILINE)
+    text = without_emoji(html.unescape(_REFERENCE.sub(lambda found: _resolve(found, names), text)))
+    passages = [passage for passage in markdown.read(text).passages if passage.role is not Role.CODE]
+    for passage in passages:
+        passage.place, passage.joints = Place(None, sent.strftime("%H:%M:%S"), path), []
+        passage.role = Role.PARAGRAPH if passage.role is Role.HEADING else passage.role
+        passage.speaker, passage.date = names.get(user, user), sent.date().isoformat()
+        passage.message_id, passage.votes = message["ts"], _approvals(message.get("reactions"))
+        passage.thread = str(message["thread_ts"]) if "thread_ts" in message else None
+    return passages
+
+
+def _resolve(reference: re.Match[str], names: Mapping[str, str]) -> str:
+    sigil, target, label = reference.groups()
+    if sigil == "@":
+        return "@" + (names.get(target) or label or target)
+    return ("#" if sigil == "#" else "@" if sigil else "") + str(label or target).lstrip("@")
+
+
+def _names_in(messages: list[dict[str, Any]]) -> Iterator[tuple[str, str]]:
+    """Without users.json, mentions and profiles still give names. The better ones come last."""
+    for message in messages:
+        yield from re.findall(r"<@(\w+)\|([^<>]{1,80})>", str(message.get("text")))
+    for message in messages:
+        if name := _name(message.get("user_profile")):
+            yield str(message.get("user")), name
+
+
+def _name(*profiles: Any) -> str | None:
+    names = (
+        profile.get(key)
+        for key in ("real_name", "display_name", "name")
+        for profile in profiles
+        if isinstance(profile, dict)
+    )
+    return next((name for name in names if name and isinstance(name, str)), None)
+
+
+def _approvals(reactions: Any) -> int:
+    return sum(
+        reaction["count"]
+        for reaction in (reactions if isinstance(reactions, list) else [])
+        if isinstance(reaction, dict)
+        and str(reaction.get("name")).partition("::")[0] in _APPROVALS
+        and isinstance(reaction.get("count"), int)
+    )

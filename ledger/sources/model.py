@@ -1,0 +1,145 @@
+"""What the readers return."""
+
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+
+class SourceError(Exception):
+    """A source can't be read. The message gives the cause and the remedy, but not the source's name."""
+
+
+class Kind(StrEnum):
+    DECISION = "decision"
+    QUESTION = "question"
+    CANDIDATE = "candidate"
+
+
+class Standing(StrEnum):
+    STATED = "stated"  # The source gives no status.
+    ACCEPTED = "accepted"
+    PROPOSED = "proposed"
+    REJECTED = "rejected"
+    DEPRECATED = "deprecated"
+    SUPERSEDED = "superseded"
+
+
+class Role(StrEnum):
+    HEADING = "heading"
+    PARAGRAPH = "paragraph"
+    ITEM = "item"
+    ROW = "row"
+    CODE = "code"
+
+
+class Place(NamedTuple):
+    line: int | None = None
+    timestamp: str | None = None
+    file: str | None = None  # Only where a source is several files, as a Slack channel is.
+
+
+class Link(NamedTuple):
+    label: str
+    target: str
+
+
+@dataclass(slots=True)
+class Passage:
+    """A heading, paragraph, list item, table row or turn, as plain text with `code` still marked."""
+
+    text: str
+    place: Place = field(default_factory=Place)
+    role: Role = Role.PARAGRAPH
+    depth: int = 0  # A heading's level, or how many lists hold the passage.
+    speaker: str | None = None
+    date: str | None = None
+    cells: dict[str, str] = field(default_factory=dict)  # By lower-case column name.
+    links: tuple[Link, ...] = ()
+    message_id: str | None = None
+    thread: str | None = None
+    votes: int = 0
+    joints: list[tuple[int, Place]] = field(default_factory=list)  # Where each later line or cue starts in `text`.
+
+    def extend(self, text: str, place: Place) -> None:
+        self.joints.append((len(self.text) + 1, place))
+        self.text += " " + text
+
+    def place_at(self, offset: int) -> Place:
+        index = bisect_right(self.joints, offset, key=lambda joint: joint[0])
+        return self.joints[index - 1][1] if index else self.place
+
+    def drop_prefix(self, length: int) -> None:
+        self.place = self.place_at(length)
+        self.joints = [(offset - length, place) for offset, place in self.joints if offset > length]
+        self.text = self.text[length:]
+
+
+@dataclass(slots=True)
+class Outline:
+    """A source with its format taken away."""
+
+    passages: list[Passage]
+    source_type: str | None = None  # Set where the format alone tells.
+    title: str | None = None
+    fields: dict[str, str] = field(default_factory=dict)  # Front matter, by lower-case name.
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    kind: Kind
+    text: str
+    key: str  # The source's own id or heading for it, else its text.
+    quotation: str
+    place: Place
+    speakers: tuple[str, ...] = ()
+    date: str | None = None
+    feature_group: str | None = None
+    standing: Standing = Standing.STATED
+    successors: tuple[str, ...] = ()  # Other ADRs, as this one names them: see `succession.py`.
+    predecessors: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()
+    identifiers: tuple[str, ...] = ()
+    score: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ActionItem:
+    text: str
+    owner: str | None
+    place: Place
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    path: str
+    source_type: str
+    title: str | None
+    date: str | None
+    digest: str
+    statements: tuple[Statement, ...]
+    action_items: tuple[ActionItem, ...]
+    passages: tuple[Passage, ...]
+    warnings: tuple[str, ...]
+
+    @property
+    def turns(self) -> list[Passage]:
+        return [passage for passage in self.passages if passage.speaker]
+
+
+@dataclass(frozen=True, slots=True)
+class Payload:
+    """A JSON file that holds decisions already extracted."""
+
+    path: str
+    content: dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Unreadable:
+    path: str
+    reason: str
+
+
+Reading = Document | Payload | Unreadable

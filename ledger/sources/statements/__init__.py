@@ -1,0 +1,1 @@
+"""From passages to what they state outright, and to the candidates that they only imply."""

@@ -1,0 +1,155 @@
+"""One list item, table row or paragraph of a section, as the text that it states."""
+
+import re
+from typing import NamedTuple
+
+from bicameral.ledger.sources import prose
+from bicameral.ledger.sources.dates import find_date
+from bicameral.ledger.sources.labels import split_label
+from bicameral.ledger.sources.model import Passage, Role
+from bicameral.ledger.sources.statements.sections import Section
+
+
+class Entry(NamedTuple):
+    text: str
+    quotation: str
+    own_id: str | None = None
+    status: str = ""
+    answer: str | None = None
+    owner: str | None = None
+    date: str | None = None
+
+
+_OWN_ID = re.compile(
+    r"[`\[(]?(?P<id>[A-Z]{1,6}(?:-[A-Z]{1,8})?-?\d{1,5}(?:\.\d+)*[a-z]?)(?:[`\])]?(?: \([^()]{1,30}\))?(?:[:.]| [-–—])|[`\])]|(?<=-\d)|(?<=-\d\d)|(?<=-\d\d\d))\s+"
+)
+_TEXT_COLUMNS = (
+    "decision",
+    "resolution",
+    "requirement",
+    "question",
+    "action",
+    "task",
+    "description",
+    "story",
+    "statement",
+    "summary",
+    "title",
+    "item",
+    "what",
+)
+_NOT_TEXT_COLUMN = re.compile(r"\b(?:id|no|number|date|type|status|maker|owner)s?\b|#")
+_ANSWER = re.compile(
+    r"(?:^|\s)(?:[-–—→(]+ ?)?(?:(?:resolved|answered|answer|decided|decision|resolution|(?-i:A))(?: \([^()]*\))?(?::| [-–—]) ?)(?P<answer>.+)",
+    re.I,
+)
+_CLOSED = re.compile(
+    r"^\[x\] |^✅ ?|[\[(](?:resolved|answered|closed)[\])]|^(?:resolved|answered)\b:?|(?:[-–—] |✅ ?)resolved\.?$|\b(?-i:RESOLVED)\b",
+    re.I,
+)
+_ASIDES = re.compile(
+    r"(?<=[.;]) (?:Verification|Rationale|Imposing source|Source|Covers|Status|Priority|Owner|Acceptance(?: criteria)?): "
+)
+_EMPTY = re.compile(
+    r"(?:none|n/?a|tb[dac]|todo|nothing|pending|not yet|see (?:above|below)|to be (?:decided|determined|confirmed))"
+    r"(?: (?:yet|today|so far|recorded|made|noted|reached|at this time|this (?:week|time|meeting)))*"
+    r"|(?:there (?:were|are|was) )?no (?:\w+ ){0,2}(?:decisions?|questions|resolutions?|action items|conclusion)\b.{0,50}"
+    r"|[\[{<].*[\]}>]|https?://\S+",
+    re.IGNORECASE,
+)
+
+
+def entry_of(section: Section) -> Entry:
+    passage = section.passage
+    if passage.role is Role.ROW:
+        return _row(passage)
+    details = [each.passage.text for each in section.descendants()]
+    text = re.sub(r"^\[[xX]\] ", "", passage.text)
+    own_id, text = split_id(text)
+    if text.endswith(":") and details:
+        text = f"{text} {'; '.join(each.passage.text.rstrip('.;,') for each in section.children)}"
+    return Entry(_ASIDES.split(text)[0], " ".join([passage.text, *details]), own_id)
+
+
+def question_of(section: Section) -> Entry:
+    """Its status is `resolved` if the entry is marked so, and it then carries the answer if there is one."""
+    entry = entry_of(section)
+    if section.passage.role is Role.ROW:
+        return entry
+    head, mark, tail = entry.text.partition("?")
+    answers = (_ANSWER.search(tail), *(_ANSWER.match(each.passage.text) for each in section.children))
+    if (found := next(filter(None, answers), None) or _ANSWER.match(entry.text)) and says_something(found["answer"], 1):
+        question = "" if found.string == entry.text else _CLOSED.sub("", head + mark or entry.text).strip()
+        return entry._replace(text=question, status="resolved", answer=found["answer"].rstrip(")"))
+    if _CLOSED.search(section.passage.text):
+        return entry._replace(
+            text=_CLOSED.sub("", head + mark).strip(),
+            status="resolved",
+            answer=_CLOSED.sub("", tail).strip(" -–—") or None,
+        )
+    return entry
+
+
+def split_id(text: str) -> tuple[str | None, str]:
+    found = _OWN_ID.match(text)
+    # S3 and SHA-256 start sentences too: an id is set off by a mark, or followed by a capital.
+    if not found or (found[0].strip() == found["id"] and not text[found.end() :][:1].isupper()):
+        return None, text
+    return found["id"], text[found.end() :]
+
+
+def says_something(text: str, least_words: int = 2) -> bool:
+    return len(prose.words(text)) >= least_words and not _EMPTY.fullmatch(text.strip(" .!-–—_*()"))
+
+
+def is_signpost(passage: Passage) -> bool:
+    """An entry of an index or a table of contents, which only points at the real thing."""
+    local = [
+        link for link in passage.links if re.search(r"^#|^(?!https?:).*\.(?:md|rst|adoc|html)(?:#|$)", link.target)
+    ]
+    pointing = sum(len(link.label) for link in local)
+    return bool(local) and (
+        passage.role is Role.ROW or pointing * 2 > len(passage.text) or passage.text.startswith(local[0].label)
+    )
+
+
+def is_detail(passage: Passage) -> bool:
+    """`Rationale: ...` and its like, which belong to the entry above."""
+    labelled = split_label(passage.text)
+    return bool(labelled and _DETAIL.fullmatch(labelled.label))
+
+
+def _row(row: Passage) -> Entry:
+    def column(pattern: str) -> str | None:
+        return next(
+            (cell for name, cell in row.cells.items() if re.search(pattern, name) and says_something(cell, 1)), None
+        )
+
+    prose_cells = {name: cell for name, cell in row.cells.items() if cell and not _NOT_TEXT_COLUMN.search(name)}
+    named = [name for wanted in _TEXT_COLUMNS for name in prose_cells if wanted in name]
+    questions = [name for name in named if "question" in name]
+    name = next(iter(questions or named), None) or max(prose_cells, key=lambda name: len(prose_cells[name]), default="")
+    own_id, text = split_id(prose_cells.get(name, ""))
+    if len(prose.words(text)) < 4:
+        text = ": ".join(
+            filter(
+                None,
+                dict.fromkeys(
+                    [column(r"^(?:topic|area|feature)$"), text, column("^(?:choice|chosen|description|details)")]
+                ),
+            )
+        )
+    first = next(iter(row.cells.values())).strip("`")
+    own_id = own_id or (first if _OWN_ID.fullmatch(f"{first}: ") else None)
+    answer = column(r"^(?:answer|resolution|decision)") if questions else None
+    status = column("status|state") or ("resolved" if answer else "")
+    return Entry(
+        text, row.text, own_id, status, answer, column("owner|who|by$|maker|assignee"), find_date(column("^date") or "")
+    )
+
+
+_DETAIL = re.compile(
+    r"actors?|trigger|(?:expected )?outcome|rationale|reason(?:ing)?|why|context|impact|owner|date|status|priority|notes?|source"
+    r"|verification|acceptance(?: criteria)?|alternatives?(?: considered)?|trade-?offs?|pros|cons|(?:product )?goals?|examples?",
+    re.IGNORECASE,
+)

@@ -1,0 +1,67 @@
+"""What a source says about itself: its fields, title and date."""
+
+import re
+from pathlib import PurePosixPath
+
+from bicameral.ledger.sources.dates import find_date, possible_dates
+from bicameral.ledger.sources.labels import split_label, topic_of
+from bicameral.ledger.sources.model import Outline, Passage, Role
+
+_HEADER_PASSAGES = 25
+_DATE_FIELDS = (
+    "accepted date", "decision date", "date", "meeting date", "meeting date/time", "date/time", "date and time", "when",
+    "datum", "fecha", "дата", "日付", "日時", "日期", "created", "created date", "proposed date", "revdate", "ms.date",
+    "last updated", "updated",
+)  # fmt: skip
+
+
+def fields_of(passages: list[Passage]) -> dict[str, str]:
+    """`Status: accepted` and its like, from lines, bullets and tables near the top."""
+    fields: dict[str, str] = {}
+    head = passages[:_HEADER_PASSAGES]
+    for index, passage in enumerate(head):
+        for name, value in _pairs(passage):
+            below = head[index + 1 :]
+            end = next(
+                (at for at, each in enumerate(below) if each.role is not Role.ITEM or each.depth <= passage.depth), None
+            )
+            if value := value or ", ".join(each.text for each in below[:end]):
+                fields.setdefault(re.sub("[-_]", " ", name.lower().rstrip(":")), value)
+    return fields
+
+
+def title_of(outline: Outline) -> str | None:
+    first = next((each for each in outline.passages[:5] if each.role is Role.HEADING), None)
+    is_title = first and topic_of(first.text) is None and not re.match(r"(?i)(status|context|agenda)\b", first.text)
+    heading = first.text if first and is_title else None
+    return outline.title or outline.fields.get("title") or heading or outline.fields.get("page title")
+
+
+def date_of(outline: Outline, path: str) -> str | None:
+    """Adds a warning to the outline if the date could be either of two."""
+    stated = [outline.fields[name] for name in _DATE_FIELDS if name in outline.fields]
+    opening = [each.text for each in outline.passages[:3] if len(each.text) < 80 and not each.speaker]
+    file = PurePosixPath(path)
+    others = [outline.title or "", outline.fields.get("page title", ""), *opening, file.name, file.parent.name]
+    if stated and len(readings := possible_dates(stated[0])) > 1 and not find_date(stated[0]):
+        if settled := next((date for date in map(find_date, others) if date in readings), None):
+            return settled
+        outline.warnings.append(
+            f"its date, {stated[0]}, is {' or '.join(readings)}; write it that way to have it recorded"
+        )
+        return None
+    spoken = (each.date for each in outline.passages)
+    return next(filter(None, map(find_date, stated)), None) or next(
+        filter(None, (*spoken, *map(find_date, others))), None
+    )
+
+
+def _pairs(passage: Passage) -> list[tuple[str, str]]:
+    if passage.role is Role.ROW:
+        cells = passage.text.split(" | ")
+        if len(cells) == 2 and cells[1].lower() not in ("date", "status"):
+            return [(cells[0], cells[1]), *passage.cells.items()]
+        return list(passage.cells.items())
+    if passage.role is Role.CODE or passage.speaker:
+        return []
+    return [labelled for part in re.split(r" [|·] ", passage.text) if (labelled := split_label(part))]

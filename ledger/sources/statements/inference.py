@@ -1,0 +1,204 @@
+"""Candidates: sentences of talk that sound like decisions. Speech can't be trusted, so none is recorded unreviewed."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from bicameral.ledger.sources import prose
+from bicameral.ledger.sources.model import Kind, Passage, Place, Role, Statement
+from bicameral.ledger.sources.statements.markers import marker_in
+
+# A sentence needs the first score to be offered. Past the first few, it needs the second.
+_OFFERED, _CLEAR = 2.2, 4.0
+_MAX_UNCLEAR = 20
+_REPLIES_HEARD = 4
+_LOOK_BACK = 12
+
+_CUES = [
+    (weight, re.compile(pattern))
+    for weight, pattern in (
+        (
+            3.5,
+            r"\b(?:we|team|group|everyone|it was)(?:'ve|'re| have| has| had| all| also| just| already| are)* (?:decided|agreed|settled|chose|opted)\b"
+            r"|^(?:decided|agreed|agreement|resolved) (?:to|that|on)\b|\b(?:decision|consensus|agreement|verdict|final call)(?: here)?(?: is| was|:)"
+            r"|\b(?:let's|we'll|we will|we're|we are)(?: just| going to| gonna)? (?:go(?:ing)? (?:with|for|ahead with)|stick(?:ing)? (?:with|to)|standardi[sz]e|settle)\b"
+            r"|\b(?:from now on|we're aligned|we are committing|the (?:rule|policy) is)\b|^(?:agreed|decided|settled)[,:.] ",
+        ),
+        (
+            2.2,
+            r"\b(?:let's|we'll|we will|we won't|we shall|we(?:'re| are)(?: not)?(?: going to| gonna)?)(?: just| not| also| only| always| never| definitely)?"
+            r" (?:us(?:e|ing)|keep|drop|switch|mov(?:e|ing)|mak(?:e|ing)|add|remov|set|cap|limit|lock|requir|stor|ship|support|allow|adopt|migrat"
+            r"|replac|renam|disabl|enabl|block|reject|retry|cach|expir|default|deprecat|includ|omit|skip|stop|build|return|enforc|round|charg|encrypt)"
+            r"|\b(?:must|the plan is|going forward,? we)\b|^propos(?:al|ed)\b",
+        ),
+        (
+            1.4,
+            r"\b(?:let's|we(?:'ll| will| won't| should(?:n't)?| shall| need| have to| want| don't (?:want|need)| can't|'re (?:not )?(?:going|gonna))"
+            r"|should(?:n't)? (?:be|have|only|never|always|not)|(?:has|have|needs?) to be|will (?:be|have|not|only)|won't be|(?:gonna|going to) (?:be|have)"
+            r"|i (?:propose|suggest|vote|recommend)|go (?:with|for))\b",
+        ),
+    )
+]
+_ADJUSTMENTS = [
+    (weight, re.compile(pattern))
+    for weight, pattern in (
+        (
+            0.5,
+            r"\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|fifteen|twenty|thirty|fifty|sixty|ninety|hundred)\b",
+        ),
+        (
+            0.5,
+            r"\b(?:instead of|rather than|only|never|always|at (?:most|least)|no (?:more|longer)|by default|definitely|in favou?r of)\b",
+        ),
+        (0.4, r"`|\w_\w"),
+        (0.3, r"^(?:(?:okay|ok|alright|right|um|uh),? )*so\b"),
+        (-0.8, r"\b(?:maybe|perhaps|might|could|probably|i guess|wonder|not sure|don't know|whether|hopefully)\b"),
+        (-0.5, r"\b(?:if|would|you)\b"),
+        (
+            -2.5,
+            r"\b(?:haven't|not yet|never|didn't|before we|until we|once we|if we|have we)(?: \w+)? (?:decided?|agreed?)\b|\b(?:to|can|should|'ll|will) (?:decide|discuss)\b|\bno (?:decision|consensus|agreement)\b",
+        ),
+        (
+            -2.0,
+            r"\b(?:meeting|agenda|slides?|presentations?|my screen|lunch|coffee|get started|move on|moving on|wrap (?:it )?up|talk(?:ing)? about"
+            r"|(?:next|this|the) (?:call|topic|item)|take (?:a look|a break|it offline|this offline)|let's (?:see|start|begin|wait|look|hear|talk|get)"
+            r"|we'll see|thank|welcome|circle back|follow up|come back to|introduc\w+ (?:our|your|my)sel\w+)",
+        ),
+    )
+]
+_ASSENT = re.compile(
+    r"^\W*(?:(?:ok(?:ay)?|yes|yeah|yep|great|cool|alright|right|so)\W+)*(?:\+1|👍|agreed?|i agree|sounds (?:good|great|right)|works for me|lgtm|sgtm"
+    r"|makes sense|good (?:idea|call)|fine (?:by|with) me|deal|exactly|absolutely|no objections?|done)(?!\w)"
+)
+_DISSENT = re.compile(r"^\W*(?:-1|no\b(?! objection)|nope|i disagree|i don't (?:think|agree)|i'd rather|let's not)")
+_APPROVAL = re.compile(
+    r"\b(?:(?:this|that|it)(?:'s| is| feels| seems| sounds)(?: \w+)? (?:approved|decided|settled|agreed|a go)|let's do (?:it|that|this)"
+    r"|(?:let's|we'll) go (?:with|for) (?:it|that|this)|ship it|go for it|go ahead with (?:it|that|this))\b|^approved\b"
+)
+_SUGGESTION = re.compile(
+    r"\b(?:should|shall|can|could) we\b|\b(?:how|what) about\b|\bwe could\b|\bwhat if\b|\bi(?:'d| would) like to\b|\bwhy (?:not|don't we)\b"
+)
+_FILLER = re.compile(r"(?:, )?\b(?:u+m+|u+h+|erm|mm+(?:-hmm)?|hmm+)\b,?|\b(?:you know|i mean),|, like,", re.IGNORECASE)
+_STUTTER = re.compile(r"\b([a-z']+)(?:,? \1\b)+", re.IGNORECASE)
+_LEAD_IN = re.compile(
+    r"(?:(?:ok(?:ay)?|so|and|but|well|yeah|yes|right|alright|then|now|also|anyway|great|cool|good|fine|basically|actually|agreed|decided"
+    r"|i think(?: that)?)[,.:]? +)+(?!to |on |that )",
+    re.IGNORECASE,
+)
+
+
+@dataclass(slots=True)
+class _Sentence:
+    text: str
+    folded: str
+    passage: Passage
+    place: Place
+    subject: str | None
+
+
+def infer_candidates(
+    passages: list[tuple[Passage, str | None]], stated: list[Statement], source_type: str
+) -> list[Statement]:
+    """Best first. `passages` come with their subjects. In written documents only clear wording counts."""
+    sentences = list(_sentences(passages))
+    least = 3.5 if source_type in ("prd", "document") else _OFFERED
+    scored = [found for index in range(len(sentences)) if (found := _judge(sentences, index)) and found[0] >= least]
+    known = [prose.content_words(statement.text) for statement in stated]
+    candidates: list[Statement] = []
+    for score, sentence, quoted in sorted(scored, key=lambda each: -each[0]):
+        if score < _CLEAR and len(candidates) >= _MAX_UNCLEAR:
+            break
+        text = _reworded(sentence.text)
+        words = prose.content_words(text)
+        if not any(
+            len(words & other) >= 0.8 * len(words) or (len(other) > 2 and other <= words) for other in known[-500:]
+        ):
+            known.append(words)
+            candidates.append(_candidate(text, score, sentence, quoted))
+    return candidates
+
+
+def _sentences(passages: list[tuple[Passage, str | None]]) -> Iterator[_Sentence]:
+    for passage, subject in passages:
+        if passage.role is not Role.ROW:
+            for offset, text in prose.sentences(passage.text):
+                folded = " ".join(_FILLER.sub("", text[:1000]).casefold().replace("’", "'").split())
+                yield _Sentence(text, folded, passage, passage.place_at(offset), subject)
+
+
+def _judge(sentences: list[_Sentence], index: int) -> tuple[float, _Sentence, list[_Sentence]] | None:
+    """A score, the sentence that holds the decision, and the sentences to quote."""
+    sentence = sentences[index]
+    words = len(prose.content_words(sentence.folded))
+    if words < 4 and _APPROVAL.search(sentence.folded) and not sentence.folded.endswith("?"):
+        proposal = _proposal_before(sentences, index)
+        return (3.0 + _wording(proposal.folded), proposal, [proposal, sentence]) if proposal else None
+    cue = _cue(sentence.folded)
+    is_asked = sentence.folded.endswith("?")
+    if words < (2 if cue > 2 else 3) or not (cue or _SUGGESTION.search(sentence.folded)):
+        return None
+    support = _support(sentences, index)
+    score = (
+        max(cue, 0.6)
+        + _wording(sentence.folded)
+        + min(words, 8) * 0.1
+        + support
+        - 1.5 * is_asked
+        - 0.1 * max(0, words - 14)
+    )
+    return score, sentence, [sentence]
+
+
+def _cue(folded: str) -> float:
+    return next((weight for weight, cue in _CUES if cue.search(folded)), 0.0)
+
+
+def _wording(folded: str) -> float:
+    return sum(weight for weight, pattern in _ADJUSTMENTS if pattern.search(folded))
+
+
+def _support(sentences: list[_Sentence], index: int) -> float:
+    """What the others say next, or how they react."""
+    passage = sentences[index].passage
+    replies = [
+        each.folded
+        for each in sentences[index + 1 : index + 1 + _REPLIES_HEARD]
+        if each.passage.speaker != passage.speaker and each.passage.thread == passage.thread
+    ]
+    assents = passage.votes + sum(bool(_ASSENT.match(reply)) for reply in replies)
+    return min(assents, 2) * 0.7 - 0.9 * any(_DISSENT.match(reply) for reply in replies[:2])
+
+
+def _proposal_before(sentences: list[_Sentence], index: int) -> _Sentence | None:
+    """`Let's do that` has its subject some messages earlier."""
+    thread = sentences[index].passage.thread
+    earlier = [
+        each
+        for each in reversed(sentences[max(0, index - _LOOK_BACK) : index])
+        if each.passage.thread == thread and len(prose.content_words(each.folded)) >= 3
+    ]
+    return next(
+        (each for each in earlier if _cue(each.folded) or _SUGGESTION.search(each.folded)), next(iter(earlier), None)
+    )
+
+
+def _reworded(sentence: str) -> str:
+    text = _STUTTER.sub(r"\1", " ".join(_FILLER.sub("", sentence[:2000]).split()))
+    text = marker.text if (marker := marker_in(text)) else text
+    lead_in = _LEAD_IN.match(text)
+    return prose.shorten(prose.capitalise(text[lead_in.end() if lead_in else 0 :].strip(" ,")), 300)
+
+
+def _candidate(text: str, score: float, sentence: _Sentence, quoted: list[_Sentence]) -> Statement:
+    return Statement(
+        Kind.CANDIDATE,
+        text,
+        prose.text_key(sentence.text[:2000]),
+        " … ".join(each.text for each in quoted),
+        sentence.place,
+        speakers=tuple(dict.fromkeys(each.passage.speaker for each in quoted if each.passage.speaker)),
+        date=sentence.passage.date,
+        feature_group=sentence.subject,
+        score=round(1 / (1 + math.exp(3 - score)), 2),
+    )

@@ -1,0 +1,271 @@
+"""What minutes, notes and PRDs state outright: marked lines, and the entries of named sections."""
+
+import re
+from dataclasses import dataclass, field, replace
+
+from bicameral.ledger.sources import prose
+from bicameral.ledger.sources.dates import find_date
+from bicameral.ledger.sources.labels import Topic, heading_name, is_name, split_label
+from bicameral.ledger.sources.model import ActionItem, Kind, Passage, Role, Standing, Statement
+from bicameral.ledger.sources.statements.entries import (
+    Entry,
+    entry_of,
+    is_detail,
+    is_signpost,
+    question_of,
+    says_something,
+    split_id,
+)
+from bicameral.ledger.sources.statements.markers import Marker, Says, marker_in
+from bicameral.ledger.sources.statements.sections import Section, sections_of
+from bicameral.ledger.sources.statements.status import standing_of
+
+_EXCLUSION_SCORE = 0.5
+_ASSIGNMENT = re.compile(r"@?(?P<owner>[A-Z][\w.-]*(?:[ /][A-Z][\w.-]*)?) to [a-z]")
+_CREDIT = re.compile(r"\s\((?P<name>[^()]{3,40})\)$")
+_FAULT = re.compile(r"(?i)(?:symptoms?|(?:root )?cause|error|troubleshooting|known issues|incident)\b")
+_PLAIN_HEADING = re.compile(
+    r"(?:full |meeting |discussion |speaker's )?(?:notes|minutes|transcript|summary\b.*|agenda\b.*|discussion|overview|details)"
+    r"|attendees|attendance|participants|solution(?: overview)?|scope|dependencies",
+    re.IGNORECASE,
+)
+
+
+@dataclass(slots=True)
+class Findings:
+    statements: list[Statement] = field(default_factory=list)
+    action_items: list[ActionItem] = field(default_factory=list)
+    remainder: list[tuple[Passage, str | None]] = field(default_factory=list)  # With each one's subject.
+
+
+@dataclass(frozen=True, slots=True)
+class _Context:
+    topic: Topic | None = None
+    subject: str | None = None  # The nearest heading that names a matter, not a part of the document.
+    parent: str | None = None  # The list item above.
+    date: str | None = None
+
+
+def find_stated(passages: list[Passage], source_type: str) -> Findings:
+    sections = sections_of(passages)
+    reader = _Reader(source_type, sections)
+    reader.visit(sections, _Context())
+    return reader.findings
+
+
+class _Reader:
+    def __init__(self, source_type: str, sections: list[Section]) -> None:
+        self.findings = Findings()
+        self._source_type = source_type
+        self._proposers: dict[str, str] = {}
+        self._ignored = set() if source_type == "prd" else {Topic.REQUIREMENTS, Topic.ACCEPTANCE, Topic.EXCLUSIONS}
+        if source_type in ("prd", "document"):
+            self._ignored.add(Topic.CONCLUSION)
+        everything = [each for top in sections for each in (top, *top.descendants())]
+        self._is_about_faults = source_type == "document" and any(
+            _FAULT.match(each.passage.text) for each in everything
+        )
+        # Acceptance criteria restate the requirements, where there are any.
+        if any(each.topic is Topic.REQUIREMENTS for each in everything):
+            self._ignored.add(Topic.ACCEPTANCE)
+
+    def visit(self, sections: list[Section], context: _Context) -> None:
+        has_list = any(
+            each.passage.role in (Role.ITEM, Role.ROW) or (each.children and not each.is_heading) for each in sections
+        )
+        has_ids = any(split_id(each.passage.text)[0] for each in sections if not each.is_heading)
+        for section in sections:
+            passage = section.passage
+            marker = marker_in(passage.text) if passage.role is not Role.ROW else None
+            if section.topic and section.topic not in self._ignored:
+                self._visit_topic(section, replace(context, topic=section.topic))
+            elif marker and self._is_binding(marker, passage):
+                self._take_marked(section, marker, context)
+            elif section.is_heading:
+                self._visit_heading(section, context)
+            elif context.topic is None:
+                self._pass_over(section, context)
+            elif is_detail(passage) or is_signpost(passage):
+                continue
+            elif _is_group_label(section):
+                subject = heading_name(passage.text) if len(prose.words(passage.text)) <= 3 else context.subject
+                self.visit(section.children, replace(context, subject=subject))
+            elif passage.role is not Role.PARAGRAPH or split_id(passage.text)[0] or not (has_list or has_ids):
+                self._take_entry(section, context)
+
+    def _visit_topic(self, section: Section, context: _Context) -> None:
+        is_single = re.fullmatch(r"(?i)decision|resolution", heading_name(section.passage.text))
+        if context.topic is Topic.CONCLUSION or (
+            is_single and section.children and not section.children[0].passage.depth
+        ):
+            self._take_conclusion(section, context)
+        elif context.topic is not Topic.NOT_DECIDED_HERE:
+            self.visit(section.children, context)
+
+    def _visit_heading(self, section: Section, context: _Context) -> None:
+        own_id, name = split_id(section.passage.text)
+        date = find_date(name) if section.rank > 1 or context.date is None else None
+        name = heading_name(name)
+        is_plain = date or section.topic or _PLAIN_HEADING.fullmatch(name)
+        inner = replace(context, subject=context.subject if is_plain else name, date=date or context.date)
+        below = [each for each in section.children if not each.is_heading]
+        is_entry = context.topic in (Topic.DECISIONS, Topic.REQUIREMENTS, Topic.QUESTIONS) and (
+            own_id or name.endswith("?") or (below and all(_is_explanation(each) for each in below))
+        )
+        if not is_entry or is_plain or any(each.passage.speaker for each in below):
+            self.visit(
+                section.children, replace(inner, topic=None) if any(each.passage.speaker for each in below) else inner
+            )
+            return
+        markers = [
+            marker for each in below if (marker := marker_in(each.passage.text)) and marker.says is Says.DECISION
+        ]
+        said = [marker.text for marker in markers] + [
+            each.passage.text for each in below if not is_detail(each.passage)
+        ]
+        is_open = context.topic is Topic.QUESTIONS and not markers
+        text = name if is_open or not said else _with_subject(name, prose.first_sentence(said[0]))
+        entry = Entry(text, " ".join([name, *(each.passage.text for each in section.descendants())]), own_id or name)
+        self._add(Kind.QUESTION if is_open else Kind.DECISION, entry, section.passage, context)
+
+    def _pass_over(self, section: Section, context: _Context) -> None:
+        passage = section.passage
+        own_id, text = split_id(passage.text)
+        if (
+            self._source_type == "prd"
+            and re.match(r"N?FR|REQ", own_id or "")
+            and re.search(r"\b(?:must|shall)\b", text, re.I)
+        ):
+            self._add(Kind.DECISION, entry_of(section), passage, context)
+            return
+        passage.date = passage.date or context.date
+        self.findings.remainder.append((passage, context.subject))
+        is_topic_item = passage.role is Role.ITEM and not passage.speaker
+        self.visit(section.children, replace(context, parent=passage.text) if is_topic_item else context)
+
+    def _is_binding(self, marker: Marker, passage: Passage) -> bool:
+        """Said in passing, `Agreed: it's slow` and `Resolved: the outage is over` decide nothing."""
+        if marker.says is Says.PROPOSAL:
+            credit = _CREDIT.search(marker.text)
+            named = credit if credit and is_name(credit["name"]) else None
+            if proposer := named["name"] if named else passage.speaker:
+                self._proposers[prose.text_key(marker.text[: named.start()] if named else marker.text)] = proposer
+            return False
+        word = marker.word.lower()
+        if marker.word.isupper() or word.startswith("#") or marker.number:
+            return not (word == "ai" and self._source_type in ("prd", "document"))
+        if self._source_type == "document" and word in ("conclusion", "todo", "action"):
+            return False
+        if self._is_about_faults and word in ("resolution", "resolved"):
+            return False
+        if passage.speaker:
+            return word not in ("agreed", "conclusion", "consensus") and (
+                word != "resolved" or self._source_type != "slack"
+            )
+        return not marker.word.islower() or word in ("decision", "decided", "agreed", "resolved")
+
+    def _take_marked(self, section: Section, marker: Marker, context: _Context) -> None:
+        passage, text = section.passage, marker.text
+        if passage.joints and passage.place.timestamp and passage.place.timestamp != passage.joints[-1][1].timestamp:
+            # The rest of a long spoken turn is talk again.
+            text = prose.first_sentence(text)
+            rest = replace(passage)
+            rest.drop_prefix(passage.text.index(text) + len(text))
+            self.findings.remainder.append((rest, context.subject))
+        if text.endswith(":") and section.children:
+            text = f"{text} {'; '.join(each.passage.text for each in section.children)}"
+        else:
+            self.visit(section.children, replace(context, topic=None))
+        quotation = (
+            passage.text.removesuffix(marker.text) + text if passage.text.endswith(marker.text) else passage.text
+        )
+        own_id = f"{context.date or ''} {marker.says.name.lower()} {marker.number}".strip() if marker.number else None
+        speaker = marker.speaker or self._proposers.get(prose.text_key(text)) or passage.speaker
+        passage = replace(passage, place=passage.place._replace(timestamp=marker.timestamp or passage.place.timestamp))
+        if marker.says is Says.ACTION:
+            self._add_action(Entry(text, quotation), passage)
+            return
+        if marker.word.lower() in ("conclusion", "consensus"):
+            text = _with_subject(context.parent or context.subject, text)
+        elif len(prose.content_words(text)) < 7:
+            text = _with_subject(context.parent, text)
+        kind = Kind.QUESTION if marker.says is Says.QUESTION else Kind.DECISION
+        self._add(kind, Entry(text, quotation, own_id, owner=speaker), passage, context)
+
+    def _take_conclusion(self, section: Section, context: _Context) -> None:
+        """`Not approved for Stage 2` means nothing without its topic."""
+        said = [each.passage for each in section.children if not each.is_heading and not each.passage.speaker]
+        said = said or [each.passage for each in section.children[:1]]
+        parts = [each.text.rstrip(".:") for each in said if not (_ASSIGNMENT.match(each.text) or is_detail(each))]
+        subject = context.parent or context.subject
+        if says_something(text := "; ".join(parts), 1 if subject else 2):
+            quotation = " ".join(each.passage.text for each in section.descendants())
+            own_id = f"{context.date or ''} {subject}".strip() if subject else None
+            self._add(Kind.DECISION, Entry(_with_subject(subject, text), quotation, own_id), said[0], context)
+
+    def _take_entry(self, section: Section, context: _Context) -> None:
+        passage = section.passage
+        entry = question_of(section) if context.topic is Topic.QUESTIONS else entry_of(section)
+        if context.topic is Topic.ACTIONS or (
+            context.topic is Topic.DECISIONS_AND_ACTIONS and _ASSIGNMENT.match(entry.text)
+        ):
+            self._add_action(entry, passage)
+        elif context.topic is Topic.EXCLUSIONS:
+            self._add(Kind.CANDIDATE, entry._replace(text=f"Out of scope: {entry.text}"), passage, context)
+        elif context.topic is not Topic.QUESTIONS:
+            is_live = standing_of(entry.status) not in (Standing.REJECTED, Standing.DEPRECATED, Standing.SUPERSEDED)
+            marker = marker_in(entry.text)
+            if is_live and not (marker and marker.says is Says.PROPOSAL):
+                self._add(Kind.QUESTION if entry.text.endswith("?") else Kind.DECISION, entry, passage, context)
+        elif not re.match(r"(?i)\W*(?:resolved|answered|closed|decided|done)", entry.status):
+            self._add(Kind.QUESTION, entry, passage, context)
+        elif entry.answer or "?" not in entry.text:
+            self._add(
+                Kind.DECISION, entry._replace(text=f"{entry.text} {entry.answer or ''}".strip()), passage, context
+            )
+
+    def _add(self, kind: Kind, entry: Entry, passage: Passage, context: _Context) -> None:
+        if not says_something(entry.text):
+            return
+        speaker = entry.owner or passage.speaker
+        statement = Statement(
+            kind,
+            entry.text,
+            entry.own_id or passage.message_id or prose.text_key(entry.text),
+            entry.quotation,
+            passage.place,
+            speakers=(speaker,) if speaker else (),
+            date=entry.date or passage.date or context.date,
+            feature_group=context.subject,
+            score=_EXCLUSION_SCORE if kind is Kind.CANDIDATE else None,
+        )
+        self.findings.statements.append(statement)
+
+    def _add_action(self, entry: Entry, passage: Passage) -> None:
+        labelled, assigned = split_label(entry.text), _ASSIGNMENT.match(entry.text) or _CREDIT.search(entry.text)
+        named = assigned[1] if assigned else labelled.label if labelled else ""
+        if says_something(entry.text):
+            owner = entry.owner or (named if is_name(named) else None)
+            self.findings.action_items.append(ActionItem(entry.text, owner, passage.place))
+
+
+def _is_group_label(section: Section) -> bool:
+    """`Billing`, or `We agreed on the following:`, over the real entries."""
+    passage = section.passage
+    if not any(each.passage.role is Role.ITEM and not is_detail(each.passage) for each in section.children):
+        return False
+    is_short = len(prose.words(passage.text)) <= (3 if passage.text.endswith(":") else 2)
+    return not split_id(passage.text)[0] and (passage.role is Role.PARAGRAPH or is_short)
+
+
+def _is_explanation(section: Section) -> bool:
+    passage = section.passage
+    if is_detail(passage) or marker_in(passage.text):
+        return True
+    return passage.role is Role.PARAGRAPH and not section.children and not split_id(passage.text)[0]
+
+
+def _with_subject(subject: str | None, text: str) -> str:
+    if not subject or prose.content_words(subject) <= prose.content_words(text):
+        return text
+    return f"{prose.shorten(subject, 100).rstrip(':')}{'' if subject.endswith('?') else ':'} {text}"

@@ -1,0 +1,108 @@
+"""An ADR's status, which is free text, and the other ADRs that it names."""
+
+import re
+from typing import NamedTuple
+
+from bicameral.ledger.sources.model import Link, Passage, Role, Standing
+from bicameral.ledger.sources.prose import sentences
+
+
+class Succession(NamedTuple):
+    successors: tuple[str, ...]
+    predecessors: tuple[str, ...]
+    is_partly_superseded: bool
+
+
+_WORDS = {
+    Standing.PROPOSED: r"not (?:yet )?(?:accepted|approved|decided)|(?:awaiting|to be|needs?) \w+|proposed|proposal|draft"
+    r"|pending|provisional|on hold|(?:in|under) (?:review|discussion|progress)|open|wip|rfc|deferred|postponed"
+    r"|vorgeschlagen|proposée?|propuest[ao]|предложено|提案",
+    Standing.STATED: r"not[ -](?:yet )?implemented",
+    Standing.REJECTED: r"rejected|declined|withdrawn|abandoned|cancell?ed|dropped|reverted|won['’]?t (?:do|fix)"
+    r"|abgelehnt|rejetée?|rechazad[ao]|отклонено|却下",
+    Standing.DEPRECATED: r"deprecated|obsoleted?|retired|outdated|veraltet",
+    Standing.SUPERSEDED: r"super[sc]ee?ded|overridden|replaced|ersetzt|remplacée?",
+    Standing.ACCEPTED: r"accepted|approved|adopted|implemented|decided|agreed|active|final|done|completed?|ratified"
+    r"|akzeptiert|angenommen|acceptée?|aceptad[ao]|aceit[ao]|принято|承認済み|承認|已接受",
+}
+_STATUS_WORD = re.compile(
+    "|".join(rf"\b(?P<{standing.name}>{pattern})\b" for standing, pattern in _WORDS.items()), re.IGNORECASE
+)
+_RELATION = re.compile(
+    r"\b(?:(?P<by>(?:super[sc]ee?ded|overridden|replaced|obsoleted|deprecated)[^.;]{0,30}?[ _-](?:by|with|in favou?r of))"
+    r"|(?P<of>super[sc]ee?des|overrides|replaces|obsoletes|deprecates)"
+    r"|amend\w+|complement\w+|complete[sd]|relate[sd]|see also|extend\w+|refine[sd]|clarifie[sd]|depends|because|which)\b:?",
+    re.IGNORECASE,
+)
+_PARTLY = re.compile(r"\b(?:partial(?:ly)?|partly|in part|parts? of|portions? of|sections? \S+ of)\b", re.IGNORECASE)
+_UNREAL = re.compile(r"\b(?:not|never|may|might|could|would|will|if|when|once|until|to be)\b", re.IGNORECASE)
+_ABOUT_ITSELF = re.compile(
+    r"\W*(?:(?:status|note|update|warning)\W+)?(?:.{0,40}\bthis(?: (?:adr|decision|record|document|proposal|one))?"
+    r"(?: (?:is|was|has|been|now|also|hereby|\w+ly))* |(?:partially|partly) )?",
+    re.IGNORECASE,
+)
+_NUMBER = re.compile(
+    r"(?:\b(?:ADR|decision|record)s?[ _#-]*|^\W*|(?:,|\band|&) #?)(\d{1,8}(?:-[a-z][\w.-]*\w)?)(?![\d-])", re.I
+)
+
+
+def standing_of(status: str) -> Standing:
+    """The first word decides, unless a later clause ends the record's life: `Accepted. Deprecated in 2024`."""
+    standing = None
+    for word in _STATUS_WORD.finditer(status):
+        found = Standing[word.lastgroup or ""]
+        before, after = status[: word.start()][-40:], status[word.end() :][:20]
+        if found is Standing.SUPERSEDED and (_PARTLY.search(before) or _PARTLY.match(after.lstrip(" ("))):
+            standing = standing or Standing.ACCEPTED
+        elif standing is None or (
+            _is_end_of(standing, found) and re.search(r"(?:[.;,(>→\n\d]|then|now|later)\W*$", before)
+        ):
+            standing = found
+    return standing or Standing.STATED
+
+
+def lists_every_status(status: str) -> bool:
+    """As a template does: `proposed | accepted | rejected`."""
+    return len({word.lastgroup for word in _STATUS_WORD.finditer(status)}) > 2 and len(re.findall(r"[|/,]", status)) > 1
+
+
+def succession_in(status: list[Passage], body: list[Passage]) -> Succession:
+    """In the body, only a sentence about the record itself counts: others tell the story of other records."""
+    named: dict[str, list[str]] = {"by": [], "of": []}
+    is_partly_superseded = False
+    for index, passage in enumerate(status + body):
+        if passage.role is Role.CODE:
+            continue
+        for sentence in [passage.text] if index < len(status) else [each for _, each in sentences(passage.text)]:
+            relations = list(_RELATION.finditer(sentence))
+            for relation, end in zip(
+                relations, [*(each.start() for each in relations[1:]), len(sentence)], strict=False
+            ):
+                before = sentence[: relation.start()]
+                if not relation.lastgroup or _UNREAL.search(before[-16:]):
+                    continue
+                if index >= len(status) and not _ABOUT_ITSELF.fullmatch(before):
+                    continue
+                tail = (
+                    passage.text[passage.text.find(sentence) + relation.end() :]
+                    if end == len(sentence)
+                    else sentence[relation.end() : end]
+                )
+                references = _references(tail, len(sentence) - relation.end(), passage.links)
+                if _PARTLY.search(before[-20:] + sentence[relation.start() : end]):
+                    is_partly_superseded |= relation.lastgroup == "by"
+                else:
+                    named[relation.lastgroup] += references
+    return Succession(tuple(dict.fromkeys(named["by"])), tuple(dict.fromkeys(named["of"])), is_partly_superseded)
+
+
+def _is_end_of(standing: Standing, later: Standing) -> bool:
+    return (
+        later in (Standing.SUPERSEDED, Standing.DEPRECATED, Standing.REJECTED) and standing is not Standing.SUPERSEDED
+    )
+
+
+def _references(tail: str, sentence_length: int, links: tuple[Link, ...]) -> list[str]:
+    # A link's label may hold a full stop (`16. Queue`), so it need only start inside the sentence.
+    linked = [link.target for link in links if link.label and 0 <= tail.find(link.label) < sentence_length]
+    return linked or _NUMBER.findall(tail[:sentence_length])
