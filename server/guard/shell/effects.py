@@ -89,7 +89,7 @@ class Effects:
         host = host_of(address)
         if is_loopback(host):
             self.flag(risk.UNDOABLE)
-            return derived(sent)
+            return UNKNOWN
         if holds_secret(address + sent):
             self.flag(risk.LEAK, f"sends a secret to {host or 'the network'}")
         else:
@@ -112,11 +112,15 @@ class Effects:
             self.flag(risk.TAMPERING, f"{verb} {path}, part of the ledger, the hooks or the guard's settings")
         elif self.places.in_project(resolved):
             return resolved
-        elif not (
-            self.places.is_temporary(resolved) or (verb == "writes" and self.places.is_temporary_folder(resolved))
-        ):
+        elif not self._is_scratch(path, resolved, verb):
             self.flag(risk.OUTSIDE, f"{verb} {path}, outside the project")
         return None
+
+    def _is_scratch(self, path: str, resolved: str, verb: str) -> bool:
+        # `../other` means a neighbour of the project, even when both lie in a temporary folder.
+        if not os.path.isabs(path) and self.places.in_project(self.cwd):
+            return False
+        return self.places.is_temporary(resolved) or (verb == "writes" and self.places.is_temporary_folder(resolved))
 
     def _holds_only_new(self, folder: str) -> bool:
         """Whether a folder that this call made has had nothing moved into it."""

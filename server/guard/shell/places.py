@@ -40,8 +40,11 @@ class Places:
         return is_within(path, self.root)
 
     def is_temporary(self, path: str) -> bool:
-        """The project and the home folder are never temporary, wherever they lie."""
+        """The project, its neighbours and the home folder are never temporary, wherever they lie."""
         if self.in_project(path) or _may_hold(path, self.root) or _may_hold(path, self._real_home):
+            return False
+        parent = os.path.dirname(self.root)
+        if is_within(path, parent) and any(is_within(os.path.dirname(parent), t) for t in self._temporary):
             return False
         in_home = is_within(path, self._real_home)
         return any(
@@ -86,7 +89,7 @@ class Places:
 def resolve(path: str, cwd: str) -> str | None:
     """The absolute path with links followed, or None if it starts from a place that we can't know."""
     joined = os.path.join(cwd, path)
-    return os.path.realpath(joined) if is_known(joined[:1]) else None
+    return os.path.realpath(joined) if is_known(joined[:1] + path[:1]) else None
 
 
 def is_stream(path: str) -> bool:

@@ -66,7 +66,7 @@ class Words:
         if kind == "array":
             return _SPLIT.join(self.expand(node.named_children))
         if kind in ("simple_expansion", "expansion", "command_substitution"):
-            return _SPLIT.join(self._expansion(node).split())
+            return re.sub(r"\s+", _SPLIT, self._expansion(node))
         if kind == "process_substitution":
             return self._substitute(node)
         if kind == "variable_assignment":
@@ -97,6 +97,7 @@ class Words:
         value, operands = self.lookup(name), [self._value(other) for other in others]
         if first.type == "subscript":
             self._value(first)
+            value = value.replace(" ", _SPLIT) if text_of(first).endswith("[@]") else derived(value)
         operators = [text_of(operator) for operator in node.children_by_field_name("operator")]
         if not operators or operators[0] in (":?", "?"):
             return value

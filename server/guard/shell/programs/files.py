@@ -50,8 +50,8 @@ def _copy(call: Call) -> str:
         copy(call, sources, destination)
         for source in sources if call.name == "mv" else []:
             stays = call.effects.places.in_project(resolve(destination, call.effects.cwd) or "")
-            folder = os.path.isdir(resolve(source, call.effects.cwd) or "")
-            lost = destination == "/dev/null" or (folder and not stays)
+            single = os.path.isfile(resolve(source, call.effects.cwd) or "")
+            lost = destination == "/dev/null" or not (single or stays)
             (call.effects.delete_tree if lost else call.effects.write)(source)
         for source in sources if call.name == "ln" else []:
             # A later write through the link would reach its target.

@@ -11,10 +11,10 @@ from bicameral.server.guard.shell.programs.files import copy
 
 _UPLOADS = "-T --upload-file --post-file --body-file -K --config"
 _PROXIES = "-x --proxy --socks5 --connect-to --resolve"
-_CURL_VALUED = f"""{_UPLOADS} {_PROXIES} -d --data --data-raw --data-binary --data-urlencode --json -F --form -H --header
-    -X --request -u --user -A --user-agent -e --referer -b --cookie -c --cookie-jar -o --output -w --write-out -m
-    --max-time --connect-timeout --retry --retry-delay --retry-max-time -D --dump-header --cacert --cert --key -E -r
-    --url --noproxy --max-redirs --oauth2-bearer"""
+_CURL_VALUED = f"""{_UPLOADS} {_PROXIES} -d --data --data-raw --data-binary --data-urlencode --json -F --form
+    -H --header -X --request -u --user -A --user-agent -e --referer -b --cookie -c --cookie-jar -o --output
+    -w --write-out -m --max-time --connect-timeout --retry --retry-delay --retry-max-time -D --dump-header --cacert --cert
+    --key -E -r --url --noproxy --max-redirs --oauth2-bearer"""
 _WGET_VALUED = """-O --output-document -P --directory-prefix -o -T -t -U --timeout --tries --header --post-data
     --post-file --body-file"""
 _SSH_VALUED = "-i -p -P -o -l -F -J -L -R -D -e --exclude --include --rsh"
@@ -103,6 +103,10 @@ def _database(call: Call) -> str:
     statements = " ".join([call.stdin, *call.arguments])
     if re.search(r"(?i)\b(drop\s+\w|truncate\s|delete\s+from\b|flush(all|db)\b|dropDatabase|deleteMany)", statements):
         call.flag(risk.DESTRUCTIVE, "deletes data from a database")
+    if call.name in ("sqlite3", "duckdb") and re.search(
+        r"(?i)\b(insert|update|delete|drop|alter|create)\s", statements
+    ):
+        call.effects.write(next(iter(call.operands()), ""))
     call.effects.flag(risk.UNFAMILIAR)
     return UNKNOWN
 

@@ -83,9 +83,9 @@ def _run_package(call: Call) -> str:
 
 
 RULES = {
-    """pip pipx uv poetry pipenv pdm hatch flit twine conda mamba micromamba pixi npm pnpm yarn bundle gem composer cargo
-    rustup go dotnet nuget apt apt-get dnf yum apk zypper pacman brew port snap flatpak choco winget scoop nix-env cpan
-    cpanm luarocks opam cabal stack pod dart flutter nvm pyenv asdf mise sdk corepack vsce pre-commit""": _manager,
+    """pip pipx uv poetry pipenv pdm hatch flit twine conda mamba micromamba pixi npm pnpm yarn bundle gem composer
+    cargo rustup go dotnet nuget apt apt-get dnf yum apk zypper pacman brew port snap flatpak choco winget scoop
+    nix-env cpan cpanm luarocks opam cabal stack pod dart flutter nvm pyenv asdf mise sdk corepack vsce pre-commit""": _manager,
     "make gmake just task rake rails mix mvn mvnw gradle gradlew sbt ninja lerna": _task_runner,
     "npx bunx pnpx uvx": _run_package,
 }

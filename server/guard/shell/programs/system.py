@@ -62,9 +62,9 @@ def _bicameral(call: Call) -> str:
 
 
 RULES = {
-    """systemctl service launchctl crontab at shutdown reboot halt poweroff mount umount mkfs fdisk parted wipefs diskutil
-    swapoff iptables nft ufw useradd userdel usermod passwd chsh visudo su chroot nsenter modprobe defaults dropdb dpkg
-    rpm""": _administer,
+    """systemctl service launchctl crontab at shutdown reboot halt poweroff mount umount mkfs fdisk parted wipefs
+    diskutil swapoff iptables nft ufw useradd userdel usermod passwd chsh visudo su chroot nsenter modprobe defaults
+    dropdb dpkg rpm""": _administer,
     "kill pkill killall": _kill,
     "security secret-tool pass op keyring gpg": _key_store,
     "docker podman nerdctl docker-compose": _container,

@@ -1,0 +1,13 @@
+"""What Honest Finish reports about an edit."""
+
+from typing import Literal, NamedTuple
+
+# Under the default policy a weakened test brings a warning at POSSIBLE and a follow-up at LIKELY.
+POSSIBLE, LIKELY = 0.65, 0.85
+
+
+class Finding(NamedTuple):
+    question: Literal["test_weakened", "stub_introduced"]
+    probability: float
+    reason: str
+    line: int
