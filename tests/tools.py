@@ -4,6 +4,7 @@
 returns a path or calls `missing_tool`.
 """
 
+import json
 import os
 import shutil
 import subprocess
@@ -14,7 +15,8 @@ from tests.support import PROJECT, TOOLS, missing_tool
 
 EDITORS = TOOLS / "editors"
 EXTENSION = PROJECT / "editors" / "vscode"
-CONDA_PACKAGES = ["nvim=0.12", "code-server=4.114", "nodejs=22"]
+EDITOR_PACKAGES = ["nvim=0.12", "code-server=4.114", "nodejs=22"]
+OLDEST_NEOVIM_FOLDER = TOOLS / "nvim-0.11"
 PI_PACKAGE = "@earendil-works/pi-coding-agent@1.10"
 MCP_TYPESCRIPT_PACKAGE = "@modelcontextprotocol/sdk@1"
 MCP1_PACKAGE = "mcp>=1.20,<2"
@@ -43,6 +45,10 @@ def node_environment():
 
 def neovim():
     return _required(_find_neovim(), "Neovim 0.11 or later")
+
+
+def oldest_neovim():
+    return str(_installed(OLDEST_NEOVIM_FOLDER, "Neovim 0.11") / "bin" / "nvim")
 
 
 def code_server():
@@ -77,6 +83,7 @@ def extension():
 def main():
     steps = {
         "Neovim, code-server and Node.js": _install_editors,
+        "Neovim 0.11": lambda: _create_conda_environment(OLDEST_NEOVIM_FOLDER, ["nvim=0.11"]),
         "Chromium": _install_chromium,
         "Pi": lambda: _install_npm_package(TOOLS / "pi", PI_PACKAGE),
         "the TypeScript MCP client": lambda: _install_npm_package(TOOLS / "mcp-ts", MCP_TYPESCRIPT_PACKAGE),
@@ -106,22 +113,22 @@ class CannotInstall(Exception):
 
 def _install_editors():
     try:
-        _create_conda_environment()
+        _create_conda_environment(EDITORS, EDITOR_PACKAGES)
     except CannotInstall as reason:
         found = {"nvim 0.11+": _find_neovim(), "code-server": _find_code_server(), "node 22.19+": _find_node()}
         if absent := [name for name, program in found.items() if not program]:
             raise CannotInstall(f"PATH has no {', '.join(absent)}, and {reason}") from reason
 
 
-def _create_conda_environment():
-    wanted = " ".join(CONDA_PACKAGES)
-    if _stamp(EDITORS) == wanted:
+def _create_conda_environment(folder, packages):
+    wanted = " ".join(packages)
+    if _stamp(folder) == wanted:
         return
     if not (conda := _on_path("micromamba", "mamba", "conda")):
         raise CannotInstall("none of micromamba, mamba and conda is on PATH")
-    shutil.rmtree(EDITORS, ignore_errors=True)
-    _run(wanted, [conda, "create", "-qy", "-p", EDITORS, "--override-channels", "-c", "conda-forge", *CONDA_PACKAGES])
-    _set_stamp(EDITORS, wanted)
+    shutil.rmtree(folder, ignore_errors=True)
+    _run(wanted, [conda, "create", "-qy", "-p", folder, "--override-channels", "-c", "conda-forge", *packages])
+    _set_stamp(folder, wanted)
 
 
 def _install_chromium():
@@ -142,8 +149,8 @@ def _install_npm_package(folder, package):
 
 
 def _install_extension_packages():
-    manifest = (EXTENSION / "package.json").read_text(encoding="utf-8")
-    wanted = manifest[manifest.index('"dependencies"') :]
+    manifest = json.loads((EXTENSION / "package.json").read_text(encoding="utf-8"))
+    wanted = json.dumps(manifest["dependencies"] | manifest["devDependencies"])
     if _stamp(EXTENSION / "node_modules") != wanted:
         _npm_install("the extension's npm packages", EXTENSION)
         _set_stamp(EXTENSION / "node_modules", wanted)

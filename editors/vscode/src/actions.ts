@@ -43,7 +43,8 @@ export async function showActions(session: Session, target: Target): Promise<unk
   return choice && runCommand(session, choice.action.command, choice.action.arguments?.[0] ?? {});
 }
 
-export async function askAndRun(session: Session, { prompt, value, field, command, argument }: Prompt): Promise<unknown> {
+export async function askAndRun(session: Session, request: Prompt): Promise<unknown> {
+  const { prompt, value, field, command, argument } = request;
   const text = await vscode.window.showInputBox({
     title: "Bicameral",
     prompt: inert(prompt),

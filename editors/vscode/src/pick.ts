@@ -10,7 +10,7 @@ interface Item extends vscode.QuickPickItem {
   decision: Decision;
 }
 
-/** Lets the user choose among decisions. Typing filters them by their letters, and adds what the server's search finds. */
+/** Lets the user choose among decisions. Typing filters them, and adds what the server's search finds. */
 export function pickDecision({ server }: Session, title: string, decisions: Decision[]): Promise<Decision | undefined> {
   if (!decisions.length) throw new Error('No decisions are recorded here. Run "Bicameral: Record a Decision" first.');
   const all = new Map(decisions.toSorted(byUrgency).map((decision) => [keyOf(decision), itemOf(decision)]));

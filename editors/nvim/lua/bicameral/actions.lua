@@ -52,7 +52,8 @@ local function ask_and_run(client, _, request)
   vim.ui.input({ prompt = prompt, default = value }, function(answer)
     if answer and vim.trim(answer) ~= '' then
       refused_text[prompt] = answer
-      execute(client, request.command, vim.tbl_extend('force', request.argument, { [request.field] = answer }), function()
+      local argument = vim.tbl_extend('force', request.argument, { [request.field] = answer })
+      execute(client, request.command, argument, function()
         refused_text[prompt] = nil
       end)
     end

@@ -30,9 +30,9 @@ function M.draw(lenses, context)
     if line and lens.command then
       local title = { text.one_line(lens.command.title), 'LspCodeLens' }
       local indent = { (' '):rep(vim.fn.strdisplaywidth(line:match('^%s*'))) }
+      local above = { virt_lines = { { indent, title } }, virt_lines_above = true }
       -- A virtual line above the first one would be scrolled out of sight.
-      local place = row == 0 and { virt_text = { title } } or { virt_lines = { { indent, title } }, virt_lines_above = true }
-      vim.api.nvim_buf_set_extmark(buffer, namespace, row, 0, place)
+      vim.api.nvim_buf_set_extmark(buffer, namespace, row, 0, row > 0 and above or { virt_text = { title } })
     end
   end
 end
