@@ -40,10 +40,9 @@ _SCHEMA = (
         name_start_line, name_start_column, name_end_line, name_end_column)""",
     "CREATE INDEX entries_by_own_name ON entries (own_name)",
     "CREATE INDEX entries_by_symbol_id ON entries (symbol_id)",
-    # Tests have a table of their own, so that their words don't pass for common ones.
-    "CREATE VIRTUAL TABLE source_terms USING fts5(name, context, summary, body, tokenize=ascii)",
-    "CREATE VIRTUAL TABLE test_terms USING fts5(name, context, summary, body, tokenize=ascii)",
-    "CREATE VIRTUAL TABLE source_vocabulary USING fts5vocab(source_terms, row)",
+    "CREATE TABLE file_statistics (id INTEGER PRIMARY KEY, is_test INTEGER NOT NULL, statistics BLOB NOT NULL)",
+    "CREATE VIRTUAL TABLE terms USING fts5(name, context, summary, body, constants, columnsize=0, tokenize=ascii)",
+    "CREATE VIRTUAL TABLE term_instances USING fts5vocab(terms, instance)",
     "CREATE TABLE answers (question BLOB PRIMARY KEY, answer TEXT NOT NULL) WITHOUT ROWID",
 )
 
@@ -226,7 +225,7 @@ def _version() -> int:
     """A checksum of the code that decides what the index holds, so that no upgrade can forget to rebuild it."""
     locator = Path(__file__).parent.parent
     checksum = 0
-    for pattern in ("index/*.*", "languages/**/*.py", "code_file.py", "text.py"):
+    for pattern in ("index/*.py", "languages/**/*.py", "code_file.py", "text.py"):
         for source in sorted(locator.glob(pattern)):
             checksum = zlib.crc32(source.read_bytes(), checksum)
     return checksum % 0x7FFFFFFF + 1

@@ -5,11 +5,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from bicameral.locator.code_file import CodeFile
-from bicameral.locator.index.terms import terms
+from bicameral.locator.index.selection import is_peripheral, is_test
+from bicameral.locator.index.terms import identifiers, terms, terms_of
 from bicameral.locator.model import Span, Symbol
 
 # The kind of an entry that has no name: a top-level statement, such as a route with its anonymous handler.
 LINES = "lines"
+# `context` is its path and enclosing symbols. `constants` is the text of those that it reads from its own file.
+FIELDS = ("name", "context", "summary", "body", "constants")
 
 _COMMENT_STARTS = (b"#", b"//", b"/*", b"*", b"--")
 _MAX_COMMENT_LINES = 40
@@ -17,34 +20,62 @@ _DOCSTRING = re.compile(rb":[ \t]*\n[ \t]*[rRuU]?(\"\"\"|''')")
 _UNNAMED_STATEMENTS = frozenset({"expression_statement", "export_statement", "if_statement", "call"})
 _MIN_UNNAMED_LINES = 3
 
+# How likely each kind of entry is to be where a decision is carried out, beside a function.
+_PRIOR_BY_KIND = {"class": 0.6, "constant": 0.5, "key": 0.7, LINES: 0.7}
+_TEST_PRIOR, _PERIPHERAL_PRIOR, _CONSTRUCTOR_PRIOR, _BRANCHING_PRIOR = 0.3, 0.6, 0.8, 1.1
+_SUBSTANTIAL_TERMS, _SIZE_EXPONENT = 40, 0.18
+_MAX_CONSTANT_CHARACTERS = 600
+
 
 class Passage(NamedTuple):
     symbol: Symbol
-    name: str
-    context: str
-    summary: str
-    body: str
+    fields: tuple[str, ...]  # search terms, in the order of FIELDS
+    prior: float
 
 
-def passages(file: CodeFile, data: bytes) -> list[Passage]:
-    """One passage for each symbol and unnamed statement, in order. `data` is the file's text as UTF-8."""
+def passages(file: CodeFile) -> list[Passage]:
+    """One passage for each symbol and unnamed statement, in order."""
     symbols = sorted(file.symbols, key=_outer_first)
     symbols = sorted([*symbols, *_unnamed_statements(file, symbols)], key=_outer_first)
-    starts = [_comment_start(data, symbol.start_byte) for symbol in symbols]
+    texts = [(terms(summary), identifiers(body)) for summary, body in _own_texts(file.data, symbols)]
+    bodies = [terms_of(words) for _, words in texts]
+    constants = {
+        symbol.own_name.encode(): (summary + body).replace(terms(symbol.own_name.encode()), "", 1)
+        for symbol, (summary, _), body in zip(symbols, texts, bodies, strict=True)
+        if symbol.kind == "constant" and len(summary) + len(body) <= _MAX_CONSTANT_CHARACTERS
+    }
     place = terms("/".join(file.path.rpartition(".")[0].split("/")[-3:]).encode())
+    file_prior = _TEST_PRIOR if is_test(file.path) else _PERIPHERAL_PRIOR if is_peripheral(file.path) else 1.0
     found = []
-    for position, (symbol, inner) in enumerate(zip(symbols, _directly_inside(symbols), strict=True)):
-        # A word counts for the innermost symbol that holds it, or a class would outrank its every method.
+    for symbol, (summary, words), body in zip(symbols, texts, bodies, strict=True):
+        parents, _, own_name = symbol.name.encode().rpartition(b".")
+        read = sorted(constants.keys() & words) if constants and symbol.kind != "constant" else ()
+        fields = terms(own_name), place + terms(parents), summary, body, "".join([constants[name] for name in read])
+        found.append(Passage(symbol, fields, file_prior * _prior(symbol, words, body)))
+    return found
+
+
+def _prior(symbol: Symbol, words: list[bytes], body: str) -> float:
+    # BM25 favours the shortest text, but a one-line accessor seldom carries out a decision. A rule has branches.
+    size: float = ((min(body.count(" "), _SUBSTANTIAL_TERMS) + 3) / (_SUBSTANTIAL_TERMS + 3)) ** _SIZE_EXPONENT
+    prior = size * _PRIOR_BY_KIND.get(symbol.kind, 1.0) * (_BRANCHING_PRIOR if b"if" in words else 1.0)
+    return prior * _CONSTRUCTOR_PRIOR if symbol.name.endswith(("__", ".constructor")) else prior
+
+
+def _own_texts(data: bytes, symbols: list[Symbol]) -> Iterator[tuple[bytes, bytes]]:
+    """What is said about each symbol, and the rest of its text.
+
+    A word counts for the innermost symbol that holds it, or a class would outrank its every method.
+    """
+    starts = [_comment_start(data, symbol.start_byte) for symbol in symbols]
+    for symbol, start, inner in zip(symbols, starts, _directly_inside(symbols), strict=True):
         pieces, cursor = [], symbol.start_byte
         for child in inner:
             pieces.append(data[cursor : starts[child]])
             cursor = max(cursor, symbols[child].end_byte)
         pieces.append(data[cursor : symbol.end_byte])
         docstring, body = _split_docstring(b" ".join(pieces))
-        summary = data[starts[position] : symbol.start_byte] + docstring
-        parents, _, own_name = symbol.name.encode().rpartition(b".")
-        found.append(Passage(symbol, terms(own_name), place + terms(parents), terms(summary), terms(body)))
-    return found
+        yield data[start : symbol.start_byte] + docstring, body
 
 
 def _outer_first(symbol: Symbol) -> tuple[int, int]:

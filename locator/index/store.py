@@ -4,7 +4,7 @@ import functools
 import sqlite3
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from bicameral.locator.index.database import Database, IndexLost
 from bicameral.locator.index.selection import is_indexable_path
@@ -28,6 +28,7 @@ class Index:
         self._root = root
         # What to index again if the database is lost.
         self._paths: set[str] | None = None
+        self._memory: dict[str, Any] = {}
 
     def refresh(self, paths: Sequence[str], progress: Callable[[int, int], None] | None = None) -> None:
         """Match this full list of the work tree's files. `progress` gets (done, total) of those that changed."""
@@ -59,7 +60,7 @@ class Index:
 
     def symbols_mentioning(self, words: Sequence[str], suffixes: Sequence[str]) -> list[tuple[str, Symbol]]:
         """Every symbol, in files with these suffixes, whose text holds all these identifiers."""
-        found = self.read(lambda tables: tables.entries_mentioning(words, suffixes))
+        found = self.read(lambda tables: tables.entries_at(tables.rows_mentioning(words, suffixes)))
         return [(entry.path, entry.symbol) for entry in found or ()]
 
     def symbols_named(self, name: str) -> list[tuple[str, Symbol]]:
@@ -70,7 +71,7 @@ class Index:
         """Answer from one consistent snapshot. None if nothing is indexed."""
         for _ in range(_ATTEMPTS):
             try:
-                return self._database.read(lambda connection: question(Tables(connection)))
+                return self._database.read(lambda connection: question(Tables(connection, self._memory)))
             except IndexLost:
                 self._rebuild()
         return None

@@ -26,6 +26,16 @@ class Entry(NamedTuple):
     def file_id(self) -> int:
         return self.row >> POSITION_BITS
 
+    @property
+    def qualified_name(self) -> str:
+        """With its folders and module: shop.login.allow_login."""
+        module = self.path.rpartition(".")[0].removesuffix("/__init__")
+        return f"{module.replace('/', '.')}.{self.symbol.name}"
+
+    def holds(self, other: "Entry") -> bool:
+        outer, inner = self.symbol, other.symbol
+        return self.path == other.path and outer.start_byte <= inner.start_byte and inner.end_byte <= outer.end_byte
+
 
 def symbol_ids(path: str, symbols: Iterable[Symbol]) -> Iterator[int]:
     """An id for each of a file's symbols, given in order. At 48 bits it is exact in a JavaScript number."""
@@ -41,8 +51,10 @@ def rows_of_file(file_id: int) -> tuple[int, int]:
 
 
 class Tables:
-    def __init__(self, connection: sqlite3.Connection) -> None:
+    def __init__(self, connection: sqlite3.Connection, memory: dict[str, Any] | None = None) -> None:
         self.connection = connection
+        # Outlives the transaction: for what is costly to work out, and checks its own freshness.
+        self.memory = {} if memory is None else memory
 
     def fact(self, name: str) -> Any:
         found = self.connection.execute("SELECT value FROM facts WHERE name = ?", (name,)).fetchone()
@@ -75,6 +87,16 @@ class Tables:
         found = self._entries("own_name = ?", name.rpartition(".")[2])
         return [entry for entry in found if f".{entry.symbol.name}".endswith(f".{name}")]
 
+    def rows_between(self, first: int, last: int) -> list[int]:
+        rows = self.connection.execute("SELECT id FROM entries WHERE id BETWEEN ? AND ?", (first, last))
+        return [row for (row,) in rows]
+
+    def files_at(self, path: str) -> list[int]:
+        """The ids of the file with this path; else of those whose path ends with it or passes through it."""
+        exact = self.connection.execute("SELECT id FROM files WHERE path = ?", (path,)).fetchall()
+        partial = "SELECT id FROM files WHERE instr('/' || path || '/', ?) ORDER BY path"
+        return [file_id for (file_id,) in exact or self.connection.execute(partial, (f"/{path}/",))]
+
     def files_mentioning(self, words: Sequence[str]) -> list[tuple[int, str]]:
         """The id and path of each file that holds all these identifiers, in any case."""
         parts = identifiers(" ".join(words).encode(errors="replace"))
@@ -83,7 +105,7 @@ class Tables:
         query = "SELECT id, path FROM file_words JOIN files ON id = file_words.rowid WHERE file_words MATCH ?"
         return self.connection.execute(query, (" ".join(f'"{part.decode()}"' for part in parts),)).fetchall()
 
-    def entries_mentioning(self, words: Sequence[str], suffixes: Sequence[str]) -> list[Entry]:
+    def rows_mentioning(self, words: Sequence[str], suffixes: Sequence[str]) -> list[int]:
         """The symbols, in files with these suffixes, whose text holds all these identifiers."""
         patterns = [re.compile(re.escape(word.encode(errors="replace")) + _word_end(word)) for word in words]
         endings = tuple(suffix.lower() for suffix in suffixes)
@@ -99,7 +121,7 @@ class Tables:
             for pattern in patterns:
                 extents = [extent for extent in extents if pattern.search(text, extent[1], extent[2])]
             found += [row for row, _, _ in extents]
-        return self.entries_at(found)
+        return found
 
     def _entries(self, condition: str, *parameters: object) -> list[Entry]:
         rows = self.connection.execute(

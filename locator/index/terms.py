@@ -38,7 +38,11 @@ def identifiers(data: bytes) -> list[bytes]:
 
 def terms(data: bytes) -> str:
     """The search terms of UTF-8 text, in order, with a space before each."""
-    return "".join(map(_terms_by_identifier.__getitem__, identifiers(data)))
+    return terms_of(identifiers(data))
+
+
+def terms_of(names: list[bytes]) -> str:
+    return "".join(map(_terms_by_identifier.__getitem__, names))
 
 
 def words(identifier: str) -> list[str]:

@@ -4,11 +4,12 @@ import os
 import sqlite3
 import stat
 import time
+from array import array
 from collections.abc import Sequence
 from pathlib import Path
 
 from bicameral.locator.code_file import CodeFile
-from bicameral.locator.index.passages import passages
+from bicameral.locator.index.passages import FIELDS, passages
 from bicameral.locator.index.selection import MAX_INDEXED_BYTES, MAX_SYMBOLS_IN_FILE, is_test, is_written_by_hand
 from bicameral.locator.index.tables import Tables, rows_of_file, symbol_ids
 from bicameral.locator.index.terms import identifiers
@@ -40,10 +41,11 @@ def remove_files(connection: sqlite3.Connection, paths: Sequence[str]) -> None:
         if data := tables.text(file_id):
             delete_words = "INSERT INTO file_words (file_words, rowid, words) VALUES ('delete', ?, ?)"
             connection.execute(delete_words, (file_id, _distinct_words(data)))
-            connection.execute("DELETE FROM file_texts WHERE id = ?", (file_id,))
-            for table in ("entries", _terms_table(path)):
+            for table in ("file_texts", "file_statistics"):
+                connection.execute(f"DELETE FROM {table} WHERE id = ?", (file_id,))
+            for table in ("entries", "terms"):
                 connection.execute(f"DELETE FROM {table} WHERE rowid BETWEEN ? AND ?", rows_of_file(file_id))
-            connection.execute("DELETE FROM answers")
+            _note_change(connection)
         connection.execute("DELETE FROM files WHERE id = ?", (file_id,))
 
 
@@ -68,17 +70,18 @@ def synchronise_files(connection: sqlite3.Connection, root: Path, paths: Sequenc
     for path, stamp, text in changed:
         _add_file(connection, path, stamp, text)
     if changed:
-        connection.execute("DELETE FROM answers")
+        _note_change(connection)
 
 
 def _add_file(connection: sqlite3.Connection, path: str, stamp: str, text: str) -> None:
     file_id = connection.execute("INSERT INTO files (path, stamp) VALUES (?, ?)", (path, stamp)).lastrowid
     if not text or file_id is None:
         return
-    file, data = CodeFile(path, text), text.encode()
+    file = CodeFile(path, text)
+    data = file.data
     if len(file.symbols) > MAX_SYMBOLS_IN_FILE:
         return
-    found = passages(file, data)[: 2 * MAX_SYMBOLS_IN_FILE]
+    found = passages(file)[: 2 * MAX_SYMBOLS_IN_FILE]
     first_row, _ = rows_of_file(file_id)
     symbols = [passage.symbol for passage in found]
     connection.execute("INSERT INTO file_texts VALUES (?, ?)", (file_id, data))
@@ -91,9 +94,13 @@ def _add_file(connection: sqlite3.Connection, path: str, stamp: str, text: str) 
         ],
     )
     connection.executemany(
-        f"INSERT INTO {_terms_table(path)} (rowid, name, context, summary, body) VALUES (?, ?, ?, ?, ?)",
-        [(row, *passage[1:]) for row, passage in enumerate(found, first_row)],
+        f"INSERT INTO terms (rowid, {', '.join(FIELDS)}) VALUES (?, ?, ?, ?, ?, ?)",
+        [(row, *passage.fields) for row, passage in enumerate(found, first_row)],
     )
+    statistics = array("f")
+    for passage in found:
+        statistics.extend([*(field.count(" ") for field in passage.fields), passage.prior])
+    connection.execute("INSERT INTO file_statistics VALUES (?, ?, ?)", (file_id, is_test(path), statistics.tobytes()))
 
 
 def _read(root: Path, path: str) -> str:
@@ -116,5 +123,7 @@ def _distinct_words(data: bytes) -> str:
     return b" ".join(dict.fromkeys(identifiers(data))).decode()
 
 
-def _terms_table(path: str) -> str:
-    return "test_terms" if is_test(path) else "source_terms"
+def _note_change(connection: sqlite3.Connection) -> None:
+    """Whatever was worked out from the old contents, here or in another process, is now stale."""
+    connection.execute("INSERT OR REPLACE INTO facts VALUES ('generation', random())")
+    connection.execute("DELETE FROM answers")

@@ -1,0 +1,119 @@
+"""BM25 over FTS5's postings.
+
+FTS5's own bm25() can't weigh a query's terms, or take the best of a word and its synonyms, or give each field its own
+length. So the postings are read through fts5vocab and scored here.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bicameral.locator.index.database import POSITION_BITS
+from bicameral.locator.index.passages import FIELDS
+from bicameral.locator.index.related_words import related_terms
+from bicameral.locator.index.tables import Tables
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
+
+# In the order of FIELDS.
+_FIELD_WEIGHTS = np.array([2.5, 0.8, 1.5, 1.0, 0.3])
+_LENGTH_PENALTIES = np.array([0.3, 0.0, 0.5, 0.75, 0.5])
+_SATURATION = 1.0
+# A word that is rare in code is often just a word of ordinary speech, so rarity counts for less than in prose.
+_RARITY_EXPONENT = 0.8
+_UNRELATED_SIMILARITY = 0.35
+_RELATED_SLOPE = 1.85
+_MAX_RELATED_WEIGHT = 0.9
+_FILE_BOOST = 0.3
+_MAX_REMEMBERED_POSTINGS = 400_000
+
+_POSTINGS = "SELECT group_concat(doc * 8 + CASE col {} END) FROM term_instances WHERE term = ?".format(
+    " ".join(f"WHEN '{field}' THEN {number}" for number, field in enumerate(FIELDS))
+)
+
+
+class Matches(NamedTuple):
+    """The entries that hold a term, by position in the collection, and what it is worth to each."""
+
+    positions: Integers
+    values: Floats
+    rarity: float
+
+
+class Collection:
+    """The statistics of one state of the index, and the terms scored on it so far."""
+
+    def __init__(self, tables: Tables) -> None:
+        self.generation = tables.fact("generation")
+        files = tables.connection.execute("SELECT id, is_test, statistics FROM file_statistics ORDER BY id").fetchall()
+        width = len(FIELDS) + 1
+        statistics = np.frombuffer(b"".join(file[2] for file in files), np.float32).reshape(-1, width)
+        sizes = np.array([len(file[2]) // (4 * width) for file in files], np.int64)
+        self._file_of = np.repeat(np.arange(len(files)), sizes)
+        self._file_damping = np.maximum(sizes, 1) ** -0.15
+        first_rows = np.array([file[0] << POSITION_BITS for file in files], np.int64) - (np.cumsum(sizes) - sizes)
+        self.rows: Integers = first_rows[self._file_of] + np.arange(len(statistics))
+        self._priors = statistics[:, -1]
+        # Tests repeat the words that matter, and mustn't make them look common.
+        self._is_source = np.array([not file[1] for file in files], bool)[self._file_of]
+        self._source_count = int(self._is_source.sum())
+        lengths = statistics[:, :-1]
+        averages = np.maximum(lengths.sum(axis=0), 1) / np.maximum(np.count_nonzero(lengths, axis=0), 1)
+        norms = 1 - _LENGTH_PENALTIES + _LENGTH_PENALTIES * lengths / averages
+        self._occurrence_weights = (_FIELD_WEIGHTS / norms).astype(np.float32)
+        self._exact: dict[str, Matches] = {}
+        self._widened: dict[str, Matches] = {}
+        self._remembered = 0
+
+    def scores(self, tables: Tables, terms: list[str]) -> Floats:
+        """Every entry's score for these distinct terms, in the order of `rows`."""
+        if self._remembered > _MAX_REMEMBERED_POSTINGS + 10 * len(self.rows):
+            self._exact, self._widened, self._remembered = {}, {}, 0
+        scores, file_scores = np.zeros(len(self.rows)), np.zeros(len(self._file_damping))
+        for term in terms:
+            positions, values, _ = self._widened.get(term) or self._widen(tables, term)
+            scores[positions] += values
+            file_scores += np.sqrt(np.bincount(self._file_of[positions], values * values, len(file_scores)))
+        if scores.any():
+            file_scores *= self._file_damping
+            scores *= self._priors * (1 + _FILE_BOOST * file_scores / file_scores.max())[self._file_of]
+        return scores
+
+    def coverage(self, tables: Tables, terms: list[str], position: int) -> float:
+        """The share of the terms, weighed by rarity, that an entry holds word for word."""
+        matches = [self._exact.get(term) or self._match(tables, term) for term in terms]
+        held = sum(match.rarity for match in matches if position in match.positions)
+        return held / sum(match.rarity for match in matches) if held else 0.0
+
+    def _widen(self, tables: Tables, term: str) -> Matches:
+        """Each entry's best match among the term and its related words."""
+        own = self._exact.get(term) or self._match(tables, term)
+        best = np.zeros(len(self.rows))
+        best[own.positions] = own.values * own.rarity
+        for other, similarity in related_terms(term).items():
+            positions, values, rarity = self._exact.get(other) or self._match(tables, other)
+            if positions.size:
+                weight = min(_MAX_RELATED_WEIGHT, _RELATED_SLOPE * (similarity - _UNRELATED_SIMILARITY))
+                best[positions] = np.maximum(best[positions], values * (weight * min(rarity, own.rarity)))
+        positions = np.flatnonzero(best)
+        self._remembered += len(positions) + 20
+        self._widened[term] = widened = Matches(positions, best[positions], own.rarity)
+        return widened
+
+    def _match(self, tables: Tables, term: str) -> Matches:
+        positions, values = np.empty(0, np.int64), np.empty(0)
+        if postings := tables.connection.execute(_POSTINGS, (term,)).fetchone()[0]:
+            occurrences = np.fromstring(postings, np.int64, sep=",")
+            places = self.rows.searchsorted(occurrences >> 3)
+            starts = np.flatnonzero(np.diff(places, prepend=-1))
+            frequencies = np.add.reduceat(self._occurrence_weights[places, occurrences & 7], starts)
+            positions, values = places[starts], frequencies / (frequencies + _SATURATION)
+        holders = int(np.count_nonzero(self._is_source[positions]))
+        # The added entries keep a word's rarity meaningful in a repository of a few functions.
+        rarity = math.log(1 + (self._source_count + 20 - holders) / (holders + 0.5)) ** _RARITY_EXPONENT
+        self._remembered += len(positions) + 20
+        self._exact[term] = matches = Matches(positions, values, rarity)
+        return matches
