@@ -37,6 +37,7 @@ def same_code(stored: Mapping[str, Any], present: Capture) -> bool:
     if old.rules == stored_form.RULES_VERSION and old.fingerprint == present.fingerprint:
         return True
     renames = _renames(old, present)
+    old = _with_renamed_keys(old, renames)
     return _same_region(old, present, renames) and _same_constants(old, present) and not _changed_imports(old, present)
 
 
@@ -48,6 +49,7 @@ def changes(stored: Mapping[str, Any], present: Capture) -> list[Change]:
     if same_code(stored, present):
         return []
     renames = _renames(old, present)
+    old = _with_renamed_keys(old, renames)
     found: list[Change] = []
     if not _same_region(old, present, renames):
         for edit in edits_between(*_comparable(old.excerpt, present.cut.excerpt), renames):
@@ -87,6 +89,16 @@ def _renames(old: Stored, present: Capture) -> dict[str, str]:
     gone = [name for name in before if name not in present.cut.outer_names]
     new = [name for name in now if name not in before]
     return dict(zip(gone, new, strict=True)) if len(gone) == len(new) else {}
+
+
+def _with_renamed_keys(old: Stored, renames: Mapping[str, str]) -> Stored:
+    def renamed(key: str) -> str:
+        head, dot, rest = key.partition(".")
+        return renames.get(head, head) + dot + rest
+
+    if not renames:
+        return old
+    return old._replace(constants=tuple(c._replace(keys=tuple(map(renamed, c.keys))) for c in old.constants))
 
 
 def _same_region(old: Stored, present: Capture, renames: Mapping[str, str]) -> bool:

@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from bicameral.locator.code_file import CodeFile, Files
-from bicameral.locator.fingerprint.excerpt import Cut, cut_out
-from bicameral.locator.fingerprint.form import form_of
+from bicameral.locator.fingerprint.excerpt import Cut, cut_out, framed
+from bicameral.locator.fingerprint.form import Reference, form_of
 from bicameral.locator.fingerprint.stored import VALUE, Excerpt
-from bicameral.locator.languages.base import Definition, Outside
+from bicameral.locator.languages.base import Definition, Outside, Target
 from bicameral.locator.model import Span
 
 COMPANION_KEY = "(companion)"
@@ -56,8 +56,8 @@ def follow(
 
     def add(definition: Definition, key: str, reads: list[Span]) -> None:
         home, name, start, end, implied = definition
-        if home.path == code.path and region[0] <= start and end <= region[1] and not implied:
-            return
+        if home.path == code.path and region[0] < end and start < region[1] and not implied:
+            return  # the region is part of it, or it is part of the region
         constant = seen.get((home.path, start, end, implied))
         if constant is None:
             own_name = next((s.name_span for s in home.symbols_named(name) if key == COMPANION_KEY), None)
@@ -76,9 +76,8 @@ def follow(
         add(companion, COMPANION_KEY, [])
     while pending:
         home, owner, reader, through = pending.popleft()
-        for reference in reader.references if home.language else ():
-            assert home.language
-            for target in home.language.resolve(files, home, owner, reference):
+        for reference in reader.references:
+            for target in _targets(files, home, owner, reference):
                 start, end = region[0] + reference.start_byte, region[0] + reference.end_byte
                 reads = through.reads if through else [code.span(start, end)]
                 if isinstance(target, Definition):
@@ -97,6 +96,18 @@ def follow(
 def shorten(text: str) -> str:
     text = " ".join(line.strip() for line in text.strip().split("\n"))
     return text if len(text) <= _MAX_VALUE_LENGTH else text[: _MAX_VALUE_LENGTH - 1].rstrip() + "…"
+
+
+def _targets(files: Files, code: CodeFile, scope: str, reference: Reference) -> Iterable[Target]:
+    language = code.language
+    if language is None or (reference.is_outer_local and not language.resolves_outer_locals):
+        return ()
+    targets = language.resolve(files, code, scope, reference)
+    if not reference.is_outer_local or reference.path[0].isupper():
+        return targets
+    # A variable of the function around the region is a constant only if it is set to a plain value.
+    definitions = (target for target in targets if isinstance(target, Definition))
+    return [d for d in definitions if not form_of(framed(d.code, d.start_byte, d.end_byte, VALUE)).references]
 
 
 def _key(path: tuple[str, ...], reader: Excerpt) -> str:

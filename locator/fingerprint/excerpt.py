@@ -7,7 +7,7 @@ from typing import NamedTuple
 from bicameral.locator.code_file import CodeFile
 from bicameral.locator.fingerprint.form import Form, Reference, form_of
 from bicameral.locator.fingerprint.frame import ancestors_at
-from bicameral.locator.fingerprint.stored import VALUE, Excerpt
+from bicameral.locator.fingerprint.stored import LINES, VALUE, Excerpt
 from bicameral.locator.model import Span
 
 # A function larger than this is a wrapper around a whole module, and its variables count as the module's.
@@ -56,6 +56,7 @@ def _cut_out(code: CodeFile, start_byte: int, end_byte: int, kind: str, scope: s
             if (form := form_of(excerpt)).is_frame_sound:
                 break
     is_broken = form.is_broken or (code.has_errors and language.is_damaged(code, start_byte, end_byte))
+    form = form._replace(references=[Reference(*reference[:4], start_byte) for reference in form.references])
 
     for node in path:
         low, high = node.byte_range
@@ -72,10 +73,12 @@ def _inside_function(excerpt: Excerpt, is_broken: bool, form: Form, outer: Form,
     for reference in form.references:
         name, byte = reference.path[0], start + reference.start_byte
         visible = [local for local in around if local.name == name and local.start_byte <= byte < local.end_byte]
-        if not visible or (name.isupper() and not visible[-1].alias):
+        if not visible:
             references.append(reference)
         elif alias := visible[-1].alias:
             references.append(reference._replace(path=(*alias, *reference.path[1:])))
+        elif visible[-1].is_renamable and (name.isupper() or excerpt.kind != LINES):
+            references.append(reference._replace(is_outer_local=True))
     fixed = {local.name for local in around if not local.is_renamable}
     renamable = tuple(dict.fromkeys(local.name for local in around if local.name not in fixed))
     names = frozenset((*(local.name for local in around), *(reference.path[0] for reference in outer.references)))

@@ -34,6 +34,8 @@ class Reference(NamedTuple):
     start_byte: int  # like all of a form's offsets, from the start of the excerpt's text
     end_byte: int
     is_in_function: bool
+    excerpt_start: int = 0  # in its file
+    is_outer_local: bool = False  # a variable of a function around the excerpt
 
 
 class Local(NamedTuple):

@@ -76,6 +76,7 @@ class Language:
     scopes: Collection[str] = ()  # each opens a block scope
     self_names: Collection[str] = ()
     has_implicit_self = False  # a method can call itself by its bare name
+    resolves_outer_locals = False  # `resolve` can find a variable of the function around a region
 
     def __init__(self) -> None:
         self._per_thread = threading.local()

@@ -31,6 +31,7 @@ class Python(Language):
     members = {"attribute": ("object", "attribute")}  # noqa: RUF012
     functions = frozenset({"function_definition"})
     self_names = frozenset({"self", "cls"})
+    resolves_outer_locals = True
 
     def symbols(self, code: CodeFile) -> list[Symbol]:
         return outline_of(code).symbols

@@ -38,13 +38,13 @@ class Lookup:
         owner = scope
         while owner:
             kinds = {symbol.kind for symbol in code.symbols_named(owner)}
-            is_searched = not reference.is_in_function if "class" in kinds else path[0].isupper()
+            is_searched = not reference.is_in_function if "class" in kinds else reference.is_outer_local
             if is_searched and (bindings := bindings_of(code, owner).get(path[0])):
                 found_here = [target for binding in bindings for target in self._in_binding(code, owner, binding, path)]
                 if scope != f"{owner}.{path[0]}":
                     return found_here
             owner = owner.rpartition(".")[0]
-        return list(self._in_module(code, path))
+        return [] if reference.is_outer_local else list(self._in_module(code, path))
 
     def _in_module(self, code: CodeFile, path: Path) -> Iterator[Target]:
         if not self._is_first_visit(code, "", path):

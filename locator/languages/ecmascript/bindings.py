@@ -1,0 +1,258 @@
+"""What each name of a JavaScript or TypeScript module, block, class, enum or object is bound to."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from bicameral.locator.code_file import CodeFile
+from bicameral.locator.languages.ecmascript.nodes import (
+    CLASSES,
+    DECLARATIONS,
+    FIELDS,
+    bound_names,
+    dotted_path,
+    is_function,
+    name_in,
+    parts_of,
+    plain_value,
+    required,
+)
+
+# Keys of a table that no identifier can be.
+EXPORT = "export "
+EVERYTHING = "*"  # `export * from`, a spread, or a base class: where other names are looked up
+WHOLE_MODULE = "="  # `module.exports =` and `export =`
+
+_MUTATORS = frozenset({"add", "clear", "delete", "pop", "push", "set", "shift", "splice", "unshift"})
+
+
+class Body(NamedTuple):
+    """Something with a table of its own."""
+
+    kind: str
+    start_byte: int
+    end_byte: int
+
+
+class Value(NamedTuple):
+    start_byte: int
+    end_byte: int
+    implied: str = ""
+    body: Body | None = None  # where it is an object or an enum, whose members can be told apart
+    instance_of: tuple[str, ...] = ()
+
+
+class Import(NamedTuple):
+    module: str
+    path: tuple[str, ...]  # inside it
+
+
+class Alias(NamedTuple):
+    path: tuple[str, ...]  # another name in the same file
+
+
+class Code(NamedTuple):
+    """A function, class or namespace, which isn't followed, though its members may be."""
+
+    body: Body | None = None
+
+
+Binding = Value | Import | Alias | Code
+Bindings = dict[str, list[Binding]]
+MODULE = Body("program", 0, 0)
+
+
+def bindings_of(code: CodeFile, body: Body) -> Bindings:
+    def read() -> Bindings:
+        node: Node | None = code.root
+        if body != MODULE:
+            node = code.root.descendant_for_byte_range(body.start_byte, body.end_byte)
+        reader = _Reader()
+        if node:
+            reader.read(node)
+        return reader.bindings
+
+    return code.cached(("bindings", body), read)
+
+
+def body_of(node: Node | None) -> Body | None:
+    return node and Body(node.type, *node.byte_range)
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.bindings: Bindings = {}
+
+    def read(self, body: Node) -> None:
+        if body.type == "enum_body":
+            self._read_enum(body)
+        elif body.type in ("class_body", "object"):
+            self._read_members(body)
+        else:
+            self._read_statements(body)
+
+    def _read_statements(self, body: Node) -> None:
+        pending: list[tuple[Node, tuple[Value, ...]]] = [(node, ()) for node in reversed(body.named_children)]
+        while pending:
+            node, conditions = pending.pop()
+            kind = node.type
+            if kind == "import_statement":
+                self._read_import(node)
+            elif kind == "export_statement":
+                self._read_export(node)
+            elif kind in ("assignment_expression", "augmented_assignment_expression", "call_expression"):
+                self._read_change(node, conditions)
+            elif kind in ("expression_statement", "ERROR", "else_clause", "try_statement", "catch_clause"):
+                pending += [(child, conditions) for child in reversed(node.named_children)]
+            elif kind == "if_statement" and len(conditions) < 16:
+                test, *branches = parts_of(node)
+                pending += [(branch, (*conditions, Value(*test.byte_range))) for branch in reversed(branches)]
+            elif kind == "statement_block":
+                statements = [child for child in node.named_children if child.type != "lexical_declaration"]
+                pending += [(child, conditions) for child in reversed(statements)]
+            else:
+                self._read_declaration(node)
+
+    def _read_declaration(self, node: Node) -> list[str]:
+        """The names that it declares."""
+        if node.type in DECLARATIONS:
+            return [name for declarator in parts_of(node) for name in self._read_declarator(declarator)]
+        name, body = node.child_by_field_name("name"), body_of(node.child_by_field_name("body"))
+        if name is None or node.type in ("interface_declaration", "type_alias_declaration"):
+            return []
+        if node.type == "enum_declaration" and body:
+            self._bind(name_in(name), Value(body.start_byte, body.end_byte, body=body))
+        else:
+            self._bind(name_in(name), Code(body if node.type in CLASSES or node.type == "internal_module" else None))
+        return [name_in(name)]
+
+    def _read_declarator(self, declarator: Node) -> list[str]:
+        value = declarator.child_by_field_name("value")
+        names = [(name_in(name), keys) for name, keys in bound_names(declarator.child_by_field_name("name"))]
+        for name, keys in names:
+            if value is None:
+                self._bind(name, Code())
+            elif keys is None:
+                self._bind(name, Value(*declarator.byte_range))
+            elif source := required(value):
+                self._bind(name, Import(source[0], (*source[1:], *keys)))
+            elif keys:
+                path = dotted_path(value)
+                self._bind(
+                    name, Value(*declarator.byte_range) if not path or path[0] == "process" else Alias(path + keys)
+                )
+            else:
+                self._bind(name, _binding_for(value))
+        return [name for name, _ in names]
+
+    def _read_import(self, statement: Node) -> None:
+        for clause in parts_of(statement):
+            source = clause.child_by_field_name("source") or statement.child_by_field_name("source")
+            module = name_in(source) if source else ""
+            for item in parts_of(clause):
+                if item.type == "identifier":
+                    self._bind(name_in(item), Import(module, ("default",) if clause.type == "import_clause" else ()))
+                elif item.type == "namespace_import":
+                    self._bind(name_in(parts_of(item)[-1]), Import(module, ()))
+                elif item.type == "named_imports":
+                    for name, alias in _specifiers(item):
+                        self._bind(alias, Import(module, (name,)))
+
+    def _read_export(self, statement: Node) -> None:
+        source = statement.child_by_field_name("source")
+        words = {child.type for child in statement.children}
+        if declaration := statement.child_by_field_name("declaration"):
+            for name in self._read_declaration(declaration):
+                self._bind(EXPORT + ("default" if "default" in words else name), Alias((name,)))
+        elif "default" in words or "=" in words:
+            key = "default" if "default" in words else WHOLE_MODULE
+            self._bind(EXPORT + key, _binding_for(parts_of(statement)[-1]))
+        elif source and "*" in words:
+            self._bind(EXPORT + EVERYTHING, Import(name_in(source), ()))
+        for clause in parts_of(statement):
+            if source and clause.type == "namespace_export":
+                self._bind(EXPORT + name_in(clause.child(clause.child_count - 1)), Import(name_in(source), ()))
+            for name, alias in _specifiers(clause) if clause.type == "export_clause" else ():
+                self._bind(EXPORT + alias, Import(name_in(source), (name,)) if source else Alias((name,)))
+
+    def _read_change(self, node: Node, conditions: tuple[Value, ...]) -> None:
+        """`exports.X = ...`, or a later `X = ...`, `X.key = ...` or `X.push(...)`, which is part of X's value."""
+        target, value = node.named_children[0], node.child_by_field_name("right")
+        while target.type == "subscript_expression":
+            target, value = target.named_children[0], None
+        path = dotted_path(target)
+        path = path[1:] if path[:2] == ("module", "exports") else path
+        if not path or (node.type == "call_expression" and path[-1] not in _MUTATORS):
+            return
+        is_plain = node.type == "assignment_expression"
+        if path[0] == "exports" and value and len(path) <= 2:
+            key, binding = EXPORT + (path[1] if path[1:] else WHOLE_MODULE), _binding_for(value)
+        elif value and is_plain and len(path) > 1:
+            key, binding = ".".join(word for word in path if word != "prototype"), _binding_for(value)
+        elif path[0] in self.bindings:
+            key, binding = path[0], _binding_for(value) if value and is_plain else Value(*node.byte_range)
+        else:
+            return
+        known = self.bindings.setdefault(key, [])
+        known += [test for test in conditions if not isinstance(binding, Code) and test not in known]
+        known.append(binding)
+
+    def _read_members(self, body: Node) -> None:
+        for member in parts_of(body):
+            name = member.child_by_field_name("name") or member.child_by_field_name("key")
+            name = name or member.child_by_field_name("property")
+            value = member.child_by_field_name("value")
+            if member.type == "shorthand_property_identifier":
+                self._bind(name_in(member), Alias((name_in(member),)))
+            elif member.type == "spread_element":
+                self._bind(EVERYTHING, _binding_for(parts_of(member)[0]))
+            elif name and name.type == "computed_property_name" and body.type == "object":
+                self._bind(EVERYTHING, Value(*member.byte_range))
+            elif name and (value or member.type not in FIELDS):
+                self._bind(name_in(name), _binding_for(value) if value else Code())
+        for heritage in body.parent.children if body.parent and body.type == "class_body" else ():
+            if heritage.type == "class_heritage":
+                base = parts_of(heritage)[0]
+                if path := dotted_path(base.child_by_field_name("value") or base):
+                    self._bind(EVERYTHING, Alias(path))
+
+    def _read_enum(self, body: Node) -> None:
+        start, count = "", 0
+        for member in parts_of(body):
+            value = member.child_by_field_name("value")
+            name = name_in(member.child_by_field_name("name") or member)
+            if value:
+                start, count = "".join(name_in(value).lower().split()), 0
+            implied = "" if value else f"{start} + {count}" if start else str(count)
+            self._bind(name, Value(*(value or member).byte_range, implied))
+            count += 1
+
+    def _bind(self, name: str, binding: Binding) -> None:
+        self.bindings.setdefault(name, []).append(binding)
+
+
+def _binding_for(value: Node) -> Binding:
+    plain = plain_value(value)
+    if plain.type == "class":
+        return Code(body_of(plain.child_by_field_name("body")))
+    if is_function(plain):
+        return Code()
+    if source := required(plain):
+        return Import(source[0], source[1:])
+    if plain.type == "identifier" and value.parent and value.parent.type != "variable_declarator":
+        if value.parent.type in ("export_statement", "spread_element") or _is_exported(value.parent):
+            return Alias((name_in(plain),))
+    made_by = dotted_path(plain.child_by_field_name("constructor") or plain)
+    return Value(*value.byte_range, body=body_of(plain) if plain.type == "object" else None, instance_of=made_by)
+
+
+def _is_exported(assignment: Node) -> bool:
+    return "exports" in dotted_path(assignment.child_by_field_name("left"))
+
+
+def _specifiers(clause: Node) -> list[tuple[str, str]]:
+    """Each name in braces, and what it is called after `as`."""
+    names = [parts_of(specifier) or [specifier] for specifier in parts_of(clause)]
+    return [(name_in(parts[0]), name_in(parts[-1])) for parts in names]

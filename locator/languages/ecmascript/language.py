@@ -1,0 +1,86 @@
+"""What JavaScript, TypeScript and TSX share, which is all but the grammar."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from types import MappingProxyType
+
+from tree_sitter import Node
+
+from bicameral.locator.code_file import CodeFile, Files
+from bicameral.locator.fingerprint.form import Reference
+from bicameral.locator.languages.base import Definition, Language, Target
+from bicameral.locator.languages.ecmascript import outline
+from bicameral.locator.languages.ecmascript.lookup import Lookup
+from bicameral.locator.languages.ecmascript.nodes import FUNCTIONS, name_in
+from bicameral.locator.languages.ecmascript.rules import RULES
+from bicameral.locator.model import Symbol
+
+# The language or a framework calls these by name.
+_SPECIAL_METHODS = frozenset(
+    {"constructor", "toString", "toJSON", "valueOf", "then", "next", "return", "throw", "handleEvent"}
+    | {"ngOnInit", "ngOnChanges", "ngOnDestroy", "ngAfterViewInit"}
+)
+_SPECIAL_EXPORTS = frozenset(
+    {"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "getServerSideProps", "getStaticProps", "default"}
+)
+
+
+class EcmaScript(Language):
+    definitions = outline.DEFINITIONS
+    containers = frozenset({"statement_block", "class_body", "interface_body", "enum_body", "object", "switch_body"})
+    comments = frozenset({"comment", "html_comment", "empty_statement"})
+    optional_tokens = frozenset({",", ";"})
+    transparent = frozenset({"parenthesized_expression", "parenthesized_type"})
+    rules = RULES
+    has_hidden_text = False
+    identifiers = frozenset({"identifier", "type_identifier", "this"})
+    members = MappingProxyType({"member_expression": ("object", "property")})
+    functions = FUNCTIONS
+    scopes = frozenset(
+        {"statement_block", "for_statement", "for_in_statement", "catch_clause", "switch_body", "function_type"}
+        | {"function_signature", "method_signature", "abstract_method_signature", "call_signature", "index_signature"}
+        | {"constructor_type", "construct_signature"}
+    )
+    self_names = frozenset({"this"})
+    resolves_outer_locals = True
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.name = self.grammar = name
+
+    def symbols(self, code: CodeFile) -> list[Symbol]:
+        return self._outline(code).symbols
+
+    def describe(self, code: CodeFile, node: Node, owner: Symbol | None) -> Iterable[Symbol]:
+        symbol = outline.describe(code, node, owner)
+        return (symbol,) if symbol else ()
+
+    def companions(self, code: CodeFile, symbol: Symbol) -> Iterable[Definition]:
+        others = self._outline(code).companions.get(symbol, ())
+        return [Definition(code, symbol.name, other.start_byte, other.end_byte) for other in others]
+
+    def resolve(self, files: Files, code: CodeFile, scope: str, reference: Reference) -> Iterable[Target]:
+        return Lookup(files).resolve(code, reference)
+
+    def keeps_name(self, name: Node) -> bool:
+        text, member = name_in(name), name.parent
+        holder = member and member.parent
+        if member is None or holder is None or name.type == "private_property_identifier":
+            return False
+        if name.type in ("identifier", "type_identifier", "default"):
+            return text in _SPECIAL_EXPORTS
+        if text in _SPECIAL_METHODS or name.type == "computed_property_name" or holder.type == "interface_body":
+            return True
+        user = holder.parent
+        if user and holder.type == "object":
+            # Whoever is handed the object, or gave it a type, expects these names.
+            return user.type in ("arguments", "export_statement", "satisfies_expression") or bool(
+                user.child_by_field_name("type")
+            )
+        is_private = any(child.text == b"private" for child in member.children if child.end_byte <= name.start_byte)
+        has_bases = holder.type == "class_body" and user and any(c.type == "class_heritage" for c in user.children)
+        return bool(has_bases) and not is_private
+
+    def _outline(self, code: CodeFile) -> outline.Outline:
+        return code.cached("outline", lambda: outline.join_namesakes(code, Language.symbols(self, code)))

@@ -1,0 +1,194 @@
+"""Follows a JavaScript or TypeScript name through objects, classes and imports to what is behind it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+
+from bicameral.locator.code_file import CodeFile, Files
+from bicameral.locator.fingerprint.form import Reference
+from bicameral.locator.fingerprint.frame import ancestors_at
+from bicameral.locator.languages.base import Definition, Outside, Target, Unreadable
+from bicameral.locator.languages.ecmascript.bindings import (
+    EVERYTHING,
+    EXPORT,
+    MODULE,
+    WHOLE_MODULE,
+    Alias,
+    Binding,
+    Body,
+    Import,
+    Value,
+    bindings_of,
+)
+from bicameral.locator.languages.ecmascript.modules import find_module, is_package
+
+# The head of a path that a `require` inside a function stands for; the module's name follows it.
+IMPORTED = "(import)"
+_MAX_STEPS = 400
+_MAX_DEPTH = 24
+
+Path = tuple[str, ...]
+
+
+class Lookup:
+    """In each method, `owner` is the dotted name of the table's owner, which prefixes a constant's name."""
+
+    def __init__(self, files: Files) -> None:
+        self._files = files
+        self._visited: set[tuple[str, Body, Path]] = set()
+        self._depth = 0
+        self._spelling = ""
+
+    def resolve(self, code: CodeFile, reference: Reference) -> list[Target]:
+        path = reference.path
+        self._spelling = path[0]
+        bodies = _bodies_around(code, reference.excerpt_start)
+        if path[0] == IMPORTED:
+            return _without_outside(self._in_import(code, Import(path[1], ()), path[2:]))
+        if path[0] == "this":
+            return self._in_this(code, bodies, path[2:] if path[1:2] == ("constructor",) else path[1:], reference)
+        if path[0] == "exports" or path[:2] == ("module", "exports"):
+            rest = path[path.index("exports") + 1 :]
+            return list(self._in_exports(code, rest)) if rest else []
+        for body in bodies:
+            if body.kind in ("statement_block", "enum_body") and path[0] in bindings_of(code, body):
+                return list(self._in_body(code, body, "", path))
+        return [] if reference.is_outer_local else list(self._in_body(code, MODULE, "", path))
+
+    def _in_this(self, code: CodeFile, bodies: list[Body], path: Path, reference: Reference) -> list[Target]:
+        line = code.line_at(reference.excerpt_start)
+        for body in bodies if path else ():
+            if body.kind in ("class_body", "object"):
+                around = code.symbol_around(code.line_at(body.start_byte), code.line_at(body.end_byte - 1))
+                if found := _without_outside(self._in_body(code, body, around.name if around else "", path)):
+                    return found
+                if body.kind == "class_body":
+                    return []
+        # `X.prototype.method = function () {}`
+        symbol = code.symbol_around(line, line)
+        owner = symbol.name.rpartition(".")[0] if symbol and symbol.kind == "method" else ""
+        bindings = bindings_of(code, MODULE).get(f"{owner}.{path[0]}", ()) if owner and path else ()
+        return [target for b in bindings for target in self._in_binding(code, b, f"{owner}.{path[0]}", path[1:])]
+
+    def _in_body(self, code: CodeFile, body: Body, owner: str, path: Path) -> Iterator[Target]:
+        key = (code.path, body, path)
+        if key in self._visited or len(self._visited) > _MAX_STEPS or self._depth > _MAX_DEPTH:
+            return  # imports and base classes can go round in circles
+        self._visited.add(key)
+        self._depth += 1
+        table, name, rest = bindings_of(code, body), path[0], path[1:]
+        dotted = name.removeprefix(EXPORT)
+        dotted = f"{owner}.{dotted}" if owner else dotted
+        for binding in table.get(name, ()):
+            yield from self._in_binding(code, binding, dotted, rest)
+        for assigned in _assigned_members(code, body).get(name, ()):
+            members = tuple(assigned.split(".")[1:])
+            if members[: len(rest)] == rest[: len(members)] and (rest or isinstance(table.get(name, [0])[0], Value)):
+                for binding in table[assigned]:
+                    yield from self._in_binding(code, binding, assigned, rest[len(members) :])
+        if body.kind == "object" or (body.kind == "class_body" and name not in table):
+            for source in table.get(EVERYTHING, ()):
+                yield from self._in_binding(code, source, owner, path)
+        if code.has_errors and _error_may_hide(code, body, name.removeprefix(EXPORT)):
+            yield Unreadable(name)
+        self._depth -= 1
+
+    def _in_binding(self, code: CodeFile, binding: Binding, name: str, rest: Path) -> Iterator[Target]:
+        if isinstance(binding, Import):
+            found = list(self._in_import(code, binding, rest))
+            if not found and binding.path and binding.path[-1] not in (name, "default"):
+                found.append(Outside(self._spelling, binding.path[-1]))
+            yield from found
+        elif isinstance(binding, Alias):
+            yield from self._in_body(code, MODULE, "", binding.path + rest)
+        elif binding.body and rest and (not isinstance(binding, Value) or self._has(code, binding.body, rest[0])):
+            members = self._in_body(code, binding.body, name, rest)
+            yield from _without_outside(members) if binding.body.kind == "class_body" else members
+        elif isinstance(binding, Value):
+            yield Definition(code, name, binding.start_byte, binding.end_byte, binding.implied)
+            if binding.instance_of and rest:
+                yield from _without_outside(self._in_body(code, MODULE, "", binding.instance_of + rest))
+
+    def _has(self, code: CodeFile, body: Body, name: str) -> bool:
+        """Whether reading this member reads only it, as `LIMITS.hasOwnProperty` does not."""
+        return name in bindings_of(code, body)
+
+    def _in_import(self, code: CodeFile, source: Import, rest: Path) -> Iterator[Target]:
+        module, path = find_module(self._files, code, source.module), source.path + rest
+        if module is None:
+            if is_package(source.module):
+                inside = [word for word in source.path if word != "default"]
+                yield Outside(self._spelling, ".".join((source.module.removeprefix("node:"), *inside)))
+        elif module.language and module.language.family != "ecmascript":
+            yield _in_data_file(module, path[1:] if path[:1] == ("default",) else path)
+        else:
+            yield from self._in_exports(module, path)
+
+    def _in_exports(self, module: CodeFile, path: Path) -> Iterator[Target]:
+        table = bindings_of(module, MODULE)
+        if path:
+            yield from self._in_body(module, MODULE, "", (EXPORT + path[0], *path[1:]))
+            if EXPORT + path[0] in table:
+                return
+        rest = path[1:] if path[:1] == ("default",) else path
+        if rest and rest != path and EXPORT + rest[0] in table:
+            yield from self._in_exports(module, rest)
+        elif (module.path, MODULE, (WHOLE_MODULE, *path)) not in self._visited and self._depth <= _MAX_DEPTH:
+            self._visited.add((module.path, MODULE, (WHOLE_MODULE, *path)))
+            self._depth += 1
+            for binding in table.get(EXPORT + WHOLE_MODULE, ()):
+                yield from self._in_binding(module, binding, "" if rest else self._spelling, rest)
+            for source in table.get(EXPORT + EVERYTHING, ()) if path and rest == path else ():
+                if isinstance(source, Import):
+                    yield from _without_outside(self._in_import(module, source, path))
+            self._depth -= 1
+
+
+def _bodies_around(code: CodeFile, byte: int) -> list[Body]:
+    """Innermost first."""
+
+    def read() -> list[Body]:
+        nodes = reversed(ancestors_at(code.root, byte, byte + 1))
+        kinds = ("statement_block", "class_body", "enum_body", "object")
+        return [Body(node.type, *node.byte_range) for node in nodes if node.type in kinds and node.start_byte < byte]
+
+    return code.cached(("bodies", byte), read)
+
+
+def _assigned_members(code: CodeFile, body: Body) -> dict[str, list[str]]:
+    """For each name, the keys that assignments such as `X.limit = 5` made."""
+
+    def read() -> dict[str, list[str]]:
+        members: dict[str, list[str]] = {}
+        for key in bindings_of(code, body) if body.kind in ("program", "statement_block") else ():
+            if "." in key:
+                members.setdefault(key.partition(".")[0], []).append(key)
+        return members
+
+    return code.cached(("assigned members", body), read)
+
+
+def _in_data_file(module: CodeFile, path: Path) -> Definition:
+    for length in range(len(path), 0, -1):
+        for key in module.symbols_named(".".join(path[:length])):
+            return Definition(module, key.name, key.start_byte, key.end_byte)
+    return Definition(module, module.path.rpartition("/")[2], 0, len(module.data))
+
+
+def _without_outside(targets: Iterable[Target]) -> list[Target]:
+    return [target for target in targets if not isinstance(target, Outside)]
+
+
+def _error_may_hide(code: CodeFile, body: Body, name: str) -> bool:
+    """Whether a line that seems to bind the name has a syntax error, or was swallowed by one."""
+    word = re.escape(name.encode())
+    head = rb"(?:export[ \t]+)?(?:const|let|var|enum)[ \t]+|import\b.*|exports\." if body == MODULE else rb"[ \t\w]*"
+    low, high = (0, len(code.data)) if body == MODULE else body[1:]
+    for match in re.compile(rb"(?m)^(?:%s)\b%s\b.*" % (head, word)).finditer(code.data, low, high):
+        if any(start < match.end() and end > match.start() for start, end in code.errors):
+            return True
+        table = bindings_of(code, body)
+        if body == MODULE and not match[0].startswith(b"import") and name not in table and EXPORT + name not in table:
+            return True
+    return False

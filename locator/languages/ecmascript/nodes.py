@@ -1,0 +1,106 @@
+"""Small questions about JavaScript and TypeScript nodes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+FUNCTION_VALUES = frozenset({"arrow_function", "function_expression", "generator_function"})
+FUNCTIONS = FUNCTION_VALUES | {"function_declaration", "generator_function_declaration", "method_definition"}
+CLASSES = frozenset({"class", "class_declaration", "abstract_class_declaration"})
+FIELDS = frozenset({"field_definition", "public_field_definition"})
+DECLARATIONS = frozenset({"lexical_declaration", "variable_declaration"})
+
+_WRAPPERS = frozenset({"parenthesized_expression", "as_expression", "satisfies_expression", "non_null_expression"})
+_PATTERN_FIELDS = {
+    "assignment_pattern": "left",
+    "object_assignment_pattern": "left",
+    "pair_pattern": "value",
+    "required_parameter": "pattern",
+    "optional_parameter": "pattern",
+}
+
+
+def parts_of(node: Node) -> list[Node]:
+    return [child for child in node.named_children if child.type != "comment"]
+
+
+def name_in(node: Node) -> str:
+    """A name or a key, without any quotes."""
+    text = (node.text or b"").decode(errors="replace")
+    return text[1:-1] if node.type == "string" else text
+
+
+def plain_value(node: Node) -> Node:
+    """An expression without parentheses, casts or `Object.freeze`."""
+    while True:
+        if node.type in _WRAPPERS and (parts := parts_of(node)):
+            node = parts[0]
+        elif (arguments := arguments_of(node, ("Object", "freeze"))) and len(arguments) == 1:
+            node = arguments[0]
+        else:
+            return node
+
+
+def is_function(value: Node) -> bool:
+    """A function, or one passed straight to a wrapper such as `memo` or `useCallback`."""
+    while (value := plain_value(value)).type == "call_expression":
+        callee = dotted_path(value.child_by_field_name("function"))
+        arguments = arguments_of(value, callee)
+        if not arguments or not (len(callee) == 1 or callee[:1] == ("React",)):
+            return False
+        value = arguments[0]
+    return value.type in FUNCTION_VALUES
+
+
+def arguments_of(node: Node, callee: tuple[str, ...]) -> list[Node]:
+    """The arguments, if this is a call of `callee`."""
+    if node.type != "call_expression" or dotted_path(node.child_by_field_name("function")) != callee:
+        return []
+    arguments = node.child_by_field_name("arguments")
+    return parts_of(arguments) if arguments and arguments.type == "arguments" else []
+
+
+def dotted_path(node: Node | None) -> tuple[str, ...]:
+    """("a", "b") for `a.b`, and nothing for any other expression."""
+    path: list[str] = []
+    while node and node.type == "member_expression":
+        path.insert(0, name_in(node.child(node.child_count - 1)))
+        node = node.child_by_field_name("object")
+    return (name_in(node), *path) if node and node.type in ("identifier", "this") else ()
+
+
+def required(value: Node) -> tuple[str, ...]:
+    """("./a", "b") for `require("./a").b`, and nothing for any other expression."""
+    path: list[str] = []
+    while (value := plain_value(value)).type in ("member_expression", "await_expression"):
+        if value.type == "member_expression":
+            path.insert(0, name_in(value.child(value.child_count - 1)))
+        value = value.named_children[0]
+    if value.type != "call_expression" or value.child(0).text not in (b"require", b"import"):
+        return ()
+    arguments = parts_of(value.child(value.child_count - 1))
+    return (name_in(arguments[0]), *path) if arguments and arguments[0].type == "string" else ()
+
+
+def bound_names(pattern: Node | None) -> Iterator[tuple[Node, tuple[str, ...] | None]]:
+    """Each identifier that a pattern binds, with the keys that lead to its value if that is all there is to it."""
+    pending: list[tuple[Node | None, tuple[str, ...] | None]] = [(pattern, ())]
+    while pending:
+        node, keys = pending.pop()
+        if node is None:
+            continue
+        kind = node.type
+        if kind == "identifier":
+            yield node, keys
+        elif kind == "shorthand_property_identifier_pattern":
+            yield node, None if keys is None else (*keys, name_in(node))
+        elif kind == "pair_pattern":
+            key = node.named_children[0]
+            is_plain = keys is not None and key.type != "computed_property_name"
+            pending.append((node.child_by_field_name("value"), (*(keys or ()), name_in(key)) if is_plain else None))
+        elif kind in _PATTERN_FIELDS:
+            pending.append((node.child_by_field_name(_PATTERN_FIELDS[kind]), None))
+        elif kind in ("object_pattern", "array_pattern", "rest_pattern", "formal_parameters"):
+            pending += [(child, keys if kind == "object_pattern" else None) for child in reversed(node.named_children)]

@@ -1,0 +1,5 @@
+"""TypeScript."""
+
+from bicameral.locator.languages.ecmascript.language import EcmaScript
+
+LANGUAGE = EcmaScript("typescript")
