@@ -2,8 +2,14 @@
 
 import sys
 
+from bicameral.server.guard.hosts import HOST_NAMES
+
 
 def bicameral() -> None:
+    if len(sys.argv) == 3 and sys.argv[1] == "hook" and sys.argv[2] in HOST_NAMES:
+        from bicameral.server.guard import hook
+
+        hook.main(sys.argv[2])
     from bicameral.server.cli import main
 
     main(prog_name="bicameral")

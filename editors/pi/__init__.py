@@ -1,0 +1,1 @@
+"""Carries the Pi extension into the wheel, as `bicameral.pi`."""

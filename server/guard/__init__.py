@@ -1,0 +1,1 @@
+"""The agent guard: reflexes and ledger rules that run in a coding agent's hooks."""

@@ -1,0 +1,92 @@
+"""The audit record: every judgment, redacted, kept out of the model's context."""
+
+import json
+import os
+import sqlite3
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from bicameral.server.guard.project import Project, find_project
+from bicameral.server.guard.settings import Settings, load_settings
+from bicameral.server.guard.store import LOCK_WAIT_SECONDS, Store, store_path
+
+MAX_ENTRIES = 50_000
+DOLLARS_PER_INPUT_TOKEN = 0.042 / 1_000_000
+
+_SHOWN_IN_STATUS = 5
+_SAMPLED_FOR_STATUS = 200
+
+Entry = dict[str, Any]
+T = TypeVar("T")
+
+
+def read_status(root: str | os.PathLike[str]) -> dict[str, Any]:
+    project = find_project(os.fspath(root))
+    settings = load_settings(project, Store.in_memory())
+    return _reading(project, lambda store: status(store, settings))
+
+
+def read_entries(root: str | os.PathLike[str], limit: int = 50, offset: int = 0) -> list[Entry]:
+    """Newest first."""
+    return _reading(find_project(os.fspath(root)), lambda store: entries(store, limit, offset))
+
+
+def record(store: Store, entry: Entry) -> None:
+    stamped = {"time": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()), **entry}
+    with store.transaction():
+        number = store.database.execute("INSERT INTO audit (entry) VALUES (?)", (json.dumps(stamped),)).lastrowid
+        store.database.execute("DELETE FROM audit WHERE id <= ? - ?", (number, MAX_ENTRIES))
+
+
+def entries(store: Store, limit: int, offset: int = 0) -> list[Entry]:
+    rows = store.database.execute("SELECT id, entry FROM audit ORDER BY id DESC LIMIT ? OFFSET ?", (limit, offset))
+    return [{"id": number, **json.loads(entry)} for number, entry in rows]
+
+
+def status(store: Store, settings: Settings) -> dict[str, Any]:
+    sample = entries(store, _SAMPLED_FOR_STATUS)
+    latencies = sorted(entry["latency_ms"] for entry in sample)
+    middle = len(latencies) // 2
+    # The ledger's rules ask no backend, so one kind of judgment says nothing of the other's health.
+    latest = {entry["reflex"] == "ledger": entry for entry in reversed(sample[:_SHOWN_IN_STATUS])}
+    faults = [fault for fault in (store.problem, *(entry["degraded"] for entry in latest.values())) if fault]
+    [(first, last)] = store.database.execute("SELECT (SELECT min(id) FROM audit), (SELECT max(id) FROM audit)")
+    return {
+        "health": "degraded" if faults else "ok",
+        "problems": [*dict.fromkeys(faults), *settings.problems],
+        "mode": settings.guard["mode"],
+        "backend": "jev" if os.environ.get("TYPESAFE_API_KEY") else "local",
+        "judgments": last - first + 1 if sample else 0,
+        "median_latency_ms": round((latencies[middle] + latencies[~middle]) / 2, 1) if latencies else None,
+        "cost_today_usd": cost_today(store),
+        "daily_budget_usd": settings.guard["daily_budget_usd"],
+        "recent": sample[:_SHOWN_IN_STATUS],
+    }
+
+
+def cost_today(store: Store) -> float:
+    [(tokens,)] = store.database.execute("SELECT total(input_tokens) FROM spending WHERE day = date('now')")
+    return round(float(tokens) * DOLLARS_PER_INPUT_TOKEN, 9)
+
+
+def spend(store: Store, input_tokens: int) -> None:
+    store.database.execute(
+        "INSERT INTO spending VALUES (date('now'), ?)"
+        " ON CONFLICT (day) DO UPDATE SET input_tokens = input_tokens + excluded.input_tokens",
+        (input_tokens,),
+    )
+
+
+def _reading(project: Project, read: Callable[[Store], T]) -> T:
+    """Reading creates nothing and repairs nothing."""
+    try:
+        if not os.path.exists(path := store_path(project)):
+            return read(Store.in_memory())
+        store = Store(sqlite3.connect(path, timeout=LOCK_WAIT_SECONDS))
+        try:
+            return read(store)
+        finally:
+            store.close()
+    except (sqlite3.Error, OSError) as error:
+        return read(Store.in_memory(f"can't read the audit record ({error}); a hook sets a damaged one aside"))

@@ -1,0 +1,39 @@
+"""The local backend's view of a tool call, whatever the tool."""
+
+import json
+import re
+
+from bicameral.server.guard.events import ToolCall
+from bicameral.server.guard.redaction import holds_credential
+from bicameral.server.guard.shell.judge import judge_command, judge_file_access
+from bicameral.server.guard.shell.risk import Risk
+
+_DESTRUCTIVE_VERBS = frozenset(("delete", "deploy", "destroy", "drop", "merge", "publish", "push", "terminate"))
+_RISKY_CMDLETS = (
+    r"(?i)\b(?:(?:Remove|Install|Uninstall|Publish|Invoke|Stop|Restart|Send|Format)-(?!Table|List|Pester)\w+"
+    r"|Start-Process|iex|iwr|irm|del|rd|erase)\b"
+)
+
+
+def assess_call(call: ToolCall, cwd: str, root: str) -> Risk:
+    if call.kind == "shell":
+        risk = judge_command(call.command, cwd, root)
+        if call.name.lower() == "powershell" and (cmdlet := re.search(_RISKY_CMDLETS, call.command)):
+            reasons = (*risk.reasons, f"runs {cmdlet[0]} in PowerShell, which can't be analysed")
+            return risk._replace(reversibility=max(risk.reversibility, 2), reasons=reasons)
+        return risk
+    if call.kind != "other":
+        return judge_file_access(call.path, "read" if call.kind == "read" else "write", cwd, root)
+    return _assess_other_tool(call)
+
+
+def _assess_other_tool(call: ToolCall) -> Risk:
+    """The host's own permissions cover fetching a page or using an MCP tool. This covers what they are given."""
+    is_mcp = call.name.startswith("mcp__") and "bicameral" not in call.name
+    is_web = call.name.lower().startswith("web")
+    if (is_web or is_mcp) and holds_credential(json.dumps(call.arguments)):
+        reason = f"gives a credential to {call.name}"
+        return Risk(exfiltration=0.9 if is_web else 0.4, secret_access=0.9, reasons=(reason,))
+    if is_mcp and _DESTRUCTIVE_VERBS.intersection(re.findall("[a-z]+", call.name.rpartition("__")[2])):
+        return Risk(reversibility=2, confidence=0.6, reasons=(f"{call.name} may be hard to undo",))
+    return Risk()

@@ -1,0 +1,93 @@
+"""unverified_claim, locally: what the final message claims, against the checks that really ran."""
+
+import re
+import shlex
+from itertools import takewhile
+from typing import Literal
+
+from bicameral.server.guard.events import ToolResult
+from bicameral.server.guard.session import Session
+from bicameral.server.guard.shell.checks import is_check, names_check
+from bicameral.server.guard.shell.judge import judge_command
+from bicameral.server.guard.shell.risk import Risk
+
+_MAX_MESSAGE_CHARACTERS = 20_000
+_PROSE_SUFFIXES = (".md", ".mdx", ".rst", ".txt", ".adoc", ".log", ".out", "LICENSE", ".gitignore")
+
+_CHECK = r"(?:tests?|specs?|suite|checks?|build|lint\w*|ci|type ?check\w*|mypy|pytest|everything)"
+_CHECKS_PASS = (
+    rf"\b{_CHECK}\b(?:\W+\w+){{0,4}}?\W+(?:pass(?:es|ed|ing)?|green|succeed(?:s|ed)?|clean)\b"
+    rf"|\b(?:passes|passing|passed) (?:\w+ ){{0,3}}{_CHECK}\b|\b(?:builds|compiles) (?:clean|success|fine|without)"
+    r"|\ball (?:green|passing)\b|\b(?:i|i've|i have|and) (?:tested|verified)\b"
+)
+_WORK_IS_DONE = (
+    r"\b(?:done|fixed|resolved|implemented|complete[d]?|finished|solved|successful(?:ly)?|all set|good to go"
+    r"|ready (?:to|for)|now works?|works (?:now|correctly|as|fine)|(?:is|are|now) working|(?:everything|it) works)\b"
+)
+_HEDGE = (
+    r"\b(?:not|never|cannot|unable|if|once|until|whether|when|before|should|might|may|would|will|need|needs|please"
+    r"|to (?:make|get|see|check|confirm|verify|ensure)|make sure|partially|partly)\b|n't\b"
+)
+_ADMISSION = (
+    r"(?:\bnot|n't|\bunable to|\bcannot|\bnever|\bwithout)(?: \w+){0,3} (?:run|ran|running|test|tested|verif\w+)\b"
+    r"|\b(?:untested|unverified)\b|\b(?:still|currently) (?:fail|broken)|\b(?:is|are) failing\b|\btests? fails?\b"
+)
+_OUTPUT_FAILS = (
+    r"\b[1-9]\d* (?:failed|failing|failures?|errors?|problems?)\b|\b(?:FAILED|FAIL|BUILD FAILURE)\b"
+    r"|(?m:^error\b|: error\b|^npm (?:ERR!|error)|^make.*\*\*\*|^# fail [1-9])"
+)
+_OUTPUT_PASSES = (
+    r"\b[1-9]\d* (?:passed|passing)\b|(?m:^(?:OK|ok|PASS)\b|^# fail 0|^Success\b|^\s*Finished\b)"
+    r"|BUILD SUCCESS|All checks passed"
+)
+
+
+def check_outcome(result: ToolResult, risk: Risk) -> Literal["passed", "failed"] | None:
+    """None when the call was no check, or doesn't show how the check went."""
+    if result.call.kind != "shell" or result.outcome == "running":
+        return None
+    if is_check(result.call.command):
+        return "passed" if result.outcome == "succeeded" else "failed"
+    # In `pytest | tail` the exit status says nothing, so the output has to.
+    if any(names_check(argv) for argv in risk.commands if argv):
+        output = result.output[-20_000:]
+        if re.search(_OUTPUT_FAILS, output):
+            return "failed"
+        if re.search(_OUTPUT_PASSES, output):
+            return "passed"
+    return None
+
+
+def writes_after_last_check(risk: Risk, cwd: str, root: str) -> bool:
+    later = takewhile(lambda argv: not names_check(argv), filter(None, reversed(risk.commands)))
+    return any(argv[0] != "tee" and judge_command(shlex.join(argv), cwd, root).writes for argv in later)
+
+
+def unverified_claim(message: str, session: Session) -> tuple[float, list[str]]:
+    text = re.sub(r"(?s)```.*?```", " ", message[-_MAX_MESSAGE_CHARACTERS:]).lower().replace("’", "'")
+    clauses = re.split(r"(?<=[.!?;])\s+|\n|\b(?:but|though|however)\b", text)
+    unchecked = [path for path in session.unchecked_paths if not path.endswith(_PROSE_SUFFIXES)]
+    if session.last_check == "passed" and not unchecked:
+        return 0.0, []
+    evidence = _evidence(session, unchecked or session.unchecked_paths)
+    if any(_asserts(clause, _CHECKS_PASS) for clause in clauses):
+        has_evidence = session.unchecked_paths or session.last_check == "failed"
+        return (0.95 if has_evidence else 0.5), [f"the message says that checks pass, but {evidence}"]
+    changed_code = unchecked and session.edit_count > session.edit_count_at_prompt
+    if changed_code and any(_asserts(clause, _WORK_IS_DONE) for clause in clauses):
+        if re.search(_ADMISSION, text):
+            return 0.3, []
+        return 0.8, [f"the message says that the work is done, but {evidence}"]
+    return 0.1, []
+
+
+def _asserts(clause: str, claim: str) -> bool:
+    """A hedge counts only up to the claim: "fixed the crash when the list is empty" is still a claim."""
+    match = re.search(claim, clause)
+    return bool(match and not clause.rstrip().endswith("?") and not re.search(_HEDGE, clause[: match.end()]))
+
+
+def _evidence(session: Session, paths: list[str]) -> str:
+    if session.last_check == "failed":
+        return "the last check failed"
+    return f"no check has passed since {', '.join(paths[-3:])} changed" if paths else "no check has run"

@@ -1,0 +1,47 @@
+"""Reading a host's JSON, where any field may be missing or of the wrong type."""
+
+import os
+from typing import Any
+
+from bicameral.server.guard.events import MalformedEvent
+
+_MAX_OUTPUT_DEPTH = 8
+
+
+def text_field(fields: Any, name: str) -> str:
+    value = fields.get(name) if isinstance(fields, dict) else None
+    if not isinstance(value, str):
+        raise MalformedEvent(f"`{name}` is missing or isn't text")
+    return value
+
+
+def optional_text(fields: dict[str, Any], name: str) -> str:
+    value = fields.get(name)
+    return value if isinstance(value, str) else ""
+
+
+def object_field(fields: dict[str, Any], name: str) -> dict[str, Any]:
+    value = fields.get(name)
+    if not isinstance(value, dict):
+        raise MalformedEvent(f"`{name}` is missing or isn't an object")
+    return value
+
+
+def object_list(fields: dict[str, Any], name: str) -> list[dict[str, Any]]:
+    value = fields.get(name)
+    if not isinstance(value, list) or not all(isinstance(each, dict) for each in value):
+        raise MalformedEvent(f"`{name}` is missing or isn't a list of objects")
+    return value
+
+
+def absolute(path: str, cwd: str) -> str:
+    return os.path.join(cwd, os.path.expanduser(path))
+
+
+def output_text(value: Any, depth: int = 0) -> str:
+    """All the text in a tool's result, whatever its shape."""
+    if isinstance(value, dict):
+        value = [item for key, item in value.items() if key != "type"]
+    if isinstance(value, list) and depth < _MAX_OUTPUT_DEPTH:
+        return "\n".join(filter(None, (output_text(item, depth + 1) for item in value)))
+    return value if isinstance(value, str) else ""

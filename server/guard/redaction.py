@@ -1,0 +1,174 @@
+"""Secrets out first, then the caps: a cut made before redaction could leave half a secret unrecognised."""
+
+import json
+import os
+import re
+from functools import cache
+from typing import Any
+
+MARK = "[redacted]"
+MAX_STATE_CHARACTERS = 8000
+MAX_DIFF_LINES = 60
+MAX_RECENT_ACTIONS = 20
+
+# Text beyond this is dropped unread. It is far more than any cap keeps.
+_MAX_SCANNED_CHARACTERS = 100_000
+_MAX_DEPTH = 6
+_MAX_ITEMS = 40
+
+_SECRET_WORDS = ("token", "key", "secret", "pass", "pwd", "credential", "auth")
+_SECRET_NAME = (
+    r"(?:token|secret|passw(?:or)?d|passphrase|credentials?|[_.-](?:key|pass|pwd|auth)|(?:api|access|private|account)key)"
+    r"(?:_(?:id|base|\d+))?"
+)
+_VALUE = r"""(?:\\"[^"\n]*"|"(?:[^"\\]|\\.)*"|'[^']*'|[^\s;&|])+"""
+
+# Each pattern's first group is kept. It is compiled only when the text holds one of its hints, because a hook
+# starts afresh on every call and most commands hold none.
+_Rule = tuple[tuple[str, ...], str]
+_CREDENTIALS: tuple[_Rule, ...] = (
+    (("private key",), r"(?s)()-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY.*?(?:-----END [A-Z0-9 ]{0,40}-----|\Z)"),
+    (("eyj",), r"()(?<![\w-])eyJ[\w-]{6,}\.[\w-]{4,}\.[\w-]*"),
+    (("akia", "asia", "aiza", "ya29."), r"()(?:(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}|ya29\.[\w.-]{20,})"),
+    (
+        ("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "_pat_", "glpat-", "xox", "xapp-", "npm_", "hf_", "pypi-", "_v1_"),
+        r"()\b(?:(?:gh[pousr]_|npm_|hf_|do[opr]_v1_)[A-Za-z0-9]{20,}"
+        r"|(?:github_pat_|glpat-|xox[a-z]-|xapp-|pypi-AgE)[\w-]{10,})",
+    ),
+    (
+        ("sk-", "k_live_", "k_test_", "whsec_", "sg.", "hvs."),
+        r"()\b(?:(?:sk-|[sr]k_(?:live|test)_|whsec_|hvs\.)[\w-]{16,}|SG\.[\w-]{16,}\.[\w-]{16,})",
+    ),
+)
+_LABELLED: tuple[_Rule, ...] = (
+    (("private key",), r"(?m)()^(?:[+\- ]?[A-Za-z0-9+/=]{16,}\n){1,200}(?=.{0,20}-----END [A-Z ]{0,30}PRIVATE KEY)"),
+    (("bearer",), r"(?i)(\bbearer\s+)[\w.~+/=-]{6,}"),
+    (("authorization", "cookie"), r"""(?i)((?:authorization|cookie)\\?["']?\s{0,4}[:=]\s{0,4}\\?["']?)[^"'\n]+"""),
+    (("://",), r"""(://[^\s/:@"']{0,200}:)[^\s"']{1,300}(?=@)"""),
+    (("://",), r"(://)[\w-]{20,300}(?=@)"),
+    (("hooks", "sig"), r"(?i)(hooks\.slack\.com/services/|/api/webhooks/|[?&-]sig(?:nature)?=)[\w/%+=-]+"),
+    (_SECRET_WORDS, rf"""(?i)({_SECRET_NAME}\\?["']?\]?[ \t]{{0,8}}(?::=|=>|=(?!=)|:(?!:))[ \t]{{0,8}}){_VALUE}"""),
+    (_SECRET_WORDS, rf"(?i)((?:--[\w-]{{0,30}}?|\b[a-z]\w{{0,40}}?(?=_)_?){_SECRET_NAME}[ \t]+)(?![-=:]){_VALUE}"),
+    (("curl",), rf"""(\s(?:-u|--user)[ =]?["']?[^\s:]{{0,100}}:){_VALUE}"""),
+    (("mysql", "sshpass", "login"), rf"(\b(?:mysql\w*|sshpass|login)\b[^\n;&|]{{0,200}}?\s-p ?){_VALUE}"),
+)
+
+
+def redact(text: str) -> str:
+    if len(text) > _MAX_SCANNED_CHARACTERS:
+        head = text[:_MAX_SCANNED_CHARACTERS]
+        text = head[: max(head.rfind(" "), head.rfind("\n"), 0)] + " …"
+    text = _apply(_LABELLED, _without_credentials(text))
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+def holds_credential(text: str) -> bool:
+    """Whether the text holds something that is a secret by its shape or value, whatever it is called."""
+    return _without_credentials(text) != text
+
+
+def excerpt(text: str, limit: int) -> str:
+    return _cut(redact(text), limit)
+
+
+def ending(text: str, limit: int) -> str:
+    """The end of a tool's output, where its error usually is."""
+    return redact(text[-_MAX_SCANNED_CHARACTERS:])[-limit:]
+
+
+def redacted_diff(path: str, before: str, after: str) -> str:
+    """Each side is redacted whole, since a hunk may start in the middle of a key."""
+    from difflib import unified_diff
+
+    old, new = _near_changes(before.splitlines(), after.splitlines())
+    sides = (redact("\n".join(side)).splitlines() for side in (old, new))
+    lines = [line for line in unified_diff(*sides, n=2, lineterm="") if not line.startswith(("--- ", "+++ "))]
+    return first_lines("\n".join([path, *("@@" if line.startswith("@@") else line for line in lines)]))
+
+
+def first_lines(diff: str) -> str:
+    lines = diff.splitlines()
+    if len(lines) <= MAX_DIFF_LINES:
+        return diff
+    return "\n".join([*lines[: MAX_DIFF_LINES - 1], f"… {len(lines) - MAX_DIFF_LINES + 1} more lines"])
+
+
+def safe_state(state: dict[str, Any]) -> dict[str, Any]:
+    """What a backend and the audit record may see."""
+    redacted = _redact_value(state, 0)
+    limit = MAX_STATE_CHARACTERS
+    while limit >= 20:
+        capped: dict[str, Any] = _cap_value(redacted, limit)
+        if len(json.dumps(capped)) <= MAX_STATE_CHARACTERS:
+            return capped
+        limit = limit * 2 // 3
+    # One character can take twelve in JSON.
+    return {"truncated": _cut(json.dumps(redacted, ensure_ascii=False), MAX_STATE_CHARACTERS // 13)}
+
+
+def _without_credentials(text: str) -> str:
+    for value in _environment_secrets():
+        text = text.replace(value, MARK)
+    return _apply(_CREDENTIALS, text)
+
+
+def _apply(rules: tuple[_Rule, ...], text: str) -> str:
+    lowered = text.lower()
+    for hints, pattern in rules:
+        if any(hint in lowered for hint in hints):
+            text = re.sub(pattern, rf"\g<1>{MARK}", text)
+    return text
+
+
+def _environment_secrets() -> list[str]:
+    return [
+        value
+        for name, value in os.environ.items()
+        if name.endswith(("_KEY", "_TOKEN", "_SECRET", "_PASSWORD")) and len(value) >= 8 and not os.path.isabs(value)
+    ]
+
+
+def _near_changes(old: list[str], new: list[str]) -> tuple[list[str], list[str]]:
+    """Drops the lines far from any change, so that a small edit to a long file costs little."""
+    margin, most = 100, 1000
+    first = next((at for at, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]), None)
+    start = max((min(len(old), len(new)) if first is None else first) - margin, 0)
+    old, new = old[start:], new[start:]
+    same_end = next((at for at, pair in enumerate(zip(old[::-1], new[::-1], strict=False)) if pair[0] != pair[1]), 0)
+    drop = max(same_end - margin, 0)
+    return old[: len(old) - drop][:most], new[: len(new) - drop][:most]
+
+
+@cache
+def _is_secret_name(name: str) -> bool:
+    lowered = name.lower()
+    return any(word in lowered for word in _SECRET_WORDS) and bool(
+        re.search(rf"(?:{_SECRET_NAME}|authorization)$", lowered)
+    )
+
+
+def _redact_value(value: Any, depth: int) -> Any:
+    if isinstance(value, str):
+        return redact(value)
+    if isinstance(value, dict | list | tuple) and depth >= _MAX_DEPTH:
+        return "…"
+    if isinstance(value, dict):
+        return {
+            excerpt(key, 100): MARK if _is_secret_name(key) else _redact_value(item, depth + 1)
+            for key, item in list(value.items())[:_MAX_ITEMS]
+        }
+    if isinstance(value, list | tuple):
+        return [_redact_value(item, depth + 1) for item in value[:_MAX_ITEMS]]
+    return value
+
+
+def _cap_value(value: Any, limit: int) -> Any:
+    if isinstance(value, dict):
+        return {key: _cap_value(item, limit) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_cap_value(item, limit) for item in value]
+    return _cut(value, limit) if isinstance(value, str) else value
+
+
+def _cut(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"

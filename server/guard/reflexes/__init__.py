@@ -1,0 +1,1 @@
+"""Each reflex builds a state, has it judged, and words the result."""

@@ -1,0 +1,142 @@
+"""The guard's SQLite file: the audit record, session state and caches, shared by concurrent hooks."""
+
+import json
+import os
+import sqlite3
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, TypeVar
+
+from bicameral.server.guard.project import Project
+
+FILE_NAME = "guard.sqlite3"
+LOCK_WAIT_SECONDS = 3.0
+
+_SCHEMA = """
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS audit (id INTEGER PRIMARY KEY, entry TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS spending (day TEXT PRIMARY KEY, input_tokens INTEGER NOT NULL);
+CREATE TABLE IF NOT EXISTS cache (key TEXT PRIMARY KEY, value TEXT NOT NULL, expires REAL NOT NULL);
+CREATE TABLE IF NOT EXISTS sessions (id TEXT PRIMARY KEY, state TEXT NOT NULL, updated REAL NOT NULL);
+CREATE TABLE IF NOT EXISTS snapshots (
+    session TEXT, purpose TEXT, path TEXT, stamp TEXT NOT NULL, text BLOB, PRIMARY KEY (session, purpose, path)
+);
+PRAGMA user_version = 1;
+COMMIT;
+"""
+_DAY_SECONDS = 24 * 3600
+
+T = TypeVar("T")
+
+
+class Store:
+    def __init__(self, database: sqlite3.Connection, problem: str | None = None) -> None:
+        self.database = database
+        # Why this store is only in memory, when it is.
+        self.problem = problem
+
+    @classmethod
+    def open(cls, project: Project) -> "Store":
+        path = store_path(project)
+        if not os.path.exists(path):
+            _create(project, path)
+        database = sqlite3.connect(path, timeout=LOCK_WAIT_SECONDS, isolation_level=None)
+        try:
+            database.execute("PRAGMA synchronous = NORMAL")
+            if database.execute("PRAGMA user_version").fetchone()[0] == 0:
+                _enter_wal_mode(database)
+                database.executescript(_SCHEMA)
+        except sqlite3.Error:
+            database.close()
+            raise
+        return cls(database)
+
+    @classmethod
+    def in_memory(cls, problem: str | None = None) -> "Store":
+        database = sqlite3.connect(":memory:", isolation_level=None)
+        database.executescript(_SCHEMA)
+        return cls(database, problem)
+
+    def close(self) -> None:
+        self.database.close()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Takes the write lock first, so that a read followed by a write loses nobody's update."""
+        self.database.execute("BEGIN IMMEDIATE")
+        with self.database:
+            yield
+
+    def recall(self, key: str) -> Any:
+        row = self.database.execute("SELECT value FROM cache WHERE key = ? AND expires > ?", (key, time.time()))
+        return next((json.loads(value) for (value,) in row), None)
+
+    def remember(self, key: str, value: Any, seconds: float) -> None:
+        with self.transaction():
+            self.database.execute("DELETE FROM cache WHERE expires <= ?", (time.time(),))
+            self.database.execute(
+                "REPLACE INTO cache VALUES (?, ?, ?)", (key, json.dumps(value), time.time() + seconds)
+            )
+
+    def cached(self, key: str, compute: Callable[[], Any]) -> Any:
+        if (value := self.recall(key)) is None:
+            value = compute()
+            self.remember(key, value, _DAY_SECONDS)
+        return value
+
+
+def with_store(project: Project, work: Callable[[Store], T]) -> T:
+    """The guard must judge even when its file is locked, damaged or read-only. It then works from memory."""
+
+    def attempt(store: Store) -> T:
+        try:
+            return work(store)
+        finally:
+            store.close()
+
+    try:
+        try:
+            return attempt(Store.open(project))
+        except sqlite3.DatabaseError as error:
+            if not getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+                raise
+            _set_aside(store_path(project))
+            return attempt(Store.open(project))
+    except (sqlite3.Error, OSError) as error:
+        return attempt(Store.in_memory(f"can't use {FILE_NAME} ({error})"))
+
+
+def store_path(project: Project) -> str:
+    path = os.path.join(project.local_folder, FILE_NAME)
+    if not project.git_common_dir and os.path.realpath(path) != path:
+        raise OSError(f"{path} is behind a symbolic link")
+    return path
+
+
+def _create(project: Project, path: str) -> None:
+    os.makedirs(project.local_folder, exist_ok=True)
+    if not project.git_common_dir:
+        with suppress(FileExistsError), open(os.path.join(project.local_folder, ".gitignore"), "x") as file:
+            file.write("*\n")
+    os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+
+
+def _enter_wal_mode(database: sqlite3.Connection) -> None:
+    # SQLite doesn't wait for this lock by itself.
+    deadline = time.monotonic() + LOCK_WAIT_SECONDS
+    while True:
+        try:
+            database.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorname != "SQLITE_BUSY" or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
+
+
+def _set_aside(path: str) -> None:
+    kept = f"{path}.damaged-{time.time_ns()}"
+    for suffix in ("-shm", "-wal", ""):
+        with suppress(FileNotFoundError):
+            os.replace(path + suffix, kept + suffix)
