@@ -82,11 +82,13 @@ class Collection:
             scores *= self._priors * (1 + _FILE_BOOST * file_scores / file_scores.max())[self._file_of]
         return scores
 
-    def coverage(self, tables: Tables, terms: list[str], position: int) -> float:
-        """The share of the terms, weighed by rarity, that an entry holds word for word."""
+    def coverage(self, tables: Tables, terms: list[str], positions: list[int]) -> Floats:
+        """The share of the terms, weighed by rarity, that each of these entries holds word for word."""
         matches = [self._exact.get(term) or self._match(tables, term) for term in terms]
-        held = sum(match.rarity for match in matches if position in match.positions)
-        return held / sum(match.rarity for match in matches) if held else 0.0
+        held, wanted = np.zeros(len(positions)), np.array(positions, np.int64)
+        for holders, _, rarity in matches:
+            held += rarity * (holders.searchsorted(wanted, "right") - holders.searchsorted(wanted))
+        return held / (sum(match.rarity for match in matches) or 1)
 
     def _widen(self, tables: Tables, term: str) -> Matches:
         """Each entry's best match among the term and its related words."""

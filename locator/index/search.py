@@ -2,69 +2,45 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from bicameral.locator.index.graph import Graph
+from bicameral.locator.index.hit import BM25, FUSED, GRAPH, NAMED, Hit
 from bicameral.locator.index.mentions import Mention, mentions
 from bicameral.locator.index.scoring import Collection, Floats, Integers
 from bicameral.locator.index.selection import is_test
 from bicameral.locator.index.tables import Entry, Tables, rows_of_file
 from bicameral.locator.index.terms import terms
 
-NAMED, BM25, GRAPH, FUSED = "named", "bm25", "graph", "bm25+graph"
 MAX_QUERY_CHARACTERS = 4000
-MAX_SEEDS = 10
 
 _MAX_TERMS = 64
 _PROMOTED_PER_MENTION = 3
 _MENTION_BOOST = 1.3
 _MAX_FILES_FOR_MENTION_BOOST = 20
-_CONFIDENT_COVERAGE, _CONFIDENT_LEAD = 0.5, 1.15
+_CONFIDENT_TERMS, _CONFIDENT_COVERAGE, _CONFIDENT_LEAD = 3, 0.5, 1.15
+_RIVALS = 5
 _RRF_OFFSET = 60
 _FUSED_DEPTH = 50
 
 
-class Hit(NamedTuple):
-    entry: Entry
-    score: float  # orders one answer's hits; it doesn't compare across queries
-    method: str
-    is_confident: bool = False
-
-
 def search(tables: Tables, text: str, limit: int) -> list[Hit]:
-    text = text[:MAX_QUERY_CHARACTERS]
-    collection = _collection(tables)
-    query = _query_terms(text)
+    collection, query = _collection(tables), _query_terms(text)
     scores = collection.scores(tables, query)
-    named: dict[int, bool] = {}  # by position: whether the text can mean nothing else
-    for mention in mentions(text):
-        positions = collection.rows.searchsorted(_rows_named(tables, mention))
-        for position in positions[np.argsort(-scores[positions], kind="stable")][:_PROMOTED_PER_MENTION]:
-            if mention.name or scores[position]:
-                is_sure = mention.is_surely_code and bool(mention.name) and len(positions) == 1
-                named[int(position)] = is_sure or named.get(int(position), False)
-        scores[positions if mention.path else collection.rows.searchsorted(_rows_using(tables, mention))] *= (
-            _MENTION_BOOST
-        )
-
-    matched = [position for position in _best(scores, limit + len(named) + 5) if position not in named]
-    order = sorted(named, key=lambda position: (not named[position], -scores[position])) + matched
+    named = _promote_named(tables, collection, mentions(text[:MAX_QUERY_CHARACTERS]), scores)
+    order = sorted(named, key=lambda position: (not named[position], -scores[position]))
+    order += [position for position in _best(scores, limit + len(named) + _RIVALS) if position not in named]
+    scores[order[: len(named)]] = scores.max(initial=0) + np.arange(len(named), 0, -1)
     entries = {entry.row: entry for entry in tables.entries_at(collection.rows[order].tolist())}
-    top = float(scores.max(initial=0))
     hits = [
-        Hit(entries[collection.rows[position]], top + len(named) - rank, NAMED, named[position])
-        if position in named
-        else Hit(entries[collection.rows[position]], float(scores[position]), BM25)
-        for rank, position in enumerate(order)
-    ]
-    if hits and not any(named.values()) and not is_test(hits[0].entry.path):
-        rivals = [scores[at] for at, hit in zip(order, hits, strict=True) if not _are_nested(hit.entry, hits[0].entry)]
-        coverage = collection.coverage(tables, query, order[0])
-        hits[0] = hits[0]._replace(
-            is_confident=_is_confident(len(query), coverage, scores[order[0]], max(rivals, default=0))
+        Hit(
+            entries[collection.rows[at]], float(scores[at]), NAMED if at in named else BM25, share, named.get(at, False)
         )
+        for at, share in zip(order, collection.coverage(tables, query, order).tolist(), strict=True)
+    ]
+    if hits and not named and _stands_out(hits, len(query)):
+        hits[0] = hits[0]._replace(is_confident=True)
     return hits[:limit]
 
 
@@ -73,7 +49,7 @@ def search_near(tables: Tables, text: str, seeds: Sequence[Entry], limit: int) -
     graph, collection = Graph(tables), _collection(tables)
     by_text = [hit.entry for hit in search(tables, text, max(limit, _FUSED_DEPTH))]
     links: dict[Entry, int] = defaultdict(int)
-    for seed in seeds[:MAX_SEEDS]:
+    for seed in seeds:
         for neighbor in {seed, *(edge.neighbor for edge in graph.edges(seed))}:
             links[neighbor] += 1
     scores = collection.scores(tables, _query_terms(text))
@@ -102,8 +78,26 @@ def _collection(tables: Tables) -> Collection:
     return collection
 
 
-def _is_confident(term_count: int, coverage: float, score: float, rival_score: float) -> bool:
-    return bool(term_count >= 3 and coverage >= _CONFIDENT_COVERAGE and score >= _CONFIDENT_LEAD * rival_score)
+def _promote_named(tables: Tables, collection: Collection, mentioned: list[Mention], scores: Floats) -> dict[int, bool]:
+    """The positions of the entries that go first, each with whether the text can mean no other. Boosts `scores`."""
+    named: dict[int, bool] = {}
+    for mention in mentioned:
+        positions = collection.rows.searchsorted(_rows_named(tables, mention))
+        is_sure = mention.is_surely_code and bool(mention.name) and len(positions) == 1
+        for position in positions[np.argsort(-scores[positions], kind="stable")][:_PROMOTED_PER_MENTION].tolist():
+            if mention.name or scores[position]:
+                named[position] = is_sure or named.get(position, False)
+        related = positions if mention.path else collection.rows.searchsorted(_rows_using(tables, mention))
+        scores[related] *= _MENTION_BOOST
+    return named
+
+
+def _stands_out(hits: list[Hit], term_count: int) -> bool:
+    """No score alone tells a decision that the code carries out from one that it doesn't. These two together do."""
+    best = hits[0]
+    rival = max((hit.score for hit in hits[:_RIVALS] if not _are_nested(hit.entry, best.entry)), default=0)
+    is_clear = best.coverage >= _CONFIDENT_COVERAGE and best.score >= _CONFIDENT_LEAD * rival
+    return is_clear and term_count >= _CONFIDENT_TERMS and not is_test(best.entry.path)
 
 
 def _best(scores: Floats, count: int) -> list[int]:

@@ -1,12 +1,16 @@
 """The index of one work tree: kept current a file at a time, and shared by every thread and process that uses it."""
 
+import contextlib
 import functools
 import sqlite3
+import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
+from bicameral.locator.errors import LocatorError
 from bicameral.locator.index.database import Database, IndexLost
+from bicameral.locator.index.folders import FolderTimes
 from bicameral.locator.index.selection import is_indexable_path
 from bicameral.locator.index.tables import Tables
 from bicameral.locator.index.writing import remove_files, stamp_of, synchronise_files
@@ -29,17 +33,20 @@ class Index:
         # What to index again if the database is lost.
         self._paths: set[str] | None = None
         self._memory: dict[str, Any] = {}
+        self._folders = FolderTimes(root)
+        self._listing_lock = threading.Lock()
 
     def refresh(self, paths: Sequence[str], progress: Callable[[int, int], None] | None = None) -> None:
         """Match this full list of the work tree's files. `progress` gets (done, total) of those that changed."""
         self._paths = set(filter(is_indexable_path, paths))
-        for attempt in reversed(range(_ATTEMPTS)):
-            try:
-                return self._match(sorted(self._paths), progress)
-            except IndexLost:
-                if not attempt:
-                    raise
-        return None
+        self._match_known_paths(progress)
+
+    def refresh_from(self, list_files: Callable[[], Sequence[str]]) -> None:
+        """As `refresh`, but calls `list_files` only if a folder or an ignore rule has changed since it last did."""
+        with self._listing_lock:
+            if not self._folders.is_unchanged():
+                self._paths = set(filter(is_indexable_path, self._folders.list_files(list_files)))
+        self._match_known_paths()
 
     def update(self, paths: Sequence[str]) -> None:
         """Take in these changed, new or deleted files."""
@@ -49,7 +56,7 @@ class Index:
         try:
             self._synchronise(wanted, None)
         except IndexLost:
-            self._rebuild()
+            self._match_known_paths()
 
     def is_built(self) -> bool:
         """Whether a refresh has completed, in any process."""
@@ -73,15 +80,24 @@ class Index:
             try:
                 return self._database.read(lambda connection: question(Tables(connection, self._memory)))
             except IndexLost:
-                self._rebuild()
+                self._match_known_paths()
         return None
+
+    def keep(self, work: Callable[[sqlite3.Connection], None]) -> None:
+        """Store something that is cheap to lose."""
+        with contextlib.suppress(IndexLost):
+            self._database.write(work)
 
     def close(self) -> None:
         self._database.close()
 
-    def _rebuild(self) -> None:
-        if self._paths is not None:
-            self.refresh(list(self._paths))
+    def _match_known_paths(self, progress: Callable[[int, int], None] | None = None) -> None:
+        if self._paths is None:
+            return None
+        for _ in range(_ATTEMPTS):
+            with contextlib.suppress(IndexLost):
+                return self._match(sorted(self._paths), progress)
+        raise LocatorError("The code index keeps being damaged or deleted. Check the disk, then try again.")
 
     def _match(self, paths: list[str], progress: Callable[[int, int], None] | None) -> None:
         state = self._database.read(lambda connection: (Tables(connection).stamps(), Tables(connection).fact("built")))

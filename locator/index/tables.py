@@ -107,7 +107,7 @@ class Tables:
 
     def rows_mentioning(self, words: Sequence[str], suffixes: Sequence[str]) -> list[int]:
         """The symbols, in files with these suffixes, whose text holds all these identifiers."""
-        patterns = [re.compile(re.escape(word.encode(errors="replace")) + _word_end(word)) for word in words]
+        patterns = [_whole_word(word) for word in words]
         endings = tuple(suffix.lower() for suffix in suffixes)
         found = []
         for file_id, path in self.files_mentioning(words):
@@ -131,8 +131,12 @@ class Tables:
                 WHERE {condition} ORDER BY path, entries.id""",
             parameters,
         )
-        return [Entry(*row[:3], Symbol._make((*row[3:8], Span(*row[8:12]), *row[12:]))) for row in rows]  # type: ignore[call-arg]
+        return [
+            Entry(row[0], row[1], row[2], Symbol._make((*row[3:8], Span._make(row[8:12]), *row[12:]))) for row in rows
+        ]
 
 
-def _word_end(word: str) -> bytes:
-    return rb"\b" if re.search(r"\w\Z", word, re.ASCII) else b""
+def _whole_word(word: str) -> re.Pattern[bytes]:
+    literal = re.escape(word.encode(errors="replace"))
+    # Looking behind only after the literal has matched lets the search skip ahead.
+    return re.compile(rb"%s\b(?<!\w%s)" % (literal, literal) if word.isascii() and word.isidentifier() else literal)

@@ -76,7 +76,7 @@ def _stemmer() -> Callable[[str], str]:
 
 
 class _TermsByIdentifier(dict[bytes, str]):
-    """Code repeats its identifiers, so splitting each once makes a whole file cost little more than a look-up a word."""
+    """Code repeats its identifiers, so each is split only once."""
 
     def __missing__(self, identifier: bytes) -> str:
         if len(identifier) > _MAX_IDENTIFIER_LENGTH and identifier.isascii():

@@ -9,13 +9,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from bicameral.locator.code_file import CodeFile
+from bicameral.locator.index.folders import is_unsettled
 from bicameral.locator.index.passages import FIELDS, passages
 from bicameral.locator.index.selection import MAX_INDEXED_BYTES, MAX_SYMBOLS_IN_FILE, is_test, is_written_by_hand
 from bicameral.locator.index.tables import Tables, rows_of_file, symbol_ids
 from bicameral.locator.index.terms import identifiers
 from bicameral.locator.text import decode
-
-_UNSETTLED = "unsettled"
 
 
 def stamp_of(root: Path, path: str) -> str | None:
@@ -26,10 +25,8 @@ def stamp_of(root: Path, path: str) -> str | None:
         return None
     if not stat.S_ISREG(status.st_mode):
         return None
-    # A second write within one tick of the file system's clock would leave the same times.
-    tick = 2_000_000_000 if status.st_mtime_ns % 1_000_000_000 == 0 else 20_000_000
-    if abs(time.time_ns() - status.st_mtime_ns) < tick:
-        return f"{_UNSETTLED} {time.time_ns()} {time.perf_counter_ns()}"
+    if is_unsettled(status.st_mtime_ns, time.time_ns()):
+        return os.urandom(8).hex()  # equal to no other stamp, so the text is compared again
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
