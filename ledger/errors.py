@@ -1,0 +1,10 @@
+class LedgerError(Exception):
+    """A request that the ledger refuses. The message names the cause and the remedy."""
+
+
+class UnknownDecision(LedgerError):
+    pass
+
+
+class DamagedJournal(LedgerError):
+    pass

@@ -1,0 +1,187 @@
+"""Events to decisions. The result depends on the set of events alone, and any of them may be missing."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from bicameral.ledger import ids
+from bicameral.ledger.events import Event, Problem, in_order
+from bicameral.ledger.ledger import Ledger
+from bicameral.ledger.model import Decision, Ratification, Region, Source, SourceRecord, Verdict, Wording
+
+
+def fold(events: Iterable[Event], problems: Sequence[Problem] = ()) -> Ledger:
+    ledger = Ledger(in_order(events), problems)
+    # Decisions exist first, so that an event finds its subject even when its own predecessor is missing.
+    for event in ledger.events:
+        if event.type == "recorded" and event.subject not in ledger.by_id and event.subject not in ledger.purged:
+            text = event.data["text"]
+            ledger.by_id[event.subject] = Decision(event.subject, Wording(text, ids.revision_id(text, []), event))
+    for event in ledger.events:
+        if event.type == "source_read":
+            _read_source(ledger, event)
+        elif decision := ledger.get(event.subject):
+            decision.timeline.append(event)
+            if event.type == "same_as":
+                _merge(ledger, decision, event)
+            elif event.subject == decision.id or event.type not in _LOST_IN_A_MERGE:
+                _APPLY[event.type](decision, event)
+    _settle_supersession(ledger)
+    return ledger
+
+
+def _record(decision: Decision, event: Event) -> None:
+    _cite(decision, event)
+    decision.search_hint = decision.search_hint or event.data.get("search_hint", "")
+    if event is not decision.recorded and event.subject == decision.id:
+        _reword(decision, event, [])
+
+
+def _cite(decision: Decision, event: Event) -> None:
+    source = Source.from_json(event.data["source"])
+    known = [each.ref for each in decision.sources]
+    if source.ref not in known:
+        decision.sources.append(source)
+    elif event.type == "cited" or not decision.sources[known.index(source.ref)].speakers:
+        decision.sources[known.index(source.ref)] = source
+    decision.feature_group = event.data.get("feature_group") or decision.feature_group
+
+
+def _amend(decision: Decision, event: Event) -> None:
+    _reword(decision, event, event.data["replaces"])
+
+
+def _reword(decision: Decision, event: Event, replaces: list[str]) -> None:
+    text = event.data["text"]
+    revision = ids.revision_id(text, replaces)
+    if revision in decision.revisions:
+        return
+    standing = [wording for wording in decision.wordings if wording.revision not in replaces]
+    decision.revisions = list(dict.fromkeys([*decision.revisions, *replaces, revision]))
+    wording = Wording(text, revision, event)
+    # A teammate's late first reading of a source doesn't undo an amendment.
+    late = event.type == "recorded" and any(each.event.type == "amended" for each in standing)
+    decision.wordings = [wording, *standing] if late else [*standing, wording]
+
+
+def _ratify(decision: Decision, event: Event) -> None:
+    data = event.data
+    when = data.get("timestamp") or event.time
+    decision.ratifications.append(Ratification(data["signer"], when, data.get("note", ""), data["revision"], event))
+
+
+def _supersede(decision: Decision, event: Event) -> None:
+    decision.superseded = True
+    decision.superseded_by = event.data.get("by") or decision.superseded_by
+
+
+def _answer(decision: Decision, event: Event) -> None:
+    decision.answer = event
+
+
+def _retract(decision: Decision, event: Event) -> None:
+    decision.retraction = event
+
+
+def _restore(decision: Decision, event: Event) -> None:
+    decision.retraction = None
+
+
+def _place(decision: Decision, event: Event) -> Region:
+    region_id = event.data["region_id"]
+    if region_id not in decision.all_regions:
+        decision.all_regions[region_id] = Region(region_id)
+    region = decision.all_regions[region_id]
+    region.placements.append(event)
+    return region
+
+
+def _bind(decision: Decision, event: Event) -> None:
+    region = _place(decision, event)
+    region.removal = None
+    decision.dismissed.discard((region.anchor["path"], region.anchor.get("symbol", "")))
+
+
+def _unbind(decision: Decision, event: Event) -> None:
+    if region := decision.all_regions.get(event.data["region_id"]):
+        region.removal = event
+
+
+def _judge(decision: Decision, event: Event) -> None:
+    region = _place(decision, event)
+    if event.data["verdict"] == "not_relevant":
+        region.removal = event
+        decision.dismissed.add((region.anchor["path"], region.anchor.get("symbol", "")))
+    else:
+        region.verdicts.append(Verdict(event.data["verdict"], event.data["revision"], event))
+
+
+def _suggest(decision: Decision, event: Event) -> None:
+    if (place := (event.data["path"], event.data["symbol"])) not in decision.inherited_suggestions:
+        decision.inherited_suggestions.append(place)
+
+
+def _dismiss(decision: Decision, event: Event) -> None:
+    decision.dismissed.add((event.data["path"], event.data["symbol"]))
+
+
+def _merge(ledger: Ledger, duplicate: Decision, event: Event) -> None:
+    kept = ledger.get(event.data["into"])
+    if kept is None or kept is duplicate:
+        return
+    del ledger.by_id[duplicate.id]
+    for merged_id in (duplicate.id, *duplicate.merged_ids):
+        ledger.aliases[merged_id] = kept.id
+        kept.merged_ids.append(merged_id)
+
+    def carried(revision: str) -> str:
+        return kept.revision if revision == duplicate.revision else revision
+
+    for region in duplicate.all_regions.values():
+        region.verdicts = [verdict._replace(revision=carried(verdict.revision)) for verdict in region.verdicts]
+        shared = kept.all_regions.setdefault(region.id, region)
+        if shared is not region:
+            # The duplicate's approval doesn't clear drift that the kept decision has.
+            shared.verdicts += [each for each in region.verdicts if each.value == "drifted" or not shared.verdicts]
+            shared.removal = region.removal and shared.removal
+    kept.ratifications += [each._replace(revision=carried(each.revision)) for each in duplicate.ratifications]
+    kept.sources += [source for source in duplicate.sources if source not in kept.sources]
+    kept.feature_group = kept.feature_group or duplicate.feature_group
+    kept.answer = kept.answer or duplicate.answer
+    kept.dismissed |= duplicate.dismissed
+    kept.timeline = in_order(kept.timeline + duplicate.timeline)
+
+
+def _settle_supersession(ledger: Ledger) -> None:
+    """Two people may each supersede the other's decision. The later word stands, so one decision stays live."""
+    superseded = [decision for decision in ledger.by_id.values() if decision.superseded_by]
+    for decision in superseded:
+        successor = ledger.get(decision.superseded_by or "")
+        decision.superseded_by = successor.id if successor else decision.superseded_by
+    superseded.sort(key=lambda each: max((e.clock, e.id) for e in each.timeline if e.type == "superseded"))
+    for decision in superseded:
+        if decision.id in ledger.successors(decision):
+            decision.superseded, decision.superseded_by = False, None
+
+
+def _read_source(ledger: Ledger, event: Event) -> None:
+    data = event.data
+    path, digest, title, kind = (data.get(name, "") for name in ("path", "digest", "title", "type"))
+    ledger.sources[data["ref"]] = SourceRecord(data["ref"], path, digest, title, kind, data.get("action_items", []))
+
+
+_APPLY: dict[str, Callable[[Decision, Event], None]] = {
+    "recorded": _record,
+    "cited": _cite,
+    "amended": _amend,
+    "ratified": _ratify,
+    "superseded": _supersede,
+    "answered": _answer,
+    "retracted": _retract,
+    "restored": _restore,
+    "bound": _bind,
+    "unbound": _unbind,
+    "judged": _judge,
+    "suggested": _suggest,
+    "dismissed": _dismiss,
+}
+# Made without knowing of the merge, these stay in the timeline and leave the kept decision as it is.
+_LOST_IN_A_MERGE = ("amended", "superseded", "retracted", "restored")

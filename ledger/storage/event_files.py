@@ -1,0 +1,93 @@
+"""Team events as files in the work tree. Each write is a new file, so no merge can conflict."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from bicameral.ledger.errors import LedgerError
+from bicameral.ledger.events import Event, Problem, UnreadableEvent, decode_line, parse_event
+from bicameral.ledger.storage import legacy
+
+EVENTS_FOLDER = ".bicameral/events"
+MAX_EVENT_FILE_BYTES = 256 * 1024 * 1024
+
+Parsed = tuple[list[Event], list[Problem]]
+
+
+def path_for(event: Event) -> str:
+    """The file for the write that starts with this event."""
+    author = re.sub(r"[^a-z0-9@._+-]+", "-", event.author.lower()).strip(".-")[:80] or "unknown"
+    # The old format kept `<author>.jsonl` files here, and a folder can't share a name with one.
+    return f"{EVENTS_FOLDER}/{author.replace('.jsonl', '-jsonl')}/{event.id}.jsonl"
+
+
+def list_files(root: Path) -> Iterator[tuple[str, "os.DirEntry[str]"]]:
+    """Each event file's path from the root. Links are not followed: a clone could aim one anywhere."""
+    if _leaves_root(root, EVENTS_FOLDER):
+        return
+    folders = [EVENTS_FOLDER]
+    while folders:
+        folder = folders.pop()
+        try:
+            entries = list(os.scandir(root / folder))
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        for entry in entries:
+            if entry.is_dir(follow_symlinks=False):
+                folders.append(f"{folder}/{entry.name}")
+            elif entry.name.endswith(".jsonl") and entry.is_file(follow_symlinks=False):
+                yield f"{folder}/{entry.name}", entry
+
+
+def parse_file(path: str, content: bytes) -> Parsed:
+    if len(content) > MAX_EVENT_FILE_BYTES:
+        return [], [Problem(path, 0, f"larger than {MAX_EVENT_FILE_BYTES >> 20} MiB")]
+    if content.startswith((b"\xff\xfe", b"\xfe\xff")):
+        content = content.decode("utf-16", errors="replace").encode()
+    return parse_lines(path, enumerate(content.removeprefix(b"\xef\xbb\xbf").splitlines(), 1))
+
+
+def parse_lines(path: str, lines: Iterable[tuple[int, str | bytes]]) -> Parsed:
+    events: list[Event] = []
+    problems: list[Problem] = []
+    for number, line in lines:
+        if not line or line.isspace():
+            continue
+        try:
+            record = decode_line(line)
+            records = legacy.translate(record) if "event_type" in record else [record]
+            events += [parse_event(each) for each in records]
+        except UnreadableEvent as error:
+            problems.append(Problem(path, number, str(error)))
+    return events, problems
+
+
+def check_writable(root: Path, path: str) -> None:
+    folder = path.rpartition("/")[0]
+    if _leaves_root(root, folder):
+        raise LedgerError(f"{folder} is reached through a symbolic link. Make it a real folder to record events.")
+    existing = next(each for each in (root / path).parents if each.exists())
+    if not (existing.is_dir() and os.access(existing, os.W_OK)):
+        raise LedgerError(f"Can't write team events: {existing} is read-only or not a folder. Nothing was recorded.")
+
+
+def write_file(root: Path, path: str, lines: Iterable[str], scratch_folder: Path) -> None:
+    """The file appears whole or not at all. A killed writer's leavings stay out of the work tree if they can."""
+    check_writable(root, path)
+    target = root / path
+    target.parent.mkdir(parents=True, exist_ok=True)
+    same_disk = os.stat(scratch_folder).st_dev == os.stat(target.parent).st_dev
+    scratch = (scratch_folder if same_disk else target.parent) / f".{os.urandom(8).hex()}.tmp"
+    try:
+        with open(scratch, "xb") as file:
+            file.write("".join(f"{line}\n" for line in lines).encode())
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(scratch, target)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def _leaves_root(root: Path, folder: str) -> bool:
+    return os.path.realpath(root / folder) != os.path.join(os.path.realpath(root), *folder.split("/"))

@@ -1,0 +1,165 @@
+"""The ledger's storage in each mode. In solo mode the journal is the ledger; in team mode the event files are."""
+
+import json
+import threading
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from bicameral.ledger.errors import LedgerError
+from bicameral.ledger.events import MAX_EVENT_BYTES, Event, encode
+from bicameral.ledger.fold import fold
+from bicameral.ledger.ledger import Ledger
+from bicameral.ledger.storage import event_files
+from bicameral.ledger.storage.event_files import Parsed
+from bicameral.ledger.storage.journal import Journal, Publication
+
+_MERGE = '"type":"same_as"'
+
+
+class SoloStore:
+    def __init__(self, journal: Journal) -> None:
+        self.journal = journal
+        self._lock = threading.Lock()
+        self._stamp: object = None
+        self._ledger = fold([])
+
+    def exists(self) -> bool:
+        return self.journal.exists()
+
+    def read(self) -> Ledger:
+        """The same object for as long as the events are the same."""
+        with self._lock:
+            stamp = self.journal.stamp()
+            if stamp != self._stamp:
+                self._ledger, self._stamp = fold(*self._parse(self.journal.lines())), stamp
+            return self._ledger
+
+    def read_part(self, texts: Sequence[str], decision_ids: Collection[str]) -> Ledger:
+        """These decisions, and those whose events hold one of the texts, without reading the rest."""
+        found, _ = self._parse(self.journal.lines_holding([_MERGE, *map(_as_stored, texts)]))
+        return _part(self._parse(self.journal.lines_about(_subjects(found, decision_ids)))[0])
+
+    def append(self, events: Sequence[Event]) -> None:
+        _refuse_oversized(events)
+        self.journal.append(events)
+
+    def _parse(self, lines: list[tuple[int, str]]) -> Parsed:
+        return event_files.parse_lines(str(self.journal.path), lines)
+
+
+class TeamStore:
+    def __init__(self, journal: Journal, root: Path) -> None:
+        self.journal = journal
+        self.root = root
+        self._lock = threading.Lock()
+        self._files: dict[str, tuple[tuple[int, int], Parsed]] = {}
+        self._ledger = fold([])
+
+    def exists(self) -> bool:
+        return self.journal.exists() or any(event_files.list_files(self.root))
+
+    def read(self) -> Ledger:
+        """The same object for as long as the event files are the same."""
+        # The event files are the ledger, so a journal or a disk in trouble doesn't stop a read.
+        with suppress(LedgerError, OSError):
+            self.finish_interrupted_writes()
+        with self._lock:
+            files, changed = {}, False
+            for path, entry in event_files.list_files(self.root):
+                with suppress(FileNotFoundError):
+                    status = entry.stat()
+                    stamp, known = (status.st_mtime_ns, status.st_size), self._files.get(path)
+                    if known is None or known[0] != stamp:
+                        known, changed = (stamp, event_files.parse_file(path, _content(entry.path))), True
+                    files[path] = known
+            if changed or len(files) != len(self._files):
+                self._files, self._ledger = files, _fold_parsed(files[path][1] for path in sorted(files))
+            return self._ledger
+
+    def read_part(self, texts: Sequence[str], decision_ids: Collection[str]) -> Ledger:
+        """These decisions, and those whose events hold one of the texts, without parsing the rest."""
+        files = [(path, _content(entry.path)) for path, entry in event_files.list_files(self.root)]
+
+        def holding(wanted: list[str]) -> list[Event]:
+            needles = [text.encode() for text in (*wanted, '"event_type"')]
+            events: list[Event] = []
+            for path, content in files:
+                if any(needle in content for needle in needles):
+                    lines = [line for line in content.splitlines() if any(needle in line for needle in needles)]
+                    events += event_files.parse_file(path, b"\n".join(lines))[0]
+            return events
+
+        subjects = _subjects(holding([_MERGE, *map(_as_stored, texts)]), decision_ids)
+        return _part(event for event in holding(subjects) if event.subject in subjects)
+
+    def append(self, events: Sequence[Event]) -> None:
+        _refuse_oversized(events)
+        publication = Publication(str(self.root), event_files.path_for(events[0]), [event.id for event in events])
+        event_files.check_writable(self.root, publication.path)
+        self.journal.append(events, publication)
+        try:
+            self.write_out(publication)
+        except OSError as error:
+            raise LedgerError(
+                f"Can't write {publication.path}: {error.strerror}. The events are safe in the journal, "
+                "and the next command writes the file once the disk allows it."
+            ) from error
+
+    def finish_interrupted_writes(self) -> None:
+        for publication in self.journal.unwritten_publications(str(self.root)):
+            self.write_out(publication)
+
+    def write_out(self, publication: Publication) -> None:
+        """Write a publication's file from the journal."""
+        rows = self.journal.query(
+            "SELECT line FROM events WHERE id IN (SELECT value FROM json_each(?)) ORDER BY rowid",
+            encode(publication.event_ids),
+        )
+        if rows and self.journal.path:
+            event_files.write_file(self.root, publication.path, [row[0] for row in rows], self.journal.path.parent)
+        self.journal.mark_written(publication)
+
+
+Store = SoloStore | TeamStore
+
+
+def fold_files(files: Iterable[tuple[str, bytes]]) -> Ledger:
+    """The ledger of these event files: those of a git ref, say."""
+    return _fold_parsed(event_files.parse_file(path, content) for path, content in sorted(files))
+
+
+def _fold_parsed(parsed: Iterable[Parsed]) -> Ledger:
+    files = list(parsed)
+    return fold((event for events, _ in files for event in events), [each for _, found in files for each in found])
+
+
+def _part(events: Iterable[Event]) -> Ledger:
+    ledger = fold(events)
+    ledger.is_whole = False
+    return ledger
+
+
+def _content(path: str) -> bytes:
+    with open(path, "rb", buffering=0) as file:
+        size = file.seek(0, 2)
+        file.seek(0)
+        return file.read(min(size, event_files.MAX_EVENT_FILE_BYTES + 1))
+
+
+def _as_stored(text: str) -> str:
+    return text if text.startswith('"') else json.dumps(text)
+
+
+def _subjects(found: list[Event], decision_ids: Collection[str]) -> list[str]:
+    """With everything that they were merged with, since a merged decision is folded from both sides."""
+    subjects = {event.subject for event in found if event.type != "same_as"} | set(decision_ids)
+    merges = [{event.subject, event.data["into"]} for event in found if event.type == "same_as"]
+    while joined := [pair for pair in merges if pair & subjects and not pair <= subjects]:
+        subjects.update(*joined)
+    return sorted(subjects)
+
+
+def _refuse_oversized(events: Sequence[Event]) -> None:
+    if any(len(event.to_line()) > MAX_EVENT_BYTES for event in events):
+        raise LedgerError(f"An event would exceed {MAX_EVENT_BYTES >> 20} MiB. Bind a smaller region.")

@@ -1,0 +1,83 @@
+"""Finding code anywhere in a view, for following. The index makes it quick, and a scan gives the same answers."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from bicameral.locator.model import Symbol
+from bicameral.locator.text import decode
+from bicameral.locator.views import View, WorkTree
+
+if TYPE_CHECKING:
+    from bicameral.locator.index.store import Index
+
+Hit = tuple[str, Symbol]
+
+
+class CodeSearch:
+    """Like its work tree, it stands for one moment."""
+
+    def __init__(self, work_tree: WorkTree, open_index: "Callable[[], Index]") -> None:
+        self._work_tree = work_tree
+        self._open_index = open_index
+        self._texts: dict[str, str] = {}
+        self._answers: dict[tuple[object, ...], list[Hit]] = {}
+
+    def mentioning(self, view: View, words: Sequence[str], suffixes: tuple[str, ...]) -> Iterator[Hit]:
+        """The symbols whose text holds all of the words."""
+        if self._index:
+            key = ("mentioning", *words, *suffixes)
+            if key not in self._answers:
+                self._answers[key] = self._index.symbols_mentioning(words, suffixes)
+            yield from self._indexed(view, self._answers[key], suffixes)
+        for path in self._to_scan(view, words, suffixes):
+            yield from ((path, symbol) for symbol in symbols_mentioning(view, path, words))
+
+    def named(self, view: View, own_name: str, suffixes: tuple[str, ...]) -> Iterator[Hit]:
+        if self._index:
+            key = ("named", own_name)
+            if key not in self._answers:
+                self._answers[key] = self._index.symbols_named(own_name)
+            yield from self._indexed(view, self._answers[key], suffixes)
+        for path in self._to_scan(view, [own_name], suffixes):
+            if code := view.code(path):
+                yield from ((path, symbol) for symbol in code.symbols if symbol.own_name == own_name)
+
+    def files_holding(self, view: View, text: str, suffix: str) -> Iterator[str]:
+        return (path for path in view.listing.paths if path.endswith(suffix) and text in self._text(view, path))
+
+    @cached_property
+    def _index(self) -> "Index | None":
+        # A status never waits for the first build.
+        index = self._open_index()
+        if not index.is_built():
+            return None
+        index.refresh(self._work_tree.listing.paths)
+        return index
+
+    def _indexed(self, view: View, hits: list[Hit], suffixes: tuple[str, ...]) -> Iterator[Hit]:
+        unlike = view.paths_unlike_work_tree()
+        return (hit for hit in hits if hit[0].endswith(suffixes) and hit[0] not in unlike)
+
+    def _to_scan(self, view: View, words: Sequence[str], suffixes: tuple[str, ...]) -> Iterator[str]:
+        for path in sorted(view.paths_unlike_work_tree()) if self._index else view.listing.paths:
+            if path.endswith(suffixes) and path in view.listing:
+                text = self._text(view, path)
+                if all(word in text for word in words):
+                    yield path
+
+    def _text(self, view: View, path: str) -> str:
+        if path in view.paths_unlike_work_tree():
+            code = view.code(path)
+            return code.text if code else ""
+        if path not in self._texts:
+            self._texts[path] = decode(self._work_tree.read(path) or b"") or ""
+        return self._texts[path]
+
+
+def symbols_mentioning(view: View, path: str, words: Sequence[str]) -> list[Symbol]:
+    code = view.code(path)
+    if code is None:
+        return []
+    data, needles = code.data, [word.encode() for word in words]
+    return [each for each in code.symbols if all(data.find(n, each.start_byte, each.end_byte) >= 0 for n in needles)]

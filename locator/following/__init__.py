@@ -1,0 +1,1 @@
+"""Finding bound code again, wherever it has gone. Lines are never identity."""

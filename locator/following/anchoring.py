@@ -1,0 +1,63 @@
+"""Making an anchor: noting enough about a place to find it later, and not to take other code for it."""
+
+from collections.abc import Iterable
+from itertools import islice
+
+from bicameral.locator.code_search import CodeSearch, Hit, symbols_mentioning
+from bicameral.locator.fingerprint.capture import capture_symbol
+from bicameral.locator.following.anchor import Anchor, Twin
+from bicameral.locator.following.place import Place, neighbours_of, same_sort, suffix_of, suffixes_like
+from bicameral.locator.model import Symbol
+from bicameral.locator.reads import Reads
+from bicameral.locator.views import View
+
+MOST_TWINS = 24
+MOST_NAMESAKES = 200
+
+
+def anchor_at(place: Place, view: View, search: CodeSearch) -> Anchor:
+    path, symbol, capture = place.code.path, place.symbol, place.capture
+    anchor = Anchor(place.kind, path, lines=(capture.start_line, capture.end_line), ignored=view.is_ignored(path))
+    if symbol is None:
+        holders = search.files_holding(view, longest_line(capture.text), suffix_of(path))
+        others = list(islice((other for other in holders if other != path), MOST_TWINS + 1))
+        return anchor._replace(twins=tuple((other, "", "") for other in others), crowded=len(others) > MOST_TWINS)
+    # A config key is known by its name, and words from an ignored file must not reach shared events.
+    landmarks = () if symbol.kind == "key" or anchor.ignored else tuple(capture.landmarks)
+    suffixes = suffixes_like(path)
+    elsewhere = _others(search.mentioning(view, landmarks, suffixes) if landmarks else (), place, MOST_TWINS + 1)
+    crowded = not landmarks or len(elsewhere) > MOST_TWINS
+    if crowded:
+        namesakes = (hit for hit in search.named(view, symbol.own_name, suffixes) if hit[1].name == symbol.name)
+        elsewhere = _others(namesakes, place, MOST_NAMESAKES)
+    return anchor._replace(
+        symbol=symbol.name,
+        type=symbol.kind,
+        signature=symbol.signature,
+        landmarks=landmarks,
+        neighbours=() if anchor.ignored else neighbours_of(place.code, symbol),
+        twins=(*_twins_in_file(place, symbol, landmarks, view), *elsewhere),
+        crowded=crowded,
+    )
+
+
+def longest_line(text: str) -> str:
+    return max((line.strip() for line in text.split("\n")), key=len)
+
+
+def _others(hits: Iterable[Hit], place: Place, limit: int) -> list[Twin]:
+    kind = place.symbol.kind if place.symbol else ""
+    others = (hit for hit in hits if hit[0] != place.code.path and same_sort(hit[1].kind, kind))
+    return [(path, symbol.name, symbol.signature) for path, symbol in islice(others, limit)]
+
+
+def _twins_in_file(place: Place, symbol: Symbol, landmarks: tuple[str, ...], view: View) -> list[Twin]:
+    code = place.code
+    if symbol.kind == "key":
+        return []
+    alike = [each for each in symbols_mentioning(view, code.path, landmarks) if same_sort(each.kind, symbol.kind)]
+    if len(alike) > MOST_TWINS and place.kind == "symbol":
+        reads = Reads(view)
+        alike = [each for each in alike if capture_symbol(reads, code, each).fingerprint == place.capture.fingerprint]
+    namesakes = [each for each in code.symbols if each.own_name == symbol.own_name]
+    return list(dict.fromkeys((code.path, each.name, each.signature) for each in alike + namesakes if each != symbol))

@@ -1,0 +1,112 @@
+"""From what a user asked to bind to the place that it names. What doesn't exist is refused, with near matches."""
+
+import os
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from bicameral.locator.code_file import CodeFile
+from bicameral.locator.errors import LocatorError
+from bicameral.locator.following.place import Place, place_of_file, place_of_lines, place_of_symbol
+from bicameral.locator.model import Symbol
+from bicameral.locator.reads import Reads
+from bicameral.locator.text import MAX_FILE_BYTES
+from bicameral.locator.views import View
+
+_LINES = re.compile(r"L?(\d{1,9})(?:-L?(\d{1,9}))?")
+
+
+class RegionRequest(NamedTuple):
+    path: str
+    symbol: str = ""
+    start_line: int = 0  # 0 when no line is given
+    end_line: int = 0
+
+    @classmethod
+    def parse(cls, text: str) -> "RegionRequest":
+        """Read `path`, `path:symbol`, `path:40-46`, or `path:symbol:40` to choose an overload."""
+        drive, rest = os.path.splitdrive(text.strip())
+        path, _, target = rest.partition(":")
+        symbol, _, last = target.rpartition(":")
+        if lines := _LINES.fullmatch(last):
+            if int(lines[1]) == 0:
+                raise LocatorError(f"{text} names line 0, but lines count from 1.")
+            return cls(drive + path, symbol, int(lines[1]), int(lines[2] or lines[1]))
+        return cls(drive + path, target)
+
+
+def find_place(request: RegionRequest, view: View) -> Place:
+    code = require_code(request.path, view)
+    reads = Reads(view)
+    if request.symbol and (code.language or not request.start_line):
+        return place_of_symbol(reads, code, _find_symbol(code, request))
+    if not request.start_line:
+        return place_of_file(reads, code)
+    start, end, count = request.start_line, request.end_line or request.start_line, len(code.lines)
+    if not 1 <= start <= end <= count:
+        raise LocatorError(f"Lines {start}-{end} are not in {code.path}, which has {count} lines.")
+    if not "".join(code.lines[start - 1 : end]).strip():
+        raise LocatorError(f"Lines {start}-{end} of {code.path} are blank. Choose lines that hold code.")
+    return place_of_lines(reads, code, start, end)
+
+
+def request_for_selection(code: CodeFile, start_line: int, end_line: int) -> RegionRequest:
+    """What an editor's selection means: a symbol if it covers one or sits on its name, and otherwise its lines."""
+    lines = code.lines
+    filled = [number for number in range(start_line, min(end_line, len(lines)) + 1) if lines[number - 1].strip()]
+    start, end = (filled[0], filled[-1]) if filled else (start_line, end_line)
+    for symbol in code.symbols:
+        on_head = symbol.start_line <= start <= symbol.name_span.start_line
+        if on_head and (end == symbol.end_line or end <= symbol.name_span.start_line):
+            return RegionRequest(code.path, symbol.name, symbol.start_line, symbol.end_line)
+    return RegionRequest(code.path, "", start, end)
+
+
+def require_code(path: str, view: View) -> CodeFile:
+    if code := view.code(path):
+        return code
+    if view.read(path) is not None:
+        raise LocatorError(f"{path} is a binary file. Only text can be bound.")
+    namesakes = list(view.listing.ending(path.rpartition("/")[2]))[:3]
+    hint = _did_you_mean(namesakes or _near(path, view.listing.paths, 75))
+    raise LocatorError(f"There is no file {path} (or it is over {MAX_FILE_BYTES >> 20} MiB).{hint}")
+
+
+def _find_symbol(code: CodeFile, request: RegionRequest) -> Symbol:
+    name = request.symbol.strip()
+    dotted = name.replace("::", ".").replace("#", ".").removesuffix("()")
+    found = [symbol for symbol in code.symbols if symbol.name == name]
+    found = found or [symbol for symbol in code.symbols if f".{symbol.name}".endswith(f".{dotted}")]
+    if not found:
+        raise LocatorError(_unknown_symbol(code, name))
+    if len(found) > 1 and request.start_line:
+        last = max(request.start_line, request.end_line)
+        overlap = {each: min(each.end_line, last) - max(each.start_line, request.start_line) for each in found}
+        found = [each for each in found if overlap[each] == max(overlap.values()) >= 0] or found
+    if len(found) > 1:
+        choices = ", ".join(f"{code.path}:{symbol.name}:{symbol.name_span.start_line}" for symbol in found[:6])
+        raise LocatorError(f"{code.path} has {len(found)} symbols named {name}. Choose one by its line: {choices}.")
+    return found[0]
+
+
+def _unknown_symbol(code: CodeFile, name: str) -> str:
+    if code.language is None:
+        return f"{code.path} is in no language whose symbols are known. Bind its lines, as in {code.path}:1-5."
+    names = [symbol.name for symbol in code.symbols]
+    own = _near(name.rpartition(".")[2], {each.rpartition(".")[2] for each in names}, 60)
+    near = [each for word in own for each in names if each.rpartition(".")[2] == word][:3]
+    hint = _did_you_mean(near) or (f" It has {', '.join(names[:6])}{' and more' * (len(names) > 6)}." if names else "")
+    return f"{code.path} has no symbol {name}.{' The file has a syntax error.' * code.has_errors}{hint}"
+
+
+def _near(wanted: str, choices: Iterable[str], cutoff: int) -> list[str]:
+    from rapidfuzz import fuzz, process
+
+    found = process.extract(
+        wanted, sorted(choices), scorer=fuzz.ratio, processor=str.lower, limit=3, score_cutoff=cutoff
+    )
+    return [match[0] for match in found]
+
+
+def _did_you_mean(choices: list[str]) -> str:
+    return f" Did you mean {' or '.join(choices)}?" if choices else ""

@@ -1,0 +1,184 @@
+"""Reads of git history, through GitPython. Nothing here writes to a repository."""
+
+import os
+import re
+import threading
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from bicameral.locator.checkout import Checkout
+from bicameral.locator.errors import LocatorError
+
+if TYPE_CHECKING:
+    import git
+
+_COMMIT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
+_SQUASHED_REQUEST = re.compile(r"\(#(\d+)\)\s*$")
+_MERGED_REQUEST = re.compile(r"(?:Merge pull request #|Merged PR |See merge request \S*!|\(pull request #)(\d+)")
+
+
+class Commit(NamedTuple):
+    id: str
+    parents: tuple[str, ...]
+    author: str
+    date: str
+    message: str
+
+
+class Git:
+    """Questions that history can't answer (no git, no commits, a shallow clone) get None or nothing."""
+
+    def __init__(self, checkout: Checkout) -> None:
+        self.checkout = checkout
+        self._object_lock = threading.Lock()
+        self._merge_bases: dict[tuple[str, str], str] = {}
+
+    def require(self, ref: str) -> str:
+        """The commit that a user's ref names."""
+        if commit := self.resolve(ref):
+            return commit
+        if self.checkout.git_dir is None:
+            raise LocatorError(f"{self.checkout.root} is not a git repository, so there is no {ref!r} to read.")
+        if self._run("--version") is None:
+            raise LocatorError(f"Reading {ref!r} needs git, which isn't on PATH. Install git.")
+        if self.resolve("HEAD") is None:
+            raise LocatorError(f"There is no {ref!r}: the repository has no commits that git can read.")
+        raise LocatorError(
+            f"Git knows no commit named {ref!r}. Check the spelling, or fetch it if the clone is shallow."
+        )
+
+    def resolve(self, ref: str) -> str | None:
+        if not ref or ref.startswith("-") or not ref.isprintable():
+            return None
+        commit = self._run("rev-parse", "--verify", "--quiet", f"{ref}^{{commit}}")
+        return commit if commit and _COMMIT_ID.fullmatch(commit) else None
+
+    def branch(self, ref: str = "HEAD") -> str:
+        """The local branch that a ref is, or is on; empty when detached."""
+        if ref == "HEAD":
+            name = self._run("symbolic-ref", "--quiet", "HEAD")
+        else:
+            name = self._run("rev-parse", "--symbolic-full-name", ref) if self.resolve(ref) else None
+        return name.removeprefix("refs/heads/") if name and name.startswith("refs/heads/") else ""
+
+    def main_branch(self) -> str:
+        if chosen := os.environ.get("BICAMERAL_AUTHORITATIVE_REF"):
+            return chosen
+        for ref in ("origin/HEAD", "main", "master", "origin/main", "origin/master"):
+            if self.resolve(ref):
+                return ref
+        self.require("HEAD")
+        raise LocatorError("Can't tell the main branch. Name it, or set BICAMERAL_AUTHORITATIVE_REF.")
+
+    def setting(self, name: str) -> str:
+        return self._run("config", "--get", name) or ""
+
+    def merge_base(self, first: str, second: str) -> str | None:
+        if (first, second) not in self._merge_bases and _are_commits(first, second):
+            if base := self._run("merge-base", first, second):
+                self._merge_bases[first, second] = base
+        return self._merge_bases.get((first, second))
+
+    def is_ancestor(self, older: str, newer: str) -> bool:
+        return self.merge_base(older, newer) == older
+
+    def files(self, commit: str) -> dict[str, str]:
+        """Each regular file's blob id, by path."""
+        listing = self._run("ls-tree", "-r", "-z", "--full-tree", commit) if _are_commits(commit) else None
+        entries = (entry.partition("\t") for entry in (listing or "").split("\0") if entry.startswith("100"))
+        return {path: details.rpartition(" ")[2] for details, _, path in entries}
+
+    def blob(self, name: str, limit: int) -> bytes | None:
+        """The content of a blob id or `commit:path`, from one long-lived process. None if absent or over the limit."""
+        if self._command is None or not _COMMIT_ID.match(name) or not name.isprintable():
+            return None
+        with self._object_lock:
+            try:
+                _, kind, size, stream = self._command.stream_object_data(name)
+            except (ValueError, OSError):
+                return None
+            if kind in ("blob", b"blob") and size <= limit:
+                return stream.read()
+            while stream.read(1 << 20):
+                pass
+            return None
+
+    def log(self, tip: str, paths: Sequence[str], limit: int, since: str | None = None) -> list[Commit]:
+        """The commits that touched these paths, newest first."""
+        if not _are_commits(tip, since or tip):
+            return []
+        return self._log(f"--max-count={limit}", f"{since}..{tip}" if since else tip, "--", *paths)
+
+    def pull_request(self, commit: Commit, tip: str) -> int | None:
+        """The number in the commit's own message, or in that of the merge that brought it to `tip`."""
+        if found := _SQUASHED_REQUEST.search(commit.message.partition("\n")[0]):
+            return int(found[1])
+        merges = self._log("--ancestry-path", "--merges", "--reverse", f"{commit.id}..{tip}", "--")
+        for merge in [commit, *merges[:20]]:
+            found = _MERGED_REQUEST.search(merge.message)
+            if found and (merge is commit or not self.is_ancestor(commit.id, merge.parents[0])):
+                return int(found[1])
+        return None
+
+    def changed_paths(self, older: str, newer: str | None) -> list[str]:
+        """Tracked paths that differ between two commits, or between one and the work tree."""
+        return [path for path in self._diff(older, newer, "--name-only", "--no-renames") if path]
+
+    def paths_of_commit(self, commit: str) -> list[str]:
+        """What a commit changed, against its first parent."""
+        parent = self.resolve(f"{commit}^")
+        return self.changed_paths(parent, commit) if parent else list(self.files(commit))
+
+    def renames(self, older: str, newer: str | None) -> dict[str, str]:
+        fields = self._diff(older, newer, "--name-status", "--find-renames", "--diff-filter=R")
+        return dict(zip(fields[1::3], fields[2::3], strict=False))
+
+    def uncommitted(self, folder: str) -> list[str]:
+        """Files under a folder that are untracked, ignored or changed since the last commit."""
+        status = self._run("status", "--porcelain", "-z", "--no-renames", "-uall", "--ignored", "--", folder)
+        return [entry[3:] for entry in (status or "").split("\0") if entry]
+
+    def close(self) -> None:
+        if command := self.__dict__.get("_command"):
+            command.clear_cache()
+
+    def _diff(self, older: str, newer: str | None, *options: str) -> list[str]:
+        commits = [older, newer] if newer else [older]
+        if not _are_commits(*commits):
+            return []
+        return (self._run("diff", "-z", "--no-ext-diff", *options, *commits, "--") or "").split("\0")
+
+    def _log(self, *arguments: str) -> list[Commit]:
+        output = self._run("log", "-z", "--no-show-signature", "--format=%H%n%P%n%an%n%aI%n%B", *arguments)
+        records = [(record + "\n").split("\n", 4) for record in (output or "").split("\0") if record]
+        return [Commit(each[0], tuple(each[1].split()), each[2], each[3], each[4].strip()) for each in records]
+
+    def _run(self, *arguments: str) -> str | None:
+        if self._command is None:
+            return None
+        import git
+
+        try:
+            status, output, _ = self._command.execute(
+                ["git", *arguments], with_extended_output=True, with_exceptions=False, stdout_as_string=True
+            )
+        except (git.GitCommandNotFound, OSError, ValueError):
+            return None
+        return str(output) if status == 0 else None
+
+    @cached_property
+    def _command(self) -> "git.Git | None":
+        os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")  # or else the import fails where git is missing
+        import git
+
+        if not git.GIT_OK:
+            return None
+        command = git.Git(self.checkout.root)
+        command.update_environment(GIT_LITERAL_PATHSPECS="1", GIT_OPTIONAL_LOCKS="0", GIT_NO_LAZY_FETCH="1")
+        return command
+
+
+def _are_commits(*names: str) -> bool:
+    """Commit ids come from events too, and one must never be read as an option."""
+    return all(_COMMIT_ID.fullmatch(name) for name in names)

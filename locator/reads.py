@@ -1,0 +1,65 @@
+"""What a result was worked out from, so that it can be reused for as long as all of that is unchanged."""
+
+from collections.abc import Mapping, Sequence
+
+from bicameral.locator.code_file import CodeFile
+from bicameral.locator.views import ABSENT, View
+
+# A read is a path, or one of these, which no path can be.
+EVERYTHING = "/everything"
+_FOLDER = "/folder/"
+_ENDING = "/ending/"
+
+
+class Reads:
+    """A view that notes what is asked of it. Fingerprints read other files through this."""
+
+    def __init__(self, view: View) -> None:
+        self.view = view
+        self.seen: dict[str, str] = {}
+
+    def bound_code(self, path: str) -> CodeFile | None:
+        """A file that was bound by name, whether git ignores it or not."""
+        self.seen[path], code = self.view.load(path)
+        return code
+
+    def code(self, path: str) -> CodeFile | None:
+        if self._note(path) == ABSENT:
+            return None
+        self._note(".gitignore")
+        return None if self.view.is_ignored(path) else self.bound_code(path)
+
+    def list_folder(self, folder: str) -> Sequence[str]:
+        self._note(_FOLDER + folder)
+        return self.view.listing.in_folder(folder)
+
+    def paths_ending(self, suffix: str) -> Sequence[str]:
+        self._note(_ENDING + suffix)
+        return self.view.listing.ending(suffix)
+
+    def note_everything(self) -> None:
+        self._note(EVERYTHING)
+
+    def _note(self, read: str) -> str:
+        self.seen[read] = _answer(self.view, read)
+        return self.seen[read]
+
+
+def still_hold(seen: Mapping[str, str], view: View) -> bool:
+    return all(_answer(view, read) == answer for read, answer in seen.items())
+
+
+def _answer(view: View, read: str) -> str:
+    if not read.startswith("/"):
+        return view.digest(read)
+    if read.startswith(_FOLDER):
+        return str(_checksum(view.listing.in_folder(read[len(_FOLDER) :])))
+    if read.startswith(_ENDING):
+        return str(_checksum(view.listing.ending(read[len(_ENDING) :])))
+    return view.identity
+
+
+def _checksum(paths: Sequence[str]) -> int:
+    from zlib import crc32
+
+    return crc32("\0".join(paths).encode(errors="replace"))

@@ -1,0 +1,208 @@
+"""The three views of the code: the work tree, an editor's buffers over it, and a git commit.
+
+A view remembers what it has read, so it stands for one moment. Make a new one to see later changes.
+"""
+
+import hashlib
+import os
+import stat
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from bicameral.locator.checkout import OWN_FOLDER, Checkout, is_plain_path
+from bicameral.locator.code_cache import CodeCache
+from bicameral.locator.code_file import CodeFile
+from bicameral.locator.git import Git
+from bicameral.locator.text import MAX_FILE_BYTES, decode
+
+ABSENT = ""
+
+
+class Loaded(NamedTuple):
+    digest: str
+    code: CodeFile | None
+
+
+class Listing:
+    """The files of a view that git doesn't ignore."""
+
+    def __init__(self, paths: Sequence[str]) -> None:
+        self.paths = paths
+        self._members = frozenset(paths)
+
+    def __contains__(self, path: str) -> bool:
+        return path in self._members
+
+    def in_folder(self, folder: str) -> Sequence[str]:
+        return self._by_folder.get(folder, ())
+
+    def ending(self, suffix: str) -> Sequence[str]:
+        same_name = self._by_name.get(suffix.rpartition("/")[2], ())
+        return [path for path in same_name if path == suffix or path.endswith(f"/{suffix}")]
+
+    @cached_property
+    def _by_folder(self) -> dict[str, list[str]]:
+        return self._grouped(0)
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        return self._grouped(2)
+
+    def _grouped(self, part: int) -> dict[str, list[str]]:
+        groups: dict[str, list[str]] = {}
+        for path in sorted(self.paths):
+            groups.setdefault(path.rpartition("/")[part], []).append(path)
+        return groups
+
+
+class View(ABC):
+    commit: str | None = None  # set when the view is a commit
+
+    def __init__(self, cache: CodeCache) -> None:
+        self.cache = cache
+        self.identity = os.urandom(8).hex()
+        self._digests: dict[str, str] = {}
+        self._renames: dict[str, dict[str, str]] = {}
+
+    def code(self, path: str) -> CodeFile | None:
+        """None if the file is absent, binary or over the size limit. A git-ignored file is read like any other."""
+        return self.load(path).code
+
+    def load(self, path: str) -> Loaded:
+        digest = self._digests.get(path)
+        if digest == ABSENT:
+            return Loaded(ABSENT, None)
+        if digest and (code := self.cache.get(path, digest)):
+            return Loaded(digest, code)
+        content = self.read(path)
+        digest = self._digests[path] = _digest(content)
+        if code := self.cache.get(path, digest):
+            return Loaded(digest, code)
+        text = None if content is None else decode(content)
+        return Loaded(digest, None if text is None else self.cache.keep(digest, CodeFile(path, text)))
+
+    def digest(self, path: str) -> str:
+        if path not in self._digests:
+            self._digests[path] = _digest(self.read(path))
+        return self._digests[path]
+
+    def is_ignored(self, path: str) -> bool:
+        return path not in self.listing
+
+    def renames_since(self, git: Git, commit: str) -> dict[str, str]:
+        if commit not in self._renames:
+            self._renames[commit] = git.renames(commit, self.commit)
+        return self._renames[commit]
+
+    @cached_property
+    def listing(self) -> Listing:
+        return self._list()
+
+    @abstractmethod
+    def read(self, path: str) -> bytes | None: ...
+
+    @abstractmethod
+    def paths_unlike_work_tree(self) -> Collection[str]:
+        """Where the index, which is of the work tree, doesn't speak for this view."""
+
+    @abstractmethod
+    def _list(self) -> Listing: ...
+
+
+class WorkTree(View):
+    def __init__(self, checkout: Checkout, cache: CodeCache) -> None:
+        super().__init__(cache)
+        self.checkout = checkout
+        self._root = str(checkout.root)
+        self._real_folders: dict[str, bool] = {}
+
+    def read(self, path: str) -> bytes | None:
+        try:
+            if not (is_plain_path(path) and self._is_small_file(path)):
+                return None
+            with open(f"{self._root}/{path}", "rb", buffering=0) as file:
+                return file.readall()
+        except (OSError, ValueError):
+            return None
+
+    def paths_unlike_work_tree(self) -> Collection[str]:
+        return ()
+
+    def _list(self) -> Listing:
+        return Listing([path for path in self.checkout.list_files() if self._is_small_file(path)])
+
+    def _is_small_file(self, path: str) -> bool:
+        """Links don't count, as they don't in a commit: a clone could aim one anywhere."""
+        folder = path.rpartition("/")[0]
+        if folder not in self._real_folders:
+            spelt = os.path.normpath(f"{self._root}/{folder}")
+            self._real_folders[folder] = os.path.realpath(spelt) == spelt
+        try:
+            status = os.lstat(f"{self._root}/{path}")
+        except OSError:
+            return False
+        return self._real_folders[folder] and stat.S_ISREG(status.st_mode) and status.st_size <= MAX_FILE_BYTES
+
+
+class Buffers(View):
+    """Unsaved text over the work tree."""
+
+    def __init__(self, work_tree: WorkTree, buffers: Mapping[str, CodeFile]) -> None:
+        super().__init__(work_tree.cache)
+        self.work_tree = work_tree
+        self.buffers = buffers
+        self._renames = work_tree._renames
+
+    def load(self, path: str) -> Loaded:
+        return Loaded(self.digest(path), self.buffers[path]) if path in self.buffers else self.work_tree.load(path)
+
+    def digest(self, path: str) -> str:
+        return super().digest(path) if path in self.buffers else self.work_tree.digest(path)
+
+    def read(self, path: str) -> bytes | None:
+        return self.buffers[path].data if path in self.buffers else self.work_tree.read(path)
+
+    def paths_unlike_work_tree(self) -> Collection[str]:
+        return self.buffers.keys()
+
+    def _list(self) -> Listing:
+        saved = self.work_tree.listing
+        unsaved = [path for path in self.buffers if path not in saved and self.work_tree.digest(path) == ABSENT]
+        return Listing([*saved.paths, *unsaved]) if unsaved else saved
+
+
+class CommitView(View):
+    commit: str
+
+    def __init__(self, git: Git, commit: str, work_tree: WorkTree) -> None:
+        super().__init__(work_tree.cache)
+        self.git = git
+        self.commit = commit
+        self._work_tree = work_tree
+
+    def read(self, path: str) -> bytes | None:
+        return self.git.blob(f"{self.commit}:{path}", MAX_FILE_BYTES) if is_plain_path(path) else None
+
+    def is_ignored(self, path: str) -> bool:
+        return False
+
+    def paths_unlike_work_tree(self) -> Collection[str]:
+        return self._differing
+
+    @cached_property
+    def blobs(self) -> dict[str, str]:
+        return self.git.files(self.commit)
+
+    @cached_property
+    def _differing(self) -> set[str]:
+        untracked = [path for path in self._work_tree.listing.paths if path not in self.listing]
+        return {*self.git.changed_paths(self.commit, None), *untracked}
+
+    def _list(self) -> Listing:
+        return Listing([path for path in self.blobs if not path.startswith(f"{OWN_FOLDER}/")])
+
+
+def _digest(content: bytes | None) -> str:
+    return ABSENT if content is None else hashlib.sha256(content).hexdigest()[:20]

@@ -1,0 +1,93 @@
+"""`ratify`, `amend`, `supersede`, `answer`, `merge` and `retract`."""
+
+import click
+
+from bicameral.server.cli.decisions import print_result
+from bicameral.server.cli.options import id_argument, json_option, with_workspace
+from bicameral.server.cli.terminal import plain, print_json, say, styled
+from bicameral.server.workspace import lifecycle
+from bicameral.server.workspace.as_json import detail_json
+from bicameral.server.workspace.workspace import Workspace
+
+
+@click.command()
+@id_argument()
+@click.option("--signer", default="", metavar="NAME", help="Who signs off. Default: your git e-mail address.")
+@click.option("-m", "--note", default="", metavar="NOTE", help="A note, kept with the sign-off.")
+@json_option
+@with_workspace
+def ratify(workspace: Workspace, decision_id: str, signer: str, note: str, as_json: bool) -> None:
+    """Sign off a decision as it is worded now."""
+    with workspace.writing() as batch:
+        was_new = lifecycle.ratify(batch, decision_id, signer, note)
+    print_result(workspace, decision_id, "Ratified" if was_new else "Already ratified:", as_json)
+
+
+@click.command()
+@id_argument()
+@click.argument("text")
+@json_option
+@with_workspace
+def amend(workspace: Workspace, decision_id: str, text: str, as_json: bool) -> None:
+    """Reword a decision. It then needs a new verdict and sign-off."""
+    with workspace.writing() as batch:
+        lifecycle.amend(batch, decision_id, text)
+    print_result(workspace, decision_id, "Amended" if batch.events else "Already worded so:", as_json)
+
+
+@click.command()
+@id_argument("old", "OLD")
+@id_argument("new", "NEW")
+@json_option
+@with_workspace
+def supersede(workspace: Workspace, old: str, new: str, as_json: bool) -> None:
+    """Replace the decision OLD with the decision NEW."""
+    with workspace.writing() as batch:
+        lifecycle.supersede(batch, old, new)
+    print_result(workspace, old, "Superseded", as_json)
+
+
+@click.command()
+@id_argument()
+@click.argument("text")
+@json_option
+@with_workspace
+def answer(workspace: Workspace, decision_id: str, text: str, as_json: bool) -> None:
+    """Answer an open question, which makes it a decision."""
+    with workspace.writing() as batch:
+        lifecycle.answer(batch, decision_id, text)
+    print_result(workspace, decision_id, "Answered", as_json)
+
+
+@click.command()
+@id_argument("duplicate", "DUPLICATE")
+@id_argument("kept", "KEPT")
+@json_option
+@with_workspace
+def merge(workspace: Workspace, duplicate: str, kept: str, as_json: bool) -> None:
+    """Merge a duplicate into the decision to keep.
+
+    KEPT gains its sources and bindings, and both ids go on working.
+    """
+    with workspace.writing() as batch:
+        kept_id = lifecycle.merge(batch, duplicate, kept)
+    print_result(workspace, kept_id, "Merged into", as_json)
+
+
+@click.command()
+@id_argument()
+@click.option("-m", "--message", default="", metavar="WHY", help="The reason, kept in its timeline.")
+@json_option
+@with_workspace
+def retract(workspace: Workspace, decision_id: str, message: str, as_json: bool) -> None:
+    """Withdraw a decision that was recorded by mistake.
+
+    It leaves every list, and `show` still has its history.
+    """
+    with workspace.writing() as batch:
+        lifecycle.retract(batch, decision_id, message)
+    report = workspace.snapshot().find(decision_id)
+    if as_json:
+        print_json(detail_json(report))
+    else:
+        say(f"Retracted {styled(report.decision.id)}  {plain(report.decision.text)}")

@@ -1,0 +1,69 @@
+"""What the commands share: `--repo`, `--json`, and paths as typed in a shell."""
+
+import functools
+import os
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import click
+from click.shell_completion import CompletionItem
+
+from bicameral.server.cli.terminal import complain, plain
+from bicameral.server.workspace.errors import EXPECTED_ERRORS
+from bicameral.server.workspace.snapshot import Snapshot
+from bicameral.server.workspace.workspace import Workspace
+
+PROBLEMS_SHOWN = 5
+
+repo_option = click.option(
+    "--repo", metavar="DIR", type=click.Path(file_okay=False), help="The repository. Default: the one you are in."
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
+
+
+def with_workspace(command: Callable[..., None]) -> Callable[..., None]:
+    """Add `--repo`, and pass its workspace as the first argument."""
+
+    @repo_option
+    @functools.wraps(command)
+    def run(repo: str | None, **arguments: Any) -> None:
+        with closing(Workspace.open(repo, "cli")) as workspace:
+            command(workspace, **arguments)
+
+    return run
+
+
+def id_argument(name: str = "decision_id", metavar: str = "ID") -> Callable[[Callable[..., None]], Callable[..., None]]:
+    return click.argument(name, metavar=metavar, shell_complete=complete_ids)
+
+
+def complete_ids(context: click.Context, parameter: click.Parameter, typed: str) -> list[CompletionItem]:
+    try:
+        decisions = Workspace.open(context.params.get("repo"), "cli").store.read().decisions
+    except EXPECTED_ERRORS:
+        return []
+    return [CompletionItem(each.id, help=plain(each.text)[:60]) for each in decisions if each.id.startswith(typed)]
+
+
+def from_shell(workspace: Workspace, typed: str) -> str:
+    """A path or region, made to start at the root. It starts at the working folder if it exists there."""
+    drive, rest = os.path.splitdrive(typed)
+    path, colon, target = rest.partition(":")
+    here = Path.cwd().resolve()
+    first = (drive + path).partition("*")[0]
+    is_local = here.is_relative_to(workspace.root) and (first.startswith(("./", "../")) or (here / first).exists())
+    if not path or (typed.startswith("r-") and not is_local):
+        return typed
+    return workspace.relative(drive + path, here if is_local else None) + colon + target
+
+
+def warn_of_problems(snapshot: Snapshot) -> Snapshot:
+    """Say which stored lines were skipped, since a decision may be missing for it."""
+    problems = snapshot.ledger.problems
+    for problem in problems[:PROBLEMS_SHOWN]:
+        complain("warning", f"skipped {problem}")
+    if len(problems) > PROBLEMS_SHOWN:
+        complain("warning", f"and {len(problems) - PROBLEMS_SHOWN} more; `bicameral doctor` lists them.")
+    return snapshot

@@ -1,0 +1,79 @@
+"""`list`, `show` and `why`."""
+
+from collections import Counter
+
+import click
+
+from bicameral.ledger.status import STATUSES_BY_URGENCY
+from bicameral.server.cli.decisions import print_brief, print_detail, print_timeline, tally
+from bicameral.server.cli.options import from_shell, id_argument, json_option, warn_of_problems, with_workspace
+from bicameral.server.cli.terminal import plain, print_json, say, styled
+from bicameral.server.workspace import reading
+from bicameral.server.workspace.as_json import decision_json, detail_json
+from bicameral.server.workspace.workspace import Workspace
+
+ref_option = click.option("--ref", metavar="REF", help="As of a git ref, instead of the work tree.")
+
+
+@click.command("list")
+@click.option("--status", multiple=True, type=click.Choice(STATUSES_BY_URGENCY), help="Only these. May be repeated.")
+@click.option("--feature", default="", metavar="NAME", help="Only feature groups whose name holds this.")
+@ref_option
+@json_option
+@with_workspace
+def list_decisions(workspace: Workspace, status: tuple[str, ...], feature: str, ref: str | None, as_json: bool) -> None:
+    """List the decisions by feature, with their status."""
+    snapshot = warn_of_problems(workspace.snapshot_at(ref) if ref else workspace.snapshot())
+    reports = [report for report in snapshot.reports() if not status or report.status in status]
+    reports = [report for report in reports if feature.casefold() in report.decision.feature_group.casefold()]
+    if as_json:
+        print_json({"decisions": [decision_json(report) for report in reports]})
+        return
+    if not snapshot.ledger.decisions:
+        say(
+            "No decisions yet. Try `bicameral add TEXT --at FILE:SYMBOL`, or `bicameral ingest PATH`."
+        )
+        return
+    groups = reading.by_feature(reports)
+    for name, group in groups.items():
+        if name or len(groups) > 1:
+            say(styled(name or "No feature"))
+        for report in group:
+            print_brief(report)
+        say()
+    say(tally(Counter(report.status for report in reports)))
+
+
+@click.command()
+@id_argument()
+@ref_option
+@json_option
+@with_workspace
+def show(workspace: Workspace, decision_id: str, ref: str | None, as_json: bool) -> None:
+    """Show one decision: its sources, code, drift and timeline."""
+    snapshot = warn_of_problems(workspace.snapshot_at(ref) if ref else workspace.snapshot())
+    report = snapshot.find(decision_id)
+    if as_json:
+        print_json(detail_json(report))
+        return
+    print_detail(report)
+    print_timeline(report)
+
+
+@click.command()
+@click.argument("place", metavar="PATH[:LINE]", type=click.Path())
+@json_option
+@with_workspace
+def why(workspace: Workspace, place: str, as_json: bool) -> None:
+    """Show the decisions behind a file, line or symbol."""
+    place = from_shell(workspace, place)
+    reports = reading.behind(warn_of_problems(workspace.snapshot()), place)
+    if as_json:
+        print_json({"decisions": [decision_json(report) for report in reports]})
+        return
+    if not reports:
+        say(f"No decision is bound to {plain(place)}.")
+    for position, report in enumerate(reports):
+        if position:
+            say("\n" + "─" * 40)
+        print_detail(report)

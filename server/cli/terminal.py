@@ -1,0 +1,66 @@
+"""Printing. Colour appears only on a terminal, and users' text can't move its cursor or recolour it."""
+
+import json
+import os
+import re
+
+import click
+
+STATUS_COLOURS = {
+    "drifted": "red",
+    "gap": "magenta",
+    "pending": "yellow",
+    "ungrounded": "cyan",
+    "reflected": "green",
+    "superseded": "bright_black",
+}
+_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+
+def say(line: str = "") -> None:
+    """Print a line whose parts came from `plain` or `styled`."""
+    click.echo(line, color=False if os.environ.get("NO_COLOR") else None)
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(value, indent=2))
+
+
+def complain(level: str, message: str) -> None:
+    """`level` is error or warning."""
+    label = click.style(f"{level}:", fg="red" if level == "error" else "yellow", bold=True)
+    click.echo(f"{label} {inert(message)}", err=True, color=False if os.environ.get("NO_COLOR") else None)
+
+
+def inert(text: str) -> str:
+    """Text with its line breaks, and without control characters."""
+    return _CONTROL.sub("\ufffd", text)
+
+
+def plain(text: str) -> str:
+    """Text on one line."""
+    return inert(" ".join(text.split()))
+
+
+def styled(text: str, colour: str | None = None) -> str:
+    """On one line, in a colour, or else bold."""
+    return click.style(plain(text), fg=colour, bold=colour is None or None)
+
+
+def dim(text: str) -> str:
+    return click.style(plain(text), dim=True)
+
+
+def status_word(status: str, width: int = 0) -> str:
+    return styled(status, STATUS_COLOURS[status]) + " " * (width - len(status))
+
+
+def print_diff(diff: str, indent: str) -> None:
+    for line in inert(diff).split("\n") if diff else ():
+        is_header = line.startswith(("--- ", "+++ ")) and line.endswith(("(verified)", "(now)"))
+        say(indent + (click.style(line, dim=True) if is_header else click.style(line, fg=_DIFF_COLOURS.get(line[:1]))))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

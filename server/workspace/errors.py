@@ -1,0 +1,25 @@
+"""The failures that users can act on. An adapter shows `explain(error)` for these, and never a traceback."""
+
+from bicameral.ledger.errors import LedgerError
+from bicameral.locator.errors import LocatorError
+
+
+class WorkspaceError(Exception):
+    """A request that is refused. The message names the cause and the remedy."""
+
+
+class UnknownRegion(WorkspaceError):
+    pass
+
+
+class StaleHash(WorkspaceError):
+    pass
+
+
+EXPECTED_ERRORS = (WorkspaceError, LedgerError, LocatorError, OSError)
+
+
+def explain(error: BaseException) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+    return str(error)

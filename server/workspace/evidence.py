@@ -1,0 +1,159 @@
+"""Why a region is drifted: in a phrase, as a diff, and by which commit."""
+
+from difflib import unified_diff
+from typing import NamedTuple
+
+from bicameral.ledger.model import Verdict
+from bicameral.locator.fingerprint.stored import read_stored
+from bicameral.locator.git import Commit
+from bicameral.locator.model import Span
+from bicameral.server.workspace.reports import RegionReport, Report
+from bicameral.server.workspace.sightings import Sighting
+
+CHANGES_NAMED = 3
+
+
+class Comparison(NamedTuple):
+    """The verified text of the region, or of one constant that it reads, beside the present text."""
+
+    path: str
+    name: str
+    verified: str
+    present: str
+    line: int  # where the present text starts
+
+
+class Attribution(NamedTuple):
+    commit: Commit
+    pull_request: int | None
+
+    def __str__(self) -> str:
+        request = f", PR #{self.pull_request}" if self.pull_request else ""
+        return f"in {self.commit.id[:7]}{request}, by {self.commit.author}"
+
+
+class Replacement(NamedTuple):
+    path: str
+    span: Span
+    text: str
+
+
+def what_changed(region: RegionReport) -> str:
+    """One phrase, from the code alone: quick enough for every keystroke. Empty unless it is drifted."""
+    if region.status != "drifted":
+        return ""
+    if region.is_removed:
+        what = region.symbol if region.kind in ("symbol", "key") else "the bound code"
+        return f"{what} was removed from {region.path}" if region.kind != "file" else f"{region.path} was removed"
+    if region.sighting.broken:
+        return f"{region.symbol or region.path} doesn't parse, or a constant that it reads doesn't"
+    phrases = list(dict.fromkeys(change.phrase for change in region.changes))
+    if len(phrases) > CHANGES_NAMED:
+        phrases[CHANGES_NAMED:] = [f"and {len(phrases) - CHANGES_NAMED} more"]
+    if region.standing:
+        verdict = region.standing[-1]
+        phrases.append(
+            f"judged a violation by {judge_of(verdict)}" + f": {verdict.explanation}" * bool(verdict.explanation)
+        )
+    return "; ".join(phrases) or "it differs from the verified code"
+
+
+def drift_evidence(region: RegionReport) -> str:
+    """The phrase with its place and, once it is committed, its commit. This reads git history."""
+    phrase = what_changed(region)
+    if not phrase or region.standing:
+        return phrase
+    path, line = changed_at(region)
+    where = "" if region.is_removed else f" ({path}:{line})"
+    attribution = attribute(region)
+    return f"{phrase}{where} {attribution}" if attribution else phrase + where
+
+
+def decision_evidence(report: Report) -> str:
+    return "; ".join(dict.fromkeys(drift_evidence(region) for region in report.regions_with("drifted")))
+
+
+def changed_at(region: RegionReport) -> tuple[str, int]:
+    """The file and line of its first change."""
+    first = region.changes[0] if region.changes else None
+    return (first.path, first.span.start_line) if first else (region.path, region.head.start_line)
+
+
+def judge_of(verdict: Verdict) -> str:
+    return f"an agent for {verdict.event.author}" if verdict.event.by_agent else verdict.event.author
+
+
+def comparisons(region: RegionReport) -> list[Comparison]:
+    """The region first, then each constant whose value changed. Empty if no verdict holds its text."""
+    stored = read_stored(region.verified.capture) if region.verified else None
+    if stored is None or region.verified is None:
+        return []
+    present = region.place.capture if region.place else None
+    text = present.text if present else ""
+    found = [Comparison(region.path, region.symbol, region.verified.capture["text"], text, region.start_line)]
+    changed = {change.constant for change in region.changes}
+    for constant in present.constants if present else ():
+        old = next((each.excerpt.text for each in stored.constants if each.name == constant.name), None)
+        if constant.name in changed and old not in (None, constant.text):
+            before, after = (f"{constant.name} = {value}" for value in (old, constant.text))
+            found.append(Comparison(constant.path, constant.name, before, after, constant.span.start_line))
+    return found
+
+
+def diff(region: RegionReport) -> str:
+    """A unified diff from the verified text to the present text, with line numbers as they are now."""
+    lines: list[str] = []
+    for each in comparisons(region):
+        before, after = (text.split("\n") if text else [] for text in (each.verified, each.present))
+        for line in unified_diff(before, after, f"{each.path} (verified)", f"{each.path} (now)", n=2, lineterm=""):
+            lines.append(_shift_hunk(line, each.line - 1) if line.startswith("@@") else line)
+    return "\n".join(lines)
+
+
+def restoration(region: RegionReport) -> list[Replacement]:
+    """The edits that bring the verified code back. Empty where that can't be done safely."""
+    stored = read_stored(region.verified.capture) if region.verified else None
+    if stored is None or region.verified is None or region.verified.value != "compliant":
+        return []
+    if region.place is None or region.is_held or not region.changes:
+        return []
+    present, edits = region.place.capture, []
+    if any(change.constant is None for change in region.changes):
+        text, (start, end) = stored.excerpt.text.encode(), stored.excerpt.name_bytes
+        # Callers already use its present name.
+        if end and region.place.symbol and text[start:end].decode(errors="replace").isidentifier():
+            text = text[:start] + region.place.symbol.own_name.encode() + text[end:]
+        edits.append(Replacement(region.path, present.span, text.decode(errors="replace")))
+    changed = {change.constant for change in region.changes}
+    for constant in present.constants:
+        olds = [each for each in stored.constants if each.name == constant.name and not each.implied]
+        if constant.name in changed and len(olds) == 1 and olds[0].excerpt.text != constant.text:
+            edits.append(Replacement(constant.path, constant.span, olds[0].excerpt.text))
+    return edits
+
+
+def attribute(region: RegionReport) -> Attribution | None:
+    """The commit that made the code what it is now. None if that is uncommitted, or history doesn't reach it."""
+    snapshot, moment = region.snapshot, region.snapshot.moment
+    tip = snapshot.commit if snapshot.workspace.checkout.git_dir else None
+    if tip is None:
+        return None
+
+    def at(commit: str) -> Sighting:
+        return snapshot.sighting(region.decision, region.region, moment.at(commit))
+
+    if at(tip).fingerprint != region.content_hash:
+        return None
+    for commit in moment.log(tip, [changed_at(region)[0]]):
+        if commit.parents and at(commit.id).fingerprint not in (at(parent).fingerprint for parent in commit.parents):
+            return Attribution(commit, moment.pull_request(commit, tip))
+    return None
+
+
+def _shift_hunk(header: str, offset: int) -> str:
+    def shifted(side: str) -> str:
+        start, comma, count = side[1:].partition(",")
+        return f"{side[0]}{int(start) + offset}{comma}{count}"
+
+    _, old, new, _ = header.split()
+    return f"@@ {shifted(old)} {shifted(new)} @@"
