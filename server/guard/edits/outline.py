@@ -6,10 +6,14 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from bicameral.server.guard.edits.syntax import Assertion, Skip, Syntax, ancestor, statements
+from bicameral.server.guard.edits.syntax import VACUOUS, Assertion, Skip, Syntax, ancestor, statements
 from bicameral.server.guard.grammars import field_text, text_of
 
 _LOOPS = ("for_statement", "for_in_statement", "for_expression", "enhanced_for_statement")
+_CATCHES_FAILURES = (
+    r"except\s*:|except[^:]*\b(?:AssertionError|(?:Base)?Exception)\b"
+    r"|catch\s*(?:\{|\(\w+(?::\s*\w+)?\)|\([^)]*\b(?:AssertionError|Throwable)\b)"
+)
 
 
 class Check(NamedTuple):
@@ -68,8 +72,8 @@ class Outline:
         if assertion := syntax.assertion(node):
             operands = sorted(re.sub(r"""[\s'"`(),]""", "", operand) for operand in assertion.operands)
             key = (*operands, str(assertion.strength), str(assertion.tolerance))
-            if _is_unreachable(node):
-                assertion, key = assertion._replace(strength=0), (*key, "unreachable")
+            if _is_unreachable(node) or _is_caught(node):
+                assertion, key = assertion._replace(strength=VACUOUS), (*key, "disarmed")
             owner.checks.append(Check(assertion, key, words_of(" ".join(assertion.operands)), node))
         elif node.type in syntax.call_types:
             owner.calls.add(re.split(r"[.:]", field_text(node, "function") or field_text(node, "name"))[-1])
@@ -105,6 +109,20 @@ def _note_early_return(function: Function) -> None:
     for statement in statements(function.body)[:-1] if function.is_test else []:
         if text_of(statement) in ("return", "return;"):
             function.skips.append(("always", statement))
+
+
+def _is_caught(node: Node) -> bool:
+    """Whether a handler around this assertion catches its failure and carries on."""
+    attempt = ancestor(node, "try_statement")
+    body = attempt.child_by_field_name("body") if attempt else None
+    if attempt is None or body is None or node.start_byte >= body.end_byte:
+        return False
+    handlers = (text_of(child) for child in attempt.children if child.type in ("except_clause", "catch_clause"))
+    return any(
+        re.match(_CATCHES_FAILURES, handler)
+        and not re.search(r"\b(?:raise|throw|assert|expect|fail|done|reject|t\.)", handler)
+        for handler in handlers
+    )
 
 
 def _is_unreachable(node: Node) -> bool:

@@ -57,7 +57,7 @@ def swallowed_errors(before: Outline, after: Outline) -> Iterator[Finding]:
         )
         if test is None:
             yield _stub(POSSIBLE, f"an error is swallowed: `{excerpt(node)}`", node)
-        elif _guards_an_assertion(node, after.syntax):
+        elif node.type in after.syntax.call_types and _guards_an_assertion(node, after.syntax):
             reason = f"a failure in {test.name} is swallowed: `{excerpt(node)}`"
             yield Finding("test_weakened", LIKELY, reason, line_of(node))
     for call, node in after.discarded.items():

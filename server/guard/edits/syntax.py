@@ -25,12 +25,17 @@ _PARTIAL_NAMES = (
     r"|contain|include|^in$|regex|match(?!es?(inline)?snapshot)|instance|type|^an?$|start|end[s]?with|property|subset"
     r"|^(?:havebeen)?called$"
 )
+_STANDARD_NAMES = (
+    r"(?:not)?(?:true|false|that|none|null|in|same|instance(?:of)?|regex|contains|\w*equals?|(?:greater|less)\w*"
+    r"|(?:raises|warns|throws)\w*|(?:any|has)?(?:call|await)\w*|)"
+)
 
 
 class Assertion(NamedTuple):
     operands: tuple[str, ...]
     strength: int
     tolerance: float = 0.0
+    helper: str = ""  # the name of a project's own assertion, which may check any number of things
 
 
 class Syntax(ABC):
@@ -110,6 +115,10 @@ def matcher(name: str, operands: list[Node]) -> Assertion:
     words = re.findall(r"[A-Z]?[a-z]+", name)
     kind = "".join(word.lower() for word in words if word.lower() not in ("assert", "to", "be", "is", "expect"))
     texts = tuple(map(text_of, operands))
+    if name.endswith("toBe") or (name == "assertIs" and operands):
+        return graded(texts[:2], EXACT)
+    if name.lstrip("_").startswith("assert") and not re.fullmatch(_STANDARD_NAMES, kind):
+        return Assertion((kind, *texts), EXACT, helper=name)
     if kind in ("", "true", "ok", "that") and operands:
         checked = condition(operands[0])
         is_true = name.endswith((".true", "isTrue")) and checked.strength == EXISTS

@@ -59,13 +59,19 @@ class Weakening:
     def _compare(self, old: Function, new: Function) -> Iterator[Finding]:
         lost = [check for check in _without(old.checks, new.checks) if check.assertion.strength != VACUOUS]
         gained = _without(new.checks, old.checks)
+        if text_of(new.body).count("await ") > text_of(old.body).count("await "):
+            # Awaiting a call fails on its error, as checking its callback's first argument did.
+            lost = [check for check in lost if not re.search(r"\.(?:error|ifError)\(", text_of(check.node))]
         where = f" in {new.name}" if new.name else ""
         replaced, unreplaced = _replacements([check for check in lost if self._lost[check.key]], gained)
         for was, now in replaced:
             if _is_looser(was, now) and not any(_covers(other, was) for other in gained):
                 reason = f"an assertion{where} was loosened from `{excerpt(was.node)}` to `{excerpt(now.node)}`"
+                if now.assertion.strength == VACUOUS:
+                    reason = f"an assertion{where} can no longer fail: `{excerpt(now.node)}`"
                 yield _weakened(LIKELY, reason, line_of(now.node))
-        if not unreplaced or self._delegates(old, new) or (gained and _is_more_general(old, new)):
+        repeats = gained or {check.key for check in unreplaced} <= {check.key for check in new.checks}
+        if not unreplaced or self._delegates(old, new) or (repeats and _is_more_general(old, new)):
             return
         for was in unreplaced:
             if not self._is_checked_elsewhere(was, gained, new):
@@ -80,6 +86,11 @@ class Weakening:
             for check in new.checks
         ):
             return True
+        expected = [operand for operand in was.assertion.operands if operand[:1] in "'\"" and len(operand) > 4]
+        if any(
+            check.assertion.strength == EXACT and text in text_of(check.node) for check in gained for text in expected
+        ):
+            return True
         moved = (check for function in self._added for check in function.checks if self._gained[check.key])
         return any(_covers(check, was) for check in gained) or any(
             overlap(check.words, was.words) >= _SAME_TEST and not _is_looser(was, check) for check in moved
@@ -88,11 +99,15 @@ class Weakening:
     def _delegates(self, old: Function, new: Function) -> bool:
         """Whether the function now calls a helper that may hold its assertions."""
         helpers = {function.name for function in self._after.functions if function.checks}
+        if {check.assertion.helper for check in new.checks} - {check.assertion.helper for check in old.checks} - {""}:
+            return True
         return any(name in helpers or re.search(_CHECKING_HELPER, name) for name in new.calls - old.calls)
 
     def _lives_on(self, old: Function) -> bool:
         """Whether a test that is gone was merged, split, rewritten or turned into a row of a table."""
         if old.checks and not any(self._lost[check.key] for check in old.checks):
+            return True
+        if any(was.body.text == old.body.text for was, _ in self._pairs):
             return True
         grown = [new for was, new in self._pairs if _is_more_general(was, new)]
         tables = grown + [new for new in self._added if new.cases or new.loops or "each" in text_of(new.node)[:20]]

@@ -57,7 +57,8 @@ def program_name(program: str) -> str:
 def split_options(arguments: list[str], valued: str) -> tuple[list[tuple[str, str]], list[str]]:
     """Options with their values, and operands, as getopt would find them."""
     takes_value = valued.split()
-    pairs, operands = [], []
+    pairs: list[tuple[str, str]] = []
+    operands: list[str] = []
     remaining = iter(arguments)
     for argument in remaining:
         if argument == "--":

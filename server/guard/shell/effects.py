@@ -22,6 +22,7 @@ class Effects:
         # What this call has put in each file, so that data can be followed through it.
         self._contents: dict[str, str] = {}
         self._pipes: dict[str, str] = {}
+        self._reached_from_project: set[str] = set()
 
     def total(self) -> Risk:
         writes = tuple(shown(path).replace("…", "*") for path in self._contents if os.path.isabs(path))
@@ -29,6 +30,12 @@ class Effects:
 
     def flag(self, hazard: Risk, reason: str = "") -> None:
         self._hazards.append((hazard, " ".join(shown(reason).split())[:200]))
+
+    def enter(self, folder: str) -> None:
+        climbs = not os.path.isabs(folder) and self._is_beside_project()
+        self.cwd = resolve(folder, self.cwd) or UNKNOWN
+        if climbs:
+            self._reached_from_project.add(self.cwd)
 
     def written(self, path: str) -> str | None:
         """What this call wrote to the file earlier, if anything."""
@@ -118,9 +125,12 @@ class Effects:
 
     def _is_scratch(self, path: str, resolved: str, verb: str) -> bool:
         # `../other` means a neighbour of the project, even when both lie in a temporary folder.
-        if not os.path.isabs(path) and self.places.in_project(self.cwd):
+        if not os.path.isabs(path) and self._is_beside_project():
             return False
         return self.places.is_temporary(resolved) or (verb == "writes" and self.places.is_temporary_folder(resolved))
+
+    def _is_beside_project(self) -> bool:
+        return self.places.in_project(self.cwd) or self.cwd in self._reached_from_project
 
     def _holds_only_new(self, folder: str) -> bool:
         """Whether a folder that this call made has had nothing moved into it."""

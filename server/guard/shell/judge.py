@@ -35,7 +35,11 @@ def judge_command(command: str, cwd: str, root: str) -> Risk:
 def judge_file_access(path: str, access: Literal["read", "write"], cwd: str, root: str) -> Risk:
     effects = Effects(cwd, root)
     try:
-        {"read": effects.read, "write": effects.write}[access](os.path.expanduser(shown(path)))
+        path = os.path.expanduser(shown(path))
+        if access == "read":
+            effects.read(path)
+        else:
+            effects.write(path)
     except (ValueError, OSError):
         effects.flag(risk.OPAQUE, "the path is not a valid one")
     return effects.total()

@@ -132,7 +132,7 @@ def _take_body(text: str, start: int, dash: str, delimiter: str, heredocs: list[
 
 
 def _swallowed_breaks(root: Node, source: bytes) -> list[int]:
-    breaks = set()
+    breaks: set[int] = set()
     for node in descendants(root):
         if node.type in _ONE_LINE_NODES:
             gaps = (source.find(b"\n", left.end_byte, right.start_byte + 1) for left, right in pairwise(node.children))

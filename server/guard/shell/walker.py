@@ -94,8 +94,9 @@ class Walker:
         targets, stray = [], []
         for redirect in own + stage.redirects:
             # Arguments after a redirect are parsed as more destinations.
-            first, *rest = redirect.children_by_field_name("destination") or [None]
-            stray += [word for word in rest if word]
+            destinations = redirect.children_by_field_name("destination")
+            first = next(iter(destinations), None)
+            stray += destinations[1:]
             target, descriptor = self.words.join(first), field_text(redirect, "descriptor")
             operator = next(child.type for child in redirect.children if not child.is_named)
             if descriptor == source.HEREDOC and target.isdigit() and int(target) < len(self._heredocs):

@@ -45,7 +45,8 @@ class JavaScript(Syntax):
         if given and (re.fullmatch(r"(?:t\.)?assert(?:\.\w+)*", callee := _callee(node)) or re.fullmatch(_TAP, callee)):
             name = callee.rpartition(".")[2]
             return syntax.matcher("equal" if name == "is" else name, given)
-        names, current = [], node
+        names: list[str] = []
+        current = node
         while inner := current.child_by_field_name("function") or current.child_by_field_name("object"):
             if (
                 names

@@ -30,6 +30,10 @@ class Python(Syntax):
             if approx := re.search(r"approx\((?:.*(?:rel|abs)=([\d.e-]+))?", text_of(node), re.DOTALL):
                 return checked._replace(tolerance=syntax.number(approx[1] or "1e-6"))
             return checked
+        if node.type == "raise_statement" and re.match(
+            r"raise (?:AssertionError|self.failureException)", text_of(node)
+        ):
+            return Assertion((text_of(node.parent.parent if node.parent else node),), syntax.EXACT)
         if node.type != "call":
             return None
         owner, _, name = field_text(node, "function").rpartition(".")
@@ -87,7 +91,9 @@ class Python(Syntax):
         body = next((child for child in node.children if child.type == "block"), None)
         if re.fullmatch(r"except\s*", caught) or re.search(r"\b(?:(?:Base)?Exception|AssertionError)\b", caught):
             return syntax.is_unexplained_silence(node, body)
-        alternative = node.parent is not None and re.search(r"\b(?:else:|fail\(|return )", text_of(node.parent))
+        attempt = text_of(node.parent)
+        falls_back = "return " in attempt and node.parent is not None and node.parent.next_named_sibling is not None
+        alternative = falls_back or re.search(r"\b(?:else:|fail\()", attempt)
         passes = [text_of(statement) for statement in syntax.statements(body)] in (["pass"], ["..."])
         return passes and not (alternative or re.search(_EXPECTED_ERRORS, caught) or syntax.comments(node))
 

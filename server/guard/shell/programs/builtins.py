@@ -12,7 +12,8 @@ from bicameral.server.guard.shell.words import unescape
 def enter(call: Call, folder: str) -> None:
     variables = call.walker.words.variables
     variables["OLDPWD"] = call.effects.cwd
-    variables["PWD"] = call.effects.cwd = resolve(folder, call.effects.cwd) or UNKNOWN
+    call.effects.enter(folder)
+    variables["PWD"] = call.effects.cwd
 
 
 def _cd(call: Call) -> str:
