@@ -4,7 +4,9 @@ import re
 from typing import NamedTuple
 
 _TOKEN = re.compile(r"`([^`\n]{1,200})`|([\w$./\\-]{1,200}(?:(?:::?|#)[\w$.-]{1,200}){0,4}(?:\(\))?)")
-_PATH = re.compile(r"((?:[\w@.-]+/)*[\w.-]+\.[A-Za-z]\w{0,5})(?:(?::|::|#)L?([\w$.:-]+))?|((?:[\w@.-]+/)+[\w.-]*)")
+_PATH = re.compile(
+    r"((?:[\w@.-]+/)*[\w.-]+\.[A-Za-z]\w{0,5})(?:(?:::|:|#)(?:L(?=\d))?([\w$.:-]+))?|((?:[\w@.-]+/)+[\w.-]*)"
+)
 _NAME = re.compile(r"[A-Za-z_$][\w$]*(?:\.[\w$-]+)*")
 _SPELT_AS_CODE = re.compile(r"\w_|_\w|\w\w\.\w\w|^[a-z]{2,}[A-Z]")
 _CAPITALISED_COMPOUND = re.compile(r"[a-z][A-Z]|[A-Z]{2}[a-z]{2}")

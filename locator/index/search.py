@@ -20,6 +20,7 @@ _PROMOTED_PER_MENTION = 3
 _MENTION_BOOST = 1.3
 _MAX_FILES_FOR_MENTION_BOOST = 20
 _CONFIDENT_TERMS, _CONFIDENT_COVERAGE, _CONFIDENT_LEAD = 3, 0.5, 1.15
+_MAX_CONFIDENT_MENTIONS = 3
 _RIVALS = 5
 _RRF_OFFSET = 60
 _FUSED_DEPTH = 50
@@ -39,7 +40,7 @@ def search(tables: Tables, text: str, limit: int) -> list[Hit]:
         )
         for at, share in zip(order, collection.coverage(tables, query, order).tolist(), strict=True)
     ]
-    if hits and not named and _stands_out(hits, len(query)):
+    if hits and len(named) <= 1 and _stands_out(hits, len(query)):
         hits[0] = hits[0]._replace(is_confident=True)
     return hits[:limit]
 
@@ -89,7 +90,8 @@ def _promote_named(tables: Tables, collection: Collection, mentioned: list[Menti
                 named[position] = is_sure or named.get(position, False)
         related = positions if mention.path else collection.rows.searchsorted(_rows_using(tables, mention))
         scores[related] *= _MENTION_BOOST
-    return named
+    # A text that names much code is describing its surroundings.
+    return named if sum(named.values()) <= _MAX_CONFIDENT_MENTIONS else dict.fromkeys(named, False)
 
 
 def _stands_out(hits: list[Hit], term_count: int) -> bool:

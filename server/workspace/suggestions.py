@@ -1,14 +1,16 @@
 """Code that an ungrounded decision may be about. A suggestion is never an event, and changes no status."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from bicameral.ledger.model import Decision
 from bicameral.locator.following.requests import RegionRequest
+from bicameral.server.workspace.as_json import decision_json
 
 if TYPE_CHECKING:
     from bicameral.locator.index.hit import Hit
     from bicameral.locator.index.store import Index
+    from bicameral.server.workspace.reports import Report
     from bicameral.server.workspace.snapshot import Snapshot
 
 SUGGESTIONS_PER_DECISION = 3
@@ -58,6 +60,15 @@ def suggest_if_indexed(snapshot: "Snapshot", decisions: Iterable[Decision]) -> d
     """As `suggest`, from the index as it stands: for callers that can't wait for it to be built or refreshed."""
     wanted = _ungrounded(snapshot, decisions)
     return _suggest(snapshot.workspace.index, wanted) if wanted and snapshot.workspace.index.is_built() else {}
+
+
+def decisions_json(snapshot: "Snapshot", reports: "Sequence[Report]") -> list[dict[str, Any]]:
+    """Each report as `decision_json` gives it, with its suggestions."""
+    found = suggest(snapshot, (report.decision for report in reports))
+    return [
+        decision_json(report) | {"suggestions": [each.to_json() for each in found.get(report.decision.id, ())]}
+        for report in reports
+    ]
 
 
 def _ungrounded(snapshot: "Snapshot", decisions: Iterable[Decision]) -> list[Decision]:

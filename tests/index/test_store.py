@@ -1,0 +1,260 @@
+import os
+import shutil
+import sqlite3
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+
+from bicameral.locator.index.selection import MAX_INDEXED_BYTES, is_test
+from bicameral.locator.index.store import Index
+from tests.index.shop import database_of, files_of, hits_for, indexed, names_for
+
+BUILD = """
+import sys
+from pathlib import Path
+from bicameral.locator.index import writing
+from bicameral.locator.index.store import Index
+
+sys.addaudithook(lambda event, args: event == "open" and "/many/" in str(args[0]) and print("read", flush=True))
+root = Path(sys.argv[1])
+Index(root / ".git/bicameral/index.sqlite3", root).refresh(sys.argv[2:])
+"""
+
+
+def paths_of(found):
+    return [path for path, _ in found]
+
+
+def age(repo):
+    """Files that were written this instant are read again at the next refresh, in case they still change."""
+    for path in [repo.root, *repo.root.rglob("*")]:
+        os.utime(path, ns=(10**18 + 1, 10**18 + 1))
+
+
+def write_many(repo):
+    repo.write({f"many/m{number}.py": f"def job():\n    return {number}\n" for number in range(200)})
+    age(repo)
+
+
+def start_build(repo):
+    return subprocess.Popen(
+        [sys.executable, "-c", BUILD, repo.root, *files_of(repo)], stdout=subprocess.PIPE, text=True
+    )
+
+
+def test_reading_creates_nothing(shop):
+    index = Index(database_of(shop), shop.root)
+    assert (index.is_built(), index.symbols_named("allow_login")) == (False, [])
+    assert not database_of(shop).parent.exists()
+
+
+def test_an_update_alone_is_not_a_build(shop):
+    index = Index(database_of(shop), shop.root)
+    index.update(["shop/login.py"])
+    assert paths_of(index.symbols_named("allow_login")) == ["shop/login.py"]
+    assert not index.is_built()
+
+
+def test_symbols_by_own_or_dotted_name(index):
+    assert paths_of(index.symbols_named("record")) == ["shop/audit.py", "shop/other.py"]
+    assert index.symbols_named("check") == index.symbols_named("LoginPolicy.check") != []
+    assert index.symbols_named("Policy.check") == []
+
+
+def test_symbols_mentioning_whole_identifiers(shop):
+    index = indexed(shop.write({"shop/é.py": "def größe(maß):\n    return '“MAX_FAILURES”', maß\n"}))
+
+    def names(*words):
+        return [symbol.name for _, symbol in index.symbols_mentioning(words, [".py"])]
+
+    assert names("MAX_FAILURES", "user") == ["allow_login"]
+    assert names("MAX_FAILURES", "maß") == ["größe"]
+    assert names("FAILURES") == names("issueRefund") == names('" OR "') == []
+
+
+def test_only_changed_files_are_read_again(shop):
+    age(shop)
+    index, progress = indexed(shop), []
+    shop.edit("shop/images.py", "shrink", "reduce")
+    (shop.root / "shop/audit.py").unlink()
+    index.refresh(files_of(shop), lambda *step: progress.append(step))
+    assert progress == [(1, 1)]
+    assert names_for(index, "reduce image")[0] == "reduce_image"
+    assert index.symbols_named("shrink_image") == index.symbols_mentioning(["shrink_image"], [".py"]) == []
+    assert paths_of(index.symbols_named("record")) == ["shop/other.py"]
+
+
+def test_an_edit_that_keeps_size_and_time_is_seen(shop):
+    age(shop)
+    index = indexed(shop)
+    time.sleep(0.02)  # a tick of the file system's clock
+    age(shop.edit("shop/images.py", "shrink", "reduce"))
+    index.update(["shop/images.py"])
+    assert paths_of(index.symbols_named("reduce_image")) == ["shop/images.py"]
+
+
+def test_updates_end_where_a_fresh_build_does(shop, index, tmp_path):
+    before = hits_for(index, "allow_login")[0].entry.symbol_id
+    shop.edit("shop/login.py", "MAX_FAILURES = 5", "def first():\n    pass\n\n\nMAX_FAILURES = 6")
+    (shop.root / "shop/views.py").unlink()
+    index.update(["shop/login.py", "shop/views.py"])
+    fresh = Index(tmp_path / "fresh.sqlite3", shop.root)
+    fresh.refresh(files_of(shop))
+    updated, rebuilt = ({hit.entry[1:]: hit.score for hit in hits_for(each, "allow login")} for each in (index, fresh))
+    assert updated == pytest.approx(rebuilt)
+    assert hits_for(index, "allow_login")[0].entry.symbol_id == before < 2**53
+
+
+def test_files_are_listed_again_only_when_a_folder_or_rule_changes(shop):
+    (shop.root / "empty/inner").mkdir(parents=True)
+    shop.write({".gitignore": ""})
+    index, listings = Index(database_of(shop), shop.root), []
+
+    def jobs():
+        index.refresh_from(lambda: listings.append(1) or files_of(shop))
+        return paths_of(index.symbols_named("job"))
+
+    age(shop)
+    assert jobs() == []
+    shop.edit("shop/audit.py", "record", "job")
+    assert (jobs(), len(listings)) == (["shop/audit.py"], 1)
+    shop.write({"empty/inner/new.py": "def job(): pass\n"})
+    assert jobs() == ["empty/inner/new.py", "shop/audit.py"]
+    age(shop)
+    jobs()
+    shop.write({".gitignore": "empty/\n"})
+    assert jobs() == ["shop/audit.py"]
+
+
+@pytest.mark.parametrize(
+    ("path", "content"),
+    [
+        ("a.py", b"def job(): pass\n\0\1\2"),
+        ("a.py", "# Code generated by protoc. DO NOT EDIT.\ndef job(): pass\n"),
+        ("a.js", "/**\n * @generated\n */\nfunction job() {}\n"),
+        ("a.js", "function job(){}" + "x();" * 2000),
+        ("a.min.js", "function job() {}\n"),
+        ("a_pb2.py", "def job(): pass\n"),
+        ("node_modules/a/a.js", "function job() {}\n"),
+        ("a.py", "def job(): pass\n" + "#\n" * (MAX_INDEXED_BYTES // 2)),
+    ],
+    ids=["binary", "generated", "marked", "minified", "min", "protobuf", "dependency", "huge"],
+)
+def test_files_that_nobody_wrote_are_skipped(repo, path, content):
+    repo.write({path: content, "kept.py": "# Checks generated tokens.\ndef job(): pass\n"})
+    assert paths_of(indexed(repo).symbols_named("job")) == ["kept.py"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_file_reads_the_same_however_it_was_saved(repo, encoding):
+    text = "# Le café est offert\ndef offer():\n    return 1\n"
+    index = indexed(repo.write({"clean.py": text, "saved.py": text.replace("\n", "\r\n").encode(encoding)}))
+    clean, saved = hits_for(index, "cafe")
+    assert clean.entry.symbol == saved.entry.symbol
+
+
+def test_which_paths_are_tests():
+    tests = ["tests/a.py", "a/test_b.py", "a_test.go", "a.spec.ts", "src/test/A.java", "PayTests.cs", "Pay.Tests/A.cs"]
+    assert [path for path in tests if not is_test(path)] == []
+    assert [path for path in ("contests/a.py", "latest.py", "a/attest.go", "Contest.java") if is_test(path)] == []
+
+
+def overwrite(database):
+    database.write_bytes(b"not a database" * 500)
+
+
+def scribble_on_pages(database):
+    data = database.read_bytes()
+    database.write_bytes(data[:8192] + b"\xff" * (len(data) - 8192))
+
+
+def truncate(database):
+    os.truncate(database, 9000)
+
+
+def make_other_version(database):
+    with closing(sqlite3.connect(database)) as connection:
+        connection.executescript("PRAGMA user_version = 7; DROP TABLE entries")
+
+
+@pytest.mark.parametrize("harm", [overwrite, scribble_on_pages, truncate, make_other_version])
+def test_a_damaged_index_is_rebuilt(shop, harm):
+    indexed(shop).close()
+    harm(database_of(shop))
+    assert names_for(indexed(shop), "lock the account")[0] == "allow_login"
+    assert Index(database_of(shop), shop.root).is_built()
+
+
+def test_an_index_deleted_while_open_is_rebuilt(shop, index):
+    shutil.rmtree(database_of(shop).parent)
+    assert names_for(index, "lock the account")[0] == "allow_login"
+    assert database_of(shop).exists()
+
+
+def test_it_works_in_memory_where_it_cannot_be_written(shop):
+    database_of(shop).parent.write_text("a file where the folder should be")
+    assert names_for(indexed(shop), "lock the account")[0] == "allow_login"
+
+
+def test_it_works_in_memory_when_the_disk_fills(shop):
+    pytest.importorskip("resource")
+    script = """
+import resource, signal, sys
+from pathlib import Path
+from bicameral.locator.index.store import Index
+
+signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+resource.setrlimit(resource.RLIMIT_FSIZE, (120_000, 120_000))
+index = Index(Path(".git/index.sqlite3"), Path.cwd())
+index.refresh(sys.argv[1:])
+print(len(index.symbols_named("job")))
+"""
+    write_many(shop)
+    done = subprocess.run([sys.executable, "-B", "-c", script, *files_of(shop)], cwd=shop.root, capture_output=True)
+    assert done.stdout.strip() == b"200", done.stderr
+    assert not Index(shop.root / ".git/index.sqlite3", shop.root).is_built()
+
+
+def test_another_programs_database_is_left_alone(shop, tmp_path):
+    theirs = tmp_path / "theirs.db"
+    with closing(sqlite3.connect(theirs)) as connection:
+        connection.executescript("CREATE TABLE files (a); PRAGMA user_version = 3")
+    before = theirs.read_bytes()
+    index = Index(theirs, shop.root)
+    index.refresh(files_of(shop))
+    assert paths_of(index.symbols_named("allow_login")) == ["shop/login.py"]
+    assert theirs.read_bytes() == before
+
+
+def test_processes_share_one_build(shop):
+    write_many(shop)
+    builds = [start_build(shop) for _ in range(3)]
+    assert sum(build.communicate()[0].count("read") for build in builds) == 200
+    assert [build.returncode for build in builds] == [0, 0, 0]
+    assert len(Index(database_of(shop), shop.root).symbols_named("job")) == 200
+
+
+@pytest.mark.parametrize("files_read", [1, 64, 150])
+def test_a_killed_build_is_finished_by_the_next(shop, files_read):
+    write_many(shop)
+    with start_build(shop) as build:
+        for _ in range(files_read):
+            assert build.stdout.readline()
+        build.kill()
+    index = indexed(shop)
+    assert len(index.symbols_named("job")) == len(index.symbols_mentioning(["job"], [".py"])) == 200
+
+
+def test_threads_search_while_others_write(shop, index):
+    def work(number):
+        shop.write({f"new/n{number}.py": "def job(): pass\n"})
+        index.update([f"new/n{number}.py"])
+        return names_for(index, "lock the account")[0]
+
+    with ThreadPoolExecutor(6) as pool:
+        assert set(pool.map(work, range(30))) == {"allow_login"}
+    assert len(index.symbols_named("job")) == 30
