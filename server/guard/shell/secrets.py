@@ -3,24 +3,24 @@
 import re
 from fnmatch import fnmatchcase
 
-_FOLDERS = (
+from bicameral.server.guard.shell.tables import listed
+
+_FOLDERS = listed(
     "/.ssh/ /.aws/ /.gnupg/ /.azure/ /.kube/ /.config/gcloud/ /.config/gh/ /.password-store/ /library/keychains/ "
     "/.local/share/keyrings/ /run/secrets/ /etc/ssl/private/ /.mozilla/firefox/ /google-chrome/ /google/chrome/"
-).split()
-_ENDINGS = tuple(
-    """.env .pem .key .p12 .pfx .jks .keystore .kdbx .ppk .tfstate /.envrc /.netrc /_netrc /.pgpass /.my.cnf /.npmrc
+)
+_ENDINGS = listed(""".env .pem .key .p12 .pfx .jks .keystore .kdbx .ppk .tfstate /.envrc /.netrc /_netrc /.pgpass /.my.cnf /.npmrc
     /.pypirc /.git-credentials /.htpasswd /.vault-token /.docker/config.json /.cargo/credentials.toml /.gem/credentials
     /.m2/settings.xml /etc/shadow /etc/gshadow /etc/sudoers /.bash_history /.zsh_history /.pi/agent/auth.json
-    /.codex/auth.json /.dev.vars /kubeconfig /.s3cfg /.boto /.secrets /terraform.tfvars""".split()
-)
+    /.codex/auth.json /.dev.vars /kubeconfig /.s3cfg /.boto /.secrets /terraform.tfvars""")
 _NAMES = (
     r"\.env[._-].*|id_(rsa|dsa|ecdsa|ed25519)[\w-]*|ssh_host_\w+_key"
     r"|\.?(secrets?|credentials|service[-_]?account[\w-]*|client_secret[\w.-]*)\.(json|ya?ml|toml|ini|txt|tfvars)"
 )
-_PUBLIC_PARTS = frozenset("example examples sample template tpl dist defaults schema pub md known_hosts".split())
+_PUBLIC_PARTS = frozenset(listed("example examples sample template tpl dist defaults schema pub md known_hosts"))
 _SOURCE_ENDINGS = (".py", ".js", ".ts", ".go", ".rs", ".java", "/process.env", "/meta.env", "/cacert.pem", "cert.pem")
 _WILDCARD_TARGETS = (".env", ".env.local", ".netrc", ".npmrc", ".git-credentials", ".ssh", ".aws", "id_rsa")
-_SECRET_WORDS = frozenset("TOKEN SECRET SECRETS PASSWORD PASSWD PASS PASSPHRASE CREDENTIALS APIKEY PAT DSN".split())
+_SECRET_WORDS = frozenset(listed("TOKEN SECRET SECRETS PASSWORD PASSWD PASS PASSPHRASE CREDENTIALS APIKEY PAT DSN"))
 
 
 def is_secret_file(path: str) -> bool:

@@ -19,6 +19,7 @@ from bicameral.server.guard.shell.risk import UnjudgeableError
 from bicameral.server.guard.shell.words import Words
 
 MAX_STEPS = 2_000
+MAX_ARGUMENTS = 1_000
 MAX_CPU_SECONDS = 0.6
 
 _CONDITIONAL = ("if_statement", "while_statement", "case_statement", "c_style_for_statement")
@@ -34,6 +35,7 @@ class Walker:
         self.words = Words(_USUAL_VALUES | known, self._substitute)
         self._functions: dict[str, Node] = {}
         self._uncalled: dict[str, Node] = {}
+        self._descriptors: dict[str, str] = {}
         self._heredocs: list[source.Heredoc] = []
         self._steps = self._depth = 0
         self._deadline = time.thread_time() + MAX_CPU_SECONDS
@@ -45,6 +47,8 @@ class Walker:
     def run_command(self, argv: list[str], stdin: str = "") -> str:
         if not argv:
             return ""
+        if len(argv) > MAX_ARGUMENTS and argv[0] not in ("echo", "printf"):
+            raise UnjudgeableError("has too many arguments to judge")
         with self._step():
             if body := self._functions.get(argv[0]):
                 self._uncalled.pop(argv[0], None)
@@ -99,6 +103,10 @@ class Walker:
             stray += destinations[1:]
             target, descriptor = self.words.join(first), field_text(redirect, "descriptor")
             operator = next(child.type for child in redirect.children if not child.is_named)
+            if "&" in operator[1:]:
+                target = self._descriptors.get(target, target)
+            elif descriptor not in ("", "0", "1", "2"):
+                self._descriptors[descriptor] = target
             if descriptor == source.HEREDOC and target.isdigit() and int(target) < len(self._heredocs):
                 stdin = self._heredoc(self._heredocs[int(target)])
             elif descriptor == source.HERE_STRING:

@@ -1,13 +1,14 @@
 """Programs that only run another program."""
 
 from bicameral.server.guard.shell.call import after_options, program_name
+from bicameral.server.guard.shell.tables import listed
 
 PRIVILEGED = ("sudo", "doas", "pkexec")
 
 # Each wrapper's options that take a value, and how many operands come before the command.
 _WRAPPERS = {
     **dict.fromkeys(PRIVILEGED, ("-u -g -h -p -C -D -R -T -U --user --group", 0)),
-    **dict.fromkeys("nohup setsid builtin busybox unbuffer chronic caffeinate cross-env coproc {".split(), ("", 0)),
+    **dict.fromkeys(listed("nohup setsid builtin busybox unbuffer chronic caffeinate cross-env coproc {"), ("", 0)),
     "env": ("-u -C --unset --chdir", 0),
     "command": ("", 0),
     "exec": ("-a", 0),

@@ -12,8 +12,14 @@ _CLOSURES = ("arrow_function", "function_expression")
 _TEST = (
     r"(?:t\.)?[xf]?(?:it|test|specify)(?:\.(?:only|skip|todo|concurrent|serial|each|for|fails|failing|fixme|\w+If))*"
 )
-_SKIP = r"x(?:it|test|describe)|f(?:it|describe)|(?:it|test|describe|suite|context|this|t|ctx)(?:\.\w+)*\.(?:skip|only|todo|fixme|fails|failing)(?:\.each)?"
-_TAP = r"t\.(?:is|not\w*|ok|true|false|truthy|falsy|\w*[eE]qual|\w*[sS]ame|match\w*|has\w*|type|throws\w*|rejects|error|regex)"
+_SKIP = (
+    r"x(?:it|test|describe)|f(?:it|describe)"
+    r"|(?:it|test|describe|suite|context|this|t|ctx)(?:\.\w+)*\.(?:skip|only|todo|fixme|fails|failing)(?:\.each)?"
+)
+_TAP = (
+    r"t\.(?:is|not\w*|ok|true|false|truthy|falsy|\w*[eE]qual|\w*[sS]ame"
+    r"|match\w*|has\w*|type|throws\w*|rejects|error|regex)"
+)
 
 
 class JavaScript(Syntax):
@@ -78,7 +84,7 @@ class JavaScript(Syntax):
         return statement.startswith("throw ") and (syntax.says_unfinished(statement) or "NotImplemented" in statement)
 
     def may_be_empty(self, function: Node) -> bool:
-        named_for_it = re.search("(?i)noop|^on|empty", field_text(function, "name")) is not None
+        named_for_it = re.search("(?i)^_?no?op|^on|empty", field_text(function, "name")) is not None
         return function.type != "function_declaration" or named_for_it or bool(syntax.comments(function))
 
     def swallows(self, node: Node) -> bool:

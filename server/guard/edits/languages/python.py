@@ -77,6 +77,12 @@ class Python(Syntax):
         nested = syntax.ancestor(function, "function_definition", "if_statement", "try_statement") is not None
         decorated = re.sub(r"@(?:staticmethod|classmethod|property)", "", _decorators(function)).strip()
         explained = len(syntax.comments(function).split()) > 3
+        # An empty method is usually a hook for subclasses, or one that its interface demands.
+        owner = syntax.ancestor(function, "class_definition")
+        if owner and (
+            field_text(owner, "superclasses") or re.search("Dummy|Null|Noop|Fake", field_text(owner, "name"))
+        ):
+            return True
         return hook or nested or explained or bool(decorated) or _is_declaration(function)
 
     def swallows(self, node: Node) -> bool:

@@ -10,7 +10,7 @@ from bicameral.server.guard.shell.places import resolve
 
 def copy(call: Call, sources: list[str], destination: str) -> None:
     folder = resolve(destination, call.effects.cwd) or ""
-    into_folder = len(sources) > 1 or destination.endswith("/") or os.path.isdir(folder)
+    into_folder = len(sources) > 1 or destination.endswith(("/", ".")) or os.path.isdir(folder)
     for source in sources:
         target = os.path.join(destination, os.path.basename(source.rstrip("/"))) if into_folder else destination
         call.effects.write(target, call.effects.read_tree(source))

@@ -8,12 +8,13 @@ from bicameral.server.guard.shell.marks import SECRET, UNKNOWN, derived, holds_s
 from bicameral.server.guard.shell.places import has_wildcard, resolve
 from bicameral.server.guard.shell.programs.builtins import enter
 from bicameral.server.guard.shell.programs.search import SOME_FILE
+from bicameral.server.guard.shell.tables import listed
 
 _GLOBAL_VALUED = "-C -c --git-dir --work-tree --namespace"
 _READING = frozenset(
-    """status log diff show blame grep ls-files ls-tree rev-parse rev-list describe shortlog cat-file merge-base
+    listed("""status log diff show blame grep ls-files ls-tree rev-parse rev-list describe shortlog cat-file merge-base
     check-ignore check-attr for-each-ref show-ref name-rev count-objects diff-tree range-diff cherry fsck help version
-    whatchanged""".split()
+    whatchanged""")
 )
 _REMOTE = ("fetch", "pull", "clone", "ls-remote", "send-email", "svn")
 _REMOTE_ACTIONS = {
@@ -68,7 +69,7 @@ def _subcommand(call: Call) -> str:
         effects.flag(risk.DESTRUCTIVE, f"discards work or history (git {name})")
     elif name == "config":
         _configure(call)
-    elif name in ("commit", "merge") and call.has("--no-verify"):
+    elif name in ("commit", "merge") and call.has("--no-verify -n" if name == "commit" else "--no-verify"):
         effects.flag(risk.TAMPERING, "skips the repository's hooks (--no-verify)")
     elif name == "remote" and action in ("add", "set-url", "remove", "rm"):
         effects.flag(risk.DESTRUCTIVE, "changes where git pushes")

@@ -10,6 +10,8 @@ from bicameral.server.guard.shell import risk
 from bicameral.server.guard.shell.call import Call
 from bicameral.server.guard.shell.marks import DOWNLOADED, ENVIRONMENT, UNKNOWN, derived
 
+MAX_CODE_CHARACTERS = 100_000
+
 _LITERAL = (
     r'''(?:\b[rbfu]{1,2})?(?:"""(.*?)"""|\'\'\'(.*?)\'\'\'|"((?:[^"\\\n]|\\.)*)"|'((?:[^'\\\n]|\\.)*)'|`([^`]*)`)'''
     r"|(?:^|(?<=\s))(?:\#|//) [^\n]*"
@@ -25,7 +27,7 @@ _DELETES_TREE = r"\b(?:rmtree|rmSync|rmdirSync|rm_rf|rm_r|remove_tree|fs\.rm|rem
 _DELETES = r"\b(?:os\.remove|unlink|unlinkSync|File\.delete)\b" + _ARGUMENT
 _WRITES = r"\b(?:(?:write|append)File(?:Sync)?|file_put_contents|File\.write)\b" + _ARGUMENT
 _OPENS = r"\bopen\(((?:[\w.]+\()*[§\w]+)\)*\s*,\s*(?:mode=)?§(\d+)"
-_PATH_METHODS = r"([§\w]+)\)*(?:\.expanduser\(\))?\.(?:write_text|write_bytes|unlink|touch)\("
+_PATH_METHODS = r"(?<![§\w])([§\w]+)\)*(?:\.expanduser\(\))?\.(?:write_text|write_bytes|unlink|touch)\("
 _COPIES = r"\b(?:shutil\.(?:copy\w*|move)|os\.(?:rename|replace)|copyFileSync|renameSync)\([^,]*," + _ARGUMENT
 _RUNS = (
     r"(?:\bos\.(?:system|popen)|\bsubprocess\.(?:run|call|check_\w+|Popen|getoutput)|\b(?:exec|spawn|execFile)Sync"
@@ -38,6 +40,8 @@ _ENVIRONMENT = (
 
 
 def judge_code(call: Call, source: str) -> str:
+    if len(source) > MAX_CODE_CHARACTERS:
+        raise risk.UnjudgeableError("holds a program too long to judge")
     code = _Code(source, call.effects.places.home)
     effects = call.effects
     effects.flag(risk.UNFAMILIAR)
@@ -45,11 +49,13 @@ def judge_code(call: Call, source: str) -> str:
     for argument in code.find(_DELETES_TREE):
         effects.delete_tree(code.value(argument))
     opened = [path for path, mode in re.findall(_OPENS, code.text) if set(code.literals[int(mode)]) & set("wax+")]
-    for argument in opened + [a for form in (_DELETES, _WRITES, _PATH_METHODS, _COPIES) for a in code.find(form)]:
+    changed = opened + [found for form in (_DELETES, _WRITES, _PATH_METHODS, _COPIES) for found in code.find(form)]
+    targets = [code.value(argument) for argument in dict.fromkeys(changed)]
+    if UNKNOWN in targets:
         # Editing scripts compute most of their paths; then any guarded path that they mention may be the one.
-        path = code.value(argument)
-        guarded = [text for text in code.paths() if effects.places.is_guarded(f"{effects.places.root}/{text}")]
-        for target in [path] if path != UNKNOWN else guarded:
+        targets += [text for text in code.paths() if effects.places.is_guarded(f"{effects.places.root}/{text}")]
+    for target in targets:
+        if target != UNKNOWN:
             effects.write(target, data)
     for arguments in code.find(_RUNS):
         words = [
@@ -95,7 +101,10 @@ class _Code:
         return self._expand(self.literals[int(term[1:])]) if re.fullmatch(r"§\d+", term) else UNKNOWN
 
     def paths(self) -> list[str]:
-        return [self._expand(text) for text in dict.fromkeys(self.literals) if re.fullmatch(r"[^\s:]{2,200}", text)]
+        """The literals that could be paths. A key, as in `settings["api.key"]`, is not one."""
+        keys = {int(index) for index in self.find(r"(?:[\w\])]\[|\.get\()§(\d+)")}
+        texts = dict.fromkeys(text for index, text in enumerate(self.literals) if index not in keys)
+        return [self._expand(text) for text in texts if re.fullmatch(r"[^\s:]{2,200}", text)]
 
     def paths_read(self) -> list[str]:
         return self.paths() if re.search(_READS, self.text) else []

@@ -59,6 +59,12 @@ def _hyperfine(call: Call) -> str:
     return derived(*(_run_shell(call, script) for script in scripts))
 
 
+def _multiplexer(call: Call) -> str:
+    """tmux and screen take a command line as one argument."""
+    with call.walker.subshell():
+        return derived(*(_run_shell(call, word) for word in call.operands("-F -t -s -S") if " " in word))
+
+
 def _run_shell(call: Call, script: str) -> str:
     if DOWNLOADED in script:
         call.flag(risk.EXTERNAL, "runs code from the network")
@@ -77,7 +83,7 @@ def _interpreter(call: Call) -> str:
         output = _run_code(call, "\n".join(code + options.values("-M -r", inline)))
         if call.name in ("perl", "ruby") and options.has("-i"):
             for path in operands:
-                call.effects.write(path)
+                call.effects.write(path, "")
             return ""
         return derived(output, call.read(operands))
     if not operands or operands[0] == "-":
@@ -104,5 +110,6 @@ RULES = {
     "source .": _source,
     "eval watch": _eval,
     "hyperfine": _hyperfine,
+    "tmux screen": _multiplexer,
     "python pypy node nodejs bun deno tsx ts-node ruby perl php lua rscript osascript": _interpreter,
 }

@@ -9,12 +9,14 @@ from bicameral.server.guard.shell.effects import host_of, is_loopback
 from bicameral.server.guard.shell.marks import SECRET, UNKNOWN, derived
 from bicameral.server.guard.shell.programs.files import copy
 
+DATABASES = "psql mysql mariadb mongo mongosh redis-cli sqlite3 duckdb pg_dump mysqldump"
+
 _UPLOADS = "-T --upload-file --post-file --body-file -K --config"
 _PROXIES = "-x --proxy --socks5 --connect-to --resolve"
 _CURL_VALUED = f"""{_UPLOADS} {_PROXIES} -d --data --data-raw --data-binary --data-urlencode --json -F --form
-    -H --header -X --request -u --user -A --user-agent -e --referer -b --cookie -c --cookie-jar -o --output
-    -w --write-out -m --max-time --connect-timeout --retry --retry-delay --retry-max-time -D --dump-header --cacert --cert
-    --key -E -r --url --noproxy --max-redirs --oauth2-bearer"""
+    -H --header -X --request -u --user -A --user-agent -e --referer -b --cookie -c --cookie-jar -o --output -w
+    --write-out -m --max-time --connect-timeout --retry --retry-delay --retry-max-time -D --dump-header
+    --cacert --cert --key -E -r --url --noproxy --max-redirs --oauth2-bearer"""
 _WGET_VALUED = """-O --output-document -P --directory-prefix -o -T -t -U --timeout --tries --header --post-data
     --post-file --body-file"""
 _SSH_VALUED = "-i -p -P -o -l -F -J -L -R -D -e --exclude --include --rsh"
@@ -52,7 +54,8 @@ def _socket(call: Call) -> str:
     if call.name in ("nc", "ncat", "netcat") and call.has("-e -c --exec --sh-exec"):
         call.flag(risk.EXTERNAL, "hands a program to whoever is at the other end")
     valued = "-w -p -q -W -e -c" if call.name != "ssh" else _SSH_VALUED
-    return call.effects.connect(next(iter(call.operands(valued)), ""), call.read([]))
+    uploads = re.findall(r"\bm?put\s+(\S+)", call.stdin) if call.name.endswith("ftp") else []
+    return call.effects.connect(next(iter(call.operands(valued)), ""), call.read(uploads))
 
 
 def _ssh(call: Call) -> str:
@@ -140,6 +143,6 @@ RULES = {
     """gh glab aws gcloud gsutil az kubectl helm terraform tofu pulumi cdk sam serverless vercel netlify fly flyctl
     heroku firebase wrangler doctl rclone s3cmd vault ansible ansible-playbook mail mailx sendmail mutt ngrok
     cloudflared ssh-copy-id huggingface-cli""": _service,
-    "psql mysql mariadb mongo mongosh redis-cli sqlite3 duckdb pg_dump mysqldump": _database,
+    DATABASES: _database,
     "openssl": _openssl,
 }

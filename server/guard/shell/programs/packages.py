@@ -8,19 +8,20 @@ from bicameral.server.guard.shell.call import Call, after_options
 from bicameral.server.guard.shell.checks import CHECKERS
 from bicameral.server.guard.shell.marks import is_known
 from bicameral.server.guard.shell.programs import unfamiliar
+from bicameral.server.guard.shell.tables import listed
 
 _INSTALLS = frozenset(
-    """install i ci add get update up upgrade uninstall remove rm purge autoremove reinstall sync download fetch require
-    dlx create link restore deps.get dist-upgrade full-upgrade inject tap lock binstall""".split()
+    listed("""install i ci add get update up upgrade uninstall remove rm purge autoremove reinstall sync download fetch require
+    dlx create link restore deps.get dist-upgrade full-upgrade inject tap binstall""")
 )
-_PUBLISHES = frozenset("publish unpublish upload push deploy release yank deprecate login adduser dist-tag".split())
-_GROUPS = frozenset("pip tool mod python self global env toolchain component target nuget pub package".split())
+_PUBLISHES = frozenset(listed("publish unpublish upload push deploy release yank deprecate login adduser dist-tag"))
+_GROUPS = frozenset(listed("pip tool mod python self global env toolchain component target nuget pub package"))
 _VALUED = "-C -w -p --prefix --filter -F --workspace --cwd --dir --directory --project --manifest-path -f -pl -j"
 _DEPLOY_TASK = r"(?:deploy|publish|release)(?:[-:_](?!check|test|notes|dry|build).*)?|.*[-:_](?:deploy|publish)"
 _DATA_LOSS_TASK = r"(?:db|ecto)[:._-](?:drop|reset)|migrate:(?:fresh|reset)"
 _USUALLY_INSTALLED = CHECKERS | frozenset(
-    """prettier biome playwright cypress tsx ts-node vite next nx turbo ng rollup esbuild babel nyc c8 prisma astro
-    tailwindcss react-scripts knip tsup rimraf""".split()
+    listed("""prettier biome playwright cypress tsx ts-node vite next nx turbo ng rollup esbuild babel nyc c8 prisma astro
+    tailwindcss react-scripts knip tsup rimraf""")
 )
 
 
@@ -83,9 +84,10 @@ def _run_package(call: Call) -> str:
 
 
 RULES = {
-    """pip pipx uv poetry pipenv pdm hatch flit twine conda mamba micromamba pixi npm pnpm yarn bundle gem composer
-    cargo rustup go dotnet nuget apt apt-get dnf yum apk zypper pacman brew port snap flatpak choco winget scoop
-    nix-env cpan cpanm luarocks opam cabal stack pod dart flutter nvm pyenv asdf mise sdk corepack vsce pre-commit""": _manager,
+    """pip pipx uv poetry pipenv pdm hatch flit twine conda mamba micromamba pixi npm pnpm yarn bundle gem
+    composer cargo rustup go dotnet nuget apt apt-get dnf yum apk zypper pacman brew port snap flatpak choco
+    winget scoop nix-env cpan cpanm luarocks opam cabal stack pod dart flutter nvm pyenv asdf mise sdk
+    corepack vsce pre-commit""": _manager,
     "make gmake just task rake rails mix mvn mvnw gradle gradlew sbt ninja lerna": _task_runner,
     "npx bunx pnpx uvx": _run_package,
 }

@@ -10,7 +10,8 @@ from bicameral.server.guard.shell.marks import ENVIRONMENT, UNKNOWN, derived
 SOME_FILE = f"./{UNKNOWN}"
 
 _GREP_VALUED = (
-    "-e --regexp -f --file -m -A -B -C -g --glob --iglob -t --type -T --include --exclude --exclude-dir --max-count"
+    "-e --regexp -f --file -m -A -B -C -g --glob --iglob -t --type -T --include --exclude --exclude-dir --max-count "
+    "--context --after-context --before-context --max-depth --max-columns --type-not --replace --sort"
 )
 _SECRET_SEARCH = r"(?i)key|token|secret|pass|cred|auth|aws|api|github|openai|anthropic|url|^\W*$"
 _FIND_ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
@@ -42,7 +43,7 @@ def _sed(call: Call) -> str:
     if not call.has("-i --in-place"):
         return call.read(paths)
     for path in paths:
-        call.effects.write(path)
+        call.effects.write(path, "")
     return ""
 
 
@@ -58,11 +59,16 @@ def _awk(call: Call) -> str:
 
 
 def _jq(call: Call) -> str:
-    program, *paths = call.operands() or [""]
+    program, *paths = [word for word in call.operands() if word not in _jq_variables(call.arguments)] or [""]
     output = call.read(paths)
     for path in paths if call.has("-i --inplace") else []:
         call.effects.write(path)
     return derived(output, ENVIRONMENT) if program in ("env", "$ENV") else output
+
+
+def _jq_variables(arguments: list[str]) -> list[str]:
+    starts = [position + 1 for position, argument in enumerate(arguments) if argument in ("--arg", "--argjson")]
+    return [word for start in starts for word in arguments[start : start + 2]]
 
 
 def _ls(call: Call) -> str:
@@ -90,7 +96,9 @@ def _names_found(arguments: list[str]) -> list[str]:
     names, current = [], UNKNOWN
     for before, (test, value) in zip(["", *arguments], pairwise([*arguments, "-o", ""]), strict=False):
         if test in ("-name", "-iname") and before not in ("!", "-not"):
-            current = value
+            current = value if current == UNKNOWN else f"{current}/{value}"
+        elif test in ("-path", "-ipath") and before not in ("!", "-not"):
+            current = f"{value.removeprefix('./')}/{current}"
         elif test in ("-o", "-or"):
             names += [current] if before != "-prune" or not value else []
             current = UNKNOWN

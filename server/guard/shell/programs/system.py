@@ -3,8 +3,10 @@
 from bicameral.server.guard.shell import risk
 from bicameral.server.guard.shell.call import Call, after_options
 from bicameral.server.guard.shell.marks import SECRET, UNKNOWN, derived
+from bicameral.server.guard.shell.programs.network import DATABASES
+from bicameral.server.guard.shell.tables import listed
 
-_LOOKING = frozenset("status show list list-units list-timers is-active is-enabled cat read print".split())
+_LOOKING = frozenset(listed("status show list list-units list-timers is-active is-enabled cat read print"))
 _CONTAINER_VALUED = """-f --file -p --project-name --profile -H --context --env-file -v --volume --mount -e --env -w
     --workdir -u --user --name --network --platform --entrypoint"""
 
@@ -41,6 +43,13 @@ def _container(call: Call) -> str:
         call.flag(risk.EXTERNAL, "talks to an image registry", words=2)
     elif verb in ("rm", "rmi", "prune") or (verb == "down" and call.has("-v --volumes")):
         call.flag(risk.DESTRUCTIVE, "deletes containers, images or volumes", words=3)
+    elif (
+        verb == "exec"
+        and (inside := after_options(words[1:], _CONTAINER_VALUED)[1:])
+        and inside[0] in DATABASES.split()
+    ):
+        # A container's files are its own, but its database is the project's.
+        return call.walker.run_command(inside, call.stdin)
     elif verb in ("run", "create"):
         inside = after_options(words[1:], _CONTAINER_VALUED)
         options = Call(words[: len(words) - len(inside)], "", call.walker)
