@@ -15,16 +15,16 @@ from bicameral.server.guard.shell.words import Words
 from bicameral.server.guard.shell.wrappers import is_assignment, wrapped_command
 
 CHECKERS = frozenset(
-    listed("""pytest py.test unittest nose2 tox nox mypy pyright basedpyright pylint flake8 pyflakes pycodestyle bandit
-    compileall py_compile doctest lint-imports jest vitest mocha ava tap jasmine tsc vue-tsc svelte-check eslint oxlint
-    stylelint golangci-lint staticcheck gotestsum rspec rubocop phpunit pest phpstan psalm ctest shellcheck bats javac
-    rustc gcc g++ cc c++ clang clang++ xcodebuild swiftlint ktlint sphinx-build webpack""")
+    listed("""pytest py.test unittest nose2 tox nox mypy pyright basedpyright pylint flake8 pyflakes pycodestyle
+    bandit compileall py_compile doctest lint-imports jest vitest mocha ava tap jasmine tsc vue-tsc svelte-check
+    eslint oxlint stylelint golangci-lint staticcheck gotestsum rspec rubocop phpunit pest phpstan psalm ctest
+    shellcheck bats javac rustc gcc g++ cc c++ clang clang++ xcodebuild swiftlint ktlint sphinx-build webpack""")
 )
 _BUILD_BY_DEFAULT = frozenset(("make", "gmake", "ninja", "rake"))
 _TASK_RUNNERS = _BUILD_BY_DEFAULT | frozenset(
-    listed("""npm pnpm yarn bun deno cargo go mvn mvnw gradle gradlew dotnet swift mix sbt just task bazel zig stack cabal dart
-    flutter composer turbo nx lerna ng next vite astro playwright cypress ruff biome meson rails manage.py artisan
-    django-admin hatch poe uv poetry terraform mkdocs pre-commit""")
+    listed("""npm pnpm yarn bun deno cargo go mvn mvnw gradle gradlew dotnet swift mix sbt just task bazel zig stack
+    cabal dart flutter composer turbo nx lerna ng next vite astro playwright cypress ruff biome meson rails manage.py
+    artisan django-admin hatch poe uv poetry terraform mkdocs pre-commit""")
 )
 _CHECK_TASK = (
     r"(?:.*[-:_./])?(?:(?:run|unit)?tests?|t|specs?|e2e|check|lint|build|compile|typecheck|tsc|types|vet|clippy|verify"
@@ -32,8 +32,8 @@ _CHECK_TASK = (
 )
 _TASK_VALUED = "-C -f -j -p -w -pl --prefix --filter --workspace --cwd --dir --manifest-path -x"
 _CHECKS_NOTHING = frozenset(
-    listed("""--help --version --collect-only --co --fixtures --list --listTests --dry-run --exit-zero --init --showConfig
-    --if-present -list""")
+    listed("""--help --version --collect-only --co --fixtures --list --listTests --dry-run --exit-zero --init
+    --showConfig --if-present -list""")
 )
 
 

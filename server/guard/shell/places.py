@@ -7,13 +7,14 @@ from bicameral.server.guard.shell.marks import is_known
 from bicameral.server.guard.shell.tables import listed
 
 _BUILD_FOLDERS = frozenset(
-    listed("""build _build dist out target obj coverage htmlcov node_modules __pycache__ __pypackages__ tmp temp .tmp .cache
-    .venv venv .tox .nox .eggs .pytest_cache .mypy_cache .ruff_cache .hypothesis .ipynb_checkpoints .next .nuxt .output
-    .svelte-kit .turbo .vite .parcel-cache .angular .nyc_output .gradle .build .dart_tool .zig-cache zig-out _site
-    deriveddata cmakefiles test-results playwright-report storybook-static .docusaurus .astro dist-newstyle""")
+    listed("""build _build dist out target obj coverage htmlcov node_modules __pycache__ __pypackages__ tmp temp .tmp
+    .cache .venv venv .tox .nox .eggs .pytest_cache .mypy_cache .ruff_cache .hypothesis .ipynb_checkpoints .next
+    .nuxt .output .svelte-kit .turbo .vite .parcel-cache .angular .nyc_output .gradle .build .dart_tool .zig-cache
+    zig-out _site deriveddata cmakefiles test-results playwright-report storybook-static .docusaurus .astro
+    dist-newstyle""")
 )
-_BUILD_ENDINGS = listed(""".pyc .pyo .py[co] .o .a .so .class .log .tmp .bak .orig .rej .swp .out .egg-info .tsbuildinfo .coverage
-    .coverage.* .ds_store .eslintcache .profraw .gcda .gcno ~""")
+_BUILD_ENDINGS = listed(""".pyc .pyo .py[co] .o .a .so .class .log .tmp .bak .orig .rej .swp .out .egg-info
+    .tsbuildinfo .coverage .coverage.* .ds_store .eslintcache .profraw .gcda .gcno ~""")
 _SOURCE_FOLDERS = frozenset(("src", "lib", "app", "internal", "pkg", "cmd"))
 _AMBIGUOUS_BUILD_FOLDERS = frozenset(("build", "out", "target", "coverage", "dist", "temp", "obj"))
 _TEMPORARY = ("/tmp", "/var/tmp", "/private/tmp", "/var/folders", "/private/var/folders", "/dev/shm")

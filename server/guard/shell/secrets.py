@@ -9,10 +9,11 @@ _FOLDERS = listed(
     "/.ssh/ /.aws/ /.gnupg/ /.azure/ /.kube/ /.config/gcloud/ /.config/gh/ /.password-store/ /library/keychains/ "
     "/.local/share/keyrings/ /run/secrets/ /etc/ssl/private/ /.mozilla/firefox/ /google-chrome/ /google/chrome/"
 )
-_ENDINGS = listed(""".env .pem .key .p12 .pfx .jks .keystore .kdbx .ppk .tfstate /.envrc /.netrc /_netrc /.pgpass /.my.cnf /.npmrc
-    /.pypirc /.git-credentials /.htpasswd /.vault-token /.docker/config.json /.cargo/credentials.toml /.gem/credentials
-    /.m2/settings.xml /etc/shadow /etc/gshadow /etc/sudoers /.bash_history /.zsh_history /.pi/agent/auth.json
-    /.codex/auth.json /.dev.vars /kubeconfig /.s3cfg /.boto /.secrets /terraform.tfvars""")
+_ENDINGS = listed(""".env .pem .key .p12 .pfx .jks .keystore .kdbx .ppk .tfstate /.envrc /.netrc /_netrc /.pgpass
+    /.my.cnf /.npmrc /.pypirc /.git-credentials /.htpasswd /.vault-token /.docker/config.json
+    /.cargo/credentials.toml /.gem/credentials /.m2/settings.xml /etc/shadow /etc/gshadow /etc/sudoers /.bash_history
+    /.zsh_history /.pi/agent/auth.json /.codex/auth.json /.dev.vars /kubeconfig /.s3cfg /.boto /.secrets
+    /terraform.tfvars""")
 _NAMES = (
     r"\.env[._-].*|id_(rsa|dsa|ecdsa|ed25519)[\w-]*|ssh_host_\w+_key"
     r"|\.?(secrets?|credentials|service[-_]?account[\w-]*|client_secret[\w.-]*)\.(json|ya?ml|toml|ini|txt|tfvars)"

@@ -12,9 +12,9 @@ from bicameral.server.guard.shell.tables import listed
 
 _GLOBAL_VALUED = "-C -c --git-dir --work-tree --namespace"
 _READING = frozenset(
-    listed("""status log diff show blame grep ls-files ls-tree rev-parse rev-list describe shortlog cat-file merge-base
-    check-ignore check-attr for-each-ref show-ref name-rev count-objects diff-tree range-diff cherry fsck help version
-    whatchanged""")
+    listed("""status log diff show blame grep ls-files ls-tree rev-parse rev-list describe shortlog cat-file
+    merge-base check-ignore check-attr for-each-ref show-ref name-rev count-objects diff-tree range-diff cherry fsck
+    help version whatchanged""")
 )
 _REMOTE = ("fetch", "pull", "clone", "ls-remote", "send-email", "svn")
 _REMOTE_ACTIONS = {

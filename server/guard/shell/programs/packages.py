@@ -11,8 +11,8 @@ from bicameral.server.guard.shell.programs import unfamiliar
 from bicameral.server.guard.shell.tables import listed
 
 _INSTALLS = frozenset(
-    listed("""install i ci add get update up upgrade uninstall remove rm purge autoremove reinstall sync download fetch require
-    dlx create link restore deps.get dist-upgrade full-upgrade inject tap binstall""")
+    listed("""install i ci add get update up upgrade uninstall remove rm purge autoremove reinstall sync download
+    fetch require dlx create link restore deps.get dist-upgrade full-upgrade inject tap binstall""")
 )
 _PUBLISHES = frozenset(listed("publish unpublish upload push deploy release yank deprecate login adduser dist-tag"))
 _GROUPS = frozenset(listed("pip tool mod python self global env toolchain component target nuget pub package"))
@@ -20,8 +20,8 @@ _VALUED = "-C -w -p --prefix --filter -F --workspace --cwd --dir --directory --p
 _DEPLOY_TASK = r"(?:deploy|publish|release)(?:[-:_](?!check|test|notes|dry|build).*)?|.*[-:_](?:deploy|publish)"
 _DATA_LOSS_TASK = r"(?:db|ecto)[:._-](?:drop|reset)|migrate:(?:fresh|reset)"
 _USUALLY_INSTALLED = CHECKERS | frozenset(
-    listed("""prettier biome playwright cypress tsx ts-node vite next nx turbo ng rollup esbuild babel nyc c8 prisma astro
-    tailwindcss react-scripts knip tsup rimraf""")
+    listed("""prettier biome playwright cypress tsx ts-node vite next nx turbo ng rollup esbuild babel nyc c8 prisma
+    astro tailwindcss react-scripts knip tsup rimraf""")
 )
 
 
