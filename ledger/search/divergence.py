@@ -4,7 +4,7 @@ The answer becomes a warning in an editor, so doubt means no: tiers, exceptions 
 """
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise, product
 from typing import Literal
 
@@ -22,6 +22,7 @@ class Disagreement:
     detail: str
 
 
+@lru_cache(maxsize=100_000)
 def disagreement(first: str, second: str) -> Disagreement | None:
     one, other = read_claim(first), read_claim(second)
     rules = (_rival_choice, _opposite_direction, _differing_value, _negation)

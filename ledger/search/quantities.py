@@ -93,7 +93,8 @@ _QUANTITY = re.compile(
 )
 _NAMED_BOUND = re.compile(r"\b(min|max)(?:imum)?\b", re.IGNORECASE)
 # Dates and the numbers of tickets and documents say where a decision came from, not what it is.
-_REFERENCE = re.compile(r"\b\d{4}-\d\d-\d\d\b|#\d+|\b[A-Z]{2,10}-\d+\b(?<!SHA-256)|\b(?i:sprint|phase|step|issue) \d+")
+_LABEL = "sprint|phase|step|issue|decision|rule|requirement|policy|option|case|feature|number"
+_REFERENCE = re.compile(rf"\b\d{{4}}-\d\d-\d\d\b|#\d+|\b[A-Z]{{2,10}}-\d+\b|\b(?i:{_LABEL}) \d+\b(?!%)")
 
 
 def _quantity(match: re.Match[str], following: str) -> Quantity | None:

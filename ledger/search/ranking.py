@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 # From this confidence up, a match is worth showing to someone who didn't ask for it.
 RELEVANT = 0.5
+# Beside a sure match, a barely relevant one is noise.
+_SHARE_OF_BEST = 0.7
 LONGEST_QUERY = 20_000
 MOST_QUERY_TERMS = 200
 
@@ -94,7 +96,9 @@ class DecisionIndex:
         """The matches that the query is probably about: none, for most queries."""
         if is_too_generic(query):
             return []
-        return [match for match in self.search(query) if match.confidence >= RELEVANT]
+        matches = self.search(query)
+        floor = max(RELEVANT, _SHARE_OF_BEST * matches[0].confidence) if matches else RELEVANT
+        return [match for match in matches if match.confidence >= floor]
 
     def _scores(self, term: str) -> dict[int, float]:
         """For each document, the score of its best stand-in for the term."""

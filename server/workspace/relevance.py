@@ -1,0 +1,105 @@
+"""The live decisions that bear on a piece of work, by three routes: its words, its files, and the code it locates."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from bicameral.ledger.events import Json
+from bicameral.ledger.model import Decision
+from bicameral.ledger.search.ranking import LONGEST_QUERY, Match
+from bicameral.server.workspace import locating
+from bicameral.server.workspace.as_json import decision_json
+from bicameral.server.workspace.catalog import catalog_of
+from bicameral.server.workspace.errors import WorkspaceError
+from bicameral.server.workspace.reports import Report
+from bicameral.server.workspace.snapshot import Snapshot
+from bicameral.server.workspace.verdicts import is_under
+
+MOST_FILES = 1_000
+_HITS_FOLLOWED = 5
+_FILE_NAME = re.compile(r"(?<![\w./-])[\w./-]+\.[A-Za-z]\w{0,7}\b")
+
+
+class Relevant(NamedTuple):
+    report: Report
+    routes: list[str]  # topic, file or code
+
+    def to_json(self) -> Json:
+        return decision_json(self.report) | {"matched_by": self.routes}
+
+
+def join_routes(snapshot: Snapshot, **routes: Sequence[Decision]) -> list[Relevant]:
+    """Each decision once, in the order that the routes gave them."""
+    joined: dict[str, Relevant] = {}
+    for route, decisions in routes.items():
+        for decision in {each.id: each for each in decisions}.values():
+            joined.setdefault(decision.id, Relevant(snapshot.report(decision), [])).routes.append(route)
+    return list(joined.values())
+
+
+def urgent_first(found: Sequence[Relevant], participants: Sequence[str]) -> list[Relevant]:
+    """Drift, then open questions, then the rest. Within each, what the participants themselves said leads."""
+    present = {name.casefold() for name in participants}
+
+    def rank(each: Relevant) -> tuple[bool, ...]:
+        speakers = (name.casefold() for source in each.report.decision.sources for name in source.speakers)
+        return each.report.status != "drifted", each.report.status != "gap", present.isdisjoint(speakers)
+
+    return sorted(found, key=rank)
+
+
+def in_force(snapshot: Snapshot, matches: Sequence[Match]) -> Iterator[Decision]:
+    """The matched decisions. Someone who speaks of a superseded one needs the one that replaced it."""
+    ledger = snapshot.ledger
+    for match in matches:
+        chain = map(ledger.get, [match.id, *ledger.successors(ledger.by_id[match.id])])
+        if live := next((each for each in chain if each and each.is_live), None):
+            yield live
+
+
+def by_files(snapshot: Snapshot, file_paths: Sequence[str]) -> list[Decision]:
+    """Bound in these files or folders, reading a constant from them, or with them in scope. They needn't exist yet."""
+    if len(file_paths) > MOST_FILES:
+        raise WorkspaceError(f"{len(file_paths):,} paths are too many. Give at most {MOST_FILES:,}, or their folders.")
+    paths = {snapshot.workspace.relative(path) for path in file_paths if path.strip()}
+    if not paths:
+        return []
+    for folder in [path for path in paths if (snapshot.workspace.root / path).is_dir()]:
+        paths.update(path for path in snapshot.view.listing.paths if is_under(path, folder))
+    reports = snapshot.reports_reading(paths)
+    return [report.decision for report in reports if report.decision.is_live and _rests_on(report, paths)]
+
+
+def files_named_in(snapshot: Snapshot, topic: str) -> list[str]:
+    """The files with decisions that a prompt names, as in "tidy up login.py"."""
+    names = {name.removeprefix("./") for name in _FILE_NAME.findall(topic[:LONGEST_QUERY])}
+    bound = catalog_of(snapshot.ledger).by_path if names else {}
+    return [
+        path for path in bound if any(f"/{path}".endswith(f"/{name}") or name.endswith(f"/{path}") for name in names)
+    ]
+
+
+def by_located_code(snapshot: Snapshot, topic: str) -> list[Decision]:
+    """Bound to the code that the topic is confidently about. This builds the index if there is none."""
+    by_path = catalog_of(snapshot.ledger).by_path
+    if not by_path:
+        return []
+    hits = locating.locate(snapshot.workspace, topic[:LONGEST_QUERY], _HITS_FOLLOWED)
+    return [
+        decision
+        for hit in hits
+        if hit["confident"]
+        for decision in by_path.get(hit["file_path"], ())
+        for region in snapshot.report(decision).regions
+        if region.path == hit["file_path"]
+        and region.start_line <= hit["lines"][1]
+        and hit["lines"][0] <= region.end_line
+    ]
+
+
+def _rests_on(report: Report, paths: set[str]) -> bool:
+    """A region's reads also hold files that were only looked in, so its constants are asked for themselves."""
+    if any(region.path in paths for region in report.regions) or any(map(report.has_in_scope, paths)):
+        return True
+    places = (region.place for region in report.regions)
+    return any(constant.path in paths for place in places if place for constant in place.capture.constants)
