@@ -9,6 +9,7 @@ from functools import cached_property
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
 
+from bicameral.locator.fingerprint.recovery import errors_in, without_bad_line
 from bicameral.locator.languages import language_for
 from bicameral.locator.model import Span, Symbol
 
@@ -42,6 +43,7 @@ class CodeFile:
         self.text = text
         self._tree: Tree | None = None
         self._edited_tree: Tree | None = None
+        self._bad_line: tuple[int, int] | None = None
         self._cache: dict[Hashable, Any] = {}
 
     @cached_property
@@ -67,6 +69,8 @@ class CodeFile:
             if old_tree and tree.root_node.has_error:
                 # Recovery from an error depends on the old tree, and one text must give one answer.
                 tree = self.language.parse(self.data)
+            if tree.root_node.has_error and self.language.skips_bad_line:
+                tree, self._bad_line = without_bad_line(self.language, self.data, tree) or (tree, None)
             self._tree = tree
         return tree
 
@@ -83,25 +87,13 @@ class CodeFile:
 
     @cached_property
     def has_errors(self) -> bool:
-        return self.language is not None and self.root.has_error
+        return bool(self.errors)
 
     @cached_property
     def errors(self) -> Sequence[tuple[int, int]]:
-        """The bytes that the parser could make no sense of. Whole statements inside an error don't count."""
-        errors = []
-        pending = [self.root] if self.has_errors else []
-        while pending:
-            node = pending.pop()
-            children = node.children
-            faulty = [child for child in children if child.has_error]
-            pending += faulty
-            if node.is_error and children:
-                errors += [child.byte_range for child in children if not (child.child_count or child.is_extra)]
-                errors += [children[0].byte_range] if node.start_point.row == node.end_point.row else []
-            elif not faulty:
-                # Something is missing here, so blame the byte before the gap.
-                errors.append((max(node.end_byte - 1, 0), node.end_byte))
-        return sorted(errors)
+        """The bytes of each syntax error."""
+        tree = self.tree
+        return [self._bad_line] if self._bad_line else errors_in(tree.root_node) if tree else ()
 
     def symbols_named(self, name: str) -> Sequence[Symbol]:
         return self._symbols_by_name.get(name, ())
@@ -132,7 +124,7 @@ class CodeFile:
             return self
         new = CodeFile(self.path, new_text)
         tree = self._tree
-        if tree is not None and not tree.root_node.has_error:
+        if tree is not None and not tree.root_node.has_error and not self._bad_line:
             start = _common_prefix(self.data, new.data)
             tail = _common_prefix(self.data[start:][::-1], new.data[start:][::-1])
             old_end, new_end = len(self.data) - tail, len(new.data) - tail

@@ -12,8 +12,8 @@ from bicameral.locator.fingerprint import stored
 from bicameral.locator.fingerprint.constants import Constant, follow
 from bicameral.locator.fingerprint.excerpt import Cut, cut_out
 from bicameral.locator.fingerprint.form import Form, digest_of, form_of
-from bicameral.locator.fingerprint.lines import surroundings_of
-from bicameral.locator.fingerprint.stored import LINES, Excerpt, excerpt_fields
+from bicameral.locator.fingerprint.lines import place_of
+from bicameral.locator.fingerprint.stored import LINES, Excerpt, excerpt_fields, place_fields
 from bicameral.locator.languages.base import Definition
 from bicameral.locator.model import Span, Symbol
 
@@ -88,8 +88,8 @@ class Capture:
     @cached_property
     def landmarks(self) -> Sequence[str]:
         """Words that any harmless edit leaves in the text, the most distinctive first."""
-        form, data = self.form, self.exact_text.encode()
-        if not self.cut.excerpt.language:
+        form, data, language = self.form, self.exact_text.encode(), self.code.language
+        if language is None or not self.cut.excerpt.language:
             words = set(_WORD.findall(self.exact_text))
         else:
             words = {
@@ -97,10 +97,9 @@ class Capture:
                 for token, start, end in zip(form.tokens, form.starts, form.ends, strict=True)
                 if _WORD.fullmatch(token) and start >= 0 and data[start:end] == token.encode()
             }
-        words -= set(self.cut.outer_locals)
-        return sorted(words, key=lambda word: (-len(word) - 4 * (not word.islower() or "_" in word), word))[
-            :_MAX_LANDMARKS
-        ]
+            words -= {*self.cut.outer_locals, *language.self_names}
+            words = {word for word in words if not language.is_keyword(word)} or words
+        return sorted(words, key=lambda word: (-_distinctiveness(word), word))[:_MAX_LANDMARKS]
 
     def to_json(self) -> dict[str, Any]:
         """What a verdict stores. `stored.read_stored` reads it."""
@@ -119,10 +118,7 @@ class Capture:
         if self.cut.outer_locals:
             fields["outer_locals"] = list(self.cut.outer_locals)
         if excerpt.kind == LINES:
-            own, *twins = surroundings_of(self.code, excerpt, self.cut.outer_locals, self.start_line, self.end_line)
-            fields["surroundings"] = [list(side) for side in own]
-            if twins:
-                fields["twins"] = [[list(side) for side in twin] for twin in twins]
+            fields |= place_fields(place_of(self.code, excerpt, self.cut.outer_locals, self.start_line, self.end_line))
         return fields
 
 
@@ -130,3 +126,8 @@ def _constant_fields(constant: Constant) -> dict[str, Any]:
     fields = {"name": constant.name, "path": constant.path, "keys": list(constant.keys), "text": constant.text}
     implied = {"implied": constant.implied} if constant.implied else {}
     return {**fields, **excerpt_fields(constant.excerpt), **implied}
+
+
+def _distinctiveness(word: str) -> int:
+    is_compound = "_" in word or not word[1:].islower()
+    return len(word) + 4 * is_compound

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from bicameral.locator.fingerprint import stored as stored_form
 from bicameral.locator.fingerprint.capture import Capture
 from bicameral.locator.fingerprint.constants import COMPANION_KEY, Constant, shorten
-from bicameral.locator.fingerprint.edits import Edit, edits_between, likeness
-from bicameral.locator.fingerprint.form import SHAPE, form_of
-from bicameral.locator.fingerprint.stored import LINES, Excerpt, Stored, StoredConstant, read_stored
+from bicameral.locator.fingerprint.edits import edits_between, likeness
+from bicameral.locator.fingerprint.form import SHAPE, Form, form_of
+from bicameral.locator.fingerprint.stored import LINES, MAX_WORD_LENGTH, Excerpt, Stored, StoredConstant, read_stored
 from bicameral.locator.languages import language_named
 from bicameral.locator.model import Span
 
@@ -31,44 +31,55 @@ def same_code(stored: Mapping[str, Any], present: Capture) -> bool:
     The stored text is read again by today's rules, and of what the region rests on, only the parts that the rules of
     its day followed are compared. So an upgrade causes no drift and hides none.
     """
+    if _is_identical(stored, present):
+        return True
     old = read_stored(stored)
     if old is None:
         return False
-    if old.rules == stored_form.RULES_VERSION and old.fingerprint == present.fingerprint:
-        return True
     renames = _renames(old, present)
     old = _with_renamed_keys(old, renames)
-    return _same_region(old, present, renames) and _same_constants(old, present) and not _changed_imports(old, present)
+    if _same_region(old, present, renames):
+        if old.rules == stored_form.RULES_VERSION and _rests_on_more(old, present):
+            return False
+    elif not _is_joined(old, present, renames):
+        return False
+    return _same_constants(old, present) and old.imports.items() <= present.imports.items()
 
 
 def changes(stored: Mapping[str, Any], present: Capture) -> list[Change]:
     """What differs, the region's own edits first. Empty only for the same code."""
+    if same_code(stored, present):
+        return []
     old = read_stored(stored)
     if old is None:
         return [Change("the verified code can't be read", None, present.path, present.span, ())]
-    if same_code(stored, present):
-        return []
     renames = _renames(old, present)
     old = _with_renamed_keys(old, renames)
     found: list[Change] = []
-    if not _same_region(old, present, renames):
+    if not _same_region(old, present, renames) and not _is_joined(old, present, renames):
         for edit in edits_between(*_comparable(old.excerpt, present.cut.excerpt), renames):
             span = present.code.span(present.start_byte + edit.start_byte, present.start_byte + edit.end_byte)
             found.append(Change(edit.phrase, None, present.path, span, ()))
-    is_edited = bool(found)
     found += _constant_changes(old, present)
-    for name in _changed_imports(old, present):
+    # A name that comes or goes with an edit is part of that edit.
+    for name in sorted(old.imports.keys() & present.imports.keys()) if found else {**old.imports, **present.imports}:
         before, now = old.imports.get(name), present.imports.get(name)
-        if (before and now) or not (is_edited or found):
+        if before != now:
             span = present.import_reads.get(name, present.span)
             found.append(Change(_import_phrase(name, before, now), None, present.path, span, ()))
-    return found or list(_constants_gained_or_lost(old, present))
+    return found or [_constant_gained_or_lost(old, present)]
 
 
 def similarity(stored: Mapping[str, Any], present: Capture) -> float:
     """From 0 to 1: how alike the regions' own tokens are."""
     old = read_stored(stored)
     return likeness(*_comparable(old.excerpt, present.cut.excerpt)) if old else 0.0
+
+
+def _is_identical(stored: object, present: Capture) -> bool:
+    if not isinstance(stored, dict) or stored.get("fingerprint") != present.fingerprint:
+        return False
+    return stored.get("rules") == stored_form.RULES_VERSION and read_stored(stored) is not None
 
 
 def _comparable(old: Excerpt, new: Excerpt) -> tuple[Excerpt, Excerpt]:
@@ -102,39 +113,50 @@ def _with_renamed_keys(old: Stored, renames: Mapping[str, str]) -> Stored:
 
 
 def _same_region(old: Stored, present: Capture, renames: Mapping[str, str]) -> bool:
-    before, now = (form_of(excerpt) for excerpt in _comparable(old.excerpt, present.cut.excerpt))
+    excerpts = _comparable(old.excerpt, present.cut.excerpt)
+    before, now = (form_of(excerpt) for excerpt in excerpts)
     if before.digest == now.digest:
         return True
-    if before.blocks != now.blocks:
+    if (before.is_name_kept or now.is_name_kept) and excerpts[0].own_name != excerpts[1].own_name:
         return False
-    tokens = list(before.tokens)
-    for index in before.name_indexes if renames else ():
-        tokens[index] = renames.get(tokens[index], tokens[index])
-    return tokens == now.tokens or (old.excerpt.kind == LINES and _is_joined(old, tokens, now.tokens))
+    return before.blocks == now.blocks and _renamed_tokens(before, renames) == now.tokens
 
 
-def _is_joined(old: Stored, before: Sequence[str], now: Sequence[str]) -> bool:
-    """Whether the lines are as they were, but a formatter has joined them to the code that was around them."""
-    above, below = old.surroundings
-    for start in range(len(now) - len(before) + 1) if before and old.excerpt.language else ():
+def _is_joined(old: Stored, present: Capture, renames: Mapping[str, str]) -> bool:
+    """Whether some lines are as they were, but a formatter has joined them to the code that was around them."""
+    if old.excerpt.kind != LINES or not old.excerpt.language:
+        return False
+    old_form, new_form = (form_of(excerpt) for excerpt in _comparable(old.excerpt, present.cut.excerpt))
+    before, now = _renamed_tokens(old_form, renames), new_form.tokens
+    above, below = old.place.surroundings
+    for start in range(len(now) - len(before) + 1) if before and old_form.blocks == new_form.blocks else ():
         if now[start] == before[0] and now[start : start + len(before)] == before:
             head, tail = (
-                tuple(token for token in side if not token.startswith(SHAPE))
+                tuple(token[:MAX_WORD_LENGTH] for token in side if not token.startswith(SHAPE))
                 for side in (now[:start], now[start + len(before) :])
             )
-            if above[len(above) - len(head) :] == head and below[: len(tail)] == tail:
+            if (head or tail) and above[len(above) - len(head) :] == head and below[: len(tail)] == tail:
                 return True
     return False
 
 
+def _renamed_tokens(form: Form, renames: Mapping[str, str]) -> list[str]:
+    tokens = list(form.tokens)
+    for index in form.name_indexes if renames else ():
+        tokens[index] = renames.get(tokens[index], tokens[index])
+    return tokens
+
+
+def _rests_on_more(old: Stored, present: Capture) -> bool:
+    has_more_constants = _by_key(present.constants).keys() - _by_key(old.constants).keys()
+    return bool(has_more_constants or present.imports.keys() - old.imports.keys())
+
+
 def _same_constants(old: Stored, present: Capture) -> bool:
-    before, now = _by_key(old.constants), _by_key(present.constants)
-    is_strict = old.rules == stored_form.RULES_VERSION and old.excerpt.kind != LINES
-    if is_strict and before.keys() != now.keys():
-        return False
+    now = _by_key(present.constants)
     return all(
         len(values) == len(now.get(key, ())) and all(map(_same_value, values, now[key]))
-        for key, values in before.items()
+        for key, values in _by_key(old.constants).items()
     )
 
 
@@ -148,12 +170,7 @@ def _by_key(constants: Iterable[StoredConstant | Constant]) -> dict[str, list[St
 
 def _same_value(old: StoredConstant | Constant, new: StoredConstant | Constant) -> bool:
     before, now = _comparable(old.excerpt, new.excerpt)
-    return old.implied == new.implied and form_of(before).digest == form_of(now).digest
-
-
-def _changed_imports(old: Stored, present: Capture) -> list[str]:
-    names = {**old.imports, **present.imports} if old.rules == stored_form.RULES_VERSION else old.imports
-    return [name for name in names if old.imports.get(name) != present.imports.get(name)]
+    return old.implied == new.implied and form_of(before).tokens == form_of(now).tokens
 
 
 def _constant_changes(old: Stored, present: Capture) -> Iterator[Change]:
@@ -179,27 +196,24 @@ def _constant_changes(old: Stored, present: Capture) -> Iterator[Change]:
 def _value_phrase(old: StoredConstant | Constant, new: Constant) -> str:
     before = old.implied or old.excerpt.text
     if old.implied == new.implied and max(len(before), len(new.text)) > _MAX_QUOTED_VALUE:
-        edits: list[Edit] = edits_between(*_comparable(old.excerpt, new.excerpt), {})
+        edits = edits_between(*_comparable(old.excerpt, new.excerpt), {})
         return f"{new.name} changed: {edits[0].phrase}" + (", and more" if len(edits) > 1 else "")
     if old.implied == new.implied:
         return f"{new.name} changed from {shorten(old.excerpt.text)} to {shorten(new.text)}"
     return f"{new.name} changed from {shorten(before)} to {new.value}"
 
 
-def _constants_gained_or_lost(old: Stored, present: Capture) -> Iterator[Change]:
+def _constant_gained_or_lost(old: Stored, present: Capture) -> Change:
     before, now = _by_key(old.constants), _by_key(present.constants)
-    lost = [values[0] for key, values in before.items() if key not in now]
-    gained = [constant for constant in present.constants if not before.keys() >= set(constant.keys)]
-    if lost:
-        phrase = f"{lost[0].name} is no longer defined as {shorten(lost[0].excerpt.text)}"
-        yield Change(phrase, lost[0].name, present.path, present.span, ())
-    elif gained:
-        first = gained[0]
-        yield Change(
-            f"{first.name} is now defined as {first.value}", first.name, first.path, first.span, (*first.reads,)
-        )
-    else:
-        yield Change("the constants that it reads changed", None, present.path, present.span, ())
+    for key, (lost, *_) in before.items():
+        if key not in now:
+            phrase = f"{lost.name} is no longer defined as {shorten(lost.excerpt.text)}"
+            return Change(phrase, lost.name, present.path, present.span, ())
+    for gained in present.constants:
+        if not before.keys() >= set(gained.keys):
+            phrase = f"{gained.name} is now defined as {gained.value}"
+            return Change(phrase, gained.name, gained.path, gained.span, tuple(gained.reads))
+    return Change("the constants that it reads changed", None, present.path, present.span, ())
 
 
 def _import_phrase(name: str, before: str | None, now: str | None) -> str:

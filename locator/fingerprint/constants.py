@@ -14,7 +14,7 @@ from bicameral.locator.languages.base import Definition, Outside, Target
 from bicameral.locator.model import Span
 
 COMPANION_KEY = "(companion)"
-_MAX_VALUE_LENGTH = 60
+MAX_SHORT_LENGTH = 60
 
 
 @dataclass(slots=True)
@@ -95,7 +95,7 @@ def follow(
 
 def shorten(text: str) -> str:
     text = " ".join(line.strip() for line in text.strip().split("\n"))
-    return text if len(text) <= _MAX_VALUE_LENGTH else text[: _MAX_VALUE_LENGTH - 1].rstrip() + "…"
+    return text if len(text) <= MAX_SHORT_LENGTH else text[: MAX_SHORT_LENGTH - 1].rstrip() + "…"
 
 
 def _targets(files: Files, code: CodeFile, scope: str, reference: Reference) -> Iterable[Target]:
@@ -112,6 +112,5 @@ def _targets(files: Files, code: CodeFile, scope: str, reference: Reference) -> 
 
 def _key(path: tuple[str, ...], reader: Excerpt) -> str:
     """A reference's spelling, in a way that outlasts a rename of the symbol or of its class."""
-    own_name = reader.text.encode()[slice(*reader.name_bytes)].decode(errors="replace")
-    head = "(class)" if path[0] == reader.class_name else "(self)" if path[0] == own_name else path[0]
+    head = "(class)" if path[0] == reader.class_name else "(self)" if path[0] == reader.own_name else path[0]
     return ".".join((head, *path[1:]))

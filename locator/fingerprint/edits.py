@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from os.path import commonprefix
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
-from bicameral.locator.fingerprint.constants import shorten
+from bicameral.locator.fingerprint.constants import MAX_SHORT_LENGTH, shorten
 from bicameral.locator.fingerprint.form import LOCAL, SHAPE, Form, form_of
 from bicameral.locator.fingerprint.stored import Excerpt
 
@@ -41,6 +43,10 @@ class _Side:
     def text(self, start: int, end: int) -> str:
         return self.data[slice(*self.extent(start, end))].decode(errors="replace")
 
+    def shapes(self) -> list[Sequence[str]]:
+        """For each word, the shape tokens before it."""
+        return [self.form.tokens[start + 1 : end] for start, end in pairwise((-1, *self.indexes))]
+
     def starts_line(self, word: int) -> bool:
         if not 0 < word < len(self.words):
             return True
@@ -61,6 +67,10 @@ def edits_between(old_excerpt: Excerpt, new_excerpt: Excerpt, renames: Mapping[s
     _match_locals(old, new)
     hunks = _hunks(old, new)
     edits = []
+    old_name, new_name = old_excerpt.own_name, new_excerpt.own_name
+    if old_name != new_name and (old.form.is_name_kept or new.form.is_name_kept):
+        phrase = f"{old_name} renamed to {new_name}, though it may be called by its name from elsewhere"
+        edits.append(Edit(phrase, *new_excerpt.name_bytes))
     removed = {tuple(old.words[a:b]) for a, b, c, d in hunks if c == d}
     added = {tuple(new.words[c:d]) for a, b, c, d in hunks if a == b}
     for a, b, c, d in hunks[:_MAX_EDITS]:
@@ -140,7 +150,10 @@ def _slid_to_line_start(old: _Side, new: _Side, hunk: tuple[int, int, int, int])
 
 
 def _phrase(before: str, now: str) -> str:
+    if before and now and shorten(before) == shorten(now) and before.split() == now.split():
+        return f"white space changed in {_quote(now)}"
     if before and now:
+        before, now = _from_first_difference(before, now)
         return f"{_quote(before)} changed to {_quote(now)}"
     text, verb = (before, "removed") if before else (now, "added")
     if text.startswith("@") and "\n" not in text and len(text) > 1:
@@ -152,15 +165,29 @@ def _change_of_shape(old: _Side, new: _Side) -> Edit:
     """The same words, grouped or nested in another way."""
     if old.form.blocks != new.form.blocks:
         return Edit("the lines moved into or out of a block", *new.extent(0, len(new.words)))
-    pairs = enumerate(zip(old.form.tokens, new.form.tokens, strict=False))
-    index = next((i for i, (before, now) in pairs if before != now and (before + now).strip()), 0)
-    word = min(sum(position < index for position in new.indexes), len(new.words) - 1)
-    start, end = new.line_around(new.extent(word, word + 1)[0])
+    old_shapes, new_shapes = old.shapes(), new.shapes()
+    differing = [word for word, (a, b) in enumerate(zip(old_shapes, new_shapes, strict=False)) if a != b]
+    if not differing:
+        return Edit("a name now stands for another variable", *new.extent(0, len(new.words)))
+    first = differing[0]
+    start, end = new.line_around(new.extent(first, first + 1)[0])
     now = new.data[start:end].decode(errors="replace")
-    before = old.data[slice(*old.line_around(old.extent(word, word + 1)[0]))].decode(errors="replace")
+    before = old.data[slice(*old.line_around(old.extent(first, first + 1)[0]))].decode(errors="replace")
     if before.split() == now.split():
         return Edit(f"{_quote(now)} moved into or out of a block", start, end)
-    return Edit(f"{_quote(before)} changed to {_quote(now)}", start, end)
+    if old.starts_line(first) != new.starts_line(first):
+        verb = "added" if new.starts_line(first) else "removed"
+        return Edit(f"a line break was {verb} after {_quote(new.text(first - 1, first))}", start, end)
+    return Edit(_phrase(before, now), start, end)
+
+
+def _from_first_difference(before: str, now: str) -> tuple[str, str]:
+    """Long texts are cut short, so start them near where they differ."""
+    shared = len(commonprefix([before, now]))
+    if shared < 20 or max(len(before), len(now)) <= MAX_SHORT_LENGTH:
+        return before, now
+    start = before.rfind(" ", shared - 20, shared - 5) + 1 or shared - 10
+    return "…" + before[start:], "…" + now[start:]
 
 
 def _quote(text: str) -> str:

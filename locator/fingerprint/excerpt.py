@@ -56,6 +56,10 @@ def _cut_out(code: CodeFile, start_byte: int, end_byte: int, kind: str, scope: s
             if (form := form_of(excerpt)).is_frame_sound:
                 break
     is_broken = form.is_broken or (code.has_errors and language.is_damaged(code, start_byte, end_byte))
+    if code.has_errors and not form.is_frame_sound and not is_broken:
+        alone = CodeFile(code.path, excerpt.before + excerpt.text + excerpt.after)
+        low = len(excerpt.before.encode())
+        is_broken = language.is_damaged(alone, low, low + end_byte - start_byte)
     form = form._replace(references=[Reference(*reference[:4], start_byte) for reference in form.references])
 
     for node in path:

@@ -15,8 +15,6 @@ from bicameral.locator.fingerprint.writer import CLOSE, OPEN, Scope, Use, Variab
 from bicameral.locator.languages import language_named
 
 if TYPE_CHECKING:
-    from tree_sitter import Node
-
     from bicameral.locator.languages.base import Language
 
 LOCAL = "\x03"
@@ -55,6 +53,7 @@ class Form(NamedTuple):
     references: Sequence[Reference] = ()
     locals: Sequence[Local] = ()
     name_indexes: Sequence[int] = ()  # the tokens that could be locals of a function around the excerpt
+    is_name_kept: bool = False  # the symbol's own name, which is never among the tokens, counts
     is_broken: bool = False
     is_frame_sound: bool = True
 
@@ -93,11 +92,13 @@ def _code_form(language: Language, excerpt: Excerpt) -> Form:
     low, high = len(before), len(before) + len(text)
     data = before + text + excerpt.after.encode()
     root = language.parse(data).root_node
-    writer = Writer(language, data, (low, high))
+    writer = Writer(language, data, (low, high), excerpt.kind)
     language.write(writer, root)
 
     tokens = [token for token, _ in writer.tokens]
-    references, name_indexes = _settle_names(writer, tokens, excerpt, root)
+    references, name_indexes = _settle_names(writer, tokens, excerpt)
+    name = excerpt.own_name and root.descendant_for_byte_range(*(low + byte for byte in excerpt.name_bytes))
+    is_name_kept = bool(name and language.keeps_name(name))
     kept = _indexes_in_region(writer)
     blocks = _blocks_around(language, tokens[: kept[0]]) if kept and excerpt.kind == LINES else ()
     places = {index: place for place, index in enumerate(kept)} if name_indexes else {}
@@ -107,11 +108,12 @@ def _code_form(language: Language, excerpt: Excerpt) -> Form:
         canonical,
         array("i", [start - low for start, _ in extents]),
         array("i", [end - low for _, end in extents]),
-        digest_of((*blocks, *canonical)),
+        digest_of((excerpt.own_name if is_name_kept else "", *blocks, *canonical)),
         blocks,
         references,
         [_local(writer, variable) for variable in writer.variables],
         array("i", [places[index] for index in name_indexes if index in places]),
+        is_name_kept=is_name_kept,
         is_broken=any(start < high and end > low for start, end in writer.errors),
         is_frame_sound=not root.has_error,
     )
@@ -134,15 +136,12 @@ def _indexes_in_region(writer: Writer) -> list[int]:
     return inside[first:last]
 
 
-def _settle_names(writer: Writer, tokens: list[str], excerpt: Excerpt, root: Node) -> tuple[list[Reference], list[int]]:
+def _settle_names(writer: Writer, tokens: list[str], excerpt: Excerpt) -> tuple[list[Reference], list[int]]:
     """Number the locals, blank the symbol's own name and its class's, and list what is left."""
     low, high = writer.region
     language = writer.language
     name_range = (low + excerpt.name_bytes[0], low + excerpt.name_bytes[1])
-    name_node = root.descendant_for_byte_range(*name_range) if excerpt.name_bytes[1] else None
-    own_name = ""
-    if name_node and not language.keeps_name(name_node):
-        own_name = writer.data[name_range[0] : name_range[1]].decode(errors="replace")
+    own_name = excerpt.own_name
     is_bare_name_own = excerpt.kind != "method" or language.has_implicit_self
 
     numbers: dict[Variable, str] = {}
@@ -165,7 +164,7 @@ def _settle_names(writer: Writer, tokens: list[str], excerpt: Excerpt, root: Nod
         is_on_self = name in language.self_names or tokens[index] in (OWN_CLASS, OWN_NAME)
         if is_on_self and excerpt.kind == "method" and use.path[1:2] == [own_name]:
             tokens[use.token_indexes[1]] = OWN_NAME
-        if use.start_byte != name_range[0] or not name_node:
+        if use.start_byte != name_range[0] or not own_name:
             head = (variable.alias if variable and (is_inner or variable.alias) else (name,)) or ()
             if head:
                 is_in_function = use.scope.enclosing("function", "class").kind == "function"

@@ -10,12 +10,12 @@ from rapidfuzz.distance import Indel, LCSseq
 from bicameral.locator.code_file import CodeFile
 from bicameral.locator.fingerprint.excerpt import framed
 from bicameral.locator.fingerprint.form import LOCAL, SHAPE, Form, form_of
-from bicameral.locator.fingerprint.stored import LINES, Excerpt, Stored, Surroundings, read_stored
+from bicameral.locator.fingerprint.stored import LINES, MAX_WORD_LENGTH, Excerpt, Place, Surroundings, read_stored
 
 _CONTEXT_TOKENS = 12
+_JOINABLE_TOKENS = 60  # as many as a formatter may put on one line
 _CONTEXT_LINES = 3
-_MAX_CONTEXT_TOKEN_LENGTH = 60
-_MAX_TWINS = 24
+_MAX_TWINS = 16
 _MIN_SIMILARITY = 0.5
 
 
@@ -38,8 +38,13 @@ def find_lines(stored: Mapping[str, Any], code: CodeFile, start_line: int, end_l
         excerpt = excerpt._replace(language=code.language.name)
     else:
         excerpt = excerpt._replace(language="")
+    width = _CONTEXT_TOKENS if excerpt.language else _CONTEXT_LINES
+    above, below = old.place.surroundings
+    is_whole_file = start_line <= 1 and end_line >= len(code.lines)
+    twins = old.place.twins + (old.place.far_twins if is_whole_file else ())
+    place = Place(Surroundings(above[-width:], below[:width]), twins, ())
     copies = list(_literal_copies(excerpt.text, code, start_line, end_line))
-    if len(copies) == 1 and not old.twins and _is_read_alike(excerpt, code, *copies[0]):
+    if len(copies) == 1 and not twins and _is_read_alike(excerpt, code, *copies[0]):
         return copies[0]
 
     wanted = _words_of(excerpt, old.outer_locals)
@@ -47,34 +52,44 @@ def find_lines(stored: Mapping[str, Any], code: CodeFile, start_line: int, end_l
     if not wanted.loose:
         return None
     size = len(wanted.loose)
-    matches = [index for index in _matches(wanted, words) if not _is_twin(old, words, index, index + size)]
+    matches = [index for index in _matches(wanted, words) if not _is_twin(place, words, index, index + size)]
     if matches:
         first = max(
             matches,
             key=lambda index: (
-                _fit(old.surroundings, words, index, index + size) + (words.named[index : index + size] == wanted.named)
+                _fit(place.surroundings, words, index, index + size)
+                + (words.named[index : index + size] == wanted.named)
             ),
         )
         found = words.start_lines[first], words.end_lines[first + size - 1]
         return next((copy for copy in copies if copy[0] <= found[0] and found[1] <= copy[1]), found)
-    stretch = _closest_stretch(old, wanted, words)
+    stretch = _closest_stretch(place.surroundings, wanted, words, excerpt.language)
     return stretch and (words.start_lines[stretch[0]], words.end_lines[stretch[1] - 1])
 
 
-def surroundings_of(
-    code: CodeFile, excerpt: Excerpt, outer_locals: Collection[str], start_line: int, end_line: int
-) -> list[Surroundings]:
-    """What is around these lines, and then what is around each of their nearest twins in the file."""
-    words = _words_between(code, excerpt.language, 1, len(code.lines))
+def place_of(code: CodeFile, excerpt: Excerpt, outer_locals: Collection[str], start_line: int, end_line: int) -> Place:
+    """What is around these lines in their symbol, and around each of their twins."""
     wanted = _words_of(excerpt, outer_locals)
-    inside = [i for i, line in enumerate(words.start_lines) if line <= end_line and words.end_lines[i] >= start_line]
+    symbol = code.symbol_around(start_line, end_line)
+    whole_file = _words_between(code, excerpt.language, 1, len(code.lines))
+    near = _words_between(code, excerpt.language, symbol.start_line, symbol.end_line) if symbol else whole_file
+    inside = [i for i, line in enumerate(near.start_lines) if line <= end_line and near.end_lines[i] >= start_line]
     if not inside:
-        return [Surroundings((), ())]
-    width = _CONTEXT_TOKENS if excerpt.language else _CONTEXT_LINES
-    size = len(wanted.loose)
-    twins = sorted((i for i in _matches(wanted, words) if i != inside[0]), key=lambda i: abs(i - inside[0]))
-    stretches = [(inside[0], inside[-1] + 1), *((index, index + size) for index in twins[:_MAX_TWINS])]
-    return [_around(words, start, end, width) for start, end in stretches]
+        return Place(Surroundings((), ()), (), ())
+
+    def twins_in(words: _Words, first_line: int, last_line: int) -> tuple[Surroundings, ...]:
+        """Outside these lines, the nearest first."""
+        size = len(wanted.loose)
+        starts = [i for i in _matches(wanted, words) if not first_line <= words.start_lines[i] <= last_line]
+        starts.sort(key=lambda index: abs(words.start_lines[index] - start_line))
+        width = _CONTEXT_TOKENS if excerpt.language else _CONTEXT_LINES
+        return tuple(_around(words, index, index + size, width) for index in starts[:_MAX_TWINS])
+
+    return Place(
+        _around(near, inside[0], inside[-1] + 1, _JOINABLE_TOKENS if excerpt.language else _CONTEXT_LINES),
+        twins_in(near, near.start_lines[inside[0]], near.start_lines[inside[0]]),
+        twins_in(whole_file, symbol.start_line, symbol.end_line) if symbol else (),
+    )
 
 
 def _literal_copies(text: str, code: CodeFile, start_line: int, end_line: int) -> Iterator[tuple[int, int]]:
@@ -145,7 +160,7 @@ def _matches(wanted: _Words, words: _Words) -> Iterator[int]:
 
 def _around(words: _Words, start: int, end: int, width: int) -> Surroundings:
     above, below = words.named[max(start - width, 0) : start], words.named[end : end + width]
-    return Surroundings(*(tuple(word[:_MAX_CONTEXT_TOKEN_LENGTH] for word in side) for side in (above, below)))
+    return Surroundings(*(tuple(word[:MAX_WORD_LENGTH] for word in side) for side in (above, below)))
 
 
 def _fit(old: Surroundings, words: _Words, start: int, end: int) -> float:
@@ -163,18 +178,18 @@ def _side_fit(old: Sequence[str], new: Sequence[str]) -> float:
     return sum(Indel.normalized_similarity(old[:length], new[:length]) for length in lengths) / len(lengths)
 
 
-def _is_twin(old: Stored, words: _Words, start: int, end: int) -> bool:
+def _is_twin(old: Place, words: _Words, start: int, end: int) -> bool:
     own = _fit(old.surroundings, words, start, end)
     return any(_fit(twin, words, start, end) > own for twin in old.twins)
 
 
-def _closest_stretch(old: Stored, wanted: _Words, words: _Words) -> tuple[int, int] | None:
+def _closest_stretch(old: Surroundings, wanted: _Words, words: _Words, language: str) -> tuple[int, int] | None:
     """The run of whole lines most like the old ones, by content and by surroundings."""
     count, size = len(words.named), len(wanted.named)
     edges = [0, *(i for i in range(1, count) if words.start_lines[i] > words.end_lines[i - 1]), count]
-    is_plain = not old.excerpt.language
+    is_plain = not language
     copies = [(index, index + size) for index in _matches(wanted, words)]
-    above, below = old.surroundings
+    above, below = old
     width = max(len(above), len(below))
 
     def likeness(start: int, end: int) -> float:
@@ -202,6 +217,6 @@ def _closest_stretch(old: Stored, wanted: _Words, words: _Words) -> tuple[int, i
             is_neighbour = (
                 _side_fit(below, words.named[start:]) == 1 or _side_fit(above[::-1], sides[end].above[::-1]) == 1
             )
-            if (content >= _MIN_SIMILARITY or fit >= 0.9) and not is_neighbour and content + fit > best_score:
-                best, best_score = (start, end), content + fit
+            if (content >= _MIN_SIMILARITY or fit >= 0.9) and not is_neighbour and content + 2 * fit > best_score:
+                best, best_score = (start, end), content + 2 * fit
     return best

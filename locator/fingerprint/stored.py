@@ -8,6 +8,7 @@ RULES_VERSION = 1
 
 LINES = "lines"
 VALUE = "value"
+MAX_WORD_LENGTH = 60  # in surroundings
 
 
 class Excerpt(NamedTuple):
@@ -20,6 +21,10 @@ class Excerpt(NamedTuple):
     after: str = ""
     name_bytes: tuple[int, int] = (0, 0)  # the symbol's own name in the text
     class_name: str = ""  # of the class around it
+
+    @property
+    def own_name(self) -> str:
+        return self.text.encode()[slice(*self.name_bytes)].decode(errors="replace") if self.name_bytes[1] else ""
 
 
 class StoredConstant(NamedTuple):
@@ -37,6 +42,14 @@ class Surroundings(NamedTuple):
     below: tuple[str, ...]
 
 
+class Place(NamedTuple):
+    """What tells some lines from others just like them."""
+
+    surroundings: Surroundings
+    twins: tuple[Surroundings, ...]  # in the same symbol
+    far_twins: tuple[Surroundings, ...]  # elsewhere in the file
+
+
 class Stored(NamedTuple):
     rules: int
     fingerprint: str
@@ -44,8 +57,7 @@ class Stored(NamedTuple):
     constants: tuple[StoredConstant, ...]
     imports: Mapping[str, str]
     outer_locals: tuple[str, ...]
-    surroundings: Surroundings
-    twins: tuple[Surroundings, ...]  # of identical lines elsewhere in the file
+    place: Place
 
 
 def read_stored(stored: object) -> Stored | None:
@@ -61,8 +73,11 @@ def read_stored(stored: object) -> Stored | None:
             tuple(_read_constant(_typed(constant, dict)) for constant in _typed(fields["constants"], list)),
             {_text(name): _text(origin) for name, origin in _typed(fields.get("imports", {}), dict).items()},
             _texts(fields.get("outer_locals", [])),
-            _read_surroundings(fields.get("surroundings", [[], []])),
-            tuple(_read_surroundings(twin) for twin in fields.get("twins", [])),
+            Place(
+                _read_surroundings(fields.get("surroundings", [[], []])),
+                tuple(map(_read_surroundings, fields.get("twins", []))),
+                tuple(map(_read_surroundings, fields.get("far_twins", []))),
+            ),
         )
     except (KeyError, TypeError, ValueError):
         return None
@@ -77,6 +92,15 @@ def excerpt_fields(excerpt: Excerpt) -> dict[str, Any]:
         "after": excerpt.after,
         "name_bytes": list(excerpt.name_bytes) if excerpt.name_bytes[1] else None,
         "class_name": excerpt.class_name,
+    }
+    return {key: value for key, value in fields.items() if value}
+
+
+def place_fields(place: Place) -> dict[str, Any]:
+    fields = {
+        "surroundings": [list(side) for side in place.surroundings],
+        "twins": [[list(side) for side in twin] for twin in place.twins],
+        "far_twins": [[list(side) for side in twin] for twin in place.far_twins],
     }
     return {key: value for key, value in fields.items() if value}
 

@@ -62,10 +62,11 @@ class Use:
 
 
 class Writer:
-    def __init__(self, language: Language, data: bytes, region: tuple[int, int]) -> None:
+    def __init__(self, language: Language, data: bytes, region: tuple[int, int], region_kind: str) -> None:
         self.language = language
         self.data = data
         self.region = region
+        self.region_kind = region_kind
         self.tokens: list[tuple[str, tuple[int, int]]] = []
         self.uses: list[Use] = []
         self.variables: list[Variable] = []
@@ -97,9 +98,16 @@ class Writer:
         self.tokens.append((OPEN + node.type, extent))
         if self._has_hidden_text or self.language.trailing_tokens or node.is_error:
             self._write_children_with_care(node, children)
-        else:
+        elif self._depth > MAX_DEPTH:
             for child in children:
-                self.visit(child)
+                self._write_plainly(child)
+        else:
+            # `visit`, spelled out, since most nodes pass through here.
+            rule_for, default = self._table.get, Writer.default
+            self._depth += 1
+            for child in children:
+                rule_for(child.kind_id, default)(self, child)
+            self._depth -= 1
         self.tokens.append((CLOSE, extent))
 
     def group(self, kind: str, node: Node, children: Iterable[Node], brackets: str = "") -> None:
@@ -161,12 +169,7 @@ class Writer:
             elif child.child_count:
                 self.default(child)
             else:
-                start, end = self.bare(owner).byte_range
-                if self.uses and (use := self.uses[-1]).start_byte >= owner.start_byte and use.end_byte == end:
-                    if not self.data[start : use.start_byte].strip(b"( \t\n"):
-                        use.path.append(self.text(child))
-                        use.token_indexes.append(len(self.tokens))
-                        use.end_byte = child.end_byte
+                self._extend_use(self.bare(owner), child)
                 self.leaf(child)
         self.close(node)
 
@@ -204,6 +207,19 @@ class Writer:
         while node.type in self.language.transparent and len(parts := self.parts(node)) == 1:
             node = parts[0]
         return node
+
+    def _extend_use(self, owner: Node, name: Node) -> None:
+        start, end = owner.byte_range
+        use = self.uses[-1] if self.uses else None
+        if (
+            use
+            and use.end_byte == end
+            and start <= use.start_byte
+            and not self.data[start : use.start_byte].strip(b"( \t\n")
+        ):
+            use.path.append(self.text(name))
+            use.token_indexes.append(len(self.tokens))
+            use.end_byte = name.end_byte
 
     def _add_variable(self, node: Node, scope: Scope, visible_from: int) -> Variable | None:
         name = self.text(node)

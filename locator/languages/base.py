@@ -59,6 +59,7 @@ class Language:
     # Lists of statements or members, whose other items can be cut away to leave a region that still parses.
     containers: Collection[str] = ()
     preamble = ""  # what any file must start with
+    skips_bad_line = False  # where the grammar knows all valid code, an error is a slip and its line can be read around
 
     # The canonical form. Whatever these don't mention is kept, token for token, with the tree's shape.
     comments: Collection[str] = ("comment",)
@@ -168,6 +169,13 @@ class Language:
     def is_damaged(self, code: CodeFile, start_byte: int, end_byte: int) -> bool:
         """Whether a syntax error touches these bytes. Asked only of files that have one."""
         return any(start < end_byte and max(end, start + 1) > start_byte for start, end in code.errors)
+
+    def suspect_bytes(self, data: bytes) -> Iterable[int]:
+        """Where a file's syntax error is, if there is a better way to tell than the tree."""
+        return ()
+
+    def is_keyword(self, word: str) -> bool:
+        return word.lower() in ("true", "false", "none", "null") or bool(self.syntax.id_for_node_kind(word, False))
 
     @cached_property
     def syntax(self) -> tree_sitter.Language:

@@ -10,6 +10,9 @@ from bicameral.locator.fingerprint.capture import capture_symbol
 class MemoryFiles:
     def __init__(self, texts):
         self.files = {path: CodeFile(path, text) for path, text in texts.items()}
+        self._by_name = {}
+        for path in texts:
+            self._by_name.setdefault(posixpath.basename(path), []).append(path)
 
     def code(self, path):
         return self.files.get(path)
@@ -18,7 +21,7 @@ class MemoryFiles:
         return [path for path in self.files if posixpath.dirname(path) == folder]
 
     def paths_ending(self, suffix):
-        return [path for path in self.files if path == suffix or path.endswith("/" + suffix)]
+        return [path for path in self._by_name.get(posixpath.basename(suffix), ()) if f"/{path}".endswith(f"/{suffix}")]
 
 
 def capture(texts, path=None, name=None):

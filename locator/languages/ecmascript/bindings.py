@@ -189,12 +189,11 @@ class _Reader:
         is_plain = node.type == "assignment_expression"
         if path[0] == "exports" and value and len(path) <= 2:
             key, binding = EXPORT + (path[1] if path[1:] else WHOLE_MODULE), _binding_for(value)
-        elif value and is_plain and len(path) > 1:
-            key, binding = ".".join(word for word in path if word != "prototype"), _binding_for(value)
-        elif path[0] in self.bindings:
-            key, binding = path[0], _binding_for(value) if value and is_plain else Value(*node.byte_range)
         else:
-            return
+            key = ".".join(
+                word for word in (path[:-1] if node.type == "call_expression" else path) if word != "prototype"
+            )
+            binding = _binding_for(value) if value and is_plain else Value(*node.byte_range)
         known = self.bindings.setdefault(key, [])
         known += [test for test in conditions if not isinstance(binding, Code) and test not in known]
         known.append(binding)

@@ -9,6 +9,7 @@ from tree_sitter import Node
 
 from bicameral.locator.code_file import CodeFile, Files
 from bicameral.locator.fingerprint.form import Reference
+from bicameral.locator.fingerprint.recovery import start_of_decorators
 from bicameral.locator.languages.base import Definition, Language, Target
 from bicameral.locator.languages.ecmascript import outline
 from bicameral.locator.languages.ecmascript.lookup import Lookup
@@ -44,6 +45,7 @@ class EcmaScript(Language):
     )
     self_names = frozenset({"this"})
     resolves_outer_locals = True
+    skips_bad_line = True
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -81,6 +83,9 @@ class EcmaScript(Language):
         is_private = any(child.text == b"private" for child in member.children if child.end_byte <= name.start_byte)
         has_bases = holder.type == "class_body" and user and any(c.type == "class_heritage" for c in user.children)
         return bool(has_bases) and not is_private
+
+    def is_damaged(self, code: CodeFile, start_byte: int, end_byte: int) -> bool:
+        return super().is_damaged(code, start_of_decorators(code, start_byte), end_byte)
 
     def _outline(self, code: CodeFile) -> outline.Outline:
         return code.cached("outline", lambda: outline.join_namesakes(code, Language.symbols(self, code)))

@@ -27,6 +27,7 @@ from bicameral.locator.languages.ecmascript.modules import find_module, is_packa
 IMPORTED = "(import)"
 _MAX_STEPS = 400
 _MAX_DEPTH = 24
+_MODULE_BINDING = rb"(?:export[ \t]+)?(?:const|let|var|enum)[ \t]+(?:\{[^}\n]*)?|import\b.*|(?:module\.)?exports\."
 
 Path = tuple[str, ...]
 
@@ -84,7 +85,9 @@ class Lookup:
             yield from self._in_binding(code, binding, dotted, rest)
         for assigned in _assigned_members(code, body).get(name, ()):
             members = tuple(assigned.split(".")[1:])
-            if members[: len(rest)] == rest[: len(members)] and (rest or isinstance(table.get(name, [0])[0], Value)):
+            if members[: len(rest)] == rest[: len(members)] and (
+                rest or any(isinstance(b, Value) for b in table.get(name, ()))
+            ):
                 for binding in table[assigned]:
                     yield from self._in_binding(code, binding, assigned, rest[len(members) :])
         if body.kind == "object" or (body.kind == "class_body" and name not in table):
@@ -183,12 +186,18 @@ def _without_outside(targets: Iterable[Target]) -> list[Target]:
 def _error_may_hide(code: CodeFile, body: Body, name: str) -> bool:
     """Whether a line that seems to bind the name has a syntax error, or was swallowed by one."""
     word = re.escape(name.encode())
-    head = rb"(?:export[ \t]+)?(?:const|let|var|enum)[ \t]+|import\b.*|exports\." if body == MODULE else rb"[ \t\w]*"
+    head = _MODULE_BINDING if body == MODULE else rb"[ \t\w]*"
     low, high = (0, len(code.data)) if body == MODULE else body[1:]
-    for match in re.compile(rb"(?m)^(?:%s)\b%s\b.*" % (head, word)).finditer(code.data, low, high):
+    for match in re.compile(rb"(?m)^(?:%s)(?<![\w$])%s\b.*" % (head, word)).finditer(code.data, low, high):
         if any(start < match.end() and end > match.start() for start, end in code.errors):
             return True
         table = bindings_of(code, body)
-        if body == MODULE and not match[0].startswith(b"import") and name not in table and EXPORT + name not in table:
+        if (
+            body == MODULE
+            and b"{" not in match[0].partition(name.encode())[0]
+            and not match[0].startswith(b"import")
+            and name not in table
+            and EXPORT + name not in table
+        ):
             return True
     return False

@@ -109,6 +109,9 @@ def _controlled(writer: Writer, node: Node) -> None:
     body = node.child_by_field_name("consequence") or node.child_by_field_name("body")
     if node.type == "else_clause":
         body = next((part for part in writer.parts(node) if part.type != "if_statement"), None)
+        if body and (inner := _lone_if(writer, body)):
+            writer.group(node.type, node, [node.child(0), inner])
+            return
     writer.open(node.type, node)
     for index, child in enumerate(node.children):
         if child == body and child.type != "statement_block":
@@ -119,6 +122,14 @@ def _controlled(writer: Writer, node: Node) -> None:
         else:
             writer.visit(child)
     writer.close(node)
+
+
+def _lone_if(writer: Writer, block: Node) -> Node | None:
+    """`else { if ... }` is `else if ...`."""
+    low, high = writer.region
+    statements = writer.parts(block) if block.type == "statement_block" else []
+    is_whole = low <= block.start_byte and block.end_byte <= high  # else the frame may have cut statements away
+    return statements[0] if is_whole and len(statements) == 1 and statements[0].type == "if_statement" else None
 
 
 def _parenthesized(writer: Writer, node: Node) -> None:

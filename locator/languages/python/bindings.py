@@ -109,7 +109,7 @@ class _Reader:
             kind = node.type
             if kind in DEFINITIONS:
                 self._read_definition(node.child_by_field_name("definition") or node, conditions)
-            elif kind in ("import_statement", "import_from_statement"):
+            elif kind in ("import_statement", "import_from_statement") and not node.has_error:
                 for name, source in imports_in(node):
                     self._bind(_compact(name), source, () if name.type == "wildcard_import" else conditions)
             elif kind == "assignment":
@@ -149,18 +149,21 @@ class _Reader:
             value = value.child_by_field_name("right")
         if value is None:
             return
-        for target in filter(None, targets):
-            if target.type in ("attribute", "subscript"):
+        value = _without_parentheses(value)
+        for target in map(_without_parentheses, filter(None, targets)):
+            if len(path := dotted_path(target)) > 1 and not self._is_value(path[0]):
+                self._bind(".".join(path[:2]), Value(*value.byte_range), conditions or ())
+            elif target.type in ("attribute", "subscript"):
                 self._read_mutation(statement, conditions)
             names = list(bound_names(target))
             is_paired = (
                 target.type != "identifier"
                 and value.type in ("expression_list", "tuple")
                 and names == target.named_children
-                and len(names) == value.named_child_count
+                and len(names) == len(items := [item for item in value.named_children if not item.is_extra])
             )
             for index, name in enumerate(names):
-                own = value.named_children[index] if is_paired else value if target == name else statement
+                own = items[index] if is_paired else value if target == name else statement
                 source = dotted_path(own.child_by_field_name("function") if own.type == "call" else own)
                 binding = Value(*own.byte_range, self._implied(own, source), source)
                 text = self._code.text_of(name)
@@ -189,6 +192,9 @@ class _Reader:
         if node and node.type == "identifier" and (name := self._code.text_of(node)) in self.bindings:
             self._bind(name, Value(*statement.byte_range), conditions or ())
 
+    def _is_value(self, name: str) -> bool:
+        return any(isinstance(binding, Value) for binding in self.bindings.get(name, ()))
+
     def _bind(self, name: str, binding: Binding, conditions: tuple[Value, ...] | None) -> None:
         if conditions is None:
             self.bindings.pop(name, None)  # the table's order is the order of the last bindings
@@ -197,6 +203,15 @@ class _Reader:
             known = self.bindings.setdefault(name, [])
             known += [test for test in conditions if isinstance(binding, Value) and test not in known]
             known.append(binding)
+
+
+def _without_parentheses(node: Node) -> Node:
+    while node.type in ("parenthesized_expression", "tuple_pattern"):
+        inside = [child for child in node.children[1:-1] if not child.is_extra]
+        if len(inside) != 1:
+            break
+        node = inside[0]
+    return node
 
 
 def _compact(node: Node) -> str:

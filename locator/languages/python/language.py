@@ -9,13 +9,16 @@ from tree_sitter import Node
 
 from bicameral.locator.code_file import CodeFile, Files
 from bicameral.locator.fingerprint.form import Reference
+from bicameral.locator.fingerprint.recovery import start_of_decorators
 from bicameral.locator.languages.base import Definition, Language, Target
 from bicameral.locator.languages.python.lookup import Lookup
 from bicameral.locator.languages.python.outline import outline_of
 from bicameral.locator.languages.python.rules import RULES
 from bicameral.locator.model import Symbol
 
-_NEXT_CODE_LINE = re.compile(rb"[^\n]*\n(?:[ \t\f]*(?:#[^\n]*)?\n)*([ \t]*)[^\s#]")
+_NEXT_CODE_LINE = re.compile(rb"[^\n]*\n(?:[ \t\f]*(?:#[^\n]*)?\n)*([ \t]*)([^\s#][^\n]*)")
+_DEFINITION_STARTS = (b"def ", b"async def ", b"class ", b"@")
+_ESCAPE = re.compile(rb"\\[ -~]")
 _BASES_WITHOUT_METHODS = frozenset({b"object", b"ABC", b"abc.ABC", b"Generic", b"typing.Generic"})
 
 
@@ -32,6 +35,7 @@ class Python(Language):
     functions = frozenset({"function_definition"})
     self_names = frozenset({"self", "cls"})
     resolves_outer_locals = True
+    skips_bad_line = True
 
     def symbols(self, code: CodeFile) -> list[Symbol]:
         return outline_of(code).symbols
@@ -59,13 +63,29 @@ class Python(Language):
         )
 
     def is_damaged(self, code: CodeFile, start_byte: int, end_byte: int) -> bool:
-        # An error can cut a definition short, and then its own lines go on below it.
         line_start, line_end = code.line_bytes(code.line_at(start_byte), code.line_at(end_byte))
-        below = _NEXT_CODE_LINE.match(code.data, line_end)
-        is_definition = code.data.startswith((b"def ", b"async def ", b"class ", b"@"), start_byte)
-        if below and is_definition and len(below[1]) > start_byte - line_start:
-            return True
-        return super().is_damaged(code, start_byte, line_end)
+        if code.data.startswith(_DEFINITION_STARTS, start_byte):
+            # An error can cut a definition short, and then its own lines go on below it.
+            below = _NEXT_CODE_LINE.match(code.data, line_end)
+            if below and not below[2].startswith(_DEFINITION_STARTS) and super().is_damaged(code, *below.span(2)):
+                further = _NEXT_CODE_LINE.match(code.data, below.end())
+                below = further if further and len(further[1]) > len(below[1]) else below
+            if below and len(below[1]) > start_byte - line_start:
+                return True
+        return super().is_damaged(code, start_of_decorators(code, start_byte), line_end)
+
+    def suspect_bytes(self, data: bytes) -> Iterable[int]:
+        """Python's own parser names the line that left a bracket open."""
+        import ast
+
+        try:
+            # Without backslashes it has no invalid escapes to warn about.
+            ast.parse(_ESCAPE.sub(b"__", data).decode())
+        except SyntaxError as error:
+            return [sum(len(line) + 1 for line in data.split(b"\n")[: (error.lineno or 1) - 1])]
+        except (ValueError, RecursionError, MemoryError):
+            pass
+        return ()
 
 
 LANGUAGE = Python()

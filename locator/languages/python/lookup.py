@@ -32,8 +32,8 @@ class Lookup:
             found = self._in_import(code, Import(path[1], ()), path[2:])
             return [target for target in found if not isinstance(target, Outside)]
         if path[0] in ("self", "cls"):
-            owner = _class_around(code, scope)
-            members = self._in_class(code, owner, path[1:]) if owner and path[1:] else ()
+            owner, path = _class_around(code, scope), path[2:] if path[1:2] == ("__class__",) else path[1:]
+            members = self._in_class(code, owner, path) if owner and path else ()
             return [target for target in members if not isinstance(target, Outside)]
         owner = scope
         while owner:
@@ -53,6 +53,8 @@ class Lookup:
         bindings = table.get(path[0], ())
         for binding in bindings:
             yield from self._in_binding(code, "", binding, path)
+        for binding in table.get(".".join(path[:2]), ()) if path[1:] else ():  # `Class.LIMIT = 5`, further down
+            yield from self._in_binding(code, path[0], binding, path[1:])
         if STAR in table and not path[0].startswith("_"):
             names = list(table)
             may_override = not bindings or names.index(path[0]) < names.index(STAR) or len(table[STAR]) > 1
@@ -104,8 +106,9 @@ class Lookup:
         module = self._module(code, name)
         is_inside = module is not None or name.startswith(".")
         while path:
-            if module and path[0] in bindings_of(module, ""):
-                if found := list(self._in_module(module, path)):
+            if module and (bindings := bindings_of(module, "").get(path[0])):
+                found = list(self._in_module(module, path))
+                if found or not isinstance(bindings[-1], Import):
                     yield from found
                     return
             is_package = module is None or module.path.endswith(("__init__.py", "__init__.pyi"))
@@ -132,6 +135,8 @@ class Lookup:
             return None
         if module := self._file_for("", stem):
             return module
+        if self._files.code(f"{top}/__init__.py"):
+            return None
         # Any folder that isn't itself a package may be on the path: the importer's own, `src`, a service's root.
         endings = (f"{stem}.py", f"{stem}/__init__.py")
         roots = [path.removesuffix(ending) for ending in endings for path in self._files.paths_ending(ending)]

@@ -6,7 +6,8 @@ from tree_sitter import Node
 
 from bicameral.locator.fingerprint.writer import Rule, Scope, Writer
 from bicameral.locator.languages.python.bindings import imports_in
-from bicameral.locator.languages.python.literals import is_plain_string, write_number, write_string
+from bicameral.locator.languages.python.blocks import write_block, write_else
+from bicameral.locator.languages.python.literals import write_number, write_string
 from bicameral.locator.languages.python.lookup import IMPORTED
 from bicameral.locator.languages.python.outline import bound_names
 
@@ -14,41 +15,6 @@ _READS_LOCALS = frozenset({"locals", "vars", "eval", "exec", "dir", "currentfram
 _CALLS_BY_POSITION = frozenset({"map", "filter", "reduce"})
 _STRINGS = ("string", "concatenated_string")
 _TUPLES = ("tuple", "expression_list", "pattern_list", "tuple_pattern", "tuple_expression")
-
-
-def _block(writer: Writer, node: Node) -> None:
-    statements = writer.parts(node)
-    _check_indentation(writer, node, statements)
-    writer.open(node.type, node)
-    written = len(writer.tokens)
-    for statement in statements:
-        bare = writer.bare(statement)
-        if bare.type not in _STRINGS or not is_plain_string(writer, bare):
-            writer.open("statement", statement)
-            writer.visit(statement)
-            writer.close(statement)
-    if statements and written == len(writer.tokens) and node.type == "block":
-        # A body that is only a docstring is `pass`. Lines inside the docstring aren't, so it has no width.
-        writer.open("statement", node)
-        writer.open("pass_statement", node)
-        writer.token_at("pass", node.end_byte, node.end_byte)
-        writer.close(node)
-        writer.close(node)
-    writer.close(node)
-
-
-def _check_indentation(writer: Writer, block: Node, statements: list[Node]) -> None:
-    """The grammar accepts an empty body and uneven indentation. Python doesn't."""
-    if not statements and block.type == "block":
-        writer.errors.append((block.start_byte - 1, block.end_byte))
-    data, expected = writer.data, None
-    for statement in statements:
-        start = statement.start_byte
-        indentation = data[data.rfind(b"\n", 0, start) + 1 : start].lstrip(b"\f")
-        if not indentation.strip():
-            if expected is not None and indentation != expected:
-                writer.errors.append(statement.byte_range)
-            expected = indentation
 
 
 def _function(writer: Writer, node: Node) -> None:
@@ -205,6 +171,12 @@ def _call(writer: Writer, node: Node) -> None:
             if path[-1] in _READS_LOCALS and (len(path) == 1 or "frame" in path[-1]):
                 arguments = node.children[-1]
                 writer.keeps_all_names |= path[-1] not in ("vars", "dir") or not writer.parts(arguments)
+    if writer.data.startswith(b"type", node.start_byte) and [use.path for use in writer.uses[-2:]] == [
+        ["type"],
+        ["self"],
+    ]:
+        writer.uses[-1].end_byte = node.end_byte  # `type(self).LIMIT` reads what `self.LIMIT` does
+        writer.uses[-1].start_byte = node.start_byte
     writer.close(node)
 
 
@@ -325,8 +297,9 @@ def _has_comma(node: Node) -> bool:
 
 
 RULES: dict[str, Rule] = {
-    "module": _block,
-    "block": _block,
+    "module": write_block,
+    "block": write_block,
+    "else_clause": write_else,
     "function_definition": _function,
     "lambda": _lambda,
     "class_definition": _class,
