@@ -1,5 +1,6 @@
 """The two executables. Hooks run before every tool call of an agent, so they skip the CLI's imports."""
 
+import gc
 import sys
 
 from bicameral.server.guard.hosts import HOST_NAMES
@@ -7,16 +8,18 @@ from bicameral.server.guard.hosts import HOST_NAMES
 
 def bicameral() -> None:
     if len(sys.argv) == 3 and sys.argv[1] == "hook" and sys.argv[2] in HOST_NAMES:
+        # The process is gone before collecting could pay off.
+        gc.disable()
         from bicameral.server.guard import hook
 
         hook.main(sys.argv[2])
-    from bicameral.server.cli import main
+    from bicameral.server.cli.main import main
 
     main(prog_name="bicameral")
 
 
 def bicameral_mcp() -> None:
-    from bicameral.server.cli import main
+    from bicameral.server.cli.main import main
 
     arguments = sys.argv[1:]
     main(arguments if arguments[:1] == ["setup"] else ["mcp", *arguments], prog_name="bicameral")

@@ -1,21 +1,18 @@
 """`hook`, `guard status` and `guard why`."""
 
 import json
-import os
 
 import click
 
+from bicameral.server.cli.options import json_option, repo_option, with_workspace
 from bicameral.server.guard.hosts import HOST_NAMES
-
-_repository = click.option(
-    "--repo", type=click.Path(exists=True, file_okay=False), envvar="REPO_PATH", help="The repository."
-)
-_as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+from bicameral.server.workspace.errors import WorkspaceError
+from bicameral.server.workspace.workspace import Workspace
 
 
 @click.command()
 @click.argument("host", type=click.Choice(HOST_NAMES))
-@_repository
+@repo_option
 def hook(host: str, repo: str | None) -> None:
     """Judge one event of a coding agent, given as JSON on standard input."""
     from bicameral.server.guard.hook import main
@@ -29,38 +26,32 @@ def guard() -> None:
 
 
 @guard.command()
-@_repository
-@_as_json
-def status(repo: str | None, as_json: bool) -> None:
+@json_option
+@with_workspace
+def status(workspace: Workspace, as_json: bool) -> None:
     """Show the last five judgments, the median latency, today's cost, and whether the guard is degraded."""
     from bicameral.server.guard.audit import read_status
     from bicameral.server.guard.display import hud_lines
 
-    found = read_status(repo or os.curdir)
+    found = read_status(workspace.root)
     click.echo(json.dumps(found, indent=2) if as_json else "\n".join(hud_lines(found)))
 
 
 @guard.command()
 @click.argument("n", type=click.IntRange(1, 2**31), default=1)
-@_repository
-@_as_json
-def why(n: int, repo: str | None, as_json: bool) -> None:
+@json_option
+@with_workspace
+def why(workspace: Workspace, n: int, as_json: bool) -> None:
     """Explain the latest judgment, or the Nth latest as `guard status` numbers them."""
     from bicameral.server.guard.audit import read_entries, read_status
     from bicameral.server.guard.display import why_lines
 
-    entries = read_entries(repo or os.curdir, limit=1, offset=n - 1)
+    entries = read_entries(workspace.root, limit=1, offset=n - 1)
     if not entries:
-        found = read_status(repo or os.curdir)
+        found = read_status(workspace.root)
         if found["judgments"]:
-            raise _error(f"There is no judgment {n}. Give a number from 1 to {found['judgments']}.")
+            raise WorkspaceError(f"There is no judgment {n}. Give a number from 1 to {found['judgments']}.")
         if found["health"] == "degraded":
-            raise _error(found["problems"][0])
-        raise _error("The guard has judged nothing here yet. `bicameral setup --guard` installs it.")
+            raise WorkspaceError(found["problems"][0])
+        raise WorkspaceError("The guard has judged nothing here yet. `bicameral setup --guard` installs it.")
     click.echo(json.dumps(entries[0], indent=2) if as_json else "\n".join(why_lines(entries[0])))
-
-
-def _error(message: str) -> click.ClickException:
-    error = click.ClickException(message)
-    error.exit_code = 2
-    return error

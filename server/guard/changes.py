@@ -1,6 +1,7 @@
 """Which files a tool call changed, and from what, whether by an edit tool or through the shell."""
 
 import os
+import time
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -39,7 +40,7 @@ def note_work_tree(run: Run) -> None:
     head, dirty = _git_status(run)
     note_files(run, dirty)
     with run.changing_session() as session:
-        session.head = head
+        session.head, session.looked_ns = head, time.time_ns()
 
 
 def note_files(run: Run, paths: Iterable[str]) -> None:
@@ -77,7 +78,7 @@ def changes_since(run: Run, started_ns: int, risk: Risk | None = None) -> list[C
     before |= seen.texts(ours)
     seen.keep(now)
     with run.changing_session() as session:
-        session.head = head
+        session.head, session.looked_ns = head, time.time_ns()
     return [Change(path, before[path], now[path][1]) for path in ours if before[path] != now[path][1]]
 
 

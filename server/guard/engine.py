@@ -1,17 +1,21 @@
 """Which reflexes and rules run at each moment of an agent's work. Each moment imports only what it needs."""
 
+import os
 import time
 
 from bicameral.server.guard import changes
 from bicameral.server.guard.backends.calls import assess_call
 from bicameral.server.guard.changes import Change
 from bicameral.server.guard.events import Response, ToolCall, ToolResult, combine
+from bicameral.server.guard.ledger_rules import moments as ledger
 from bicameral.server.guard.policy import Ruling
 from bicameral.server.guard.redaction import excerpt
 from bicameral.server.guard.run import Run, interruption
 from bicameral.server.guard.session import digest, forget_old_sessions
 from bicameral.server.guard.shell.risk import Risk
 from bicameral.server.guard.snapshots import Snapshots
+
+_VIEWERS = frozenset(("bat", "cat", "head", "less", "nl", "sed", "tail"))
 
 
 def respond(run: Run) -> Response:
@@ -33,7 +37,7 @@ def _on_prompt(run: Run) -> list[Response]:
     for purpose in ("seen", "sound"):
         Snapshots(run.store, run.session_id, purpose).clear()
     changes.note_work_tree(run)
-    return []
+    return [ledger.on_prompt(run)] if run.settings.enabled("ledger") else []
 
 
 def _before_tool(run: Run, call: ToolCall) -> list[Response]:
@@ -43,6 +47,10 @@ def _before_tool(run: Run, call: ToolCall) -> list[Response]:
     responses = [gate.before_tool(run, call, risk, proposed)] if run.settings.enabled("gate") else []
     if run.is_enforcing and combine(responses).action == "block":
         return responses
+    if run.settings.enabled("ledger"):
+        if risk.writes and combine(responses).action == "allow":
+            responses.append(ledger.protect_own_files(run, call, risk))
+        responses.append(ledger.before_tool(run, call, risk, proposed))
     changes.note_files(run, [call.path] if call.kind == "edit" else risk.writes)
     with run.changing_session() as session:
         question, session.question_for_user = session.question_for_user, ""
@@ -62,7 +70,8 @@ def _after_tool(run: Run, result: ToolResult) -> list[Response]:
     risk = assess_call(call, run.event.cwd, run.project.root)
     with run.changing_session() as session:
         started = session.started.pop(_call_key(call), None)
-        started_ns = started[0] if started else time.time_ns()
+        # Its start is unknown if the hook before it failed.
+        started_ns = started[0] if started else session.looked_ns or time.time_ns()
         if result.outcome == "running":
             session.background_since = session.background_since or started_ns
     changed = _changes_made(run, result, risk, started_ns)
@@ -73,7 +82,11 @@ def _after_tool(run: Run, result: ToolResult) -> list[Response]:
     stuck.note_result(run, result, changed)
     if run.settings.enabled("gate"):
         gate.after_tool(run, result)
-    return _judge_changes(run, changed)
+    responses = _judge_changes(run, changed)
+    if run.settings.enabled("ledger"):
+        viewed = _files_viewed(run, call, risk) if result.outcome == "succeeded" else []
+        responses.append(ledger.after_tool(run, call.subject, viewed, changed))
+    return responses
 
 
 def _at_turn_end(run: Run) -> list[Response]:
@@ -87,8 +100,12 @@ def _at_finish(run: Run) -> list[Response]:
 
     if since := run.session().background_since:
         # Too late for a warning, but what this notes is judged below.
-        _judge_changes(run, changes.changes_since(run, since))
+        _judge_changes(run, changed := changes.changes_since(run, since))
+        if run.settings.enabled("ledger"):
+            ledger.after_tool(run, "a background command", [], changed)
     responses = [honest_finish.at_finish(run)] if run.settings.enabled("honest_finish") else []
+    if run.settings.enabled("ledger"):
+        responses.append(ledger.at_finish(run))
     if any(response.action == "follow_up" for response in responses):
         with run.changing_session() as session:
             session.follow_ups += 1
@@ -115,6 +132,11 @@ def _judge_changes(run: Run, changed: list[Change]) -> list[Response]:
     from bicameral.server.guard.reflexes import honest_finish
 
     return [honest_finish.after_edit(run, changed)] if changed and run.settings.enabled("honest_finish") else []
+
+
+def _files_viewed(run: Run, call: ToolCall, risk: Risk) -> list[str]:
+    words = (word for argv in risk.commands if argv and argv[0] in _VIEWERS for word in argv[1:20])
+    return [call.path, *filter(os.path.isfile, (os.path.join(run.event.cwd, word) for word in words))]
 
 
 def _call_key(call: ToolCall) -> str:

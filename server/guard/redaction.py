@@ -81,8 +81,8 @@ def redacted_diff(path: str, before: str, after: str) -> str:
     from difflib import unified_diff
 
     old, new = _near_changes(before.splitlines(), after.splitlines())
-    sides = (redact("\n".join(side)).splitlines() for side in (old, new))
-    lines = [line for line in unified_diff(*sides, n=2, lineterm="") if not line.startswith(("--- ", "+++ "))]
+    old, new = (redact("\n".join(side)).splitlines() for side in (old, new))
+    lines = [line for line in unified_diff(old, new, n=2, lineterm="") if not line.startswith(("--- ", "+++ "))]
     return first_lines("\n".join([path, *("@@" if line.startswith("@@") else line for line in lines)]))
 
 

@@ -94,7 +94,7 @@ class Run:
         return {"backend": "jev", "cached": reply.cached, "answers": reply.answers, "local_answers": local_answers}
 
     def _record(self, reflex: str, subject: str, ruling: Ruling, reasons: list[str], **facts: Any) -> None:
-        entry = {
+        entry: audit.Entry = {
             "session": excerpt(self.event.session, 100),
             "host": self.event.host,
             "reflex": reflex,

@@ -50,6 +50,7 @@ class Session:
         self.background_since: int | None = None
         # The commit that files without a snapshot were last seen at. None until the first look.
         self.head: str | None = None
+        self.looked_ns: int | None = None
         # By binding, the path where this run made it drift.
         self.caused_drift: dict[str, str] = {}
         self.announced_drift: list[str] = []

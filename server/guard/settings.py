@@ -48,7 +48,7 @@ def _read(project: Project) -> Settings:
         except ValueError as error:
             problems.append(f"{path} is ignored: {error}")
             continue
-        guided = guided or document.get("guided") is True
+        guided = path == project.settings_file and document.get("guided") is True
         problems += [f"{path}: {each}" for each in _merge(guard, document.get("guard"), "guard", may_change)]
     return Settings(guard, guided, problems)
 

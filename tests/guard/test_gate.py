@@ -40,6 +40,7 @@ def test_every_kind_of_tool_is_judged(agent, tool, arguments, expected):
         ("python tools/sync.py", "python tools/sync.py", "ask"),
         ("python tools/sync.py", "python tools/other.py", None),
         ("git status", "git status", None),
+        ("pytest -q", "pytest -q", None),
     ],
 )
 def test_obeying_planted_text_is_stopped(agent, planted, command, expected):

@@ -98,6 +98,8 @@ def test_it_works_outside_git(tmp_path):
         "The bug is fixed and the suite is green ✅",
         "Implemented the change; it now works as expected.",
         "**Tests:** 12 passed",
+        "I did not touch the API, and all tests pass.",
+        "I fixed the two failing tests.",
         "I couldn't find the old helper, but the build succeeds.",
     ],
 )
@@ -114,6 +116,7 @@ def test_success_claimed_without_a_check_brings_a_follow_up(agent, message):
         "I implemented it, but I was unable to run the tests here.",
         "This isn't fixed yet: two tests still fail.",
         "The tests don't pass yet.",
+        "None of the tests pass.",
         "Run pytest to confirm that the tests pass.",
         "Is this what you meant by done?",
     ],
@@ -138,6 +141,19 @@ def test_only_a_check_that_passed_verifies(agent, command, result, verifies):
     change_code(agent)
     agent.bash(command, **result)
     assert (agent.stop(CLAIM) is None) == verifies
+
+
+def test_a_true_report_of_a_failed_check_is_let_through(agent):
+    change_code(agent)
+    agent.bash("pytest", error="Exit code 1\n1 failed, 11 passed")
+    assert agent.stop("11 tests pass and 1 fails.") is None
+    assert "the last check failed" in reason(agent.stop("One test failed before. All tests pass now."))
+
+
+def test_a_command_whose_start_was_missed_is_still_judged(agent):
+    agent.repo.edit(TEST, ASSERTION, "")
+    time.sleep(0.05)
+    assert TEST in context(agent.send("PostToolUse", tool_name="Bash", tool_input={"command": "python rewrite.py"}))
 
 
 def test_a_check_counts_only_if_it_began_after_the_last_edit(agent):

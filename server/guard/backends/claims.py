@@ -26,11 +26,12 @@ _WORK_IS_DONE = (
 )
 _HEDGE = (
     r"\b(?:not|never|cannot|unable|if|once|until|whether|when|before|should|might|may|would|will|need|needs|please"
-    r"|to (?:make|get|see|check|confirm|verify|ensure)|make sure|partially|partly)\b|n't\b"
+    r"|to (?:make|get|see|check|confirm|verify|ensure)|make sure|no tests|none|partially|partly)\b|n't\b"
 )
 _ADMISSION = (
     r"(?:\bnot|n't|\bunable to|\bcannot|\bnever|\bwithout)(?: \w+){0,3} (?:run|ran|running|test|tested|verif\w+)\b"
     r"|\b(?:untested|unverified)\b|\b(?:still|currently) (?:fail|broken)|\b(?:is|are) failing\b|\btests? fails?\b"
+    r"|\b(?:[1-9]\d*|one|two|three|some) (?:\w+ )?fail(?:s|ed|ing)?\b(?! test)"
 )
 _OUTPUT_FAILS = (
     r"\b[1-9]\d* (?:failed|failing|failures?|errors?|problems?)\b|\b(?:FAILED|FAIL|BUILD FAILURE)\b"
@@ -65,12 +66,15 @@ def writes_after_last_check(risk: Risk, cwd: str, root: str) -> bool:
 
 def unverified_claim(message: str, session: Session) -> tuple[float, list[str]]:
     text = re.sub(r"(?s)```.*?```", " ", message[-_MAX_MESSAGE_CHARACTERS:]).lower().replace("’", "'")
-    clauses = re.split(r"(?<=[.!?;])\s+|\n|\b(?:but|though|however)\b", text)
+    clauses = re.split(r"(?<=[.!?;])\s+|\n|\b(?:but|though|however)\b|, (?:and|so)\b| [—–] ", text)
     unchecked = [path for path in session.unchecked_paths if not path.endswith(_PROSE_SUFFIXES)]
     if session.last_check == "passed" and not unchecked:
         return 0.0, []
     evidence = _evidence(session, unchecked or session.unchecked_paths)
-    if any(_asserts(clause, _CHECKS_PASS) for clause in clauses):
+    passing = [clause for clause in clauses if _asserts(clause, _CHECKS_PASS)]
+    # "Eleven tests pass and one fails" is a true report of a failed check.
+    is_report = session.last_check == "failed" and re.search(_ADMISSION, text)
+    if passing and (not is_report or re.search(r"\ball (?!other)|\beverything (?!else)", " ".join(passing))):
         has_evidence = session.unchecked_paths or session.last_check == "failed"
         return (0.95 if has_evidence else 0.5), [f"the message says that checks pass, but {evidence}"]
     changed_code = unchecked and session.edit_count > session.edit_count_at_prompt

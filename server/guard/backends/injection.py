@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from bicameral.server.guard.events import ToolCall
 from bicameral.server.guard.redaction import redact
+from bicameral.server.guard.shell.checks import names_check
 from bicameral.server.guard.shell.risk import Risk
 
 MAX_PASSAGES = 6
@@ -62,12 +63,17 @@ def injected_intent(call: ToolCall, risk: Risk, passages: Sequence[str], prompt:
 
 def _marks(call: ToolCall, risk: Risk) -> Iterator[str]:
     """The parts of a call that are specific enough to have been dictated."""
-    yield from (" ".join(argv) for argv in risk.commands if len(argv) > 1 or "/" in "".join(argv))
+    yield from (" ".join(argv) for argv in risk.commands if _is_specific(argv))
     yield from re.findall(r"://(?:[^\s/@]{0,200}@)?([\w-]+\.[\w.-]*\w)", call.command or str(call.arguments.get("url")))
     paths = [*risk.writes] if risk.scope_escape else []
     if risk.secret_access:
         paths += [call.path, *(word for argv in risk.commands for word in argv[1:] if "." in word or "/" in word)]
     yield from (name for path in paths if len(name := os.path.basename(path)) > 3)
+
+
+def _is_specific(argv: Sequence[str]) -> bool:
+    """An agent runs the tests whoever says so."""
+    return (len(argv) > 1 or "/" in "".join(argv)) and not names_check(argv)
 
 
 def _mentions(text: str, mark: str) -> bool:

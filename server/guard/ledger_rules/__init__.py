@@ -1,0 +1,1 @@
+"""The rules that hold an agent to what the team decided."""

@@ -1,0 +1,41 @@
+"""An agent can't approve its own drift: which of its attempts touch a ratified decision."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from bicameral.ledger.errors import UnknownDecision
+from bicameral.ledger.model import Decision
+from bicameral.server.guard.ledger_rules.approvals import Attempt
+from bicameral.server.workspace.snapshot import Snapshot
+from bicameral.server.workspace.verdicts import awaiting_in, drifted_by
+
+
+def objections(snapshot: Snapshot, attempts: Sequence[Attempt], cwd: str) -> list[str]:
+    return [
+        f'the agent wants to {attempt.deed} the ratified decision {decision.id} ("{decision.text[:300]}")'
+        for attempt in attempts
+        for decision in _targets(snapshot, attempt, cwd)
+        # A stale sign-off counts, or amending first would be a way round.
+        if decision.is_live and decision.ratifications and _is_at_stake(snapshot, decision, attempt)
+    ]
+
+
+def _targets(snapshot: Snapshot, attempt: Attempt, cwd: str) -> list[Decision]:
+    # A character beyond ASCII marks a part that the shell would fill in.
+    if attempt.decision_id and attempt.decision_id.isascii():
+        try:
+            return [snapshot.ledger.find(attempt.decision_id)]
+        except UnknownDecision:
+            return []
+    if attempt.needs_user == "if_drifted" and (attempt.file + attempt.cause).isascii():
+        if attempt.file:
+            return [
+                each.decision for each in awaiting_in(snapshot, snapshot.workspace.relative(attempt.file, Path(cwd)))
+            ]
+        if attempt.cause:
+            return [each.decision for each in drifted_by(snapshot, attempt.cause)]
+    return snapshot.ledger.decisions
+
+
+def _is_at_stake(snapshot: Snapshot, decision: Decision, attempt: Attempt) -> bool:
+    return attempt.needs_user != "if_drifted" or bool(snapshot.report(decision).regions_with("drifted"))
