@@ -75,9 +75,9 @@ class Git:
         return self._run("config", "--get", name) or ""
 
     def merge_base(self, first: str, second: str) -> str | None:
-        if (first, second) not in self._merge_bases and _are_commits(first, second):
-            if base := self._run("merge-base", first, second):
-                self._merge_bases[first, second] = base
+        is_new = (first, second) not in self._merge_bases and _are_commits(first, second)
+        if is_new and (base := self._run("merge-base", first, second)):
+            self._merge_bases[first, second] = base
         return self._merge_bases.get((first, second))
 
     def is_ancestor(self, older: str, newer: str) -> bool:

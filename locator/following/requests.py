@@ -52,14 +52,30 @@ def find_place(request: RegionRequest, view: View) -> Place:
 
 def request_for_selection(code: CodeFile, start_line: int, end_line: int) -> RegionRequest:
     """What an editor's selection means: a symbol if it covers one or sits on its name, and otherwise its lines."""
-    lines = code.lines
-    filled = [number for number in range(start_line, min(end_line, len(lines)) + 1) if lines[number - 1].strip()]
-    start, end = (filled[0], filled[-1]) if filled else (start_line, end_line)
+    start, end = start_line, min(end_line, len(code.lines))
+    while start < end and _is_filler(code, start):
+        start += 1
+    while start < end and _is_filler(code, end):
+        end -= 1
     for symbol in code.symbols:
         on_head = symbol.start_line <= start <= symbol.name_span.start_line
         if on_head and (end == symbol.end_line or end <= symbol.name_span.start_line):
-            return RegionRequest(code.path, symbol.name, symbol.start_line, symbol.end_line)
+            return _request_for(code, symbol)
     return RegionRequest(code.path, "", start, end)
+
+
+def request_at_cursor(code: CodeFile, line: int) -> RegionRequest:
+    """The innermost symbol around a line, or else the line."""
+    symbol = code.symbol_around(line, line)
+    return _request_for(code, symbol) if symbol else RegionRequest(code.path, "", line, line)
+
+
+def request_for_comment(code: CodeFile, start_line: int, end_line: int) -> RegionRequest:
+    """The code that a comment is about: the symbol below it, or else the one that it is in."""
+    below = next((symbol for symbol in code.symbols if symbol.start_line == end_line + 1), None)
+    symbol = below if below and _is_filler(code, start_line) else code.symbol_around(start_line, end_line)
+    line = end_line + 1 if _is_filler(code, end_line) and end_line < len(code.lines) else end_line
+    return _request_for(code, symbol) if symbol else RegionRequest(code.path, "", line, line)
 
 
 def require_code(path: str, view: View) -> CodeFile:
@@ -70,6 +86,16 @@ def require_code(path: str, view: View) -> CodeFile:
     namesakes = list(view.listing.ending(path.rpartition("/")[2]))[:3]
     hint = _did_you_mean(namesakes or _near(path, view.listing.paths, 75))
     raise LocatorError(f"There is no file {path} (or it is over {MAX_FILE_BYTES >> 20} MiB).{hint}")
+
+
+def _request_for(code: CodeFile, symbol: Symbol) -> RegionRequest:
+    return RegionRequest(code.path, symbol.name, symbol.start_line, symbol.end_line)
+
+
+def _is_filler(code: CodeFile, line: int) -> bool:
+    """Blank, or nothing but a comment."""
+    text = code.lines[line - 1].strip()
+    return not text or (text.startswith(("#", "//", "/*", "*", "--")) and code.comment_at(line) is not None)
 
 
 def _find_symbol(code: CodeFile, request: RegionRequest) -> Symbol:

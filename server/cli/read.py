@@ -30,9 +30,7 @@ def list_decisions(workspace: Workspace, status: tuple[str, ...], feature: str, 
         print_json({"decisions": [decision_json(report) for report in reports]})
         return
     if not snapshot.ledger.decisions:
-        say(
-            "No decisions yet. Try `bicameral add TEXT --at FILE:SYMBOL`, or `bicameral ingest PATH`."
-        )
+        say("No decisions yet. Try `bicameral add TEXT --at FILE:SYMBOL`, or `bicameral ingest PATH`.")
         return
     groups = reading.by_feature(reports)
     for name, group in groups.items():

@@ -75,7 +75,7 @@ def _split(workspace: Workspace, targets: tuple[str, ...]) -> tuple[list[str], s
 
 def _group(batch: Batch, ids: list[str], path: str | None, cause: str | None) -> list[RegionReport]:
     snapshot = batch.snapshot
-    group = verdicts.drifted_by(snapshot, cause) if cause else verdicts.awaiting_in(snapshot, path or ".")
+    group = verdicts.drifted_by(snapshot.reports(), cause) if cause else verdicts.awaiting_in(snapshot, path or ".")
     group = [
         each
         for each in group

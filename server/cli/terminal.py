@@ -6,6 +6,8 @@ import re
 
 import click
 
+from bicameral.server.workspace.evidence import is_diff_header
+
 STATUS_COLOURS = {
     "drifted": "red",
     "gap": "magenta",
@@ -58,7 +60,7 @@ def status_word(status: str, width: int = 0) -> str:
 
 def print_diff(diff: str, indent: str) -> None:
     for line in inert(diff).split("\n") if diff else ():
-        is_header = line.startswith(("--- ", "+++ ")) and line.endswith(("(verified)", "(now)"))
+        is_header = is_diff_header(line)
         say(indent + (click.style(line, dim=True) if is_header else click.style(line, fg=_DIFF_COLOURS.get(line[:1]))))
 
 

@@ -89,7 +89,14 @@ class Editing:
 
     def set_text(self, path: str, text: str) -> None:
         """Cheap: parsing waits for the next snapshot."""
-        self._texts[path] = text
+        self._texts[path] = normalise(text)
+
+    def copy(self) -> "Editing":
+        """For use with another saved snapshot, in another thread."""
+        other = Editing()
+        with self._lock:
+            other._texts, other._parsed, other._last_good = self._texts.copy(), self._parsed, self._last_good
+        return other
 
     def close(self, path: str) -> None:
         self._texts.pop(path, None)
@@ -108,8 +115,8 @@ class Editing:
 
     def _unsaved(self, saved: Snapshot) -> dict[str, CodeFile]:
         unsaved = {}
-        for path, raw in self._texts.copy().items():
-            text, on_disk = normalise(raw), saved.view.code(path)
+        for path, text in self._texts.copy().items():
+            on_disk = saved.view.code(path)
             if on_disk is None or on_disk.text != text:
                 previous = self._parsed.get(path) or on_disk
                 if previous is None:

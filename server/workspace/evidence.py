@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from bicameral.ledger.model import Verdict
 from bicameral.locator.fingerprint.stored import read_stored
-from bicameral.locator.git import Commit
 from bicameral.locator.model import Span
+from bicameral.locator.views import Buffers
+from bicameral.server.workspace.moment import Attribution
 from bicameral.server.workspace.reports import RegionReport, Report
 from bicameral.server.workspace.sightings import Sighting
 
@@ -21,15 +22,6 @@ class Comparison(NamedTuple):
     verified: str
     present: str
     line: int  # where the present text starts
-
-
-class Attribution(NamedTuple):
-    commit: Commit
-    pull_request: int | None
-
-    def __str__(self) -> str:
-        request = f", PR #{self.pull_request}" if self.pull_request else ""
-        return f"in {self.commit.id[:7]}{request}, by {self.commit.author}"
 
 
 class Replacement(NamedTuple):
@@ -51,11 +43,14 @@ def what_changed(region: RegionReport) -> str:
     if len(phrases) > CHANGES_NAMED:
         phrases[CHANGES_NAMED:] = [f"and {len(phrases) - CHANGES_NAMED} more"]
     if region.standing:
-        verdict = region.standing[-1]
-        phrases.append(
-            f"judged a violation by {judge_of(verdict)}" + f": {verdict.explanation}" * bool(verdict.explanation)
-        )
+        phrases.append(violation(region))
     return "; ".join(phrases) or "it differs from the verified code"
+
+
+def violation(region: RegionReport) -> str:
+    """For a region whose present code has the verdict `drifted`."""
+    verdict = region.standing[-1]
+    return f"judged a violation by {judge_of(verdict)}" + f": {verdict.explanation}" * bool(verdict.explanation)
 
 
 def drift_evidence(region: RegionReport) -> str:
@@ -110,6 +105,10 @@ def diff(region: RegionReport) -> str:
     return "\n".join(lines)
 
 
+def is_diff_header(line: str) -> bool:
+    return line.startswith(("--- ", "+++ ")) and line.endswith((" (verified)", " (now)"))
+
+
 def restoration(region: RegionReport) -> list[Replacement]:
     """The edits that bring the verified code back. Empty where that can't be done safely."""
     stored = read_stored(region.verified.capture) if region.verified else None
@@ -134,7 +133,21 @@ def restoration(region: RegionReport) -> list[Replacement]:
 
 def attribute(region: RegionReport) -> Attribution | None:
     """The commit that made the code what it is now. None if that is uncommitted, or history doesn't reach it."""
+    known, key = (
+        region.snapshot.moment.attributions,
+        (region.snapshot.ref, region.decision.id, region.id, region.content_hash),
+    )
+    if key not in known:
+        known[key] = _attribute(region)
+    return known[key]
+
+
+def _attribute(region: RegionReport) -> Attribution | None:
     snapshot, moment = region.snapshot, region.snapshot.moment
+    if isinstance(snapshot.view, Buffers):
+        saved = snapshot.sighting(region.decision, region.region, moment.work_tree)
+        if saved.fingerprint != region.content_hash:
+            return None
     tip = snapshot.commit if snapshot.workspace.checkout.git_dir else None
     if tip is None:
         return None

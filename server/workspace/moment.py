@@ -1,7 +1,7 @@
 """What the snapshots of one moment share: the work tree, the search over it, and answers from git."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from bicameral.locator.code_file import CodeFile
 from bicameral.locator.code_search import CodeSearch
@@ -14,11 +14,21 @@ if TYPE_CHECKING:
 COMMITS_SEARCHED = 40
 
 
+class Attribution(NamedTuple):
+    commit: Commit
+    pull_request: int | None
+
+    def __str__(self) -> str:
+        request = f", PR #{self.pull_request}" if self.pull_request else ""
+        return f"in {self.commit.id[:7]}{request}, by {self.commit.author}"
+
+
 class Moment:
     def __init__(self, work_tree: WorkTree, git: Git, open_index: "Callable[[], Index]") -> None:
         self.work_tree = work_tree
         self.git = git
         self.search = CodeSearch(work_tree, open_index)
+        self.attributions: dict[tuple[str, ...], Attribution | None] = {}
         self._views: dict[str, CommitView] = {}
         self._commits: dict[str, str | None] = {}
         self._branches: dict[str, str] = {}

@@ -1,5 +1,6 @@
 """Verdicts: the only events that clear drift."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from bicameral.ledger.events import VERDICTS
@@ -8,7 +9,7 @@ from bicameral.server.workspace.batch import Batch
 from bicameral.server.workspace.binding import dismiss_suggestion, find_regions, placement
 from bicameral.server.workspace.errors import StaleHash, UnknownRegion, WorkspaceError
 from bicameral.server.workspace.lifecycle import checked_remark
-from bicameral.server.workspace.reports import RegionReport
+from bicameral.server.workspace.reports import RegionReport, Report
 from bicameral.server.workspace.sightings import REMOVED
 from bicameral.server.workspace.snapshot import Snapshot
 
@@ -96,9 +97,9 @@ def awaiting_in(snapshot: Snapshot, path: str) -> list[RegionReport]:
     return [region for region in awaiting if is_under(region.path, path)]
 
 
-def drifted_by(snapshot: Snapshot, constant: str) -> list[RegionReport]:
+def drifted_by(reports: Iterable[Report], constant: str) -> list[RegionReport]:
     """The regions that drifted through this constant and nothing else. One with other changes needs its own look."""
-    drifted = [region for report in snapshot.reports() for region in report.regions_with("drifted")]
+    drifted = [region for report in reports for region in report.regions_with("drifted")]
 
     def is_cause(path: str, name: str | None) -> bool:
         return bool(name) and (constant == f"{path}:{name}" or f".{name}".endswith(f".{constant}"))

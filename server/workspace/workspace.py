@@ -124,7 +124,7 @@ class Workspace:
 
     def fresh_index(self) -> "Index":
         self.prepare_local_folder()
-        self.index.refresh(WorkTree(self.checkout, self.code_cache).listing.paths)
+        self.index.refresh_from(lambda: WorkTree(self.checkout, self.code_cache).listing.paths)
         return self.index
 
     def prepare_local_folder(self) -> None:

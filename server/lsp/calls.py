@@ -1,0 +1,108 @@
+"""The argument of a command or custom request: one object, checked as it is read."""
+
+import logging
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+
+from bicameral.ledger.errors import UnknownDecision
+from bicameral.ledger.events import Json
+from bicameral.locator.following import requests
+from bicameral.server.lsp.positions import selected_lines
+from bicameral.server.lsp.project import Project
+from bicameral.server.lsp.session import Located, Session, Viewed, unlinked
+from bicameral.server.workspace.as_json import decision_json
+from bicameral.server.workspace.binding import find_regions
+from bicameral.server.workspace.errors import EXPECTED_ERRORS, WorkspaceError, explain
+from bicameral.server.workspace.reports import RegionReport, Report
+from bicameral.server.workspace.snapshot import Snapshot
+
+log = logging.getLogger(__name__)
+
+
+class Call:
+    def __init__(self, session: Session, argument: object) -> None:
+        if not isinstance(argument, dict):
+            raise WorkspaceError("This takes one object as its argument.")
+        self.session = session
+        self.argument = argument
+
+    def text(self, name: str) -> str:
+        if not (value := self.optional(name)):
+            raise WorkspaceError(f"The argument lacks `{name}`.")
+        return value
+
+    def optional(self, name: str) -> str:
+        value = self.argument.get(name)
+        if not isinstance(value, str | None):
+            raise WorkspaceError(f"`{name}` must be a string.")
+        return value or ""
+
+    def located(self) -> Located:
+        if located := self.session.locate(self.text("uri")):
+            return located
+        raise WorkspaceError(f"{self.text('uri')} is not a file in a workspace folder. Save it in one first.")
+
+    async def project(self) -> Project:
+        """The one that `uri` is in, or else the one that knows `decision_id`, or else the first."""
+        if self.optional("uri"):
+            return self.located().project
+        projects = self.session.projects
+        if not projects:
+            raise WorkspaceError("No folder is open. Open the repository as a workspace folder.")
+        if len(projects) > 1 and (wanted := self.optional("decision_id")):
+            for project, scene in await self.session.scenes():
+                try:
+                    scene.snapshot.ledger.find(wanted)
+                except UnknownDecision:
+                    continue
+                return project
+        return projects[0]
+
+    async def subject(self) -> tuple[Viewed, Report, RegionReport | None]:
+        """The decision, and the region if one is named, as the editor shows them."""
+        project = await self.project()
+        await project.loaded.wait()
+        scene = project.scene
+        if scene is None:
+            raise WorkspaceError("This folder has no decisions yet.")
+        report = scene.snapshot.find(self.text("decision_id"))
+        region_id = self.optional("region_id")
+        named = find_regions(scene.snapshot, report.decision, region_id) if region_id else []
+        region = next((each for each in report.regions if each.region in named), None)
+        return Viewed(project, self.located().path if self.optional("uri") else ".", scene), report, region
+
+    def request(self, snapshot: Snapshot, path: str) -> requests.RegionRequest:
+        """The region that `range` means."""
+        try:
+            ends = (self.argument["range"][name] for name in ("start", "end"))
+            selection = types.Range(*(types.Position(int(end["line"]), int(end["character"])) for end in ends))
+        except (KeyError, TypeError, ValueError):
+            raise WorkspaceError("`range` must hold `start` and `end`, each with `line` and `character`.") from None
+        code, (start, end) = requests.require_code(path, snapshot.view), selected_lines(selection)
+        if self.argument.get("comment") and (comment := code.comment_at(start)):
+            return requests.request_for_comment(code, *comment[1:])
+        if selection.start == selection.end:
+            return requests.request_at_cursor(code, start)
+        return requests.request_for_selection(code, start, end)
+
+
+async def answer_plainly(session: Session, handler: Callable[[Call], Awaitable[Any]], argument: object) -> Any:
+    """Run a handler, so that any failure reaches the user as one plain sentence."""
+    try:
+        return await handler(Call(session, argument))
+    except EXPECTED_ERRORS as error:
+        message = explain(error)
+    except Exception as error:
+        log.exception("A command failed")
+        message = f"Bicameral hit an internal error ({type(error).__name__}). The server's log has the details."
+    raise JsonRpcException(unlinked(message), types.LSPErrorCodes.RequestFailed)
+
+
+def decision_for_editor(project: Project, report: Report) -> Json:
+    found = decision_json(report)
+    for region in found["code_regions"]:
+        region["uri"] = project.uri("." if region["kind"] == "scope" else region["file_path"])
+    return found | {"folder_uri": project.uri(".")}

@@ -1,0 +1,55 @@
+"""Every `workspace/executeCommand`, with the fallbacks that a client with no views of its own needs."""
+
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+
+from bicameral.ledger.events import Json
+from bicameral.server.lsp import showing, writing
+from bicameral.server.lsp.actions import menu
+from bicameral.server.lsp.calls import Call, answer_plainly, decision_for_editor
+from bicameral.server.lsp.markup import one_line
+from bicameral.server.lsp.session import Session, unlinked
+from bicameral.server.workspace.markers import brief
+
+
+async def execute(session: Session, name: str, argument: object) -> Json:
+    reply: Json = await answer_plainly(session, COMMANDS[name], argument)
+    if reply["message"] and not session.client.own_commands:
+        session.window_show_message(types.ShowMessageParams(types.MessageType.Info, unlinked(reply["message"])))
+    return reply
+
+
+async def _show_actions(call: Call) -> Json:
+    viewed, report, region = await call.subject()
+    session = call.session
+    commands = [each for each in menu(session.client, viewed, report, region) if each.command in COMMANDS]
+    question = unlinked(one_line(f"{report.status}: {brief(report.decision.text)}"))
+
+    async def ask() -> None:
+        items = [types.MessageActionItem(each.title) for each in commands]
+        chosen = await session.window_show_message_request_async(
+            types.ShowMessageRequestParams(types.MessageType.Info, question, items)
+        )
+        for command in [each for each in commands if chosen and each.title == chosen.title][:1]:
+            try:
+                await execute(session, command.command, (command.arguments or [{}])[0])
+            except JsonRpcException as error:
+                session.warn(error.message)
+
+    async def ask_if_it_can() -> None:
+        with suppress(JsonRpcException):
+            await ask()
+
+    # The reply doesn't wait for the user, since some editors block until they have it.
+    session.run_errand(ask_if_it_can())
+    return {"message": "", "decisions": [decision_for_editor(viewed.project, report)]}
+
+
+COMMANDS: dict[str, Callable[[Call], Awaitable[Json]]] = {
+    **writing.COMMANDS,
+    **showing.COMMANDS,
+    "bicameral.showActions": _show_actions,
+}

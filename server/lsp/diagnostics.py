@@ -1,0 +1,117 @@
+"""Pushing diagnostics, and telling the client when its lenses and views are out of date."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+
+from bicameral.server.lsp.project import Project
+from bicameral.server.workspace.markers import Marker
+from bicameral.server.workspace.overview import Scene
+
+if TYPE_CHECKING:
+    from bicameral.server.lsp.session import Session
+
+SOURCE = "bicameral"
+# Long enough to take in keystrokes that are already waiting on stdin, and too short to notice.
+SETTLE_SECONDS = 0.002
+
+
+class _Shown:
+    """What the client was last told of one project."""
+
+    def __init__(self) -> None:
+        self.diagnostics: dict[str, tuple[str, list[types.Diagnostic]]] = {}  # by path, with the uri that was used
+        self.touched_paths: set[str] = set()
+        self.edited_paths: set[str] = set()
+        self.overview: object = None
+        self.statuses: object = None
+        self.places: object = None
+
+
+class Publisher:
+    def __init__(self, session: "Session") -> None:
+        self._session = session
+        self._shown: defaultdict[Project, _Shown] = defaultdict(_Shown)
+
+    def edited(self, project: Project, path: str) -> None:
+        shown = self._shown[project]
+        if not shown.edited_paths:
+            asyncio.get_running_loop().call_later(SETTLE_SECONDS, self._publish, project, ())
+        shown.edited_paths.add(path)
+
+    def publish_all(self, project: Project) -> None:
+        scene = project.scene
+        self._publish(
+            project, [*self._shown[project].diagnostics, *project.documents, *(scene.overview.markers if scene else ())]
+        )
+
+    def refresh_lenses(self) -> None:
+        async def ask() -> None:
+            with suppress(JsonRpcException):
+                await self._session.workspace_code_lens_refresh_async(None)
+
+        if self._session.client.refresh_lenses:
+            self._session.run_errand(ask())
+
+    def _publish(self, project: Project, paths: Iterable[str]) -> None:
+        shown = self._shown[project]
+        edited, shown.edited_paths = shown.edited_paths, set()
+        scene = project.scene
+        touched = scene.touched_paths if scene else set()
+        # The file being typed in goes first.
+        for path in [*edited, *({*paths, *touched, *shown.touched_paths} - edited)]:
+            uri, document = project.uri(path), project.documents.get(path)
+            diagnostics = self._diagnostics(project, scene, path) if scene else []
+            last_uri, last = shown.diagnostics.pop(path, (uri, []))
+            if last_uri != uri:
+                self._send(last_uri, [], None)
+            if (uri, diagnostics) != (last_uri, last) or (scene and path in edited):
+                self._send(uri, diagnostics, document.version if document else None)
+            if diagnostics:
+                shown.diagnostics[path] = (uri, diagnostics)
+        shown.touched_paths = touched
+        self._announce(shown, scene)
+
+    def _announce(self, shown: _Shown, scene: Scene | None) -> None:
+        regions = [each for report in (scene.snapshot.affected_reports() if scene else ()) for each in report.regions]
+        overview = scene and scene.overview
+        statuses = [(each.decision.id, each.status, each.path, each.is_removed) for each in regions]
+        places = [(each.start_line, each.end_line, each.content_hash) for each in regions]
+        is_new = overview is not shown.overview or statuses != shown.statuses
+        if is_new and (overview or shown.overview):
+            self.refresh_lenses()
+        if (is_new or places != shown.places) and (overview or shown.overview) and self._session.client.own_commands:
+            self._session.protocol.notify("bicameral/changed", {})
+        shown.overview, shown.statuses, shown.places = overview, statuses, places
+
+    def _diagnostics(self, project: Project, scene: Scene, path: str) -> list[types.Diagnostic]:
+        markers = scene.markers_in_open_file(path) if path in project.documents else scene.markers_in(path)
+        return [found for marker in markers if (found := self.diagnostic(project, scene, marker))]
+
+    def diagnostic(self, project: Project, scene: Scene, marker: Marker) -> types.Diagnostic | None:
+        severity = self._session.settings.severities[marker.code]
+        if severity is None:
+            return None
+        related = [
+            types.DiagnosticRelatedInformation(
+                types.Location(project.uri(path), project.mapper(scene.snapshot, path).visible_range(span)), message
+            )
+            for path, span, message in (marker.related if self._session.client.related_information else ())
+        ]
+        return types.Diagnostic(
+            project.mapper(scene.snapshot, marker.path).visible_range(marker.span),
+            marker.message,
+            severity,
+            code=marker.code,
+            source=SOURCE,
+            related_information=related or None,
+            data={"decision_id": marker.decision_id, "region_id": marker.region.id if marker.region else None},
+        )
+
+    def _send(self, uri: str, diagnostics: list[types.Diagnostic], version: int | None) -> None:
+        self._session.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, diagnostics, version))

@@ -1,0 +1,91 @@
+"""Hover: on a region's first line, a marked range, a decision's line in its source, or a decision id."""
+
+from lsprotocol import types
+
+from bicameral.locator.model import Span
+from bicameral.server.lsp.markup import Markdown, PlainText
+from bicameral.server.lsp.navigation import decision_named_at
+from bicameral.server.lsp.session import Session, Viewed
+from bicameral.server.workspace import evidence
+from bicameral.server.workspace.as_json import conflicts, stale_signoff
+from bicameral.server.workspace.markers import brief
+from bicameral.server.workspace.reports import RegionReport, Report
+
+MOST_DECISIONS = 5
+MOST_DIFF_LINES = 30
+
+
+async def hover(session: Session, params: types.HoverParams) -> types.Hover | None:
+    viewed = await session.view(params.text_document.uri)
+    found = _under(viewed, params.position) if viewed else []
+    if not found:
+        return None
+    markup = Markdown() if session.client.markdown else PlainText()
+    cards = ["\n\n".join(_card(markup, report, region)) for report, region in found[:MOST_DECISIONS]]
+    cards += [f"And {len(found) - MOST_DECISIONS} more."] * (len(found) > MOST_DECISIONS)
+    kind = types.MarkupKind.Markdown if session.client.markdown else types.MarkupKind.PlainText
+    return types.Hover(types.MarkupContent(kind, markup.separator.join(cards)))
+
+
+def _under(viewed: Viewed, position: types.Position) -> list[tuple[Report, RegionReport | None]]:
+    project, path, scene = viewed
+    snapshot = scene.snapshot
+    mapper = project.mapper(snapshot, path)
+    line, column = mapper.point(position)
+
+    def holds(span: Span) -> bool:
+        span = mapper.visible(span)
+        return span[:2] <= (line, column) <= span[2:]
+
+    found: dict[str, RegionReport | None] = {}
+    for marker in scene.markers_in_open_file(path):
+        if marker.decision_id and holds(marker.span):
+            found.setdefault(marker.decision_id, marker.region)
+    for report in snapshot.reports_for(path):
+        for region in report.regions if report.decision.is_live else ():
+            if region.path == path and not region.is_removed and region.start_line <= line <= region.head.start_line:
+                found.setdefault(report.decision.id, region)
+        if line == 1 and report.decision.is_live and report.has_in_scope(path):
+            found.setdefault(report.decision.id, None)
+    named = decision_named_at(viewed, position)
+    for decision in [
+        *(each for each, span in scene.stated_in(path) if span.start_line == line),
+        *filter(None, [named]),
+    ]:
+        found.setdefault(decision.id, None)
+    return [(snapshot.find(decision_id), region) for decision_id, region in found.items()]
+
+
+def _card(markup: PlainText, report: Report, region: RegionReport | None) -> list[str]:
+    decision, source = report.decision, report.decision.source
+    status = region.status if region and report.status not in ("gap", "superseded") else report.status
+    facts = [status, *filter(None, [region and region.note, decision.feature_group]), decision.id]
+    card = [markup.strong(brief(decision.text, 600)), markup.text(" · ".join(facts))]
+    if decision.answer:
+        card.append(markup.text(f"Answer: {decision.answer_text}"))
+    if decision.superseded_by:
+        card.append(markup.text(f"Superseded by {decision.superseded_by}"))
+    for drifted in [each for each in report.regions_with("drifted") if region in (None, each)][:2]:
+        card.append(markup.text(evidence.drift_evidence(drifted)))
+        if lines := [each for each in evidence.diff(drifted).split("\n") if each and not evidence.is_diff_header(each)]:
+            card.append(markup.diff("\n".join(lines[:MOST_DIFF_LINES] + [" …"] * (len(lines) > MOST_DIFF_LINES))))
+    if source.quote:
+        card.append(markup.quotation(brief(source.quote, 400)))
+    if origin := ", ".join(filter(None, (*source.speakers[:4], source.ref, source.timestamp, source.date))):
+        card.append(markup.text(f"— {origin}"))
+    card.append(markup.text(" ".join(_standing(report, region))))
+    return card + [markup.text(f"Conflict: {each}") for each in conflicts(report)]
+
+
+def _standing(report: Report, region: RegionReport | None) -> list[str]:
+    decision = report.decision
+    said = [] if decision.source.ref else [f"Recorded by {decision.recorded.author} on {decision.recorded.time[:10]}."]
+    if signoff := decision.signoff or stale_signoff(decision):
+        stale = "" if decision.signoff else ", before it was amended"
+        said.append(f"Ratified by {signoff.signer} on {signoff.timestamp[:10]}{stale}.")
+    else:
+        said.append("Not ratified.")
+    if region and (verdict := region.last_verdict):
+        why = f": {brief(verdict.explanation)}" if verdict.explanation else "."
+        said.append(f"Last verdict {verdict.value}, by {evidence.judge_of(verdict)} on {verdict.event.time[:10]}{why}")
+    return said

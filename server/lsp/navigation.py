@@ -1,0 +1,70 @@
+"""Go to definition from a decision id, and decisions as workspace symbols."""
+
+import re
+
+from lsprotocol import types
+
+from bicameral.ledger.ids import DECISION_ID_PATTERN
+from bicameral.ledger.model import Decision
+from bicameral.server.lsp.markup import title
+from bicameral.server.lsp.project import Project
+from bicameral.server.lsp.session import Session, Viewed
+from bicameral.server.workspace.markers import brief, stated_at
+from bicameral.server.workspace.reading import by_urgency
+from bicameral.server.workspace.reports import RegionReport, Report
+from bicameral.server.workspace.snapshot import Snapshot
+
+MOST_SYMBOLS = 200
+
+
+async def definition(session: Session, params: types.DefinitionParams) -> list[types.Location] | None:
+    viewed = await session.view(params.text_document.uri)
+    decision = decision_named_at(viewed, params.position) if viewed else None
+    if not (viewed and decision):
+        return None
+    snapshot = viewed.scene.snapshot
+    report = snapshot.report(decision)
+    return source_locations(viewed.project, snapshot, report) + code_locations(viewed.project, report.regions)
+
+
+async def workspace_symbols(session: Session, params: types.WorkspaceSymbolParams) -> list[types.SymbolInformation]:
+    words = params.query.casefold().split()
+    symbols: list[types.SymbolInformation] = []
+    for project, scene in await session.scenes():
+        for report in by_urgency(scene.snapshot.reports()):
+            decision = report.decision
+            searched = f"{decision.id} {decision.text} {decision.feature_group}".casefold()
+            if len(symbols) < MOST_SYMBOLS and decision.is_live and all(word in searched for word in words):
+                places = code_locations(project, report.regions) or source_locations(project, scene.snapshot, report)
+                name, container = title(brief(decision.text)), f"{report.status} {decision.id}"
+                symbols += [
+                    types.SymbolInformation(place, name, types.SymbolKind.Event, container_name=container)
+                    for place in places[:1]
+                ]
+    return symbols
+
+
+def decision_named_at(viewed: Viewed, position: types.Position) -> Decision | None:
+    mapper = viewed.project.mapper(viewed.scene.snapshot, viewed.path)
+    line, column = mapper.point(position)
+    ids = re.finditer(DECISION_ID_PATTERN, mapper.lines[line - 1]) if line <= len(mapper.lines) else ()
+    return next(
+        (viewed.scene.snapshot.ledger.get(each[0]) for each in ids if each.start() <= column <= each.end()), None
+    )
+
+
+def code_locations(project: Project, regions: list[RegionReport]) -> list[types.Location]:
+    return [
+        types.Location(project.uri(region.path), project.mapper(region.snapshot, region.path).range(region.head))
+        for region in regions
+        if not region.is_removed
+    ]
+
+
+def source_locations(project: Project, snapshot: Snapshot, report: Report) -> list[types.Location]:
+    # The path comes from an event, so it is opened only if it is a text file of this repository.
+    return [
+        types.Location(project.uri(path), project.mapper(snapshot, path).visible_range(span))
+        for path, span, _ in stated_at(report)
+        if snapshot.view.code(path)
+    ]

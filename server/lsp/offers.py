@@ -1,0 +1,92 @@
+"""What can be done about a decision or a region, likeliest first. Lenses, menus and code actions all offer these."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from lsprotocol import types
+
+from bicameral.server.lsp.client import PROMPT, Client
+from bicameral.server.lsp.markup import title
+from bicameral.server.workspace import evidence
+from bicameral.server.workspace.markers import brief
+from bicameral.server.workspace.reports import RegionReport, Report
+from bicameral.server.workspace.suggestions import Suggestion
+
+
+def offer(label: str, command: str, **argument: Any) -> types.Command:
+    return types.Command(title(label), f"bicameral.{command}", arguments=[argument])
+
+
+def prompt(label: str, question: str, value: str, command: str, **argument: Any) -> types.Command:
+    asked = {
+        "prompt": question,
+        "value": value,
+        "field": "text",
+        "command": f"bicameral.{command}",
+        "argument": argument,
+    }
+    return types.Command(title(label), PROMPT, arguments=[asked])
+
+
+def region_offers(client: Client, report: Report, region: RegionReport, uri: str) -> Iterator[types.Command]:
+    if not report.decision.is_live or report.status == "gap":
+        return
+    about, at = _about(report), {"decision_id": report.decision.id, "region_id": region.id, "uri": uri}
+    judged = at | {"content_hash": region.content_hash}
+    can_be_judged = not (region.is_removed or region.is_held or region.sighting.broken)
+    if can_be_judged and region.status != "reflected":
+        label = "Still complies" if region.region.verdicts else "Complies"
+        yield offer(f"{label}: {about}", "resolve", **judged, verdict="compliant")
+    if can_be_judged and not (region.standing and region.status == "drifted"):
+        yield offer(f"Violates: {about}", "resolve", **judged, verdict="drifted")
+    if client.apply_edit and evidence.restoration(region):
+        yield offer(f"Restore the verified code: {about}", "restore", **at)
+    if region.status == "drifted" and region.verified and "text" in region.verified.capture:
+        yield offer(f"Show the diff: {about}", "showDiff", **at)
+    yield offer(f"Not relevant here: {about}", "resolve", **judged, verdict="not_relevant")
+
+
+def cause_offers(cause: str, count: int, uri: str) -> Iterator[types.Command]:
+    for label, verdict in (("still comply", "compliant"), ("are violated", "drifted")):
+        text = f"All {count} decisions that read {cause.rpartition(':')[2]} {label}"
+        yield offer(text, "resolveCause", cause=cause, verdict=verdict, uri=uri)
+
+
+def decision_offers(client: Client, report: Report, uri: str) -> Iterator[types.Command]:
+    decision, about = report.decision, _about(report)
+    at = {"decision_id": decision.id, "uri": uri}
+    can_type = PROMPT in client.own_commands and decision.is_live
+    if can_type and decision.is_open_question:
+        yield prompt(f"Answer: {about}", "Answer", "", "answer", **at)
+    if decision.is_live and not (decision.signoff or decision.is_open_question):
+        yield offer(f"Ratify: {about}", "ratify", **at)
+    if any(source.path for source in decision.sources):
+        yield offer(f"Open the source: {about}", "openSource", **at)
+    if can_type:
+        yield prompt(f"Amend: {about}", "The decision", decision.text, "amend", **at)
+
+
+def code_offers(report: Report, suggestions: Sequence[Suggestion], uri: str) -> Iterator[types.Command]:
+    """For a decision seen away from its code."""
+    for region in report.regions:
+        if not region.is_removed:
+            yield offer(
+                f"Open {region.label}", "openCode", decision_id=report.decision.id, region_id=region.id, uri=uri
+            )
+    for suggestion in suggestions:
+        yield from suggestion_offers(report, suggestion, uri)
+
+
+def suggestion_offers(report: Report, suggestion: Suggestion, uri: str) -> Iterator[types.Command]:
+    at = {"decision_id": report.decision.id, "region_id": suggestion_id(suggestion), "uri": uri}
+    yield offer(f"Confirm that {suggestion.label} implements: {_about(report)}", "confirmSuggestion", **at)
+    yield offer(f"Dismiss {suggestion.label} for: {_about(report)}", "dismissSuggestion", **at)
+
+
+def suggestion_id(suggestion: Suggestion) -> str:
+    """A suggestion is no region yet, so it is named as a user would name it."""
+    return f"{suggestion.label}:{suggestion.start_line}" if suggestion.symbol else suggestion.label
+
+
+def _about(report: Report) -> str:
+    return brief(report.decision.text, 60)

@@ -1,0 +1,64 @@
+"""One repository as the editor has it: its open documents, and its latest scene."""
+
+import asyncio
+from pathlib import Path
+from typing import NamedTuple
+
+from pygls.uris import from_fs_path
+
+from bicameral.server.lsp.positions import Mapper
+from bicameral.server.workspace.editing import BufferSnapshot, Editing
+from bicameral.server.workspace.overview import Overview, Scene
+from bicameral.server.workspace.snapshot import Snapshot
+from bicameral.server.workspace.workspace import Workspace
+
+
+class Document(NamedTuple):
+    uri: str
+    version: int
+    has_byte_order_mark: bool
+
+
+class Project:
+    def __init__(self, workspace: Workspace, spelt_root: Path, encoding: str) -> None:
+        """`spelt_root` is the root as the client knows it, which may be through a link."""
+        self.workspace = workspace
+        self.documents: dict[str, Document] = {}
+        self.loaded = asyncio.Event()  # set once the first full look is over, whatever it found
+        self._spelt_root = spelt_root
+        self._encoding = encoding
+        self._editing = Editing()
+        self._overview: Overview | None = None
+        self._scene: Scene | None = None
+
+    @property
+    def scene(self) -> Scene | None:
+        """None where there is no ledger. Worked out on demand, so a burst of keystrokes costs one pass."""
+        if self._scene is None and self._overview:
+            self._scene = Scene(self._overview, self._editing.snapshot(self._overview.saved))
+        return self._scene
+
+    def show(self, overview: Overview | None) -> None:
+        self._overview, self._scene = overview, None
+
+    def set_text(self, path: str, uri: str, version: int, text: str) -> None:
+        self.documents[path] = Document(uri, version, text.startswith("\ufeff"))
+        self._editing.set_text(path, text)
+        self._scene = None
+
+    def close(self, path: str) -> None:
+        self.documents.pop(path, None)
+        self._editing.close(path)
+        self._scene = None
+
+    def fresh_snapshot(self) -> BufferSnapshot:
+        """For commands, which must not act on a view of the disk or the ledger that is a moment old."""
+        return self._editing.copy().snapshot(self.workspace.snapshot())
+
+    def uri(self, path: str) -> str:
+        document = self.documents.get(path)
+        return document.uri if document else from_fs_path(str(self._spelt_root / path)) or ""
+
+    def mapper(self, snapshot: Snapshot, path: str) -> Mapper:
+        code, document = snapshot.view.code(path), self.documents.get(path)
+        return Mapper(code.lines if code else (), self._encoding, bool(document and document.has_byte_order_mark))

@@ -1,0 +1,140 @@
+"""One client's connection: its capabilities, its settings, and the projects that it has open."""
+
+import asyncio
+import logging
+import os
+from collections.abc import Coroutine
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+from pygls.uris import to_fs_path
+
+from bicameral.locator.checkout import OWN_FOLDER, find_checkout
+from bicameral.server.lsp.client import Client, Settings
+from bicameral.server.lsp.diagnostics import Publisher
+from bicameral.server.lsp.project import Project
+from bicameral.server.lsp.upkeep import Upkeep
+from bicameral.server.workspace.errors import EXPECTED_ERRORS, explain
+from bicameral.server.workspace.overview import Scene
+from bicameral.server.workspace.workspace import Workspace
+
+log = logging.getLogger(__name__)
+
+
+class Located(NamedTuple):
+    project: Project
+    path: str
+
+
+class Viewed(NamedTuple):
+    project: Project
+    path: str
+    scene: Scene
+
+
+class Session(LanguageServer):
+    def __init__(self, version: str) -> None:
+        # pygls's incremental sync counts a form feed as a line end, and so corrupts such files.
+        super().__init__("bicameral", version, text_document_sync_kind=types.TextDocumentSyncKind.Full)
+        self.client = Client()
+        self.settings = Settings.default()
+        self.publisher = Publisher(self)
+        self.folders: list[Path] = []
+        self.upkeep: dict[Project, Upkeep] = {}
+        self.open_documents: dict[str, Located] = {}
+        self.has_shown_progress = False
+        self._errands: set[asyncio.Task[None]] = set()
+
+    @property
+    def projects(self) -> list[Project]:
+        return list(self.upkeep)
+
+    def add_folder(self, folder: Path) -> None:
+        self.folders.append(folder)
+        self._project_around(folder)
+
+    def remove_folder(self, folder: Path) -> None:
+        self.folders = [each for each in self.folders if each != folder]
+        wanted = {self._project_around(each) for each in self.folders}
+        for project in set(self.upkeep) - wanted:
+            if project.workspace.root == _root_of(folder) or project.workspace.root.is_relative_to(folder.resolve()):
+                self.upkeep.pop(project).stop()
+                project.show(None)
+                self.publisher.publish_all(project)
+                self.open_documents = {uri: at for uri, at in self.open_documents.items() if at.project is not project}
+
+    def locate(self, uri: str) -> Located | None:
+        """The project of a file or folder: the repository around it, or else the workspace folder."""
+        if uri in self.open_documents:
+            return self.open_documents[uri]
+        spelt = path_of(uri)
+        folder = spelt and next((each for each in (spelt, *spelt.parents) if each.is_dir()), None)
+        if not (spelt and folder):
+            return None
+        root = _root_of(folder)
+        if not ((root / ".git").exists() or (root / OWN_FOLDER).exists()):
+            holders = [each for each in self.folders if spelt.is_relative_to(each)]
+            folder = max(holders, key=lambda each: len(each.parts), default=None if self.folders else folder)
+        project = folder and self._project_around(folder)
+        try:
+            return Located(project, project.workspace.relative(spelt)) if project else None
+        except EXPECTED_ERRORS:
+            return None
+
+    async def view(self, uri: str) -> Viewed | None:
+        """None where there is nothing to show."""
+        located = self.locate(uri)
+        if located is None:
+            return None
+        await located.project.loaded.wait()
+        scene = located.project.scene
+        return Viewed(*located, scene) if scene else None
+
+    async def scenes(self) -> list[tuple[Project, Scene]]:
+        for project in self.projects:
+            await project.loaded.wait()
+        return [(project, scene) for project in self.projects if (scene := project.scene)]
+
+    def run_errand(self, errand: Coroutine[Any, Any, None]) -> None:
+        """Do something that nobody waits for."""
+        task = asyncio.create_task(errand)
+        self._errands.add(task)
+        task.add_done_callback(self._errands.discard)
+
+    def warn(self, message: str) -> None:
+        self.window_show_message(types.ShowMessageParams(types.MessageType.Warning, f"Bicameral: {unlinked(message)}"))
+
+    def report_server_error(self, error: Exception, source: object) -> None:
+        """pygls would show a raw toast. The request's own reply already says what went wrong."""
+        log.debug("%s", error)
+
+    def _project_around(self, folder: Path) -> Project | None:
+        try:
+            checkout = find_checkout(folder)
+            project = next((each for each in self.upkeep if each.workspace.root == checkout.root), None)
+            if project is None:
+                spelt = next(
+                    (each for each in (folder, *folder.parents) if each.resolve() == checkout.root), checkout.root
+                )
+                project = Project(Workspace(checkout, "lsp"), spelt, self.client.encoding)
+                self.upkeep[project] = Upkeep(self, project)
+        except EXPECTED_ERRORS as error:
+            log.warning("%s", explain(error))
+            return None
+        return project
+
+
+def path_of(uri: str) -> Path | None:
+    path = to_fs_path(uri) if uri.startswith("file:") else None
+    return Path(os.path.abspath(path)) if path and "\0" not in path else None
+
+
+def unlinked(message: str) -> str:
+    """VS Code makes a live link of `[text](command:...)` in a notification."""
+    return message.replace("](", "] (")
+
+
+def _root_of(folder: Path) -> Path:
+    return find_checkout(folder).root if folder.is_dir() else folder.resolve()

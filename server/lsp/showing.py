@@ -1,0 +1,88 @@
+"""The commands that have the editor open or change something."""
+
+from lsprotocol import types
+from pygls.uris import from_fs_path
+
+from bicameral.ledger.events import Json
+from bicameral.server.lsp.calls import Call, decision_for_editor
+from bicameral.server.lsp.navigation import code_locations, source_locations
+from bicameral.server.lsp.session import Session, Viewed
+from bicameral.server.lsp.views import compared_region
+from bicameral.server.workspace import evidence
+from bicameral.server.workspace.errors import WorkspaceError
+from bicameral.server.workspace.reports import Report
+
+
+async def _open_source(call: Call) -> Json:
+    viewed, report, _ = await call.subject()
+    places = source_locations(viewed.project, viewed.scene.snapshot, report)
+    if not places:
+        ref = report.decision.source.ref
+        raise WorkspaceError(
+            f"Its source, {ref}, is not a text file in this repository." if ref else "It was recorded by hand."
+        )
+    return _reply(await _open(call.session, places[0]), viewed, report)
+
+
+async def _open_code(call: Call) -> Json:
+    viewed, report, region = await call.subject()
+    places = code_locations(viewed.project, [region] if region else report.regions_with("drifted") + report.regions)
+    if not places:
+        raise WorkspaceError(f"{report.decision.id} is bound to no code that is here.")
+    return _reply(await _open(call.session, places[0]), viewed, report)
+
+
+async def _show_diff(call: Call) -> Json:
+    viewed, report, named = await call.subject()
+    region = compared_region(report, named)
+    diff = evidence.diff(region)
+    if not diff or not call.session.client.show_document:
+        return _reply(diff or f"{region.label} is as it was verified.", viewed, report)
+    # One file, outside the work tree, overwritten each time.
+    file = viewed.project.workspace.cache_folder / "verified.diff"
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.unlink(missing_ok=True)
+    file.write_text(diff + "\n", encoding="utf-8")
+    start = types.Position(0, 0)
+    await _open(call.session, types.Location(from_fs_path(str(file)) or "", types.Range(start, start)))
+    return _reply("", viewed, report)
+
+
+async def _restore(call: Call) -> Json:
+    viewed, report, named = await call.subject()
+    region, project = compared_region(report, named), viewed.project
+    changes: dict[str, list[types.TextEdit]] = {}
+    for path, span, text in evidence.restoration(region):
+        edit = types.TextEdit(project.mapper(viewed.scene.snapshot, path).range(span), text)
+        changes.setdefault(project.uri(path), []).append(edit)
+    if not changes:
+        raise WorkspaceError(f"There is no verified code to put back at {region.label}.")
+    if not call.session.client.apply_edit:
+        raise WorkspaceError("This editor doesn't accept edits from the server. Copy the code from the diff.")
+    params = types.ApplyWorkspaceEditParams(types.WorkspaceEdit(dict(changes)), "Restore the verified code")
+    result = await call.session.workspace_apply_edit_async(params)
+    if not result.applied:
+        raise WorkspaceError(f"The editor didn't apply the edit. {result.failure_reason or ''}".strip())
+    return _reply(f"Restored the verified code of {region.label}.", viewed, report)
+
+
+async def _open(session: Session, place: types.Location) -> str:
+    """What to tell the user: nothing, if the editor could open it."""
+    if session.client.show_document:
+        start = place.range.start
+        params = types.ShowDocumentParams(place.uri, take_focus=True, selection=types.Range(start, start))
+        if (await session.window_show_document_async(params)).success:
+            return ""
+    return f"See {place.uri}, line {place.range.start.line + 1}."
+
+
+def _reply(message: str, viewed: Viewed, report: Report) -> Json:
+    return {"message": message, "decisions": [decision_for_editor(viewed.project, report)]}
+
+
+COMMANDS = {
+    "bicameral.openSource": _open_source,
+    "bicameral.openCode": _open_code,
+    "bicameral.showDiff": _show_diff,
+    "bicameral.restore": _restore,
+}

@@ -1,0 +1,132 @@
+"""The commands that write to the ledger."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import NamedTuple
+
+from bicameral.ledger.events import Json
+from bicameral.locator.following.requests import RegionRequest
+from bicameral.server.lsp.calls import Call, decision_for_editor
+from bicameral.server.workspace import binding, lifecycle, verdicts
+from bicameral.server.workspace.batch import Batch
+from bicameral.server.workspace.errors import WorkspaceError
+
+
+class Done(NamedTuple):
+    message: str
+    decision_ids: list[str]
+
+
+Step = Callable[[Call, Batch, str], Done]  # the last argument is the path of `uri`, if there is one
+
+
+def writes(step: Step) -> Callable[[Call], Awaitable[Json]]:
+    """Run a step off the event loop, against the buffers, and show its effect before answering."""
+
+    async def command(call: Call) -> Json:
+        project = await call.project()
+        path = call.located().path if call.optional("uri") else ""
+
+        def write() -> Done:
+            with project.workspace.writing(project.fresh_snapshot()) as batch:
+                return step(call, batch, path)
+
+        done = await asyncio.to_thread(write)
+        await call.session.upkeep[project].reload()
+        snapshot = project.scene.snapshot if project.scene else None
+        reports = [snapshot.find(each) for each in done.decision_ids if snapshot and snapshot.ledger.get(each)]
+        return {"message": done.message, "decisions": [decision_for_editor(project, report) for report in reports]}
+
+    return command
+
+
+def _add(call: Call, batch: Batch, path: str) -> Done:
+    added = lifecycle.add(batch, lifecycle.Entry(call.text("text"), is_question=bool(call.argument.get("question"))))
+    if call.argument.get("range") is not None:
+        binding.bind(batch, added.decision_id, _request(call, batch, path))
+    return Done(f"Recorded {added.decision_id}.", [added.decision_id])
+
+
+def _bind(call: Call, batch: Batch, path: str) -> Done:
+    binding.bind(batch, call.text("decision_id"), _request(call, batch, path))
+    return _done(call, batch, "Bound {}.")
+
+
+def _unbind(call: Call, batch: Batch, path: str) -> Done:
+    binding.unbind(batch, call.text("decision_id"), call.text("region_id"))
+    return _done(call, batch, "Unbound {}.")
+
+
+def _rebind(call: Call, batch: Batch, path: str) -> Done:
+    binding.rebind(batch, call.text("decision_id"), call.text("region_id"), _request(call, batch, path))
+    return _done(call, batch, "Rebound {}. It keeps its verdicts.")
+
+
+def _resolve(call: Call, batch: Batch, path: str) -> Done:
+    shown = (call.text("decision_id"), call.text("region_id"), call.text("content_hash"))
+    verdicts.judge_shown(batch, *shown, _judgment(call))
+    return _done(call, batch, f"Judged {{}} {call.text('verdict').replace('_', ' ')}.")
+
+
+def _resolve_cause(call: Call, batch: Batch, path: str) -> Done:
+    regions = verdicts.drifted_by(batch.snapshot.reports(), call.text("cause"))
+    if not regions:
+        raise WorkspaceError(f"Nothing has drifted through {call.text('cause')} alone.")
+    for region in regions:
+        verdicts.judge(batch, region, _judgment(call))
+    decision_ids = list(dict.fromkeys(region.decision.id for region in regions))
+    return Done(f"Judged {len(regions)} regions {call.text('verdict').replace('_', ' ')}.", decision_ids)
+
+
+def _ratify(call: Call, batch: Batch, path: str) -> Done:
+    was_new = lifecycle.ratify(batch, call.text("decision_id"), call.optional("signer"), call.optional("note"))
+    return _done(call, batch, "Ratified {}." if was_new else "{} was already ratified.")
+
+
+def _amend(call: Call, batch: Batch, path: str) -> Done:
+    lifecycle.amend(batch, call.text("decision_id"), call.text("text"))
+    return _done(call, batch, "Amended {}.")
+
+
+def _answer(call: Call, batch: Batch, path: str) -> Done:
+    lifecycle.answer(batch, call.text("decision_id"), call.text("text"))
+    return _done(call, batch, "Answered {}.")
+
+
+def _confirm_suggestion(call: Call, batch: Batch, path: str) -> Done:
+    binding.bind(batch, call.text("decision_id"), RegionRequest.parse(call.text("region_id")))
+    return _done(call, batch, "Bound {}.")
+
+
+def _dismiss_suggestion(call: Call, batch: Batch, path: str) -> Done:
+    binding.dismiss_suggestion(batch, call.text("decision_id"), RegionRequest.parse(call.text("region_id")))
+    return _done(call, batch, "Dismissed the suggestion for {}.")
+
+
+def _request(call: Call, batch: Batch, path: str) -> RegionRequest:
+    call.text("uri")
+    return call.request(batch.snapshot, path)
+
+
+def _judgment(call: Call) -> verdicts.Judgment:
+    return verdicts.Judgment(call.text("verdict"), call.optional("explanation"))
+
+
+def _done(call: Call, batch: Batch, message: str) -> Done:
+    decision_id = batch.find(call.text("decision_id")).id
+    return Done(message.format(decision_id), [decision_id])
+
+
+COMMANDS = {
+    "bicameral.add": writes(_add),
+    "bicameral.bind": writes(_bind),
+    "bicameral.unbind": writes(_unbind),
+    "bicameral.rebind": writes(_rebind),
+    "bicameral.resolve": writes(_resolve),
+    "bicameral.resolveCause": writes(_resolve_cause),
+    "bicameral.ratify": writes(_ratify),
+    "bicameral.amend": writes(_amend),
+    "bicameral.answer": writes(_answer),
+    "bicameral.confirmSuggestion": writes(_confirm_suggestion),
+    "bicameral.dismissSuggestion": writes(_dismiss_suggestion),
+}
