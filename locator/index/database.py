@@ -101,7 +101,9 @@ class Database:
         self._path.parent.mkdir(parents=True, exist_ok=True)
         self._storage = storage = _Storage.on_disk(self._path)
         if storage.is_foreign():
-            return self._use_memory()
+            self.close()
+            self._path = Path(f"{self._path}.bicameral")
+            return self._create()
         if storage.version() not in (0, _version()):
             self._discard()
             self._storage = storage = _Storage.on_disk(self._path)
@@ -146,8 +148,8 @@ class _Storage:
 
     @classmethod
     def on_disk(cls, path: Path) -> "_Storage":
-        if path.is_symlink() or path.parent.is_symlink():
-            raise OSError(f"{path} is reached through a link")
+        if path.is_symlink():
+            raise OSError(f"{path} is a link")
         return cls(_connect(str(path)), _connect(str(path)), _identity(path))
 
     @classmethod

@@ -1,13 +1,15 @@
 """Telling, from the times of folders, that a work tree still has the same files. Listing them costs far more."""
 
 import os
-import posixpath
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-# For what no folder's time shows, such as a change to the user's own ignore rules.
+from bicameral.locator.index.selection import is_indexable_path
+
+# For what no watched time shows, such as a change to the user's own ignore rules.
 _TRUSTED_SECONDS = 60
+_MAX_WATCHED_FOLDERS_WITHOUT_CODE = 40
 _UNSETTLED = -1
 
 
@@ -28,16 +30,14 @@ class FolderTimes:
         times = self._times
         return time.monotonic() < self._expiry and all(_modified(path) == times[path] for path in times)
 
-    def list_files(self, list_files: Callable[[], Sequence[str]]) -> Sequence[str]:
-        """Call `list_files`, and note what would have to change for its answer to."""
+    def list_indexable(self, list_files: Callable[[], Sequence[str]]) -> set[str]:
+        """Call `list_files`, and note what would have to change for the files worth indexing to."""
         started = time.time_ns()
         paths = list_files()
-        with_files = {""}
-        for folder in {path.rpartition("/")[0] for path in paths}:
-            while folder not in with_files:
-                with_files.add(folder)
-                folder = posixpath.dirname(folder)
-        pending = [f"{self._root}/{folder}".rstrip("/") for folder in with_files]
+        indexable = set(filter(is_indexable_path, paths))
+        with_files = _folders_above(paths)
+        listed = {f"{self._root}/{folder}" for folder in with_files}
+        pending = [f"{self._root}/{folder}".rstrip("/") for folder in _watched(with_files, _folders_above(indexable))]
         times = {path: _modified(path) for path in pending}
         subfolders = {}
         while pending:
@@ -45,7 +45,7 @@ class FolderTimes:
             known = self._subfolders.get(folder) if self._times.get(folder) == times[folder] else None
             subfolders[folder] = _subfolders(folder) if known is None else known
             # A folder with no listed file is ignored or empty. An empty one may gain a file unseen by its parent.
-            for unlisted in (each for each in subfolders[folder] if each not in times and _holds_no_file(each)):
+            for unlisted in (each for each in subfolders[folder] if each not in listed and _holds_no_file(each)):
                 times[unlisted] = _modified(unlisted)
                 pending.append(unlisted)
         rules = [path for path in paths if path.endswith(".gitignore")] + [".git/info/exclude", ".git/index"]
@@ -53,7 +53,27 @@ class FolderTimes:
         self._subfolders = subfolders
         self._times = {path: _UNSETTLED if at and is_unsettled(at, started) else at for path, at in times.items()}
         self._expiry = time.monotonic() + _TRUSTED_SECONDS
-        return paths
+        return indexable
+
+
+def _folders_above(paths: Iterable[str]) -> set[str]:
+    folders = {""}
+    for folder in {path.rpartition("/")[0] for path in paths}:
+        while folder not in folders:
+            folders.add(folder)
+            folder = folder.rpartition("/")[0]
+    return folders
+
+
+def _watched(with_files: set[str], with_code: set[str]) -> set[str]:
+    """All but the insides of big trees with no code, such as translations and images, which are most folders."""
+    trees: dict[str, list[str]] = {}
+    for folder in with_files - with_code:
+        top = folder
+        while (parent := top.rpartition("/")[0]) not in with_code:
+            top = parent
+        trees.setdefault(top, []).append(folder)
+    return with_code.union(trees, *(tree for tree in trees.values() if len(tree) <= _MAX_WATCHED_FOLDERS_WITHOUT_CODE))
 
 
 def _modified(path: str) -> int | None:

@@ -19,6 +19,10 @@ _OWN_OBJECT = frozenset({"self", "this", "cls", "Self", "$this", "static"})
 _PARENT_OBJECT = frozenset({"super", "base", "parent"})
 # Here a bare name is never a method, and never comes from another file without an import.
 _FAMILIES_WITH_EXPLICIT_IMPORTS = ("python", "ecmascript")
+_BUILT_IN_METHODS = frozenset(
+    {*dir(dict), *dir(list), *dir(set), *dir(str), "read", "write", "close", "push", "has", "set", "delete", "map"}
+    | {"filter", "then", "catch", "slice", "test", "match", "call", "apply", "bind", "toString", "equals", "put"}
+)
 _MAX_INHERITANCE_DEPTH = 5
 
 
@@ -136,7 +140,9 @@ class Graph:
         methods = [entry for entry in candidates if entry.symbol.kind == "method"]
         if reference.use != CALL or (reference.imported_by and reference.qualifier.isalpha() and not methods):
             return []
-        # The object's type is unknown. A one-word name such as `get` may well belong to a built-in one.
+        # The object's type is unknown, and may well be a built-in one.
+        if reference.name in _BUILT_IN_METHODS:
+            return []
         data = self._references(user.file_id, user.path).data
         known = [entry for entry in methods if _owner(entry).rpartition(".")[2].encode() in data]
         own = [entry for entry in known if _owner(entry) == _owner(user) and user.path.endswith(".go")]

@@ -1,5 +1,6 @@
 """What is searched for each symbol of a file: its name, its surroundings, what is said about it, and its own text."""
 
+import functools
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -25,6 +26,7 @@ _PRIOR_BY_KIND = {"class": 0.6, "constant": 0.5, "key": 0.7, LINES: 0.7}
 _TEST_PRIOR, _PERIPHERAL_PRIOR, _CONSTRUCTOR_PRIOR, _BRANCHING_PRIOR = 0.3, 0.6, 0.8, 1.1
 _SUBSTANTIAL_TERMS, _SIZE_EXPONENT = 40, 0.18
 _MAX_CONSTANT_CHARACTERS = 600
+_MAX_KEYS_OF_SETTINGS = 500  # a file with more is data
 
 
 class Passage(NamedTuple):
@@ -46,11 +48,14 @@ def passages(file: CodeFile) -> list[Passage]:
     }
     place = terms("/".join(file.path.rpartition(".")[0].split("/")[-3:]).encode())
     file_prior = _TEST_PRIOR if is_test(file.path) else _PERIPHERAL_PRIOR if is_peripheral(file.path) else 1.0
+    if len(symbols) > _MAX_KEYS_OF_SETTINGS and symbols[0].kind == "key":
+        file_prior = min(file_prior, _PERIPHERAL_PRIOR)
     found = []
+    context_under = functools.cache(lambda parents: place + terms(parents))
     for symbol, (summary, words), body in zip(symbols, texts, bodies, strict=True):
         parents, _, own_name = symbol.name.encode().rpartition(b".")
         read = sorted(constants.keys() & words) if constants and symbol.kind != "constant" else ()
-        fields = terms(own_name), place + terms(parents), summary, body, "".join([constants[name] for name in read])
+        fields = terms(own_name), context_under(parents), summary, body, "".join([constants[name] for name in read])
         found.append(Passage(symbol, fields, file_prior * _prior(symbol, words, body)))
     return found
 

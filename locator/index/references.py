@@ -77,6 +77,8 @@ class References:
             return MENTION
         if _is_base(whole, parent):
             return INHERITANCE
+        if self.data.startswith((b".call(", b".apply(", b".bind("), node.end_byte):
+            return CALL
         is_called = _OPENS_ARGUMENTS.match(self.data, node.end_byte) or parent.child_by_field_name("method") == whole
         if is_called and (_CALL_NODE.search(parent.type) or (parent.parent and _CALL_NODE.search(parent.parent.type))):
             return CALL

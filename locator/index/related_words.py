@@ -6,7 +6,7 @@ from pathlib import Path
 
 TABLE = Path(__file__).with_name("related_words.txt")
 
-_NUMBER_WORDS = "one two three four five six seven eight nine ten eleven twelv".split()  # noqa: SIM905
+_NUMBER_WORDS = "one two three four five six seven eight nine ten eleven twelv".split()
 _DIGITS = {word: str(number) for number, word in enumerate(_NUMBER_WORDS, 1)}
 
 

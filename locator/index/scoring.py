@@ -5,7 +5,8 @@ length. So the postings are read through fts5vocab and scored here.
 """
 
 import math
-from typing import NamedTuple
+from collections import OrderedDict
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +16,8 @@ from bicameral.locator.index.passages import FIELDS
 from bicameral.locator.index.related_words import related_terms
 from bicameral.locator.index.tables import Tables
 
-Floats = NDArray[np.float64]
-Integers = NDArray[np.int64]
+Floats = NDArray[np.float32]
+Integers = NDArray[np.integer[Any]]
 
 # In the order of FIELDS.
 _FIELD_WEIGHTS = np.array([2.5, 0.8, 1.5, 1.0, 0.3])
@@ -28,7 +29,7 @@ _UNRELATED_SIMILARITY = 0.35
 _RELATED_SLOPE = 1.85
 _MAX_RELATED_WEIGHT = 0.9
 _FILE_BOOST = 0.3
-_MAX_REMEMBERED_POSTINGS = 400_000
+_MAX_REMEMBERED_TERMS, _MAX_REMEMBERED_WIDENED_TERMS = 20_000, 64
 
 _POSTINGS = "SELECT group_concat(doc * 8 + CASE col {} END) FROM term_instances WHERE term = ?".format(
     " ".join(f"WHEN '{field}' THEN {number}" for number, field in enumerate(FIELDS))
@@ -51,12 +52,12 @@ class Collection:
         files = tables.connection.execute("SELECT id, is_test, statistics FROM file_statistics ORDER BY id").fetchall()
         width = len(FIELDS) + 1
         statistics = np.frombuffer(b"".join(file[2] for file in files), np.float32).reshape(-1, width)
-        sizes = np.array([len(file[2]) // (4 * width) for file in files], np.int64)
+        self._sizes = sizes = np.array([len(file[2]) // (4 * width) for file in files], np.int64)
         self._file_of = np.repeat(np.arange(len(files)), sizes)
         self._file_damping = np.maximum(sizes, 1) ** -0.15
         first_rows = np.array([file[0] << POSITION_BITS for file in files], np.int64) - (np.cumsum(sizes) - sizes)
         self.rows: Integers = first_rows[self._file_of] + np.arange(len(statistics))
-        self._priors = statistics[:, -1]
+        self._priors = statistics[:, -1].copy()
         # Tests repeat the words that matter, and mustn't make them look common.
         self._is_source = np.array([not file[1] for file in files], bool)[self._file_of]
         self._source_count = int(self._is_source.sum())
@@ -65,57 +66,57 @@ class Collection:
         norms = 1 - _LENGTH_PENALTIES + _LENGTH_PENALTIES * lengths / averages
         self._occurrence_weights = (_FIELD_WEIGHTS / norms).astype(np.float32)
         self._exact: dict[str, Matches] = {}
-        self._widened: dict[str, Matches] = {}
-        self._remembered = 0
+        self._widened: OrderedDict[str, tuple[Matches, Floats]] = OrderedDict()
 
     def scores(self, tables: Tables, terms: list[str]) -> Floats:
         """Every entry's score for these distinct terms, in the order of `rows`."""
-        if self._remembered > _MAX_REMEMBERED_POSTINGS + 10 * len(self.rows):
-            self._exact, self._widened, self._remembered = {}, {}, 0
-        scores, file_scores = np.zeros(len(self.rows)), np.zeros(len(self._file_damping))
+        if len(self._exact) > _MAX_REMEMBERED_TERMS:
+            self._exact = {}
+        scores, file_scores = np.zeros(len(self.rows), np.float32), np.zeros(len(self._sizes), np.float32)
         for term in terms:
-            positions, values, _ = self._widened.get(term) or self._widen(tables, term)
-            scores[positions] += values
-            file_scores += np.sqrt(np.bincount(self._file_of[positions], values * values, len(file_scores)))
-        if scores.any():
-            file_scores *= self._file_damping
-            scores *= self._priors * (1 + _FILE_BOOST * file_scores / file_scores.max())[self._file_of]
+            matches, by_file = self._widened[term] = self._widened.pop(term, None) or self._widen(tables, term)
+            scores[matches.positions] += matches.values
+            file_scores += by_file
+        while len(self._widened) > _MAX_REMEMBERED_WIDENED_TERMS:
+            self._widened.popitem(last=False)
+        if file_scores.any():
+            scores *= self._priors
+            scores *= np.repeat(1 + _FILE_BOOST * file_scores / file_scores.max(), self._sizes)
         return scores
 
-    def coverage(self, tables: Tables, terms: list[str], positions: list[int]) -> Floats:
+    def coverage(self, tables: Tables, terms: list[str], positions: list[int]) -> list[float]:
         """The share of the terms, weighed by rarity, that each of these entries holds word for word."""
         matches = [self._exact.get(term) or self._match(tables, term) for term in terms]
-        held, wanted = np.zeros(len(positions)), np.array(positions, np.int64)
+        held, wanted = np.zeros(len(positions)), np.array(positions, np.int32)
         for holders, _, rarity in matches:
             held += rarity * (holders.searchsorted(wanted, "right") - holders.searchsorted(wanted))
-        return held / (sum(match.rarity for match in matches) or 1)
+        return list((held / (sum(match.rarity for match in matches) or 1)).tolist())
 
-    def _widen(self, tables: Tables, term: str) -> Matches:
-        """Each entry's best match among the term and its related words."""
+    def _widen(self, tables: Tables, term: str) -> tuple[Matches, Floats]:
+        """Each entry's best match among the term and its related words, and what those come to for each file."""
         own = self._exact.get(term) or self._match(tables, term)
-        best = np.zeros(len(self.rows))
+        best = np.zeros(len(self.rows), np.float32)
         best[own.positions] = own.values * own.rarity
         for other, similarity in related_terms(term).items():
             positions, values, rarity = self._exact.get(other) or self._match(tables, other)
             if positions.size:
                 weight = min(_MAX_RELATED_WEIGHT, _RELATED_SLOPE * (similarity - _UNRELATED_SIMILARITY))
-                best[positions] = np.maximum(best[positions], values * (weight * min(rarity, own.rarity)))
-        positions = np.flatnonzero(best)
-        self._remembered += len(positions) + 20
-        self._widened[term] = widened = Matches(positions, best[positions], own.rarity)
-        return widened
+                np.maximum.at(best, positions, values * (weight * min(rarity, own.rarity)))
+        positions = np.flatnonzero(best > 0)
+        values = best[positions]
+        by_file = np.sqrt(np.bincount(self._file_of[positions], values * values, len(self._sizes))) * self._file_damping
+        return Matches(positions, values, own.rarity), by_file.astype(np.float32)
 
     def _match(self, tables: Tables, term: str) -> Matches:
-        positions, values = np.empty(0, np.int64), np.empty(0)
+        positions, values = np.empty(0, np.int32), np.empty(0, np.float32)
         if postings := tables.connection.execute(_POSTINGS, (term,)).fetchone()[0]:
             occurrences = np.fromstring(postings, np.int64, sep=",")
             places = self.rows.searchsorted(occurrences >> 3)
             starts = np.flatnonzero(np.diff(places, prepend=-1))
             frequencies = np.add.reduceat(self._occurrence_weights[places, occurrences & 7], starts)
-            positions, values = places[starts], frequencies / (frequencies + _SATURATION)
+            positions, values = places[starts].astype(np.int32), frequencies / (frequencies + _SATURATION)
         holders = int(np.count_nonzero(self._is_source[positions]))
         # The added entries keep a word's rarity meaningful in a repository of a few functions.
         rarity = math.log(1 + (self._source_count + 20 - holders) / (holders + 0.5)) ** _RARITY_EXPONENT
-        self._remembered += len(positions) + 20
         self._exact[term] = matches = Matches(positions, values, rarity)
         return matches

@@ -8,7 +8,7 @@ import numpy as np
 from bicameral.locator.index.graph import Graph
 from bicameral.locator.index.hit import BM25, FUSED, GRAPH, NAMED, Hit
 from bicameral.locator.index.mentions import Mention, mentions
-from bicameral.locator.index.scoring import Collection, Floats, Integers
+from bicameral.locator.index.scoring import Collection, Floats
 from bicameral.locator.index.selection import is_test
 from bicameral.locator.index.tables import Entry, Tables, rows_of_file
 from bicameral.locator.index.terms import terms
@@ -38,7 +38,7 @@ def search(tables: Tables, text: str, limit: int) -> list[Hit]:
         Hit(
             entries[collection.rows[at]], float(scores[at]), NAMED if at in named else BM25, share, named.get(at, False)
         )
-        for at, share in zip(order, collection.coverage(tables, query, order).tolist(), strict=True)
+        for at, share in zip(order, collection.coverage(tables, query, order), strict=True)
     ]
     if hits and len(named) <= 1 and _stands_out(hits, len(query)):
         hits[0] = hits[0]._replace(is_confident=True)
@@ -103,9 +103,8 @@ def _stands_out(hits: list[Hit], term_count: int) -> bool:
 
 
 def _best(scores: Floats, count: int) -> list[int]:
-    positions: Integers = np.flatnonzero(scores)
-    if len(positions) > count:
-        positions = positions[scores[positions] >= np.partition(scores[positions], -count)[-count]]
+    floor = np.partition(scores, -count)[-count] if len(scores) > count else 0
+    positions = np.flatnonzero(scores >= floor if floor else scores > 0)
     return list(positions[np.argsort(-scores[positions], kind="stable")][:count].tolist())
 
 

@@ -8,10 +8,10 @@ MAX_INDEXED_BYTES = 1024 * 1024
 MAX_SYMBOLS_IN_FILE = 5000
 
 _UNWANTED_PATH = re.compile(
-    r"""(?:^|/)(?:node_modules|bower_components|site-packages|__pycache__|__generated__|\.bicameral|\.git|\.venv)/
+    r"""/(?:node_modules|bower_components|site-packages|__pycache__|__generated__|\.bicameral|\.git|\.venv)/
     | (?:[.-]min\.[cm]?js | \.bundle\.js | [.-]lock\.(?:json|ya?ml) | npm-shrinkwrap\.json
       | \.pb(?:\.gw)?\.(?:go|cc|h) | _pb2(?:_grpc)?\.pyi? | [._]generated\.\w+ | \.designer\.cs | \.g\.cs)$""",
-    re.IGNORECASE | re.VERBOSE,
+    re.VERBOSE,
 )
 _GENERATED_MARK = re.compile(
     r"""^[ \t]*(?:\#|//|/?\*|--|\"\"\")[^\n]{0,80}?(?:@generated\b | <auto-?generated
@@ -25,13 +25,20 @@ _TEST_PATH = re.compile(
     re.VERBOSE,
 )
 _PERIPHERAL_PATH = re.compile(
-    r"(?:^|/)(?:examples?|samples?|demos?|docs?|benchmarks?|vendor|vendored|_vendor|third_party|migrations)/|\.d\.[cm]?ts$|\.pyi$"
+    r"(?:^|/)(?:examples?|samples?|demos?|docs?|benchmarks?|vendor|vendored|_vendor|third_party|migrations)/"
+    r"|(?:^|/)(?:locales?|i18n|translations|lang)/.*\.(?:json|ya?ml)$"
+    r"|\.d\.[cm]?ts$|\.pyi$"
 )
 _MINIFIED_LINE_LENGTH = 400
 
 
 def is_indexable_path(path: str) -> bool:
-    return language_for(path) is not None and not _UNWANTED_PATH.search(path) and path.isprintable()
+    return language_for(path) is not None and not _UNWANTED_PATH.search(f"/{path}".lower()) and is_storable(path)
+
+
+def is_storable(text: str) -> bool:
+    """False where it holds the stand-ins that Python uses for bytes that aren't UTF-8."""
+    return text.isascii() or not re.search("[\ud800-\udfff]", text)
 
 
 def is_written_by_hand(text: str) -> bool:
@@ -47,5 +54,5 @@ def is_test(path: str) -> bool:
 
 
 def is_peripheral(path: str) -> bool:
-    """Examples, borrowed code and type stubs: seldom where a team's decision is carried out."""
+    """Examples, borrowed code, translations and type stubs: seldom where a team's decision is carried out."""
     return _PERIPHERAL_PATH.search(path) is not None

@@ -29,7 +29,7 @@ class Index:
 
     def __init__(self, database: Path, root: Path) -> None:
         self._database = Database(database)
-        self._root = root
+        self._root = str(root)
         # What to index again if the database is lost.
         self._paths: set[str] | None = None
         self._memory: dict[str, Any] = {}
@@ -45,7 +45,7 @@ class Index:
         """As `refresh`, but calls `list_files` only if a folder or an ignore rule has changed since it last did."""
         with self._listing_lock:
             if not self._folders.is_unchanged():
-                self._paths = set(filter(is_indexable_path, self._folders.list_files(list_files)))
+                self._paths = self._folders.list_indexable(list_files)
         self._match_known_paths()
 
     def update(self, paths: Sequence[str]) -> None:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from bicameral.locator.index.database import POSITION_BITS
 from bicameral.locator.index.passages import LINES
+from bicameral.locator.index.selection import is_storable
 from bicameral.locator.index.terms import identifiers
 from bicameral.locator.model import Span, Symbol
 
@@ -82,7 +83,7 @@ class Tables:
 
     def entries_named(self, name: str) -> list[Entry]:
         """Those whose dotted name is `name`, or ends with it."""
-        if not name or not name.isprintable():
+        if not name or not is_storable(name):
             return []
         found = self._entries("own_name = ?", name.rpartition(".")[2])
         return [entry for entry in found if f".{entry.symbol.name}".endswith(f".{name}")]

@@ -23,7 +23,7 @@ STOP_WORDS = frozenset(
     such t than that the their theirs them themselves then there these they this those though through to too under
     unless until up upon us ve very via was wasn we were what when whenever where whether which while who whom whose
     why will with within without won would yet you your aren
-    self cls def func function const let var return elif nil none null undefined true false""".split()  # noqa: SIM905
+    self cls def func function const let var return elif nil none null undefined true false""".split()
 )
 
 _stemmer_lock = threading.Lock()
@@ -38,7 +38,7 @@ def identifiers(data: bytes) -> list[bytes]:
 
 def terms(data: bytes) -> str:
     """The search terms of UTF-8 text, in order, with a space before each."""
-    return terms_of(identifiers(data))
+    return terms_of(identifiers(data)) if data else ""
 
 
 def terms_of(names: list[bytes]) -> str:

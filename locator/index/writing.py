@@ -6,7 +6,7 @@ import stat
 import time
 from array import array
 from collections.abc import Sequence
-from pathlib import Path
+from itertools import repeat
 
 from bicameral.locator.code_file import CodeFile
 from bicameral.locator.index.folders import is_unsettled
@@ -17,7 +17,7 @@ from bicameral.locator.index.terms import identifiers
 from bicameral.locator.text import decode
 
 
-def stamp_of(root: Path, path: str) -> str | None:
+def stamp_of(root: str, path: str) -> str | None:
     """What changes when the file does. None unless it is a regular file."""
     try:
         status = os.lstat(f"{root}/{path}")
@@ -37,7 +37,7 @@ def remove_files(connection: sqlite3.Connection, paths: Sequence[str]) -> None:
             continue
         if data := tables.text(file_id):
             delete_words = "INSERT INTO file_words (file_words, rowid, words) VALUES ('delete', ?, ?)"
-            connection.execute(delete_words, (file_id, _distinct_words(data)))
+            connection.execute(delete_words, (file_id, _words(data)))
             for table in ("file_texts", "file_statistics"):
                 connection.execute(f"DELETE FROM {table} WHERE id = ?", (file_id,))
             for table in ("entries", "terms"):
@@ -46,7 +46,7 @@ def remove_files(connection: sqlite3.Connection, paths: Sequence[str]) -> None:
         connection.execute("DELETE FROM files WHERE id = ?", (file_id,))
 
 
-def synchronise_files(connection: sqlite3.Connection, root: Path, paths: Sequence[str]) -> None:
+def synchronise_files(connection: sqlite3.Connection, root: str, paths: Sequence[str]) -> None:
     """Index those of `paths` that differ from the index, which another process may just have brought up to date."""
     tables = Tables(connection)
     known = tables.stamps(paths)
@@ -82,7 +82,7 @@ def _add_file(connection: sqlite3.Connection, path: str, stamp: str, text: str) 
     first_row, _ = rows_of_file(file_id)
     symbols = [passage.symbol for passage in found]
     connection.execute("INSERT INTO file_texts VALUES (?, ?)", (file_id, data))
-    connection.execute("INSERT INTO file_words (rowid, words) VALUES (?, ?)", (file_id, _distinct_words(data)))
+    connection.execute("INSERT INTO file_words (rowid, words) VALUES (?, ?)", (file_id, _words(data)))
     connection.executemany(
         "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         [
@@ -96,11 +96,11 @@ def _add_file(connection: sqlite3.Connection, path: str, stamp: str, text: str) 
     )
     statistics = array("f")
     for passage in found:
-        statistics.extend([*(field.count(" ") for field in passage.fields), passage.prior])
+        statistics.extend([*map(str.count, passage.fields, repeat(" ")), passage.prior])
     connection.execute("INSERT INTO file_statistics VALUES (?, ?, ?)", (file_id, is_test(path), statistics.tobytes()))
 
 
-def _read(root: Path, path: str) -> str:
+def _read(root: str, path: str) -> str:
     """The text to index: none for a file that is unreadable, huge, binary or generated."""
     try:
         with open(f"{root}/{path}", "rb") as file:
@@ -116,8 +116,9 @@ def _file_id(connection: sqlite3.Connection, path: str) -> int | None:
     return int(found[0]) if found else None
 
 
-def _distinct_words(data: bytes) -> str:
-    return b" ".join(dict.fromkeys(identifiers(data))).decode()
+def _words(data: bytes) -> bytes:
+    """FTS5's fast tokenizer takes every character beyond ASCII for a letter, so such text is split for it."""
+    return data if data.isascii() else b" ".join(identifiers(data))
 
 
 def _note_change(connection: sqlite3.Connection) -> None:
