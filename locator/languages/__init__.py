@@ -19,7 +19,7 @@ _LANGUAGES = {
     "typescript": _Entry("ecmascript.typescript", "ecmascript", ".ts .mts .cts"),
     "tsx": _Entry("ecmascript.tsx", "ecmascript", ".tsx"),
     "javascript": _Entry("ecmascript.javascript", "ecmascript", ".js .jsx .mjs .cjs"),
-    "go": _Entry("go", "go", ".go"),
+    "go": _Entry("go.language", "go", ".go"),
     "rust": _Entry("rust", "rust", ".rs"),
     "java": _Entry("java", "java", ".java"),
     "csharp": _Entry("csharp", "csharp", ".cs"),
