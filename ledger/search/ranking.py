@@ -28,6 +28,9 @@ _SUBJECT_TERMS = 3
 _SUBJECT_STRENGTH = 1.15
 _DETAIL_STRENGTH = 0.8
 _PHRASE_EVIDENCE = 0.35
+_FULL_COVERAGE_BONUS = 0.7
+# An everyday word that names a feature, such as Sessions, has a meaning of its own in this ledger.
+_FEATURE_NAME_WEIGHT = 0.7
 # A long prompt is mostly background, so the words that it doesn't share count against a match only up to this weight.
 _MOST_UNMATCHED_WEIGHT = 4.0
 # The strength at which confidence is one half.
@@ -84,7 +87,7 @@ class DecisionIndex:
                 if position in scores or not only_adds:
                     scores[position][term] = score
 
-        phrases, total = _phrases(asked), sum(map(weight, wanted))
+        phrases, total = _phrases(asked), sum(map(_claim_on_match, wanted))
         strengths = {
             position: _strength(found, len(phrases & self._fields[position].phrases), total)
             for position, found in scores.items()
@@ -106,10 +109,12 @@ class DecisionIndex:
         for stand_in, strength in self._stand_ins(term):
             holders = self._holders[stand_in]
             stated, quoted = (scorer.scores(stand_in, holders) for scorer in self._scorers)
-            factor = strength * min(weight(term), weight(stand_in)) * self._rarity(stand_in)
+            worth, factor = min(weight(term), weight(stand_in)), strength * self._rarity(stand_in)
             for position, in_statement, in_quotation in zip(holders, stated, quoted, strict=True):
                 score = factor * max(in_statement, _QUOTATION_STRENGTH * in_quotation)
-                score *= _SUBJECT_STRENGTH if stand_in in self._fields[position].subject else _DETAIL_STRENGTH
+                fields = self._fields[position]
+                score *= _SUBJECT_STRENGTH if stand_in in fields.subject else _DETAIL_STRENGTH
+                score *= max(worth, _FEATURE_NAME_WEIGHT) if term == fields.feature_name else worth
                 if score > best.get(position, 0.0):
                     best[position] = score
         return best
@@ -156,6 +161,7 @@ class _Fields:
     statement: list[str]
     quotation: list[str]
     vocabulary: frozenset[str]
+    feature_name: str
     subject: frozenset[str]
     phrases: frozenset[frozenset[str]]
 
@@ -170,6 +176,7 @@ def _fields(document: Document) -> _Fields:
         statement,
         quotation,
         vocabulary=frozenset((*statement, *quotation)),
+        feature_name=" ".join(term for term in parts[1] if weight(term) > GENERIC_WEIGHT),
         subject=frozenset((*opening, *statement[len(parts[0]) :])),
         phrases=frozenset().union(*map(_phrases, parts)),
     )
@@ -182,11 +189,16 @@ def _phrases(sequence: list[str]) -> frozenset[frozenset[str]]:
 
 def _strength(scores: dict[str, float], shared_phrases: int, query_weight: float) -> float:
     """The evidence for a document, discounted by how much of the query it leaves unexplained."""
-    matched = sum(map(weight, scores))
+    matched = sum(map(_claim_on_match, scores))
     coverage = matched / (matched + min(query_weight - matched, _MOST_UNMATCHED_WEIGHT))
     evidence = sum(scores.values()) + _PHRASE_EVIDENCE * shared_phrases
     # A query that is nothing but one everyday word, such as "sessions", does mean that word.
-    return (evidence + coverage**3 / 2) * math.sqrt(coverage)
+    return evidence * (1 + _FULL_COVERAGE_BONUS * coverage**3) * math.sqrt(coverage)
+
+
+def _claim_on_match(term: str) -> float:
+    """How much it counts against a document to lack this term of the query: hardly at all for "please refactor"."""
+    return weight(term) if weight(term) > GENERIC_WEIGHT else GENERIC_WEIGHT / 5
 
 
 def _confidence(strength: float) -> float:

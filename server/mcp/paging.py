@@ -1,61 +1,124 @@
 """Cut a reply into pages that a host will pass to its model whole."""
 
 import json
-from collections.abc import Iterator
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import zip_longest
-from typing import Any
+from typing import Any, NamedTuple
 
 from mcp.server.mcpserver.exceptions import ToolError
 
-Json = dict[str, Any]
+from bicameral.ledger.events import Json
 
 # Measured in JSON's longest usual spelling, with spaces and \u escapes, and leaving room below 25 KB.
 PAGE_BYTES = 23_000
+KEPT_SECONDS = 5 * 60
+KEPT_REPLIES = 4
+
 _ITEM_BYTES = 16_000
 _FIXED_BYTES = 6_000
 _CUT_MARK = "\n[cut to fit the reply]"
 
 
-def paged(reply: Json, page: int, *names: str) -> Json:
-    """One page of the named lists, with the rest of the reply. A dotted name reaches into an object.
+class Rendered(NamedTuple):
+    """A list whose items become JSON only when their page is asked for."""
 
-    The lists take turns, so the first page holds the start of each. `totals` gives their full lengths.
-    """
-    lists = {name: _holder(reply, name)[_key(name)] for name in names}
-    frame = _with_lists(reply, {name: [] for name in names})
-    frame = _fitted(frame, _FIXED_BYTES) | {"totals": {_key(name): len(items) for name, items in lists.items()}}
-    number = 0
-    pages = _pages(lists, room=PAGE_BYTES - _size(frame))
-    for number, chosen in enumerate(pages, 1):
-        if number == page:
-            return _with_lists(frame, chosen) | {"next_page": page + 1 if next(pages, None) else None}
-    raise ToolError(f"There is no page {page}: the reply now has {number}. Call again without `page`.")
+    items: Sequence[Any]
+    render: Callable[[Any], Any]
 
 
-def _pages(lists: dict[str, list[Any]], room: int) -> Iterator[dict[str, list[Any]]]:
-    chosen: dict[str, list[Any]] = {name: [] for name in lists}
-    used = 0
-    for row in zip_longest(*lists.values()):
-        for name, whole in zip(lists, row, strict=True):
-            if whole is None:
-                continue
-            item = _fitted(whole, _ITEM_BYTES)
-            size = _size(item) + len(", ")
-            if used and used + size > room:
-                yield chosen
-                chosen, used = {name: [] for name in lists}, 0
-            chosen[name].append(item)
-            used += size
-    yield chosen
+class Paged(NamedTuple):
+    """A reply whose lists, its own and those of the objects directly in it, are spread over pages."""
+
+    reply: Json
+    finish: Callable[[Json], Json] = dict
 
 
-def _fitted(value: Any, limit: int) -> Any:
+class Pager:
+    """Later pages come from the same reply as the first, so that acting on one page doesn't shift the next."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._kept: dict[str, _Pages] = {}
+
+    def page(self, call: str, number: int, answer: Callable[[], Paged]) -> Json:
+        with self._lock:
+            pages = self._kept.pop(call, None)
+        if pages is None or number == 1 or time.monotonic() - pages.made > KEPT_SECONDS:
+            pages = _Pages(answer())
+        page = pages.get(number)
+        if page["next_page"] or number > 1:
+            with self._lock:
+                self._kept = dict([*self._kept.items(), (call, pages)][-KEPT_REPLIES:])
+        return page
+
+
+def fitted(value: Any, limit: int = PAGE_BYTES) -> Any:
     """The value, with its longest texts and lists cut if it can't fit on a page by itself."""
-    fitted, longest = value, limit
-    while _size(fitted) > limit and longest > 100:
+    shorter, longest = value, limit
+    while _size(shorter) > limit and longest > 100:
         longest = longest * 3 // 4
-        fitted = _cut(value, longest)
-    return fitted | {"truncated": True} if fitted is not value and isinstance(fitted, dict) else fitted
+        shorter = _cut(value, longest)
+    return shorter | {"truncated": True} if shorter is not value and isinstance(shorter, dict) else shorter
+
+
+_Place = tuple[str, ...]
+_NOTHING = object()
+
+
+class _Pages:
+    def __init__(self, paged: Paged) -> None:
+        self.made = time.monotonic()
+        self._finish = paged.finish
+        self._lists = dict(_lists_in(paged.reply))
+        totals = {place[-1]: len(each.items) for place, each in self._lists.items()}
+        self._frame = fitted(_filled(paged.reply, {place: [] for place in self._lists}), _FIXED_BYTES)
+        self._frame["totals"] = totals
+        self._coming = self._pack(room=PAGE_BYTES - _size(self._frame))
+        self._packed: list[dict[_Place, list[Any]]] = []
+
+    def get(self, number: int) -> Json:
+        while len(self._packed) <= number and (following := next(self._coming, None)) is not None:
+            self._packed.append(following)
+        if number > len(self._packed):
+            raise ToolError(f"There is no page {number}: the reply has {len(self._packed)}. Call again without `page`.")
+        next_page = number + 1 if number < len(self._packed) else None
+        return self._finish(_filled(self._frame, self._packed[number - 1]) | {"next_page": next_page})
+
+    def _pack(self, room: int) -> Iterator[dict[_Place, list[Any]]]:
+        """The lists take turns, so that the first page holds the start of each."""
+        chosen: dict[_Place, list[Any]] = {place: [] for place in self._lists}
+        used = 0
+        for row in zip_longest(*(each.items for each in self._lists.values()), fillvalue=_NOTHING):
+            for (place, rendered), raw in zip(self._lists.items(), row, strict=True):
+                if raw is _NOTHING:
+                    continue
+                item = fitted(rendered.render(raw), _ITEM_BYTES)
+                size = _size(item) + len(", ")
+                if used and used + size > room:
+                    yield chosen
+                    chosen, used = {place: [] for place in self._lists}, 0
+                chosen[place].append(item)
+                used += size
+        yield chosen
+
+
+def _lists_in(reply: Json, within: _Place = ()) -> Iterator[tuple[_Place, Rendered]]:
+    for key, value in reply.items():
+        if isinstance(value, Rendered):
+            yield (*within, key), value
+        elif isinstance(value, list):
+            yield (*within, key), Rendered(value, lambda item: item)
+        elif isinstance(value, dict) and not within:
+            yield from _lists_in(value, (key,))
+
+
+def _filled(reply: Json, lists: Mapping[_Place, list[Any]]) -> Json:
+    copy = {key: dict(value) if isinstance(value, dict) else value for key, value in reply.items()}
+    for place, items in lists.items():
+        (copy[place[0]] if len(place) > 1 else copy)[place[-1]] = items
+    return copy
 
 
 def _cut(value: Any, longest: int) -> Any:
@@ -66,21 +129,6 @@ def _cut(value: Any, longest: int) -> Any:
     if isinstance(value, dict):
         return {key: _cut(item, longest) for key, item in value.items()}
     return value
-
-
-def _with_lists(reply: Json, lists: dict[str, list[Any]]) -> Json:
-    copy = {key: dict(value) if isinstance(value, dict) else value for key, value in reply.items()}
-    for name, items in lists.items():
-        _holder(copy, name)[_key(name)] = items
-    return copy
-
-
-def _holder(reply: Json, name: str) -> Json:
-    return reply[name.partition(".")[0]] if "." in name else reply  # type: ignore[no-any-return]
-
-
-def _key(name: str) -> str:
-    return name.rpartition(".")[2]
 
 
 def _size(value: Any) -> int:

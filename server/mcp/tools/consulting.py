@@ -1,0 +1,91 @@
+"""Tools that read decisions by their subject."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from bicameral.ledger.events import Json
+from bicameral.server.mcp.paging import Paged, Rendered
+from bicameral.server.mcp.session import Session
+from bicameral.server.mcp.tools.arguments import MostDecisions, Participants, Topic
+from bicameral.server.workspace import briefing, searching
+from bicameral.server.workspace.history import entry_json, feature_id, features
+from bicameral.server.workspace.preflight import preflight as run_preflight
+from bicameral.server.workspace.reports import Report
+
+
+def preflight(
+    session: Session,
+    topic: Topic,
+    file_paths: Annotated[tuple[str, ...], Field(description="The files or folders that you expect to change")] = (),
+    participants: Participants = (),
+) -> Paged:
+    """Call this before you implement, fix, refactor or remove anything. It returns the team's decisions that bear on
+    the work, with drift, disagreements and open questions first. If `fired` is false, carry on and don't mention it.
+    If the task contradicts a decision, or an action hint is `blocking`, ask the user before you edit."""
+    result = run_preflight(session.workspace.snapshot(), topic, file_paths, participants)
+    return Paged(session.recent_checks.unless_repeated(topic, result).to_json())
+
+
+def search(
+    session: Session,
+    query: Annotated[str, Field(description="Words, a question, a symbol's name or a decision's id")],
+    max_results: MostDecisions = searching.DEFAULT_LIMIT,
+    min_confidence: Annotated[
+        float, Field(ge=0, le=1, description="From 0.5 up, a match is probably about the query")
+    ] = searching.DEFAULT_MIN_CONFIDENCE,
+) -> Paged:
+    """Find what was decided about something, or why the code is as it is. Returns decisions, best first, each with
+    its status, source and code. Superseded ones are included and marked. To search code, use search_code."""
+    snapshot = session.workspace.snapshot()
+    return Paged(searching.search_json(snapshot, query, searching.search(snapshot, query, max_results, min_confidence)))
+
+
+def brief(
+    session: Session,
+    topic: Topic,
+    participants: Participants = (),
+    max_decisions: MostDecisions = briefing.DEFAULT_LIMIT,
+) -> Paged:
+    """Prepare for a meeting or a design discussion: a topic's decisions, what has drifted, which ones disagree, what
+    is still open, and questions worth asking. Before a code change, use bicameral_preflight instead."""
+    return Paged(briefing.brief(session.workspace.snapshot(), topic, participants, max_decisions))
+
+
+def judge_gaps(session: Session, topic: Topic, max_decisions: MostDecisions = briefing.DEFAULT_LIMIT) -> Paged:
+    """Find what a topic's decisions leave unsaid. Returns them with their vague phrases and a rubric. You do the
+    judging, by following `judgment_prompt`: the server calls no model."""
+    return Paged(briefing.gap_review(session.workspace.snapshot(), topic, max_decisions))
+
+
+def history(
+    session: Session,
+    feature_filter: Annotated[str, Field(description="Only features whose name holds this")] = "",
+    include_superseded: bool = True,
+    as_of: Annotated[str, Field(description="A git ref, to see the statuses there instead of in the work tree")] = "",
+) -> Paged:
+    """List the whole ledger by feature: each decision with its status, its sources and the code that fulfils it.
+    A feature may continue on the next page. For one subject, bicameral_search is shorter."""
+    snapshot = session.workspace.snapshot_at(as_of) if as_of else session.workspace.snapshot()
+    reports = (report for report in snapshot.reports() if include_superseded or report.decision.is_live)
+    groups = features(reports, feature_filter)
+    rows = [(name, report) for name, group in groups.items() for report in group]
+    reply = {
+        "decisions": Rendered(rows, lambda row: _feature_of_one(*row)),
+        "total_features": len(groups),
+        "as_of": as_of or "HEAD",
+        "commit_hash": snapshot.commit,
+        "warnings": [str(problem) for problem in snapshot.ledger.problems],
+    }
+    return Paged(reply, _join_features)
+
+
+def _feature_of_one(name: str, report: Report) -> Json:
+    return {"id": feature_id(name), "name": name, "decisions": [entry_json(report)]}
+
+
+def _join_features(page: Json) -> Json:
+    joined: dict[str, Json] = {}
+    for feature in page.pop("decisions"):
+        joined.setdefault(feature["name"], feature | {"decisions": []})["decisions"] += feature["decisions"]
+    return {"features": list(joined.values()), **page, "truncated": page["next_page"] is not None}

@@ -1,0 +1,106 @@
+"""Tools that change one decision."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from bicameral.ledger.events import Json
+from bicameral.locator.following.requests import RegionRequest
+from bicameral.server.mcp.session import Session
+from bicameral.server.mcp.tools.arguments import DecisionId
+from bicameral.server.workspace import binding, lifecycle
+from bicameral.server.workspace.as_json import decision_json, pending_check_json, signoff_json
+from bicameral.server.workspace.compliance import awaiting_verdict
+from bicameral.server.workspace.errors import WorkspaceError
+from bicameral.server.workspace.payload_shape import CodeRegion
+
+
+def bind(
+    session: Session,
+    decision_id: DecisionId,
+    regions: Annotated[
+        list[str | CodeRegion],
+        Field(
+            min_length=1,
+            description="Each like shop/login.py:allow_login, config/app.yaml:auth.session, shop/login.py:40-46, "
+            "or billing/** for context that never drifts",
+        ),
+    ],
+    replace: Annotated[
+        str, Field(description="The id of a lost region, whose code is now at the one region given")
+    ] = "",
+) -> Json:
+    """Bind a decision to the code that implements it, or confirm one of its suggestions. Read the code first, and
+    prefer a symbol to lines. What doesn't exist is refused, with near matches. Returns the decision, with checks
+    to judge: drift is watched from a region's first verdict. To remove a binding, give it the verdict not_relevant."""
+    if replace and len(regions) > 1:
+        raise WorkspaceError("With `replace`, give the one region where that code is now.")
+    with session.workspace.writing() as batch:
+        for request in map(_request, regions):
+            if replace:
+                binding.rebind(batch, decision_id, replace, request)
+            else:
+                binding.bind(batch, decision_id, request)
+    return _decision_with_checks(session, decision_id)
+
+
+def revise(
+    session: Session,
+    decision_id: DecisionId,
+    amend: Annotated[str | None, Field(description="Its new wording. Its verdicts and sign-off become stale")] = None,
+    supersede: Annotated[str | None, Field(description="The id of the newer decision that replaces it")] = None,
+    answer: Annotated[str | None, Field(description="The answer, if it is an open question")] = None,
+    merge: Annotated[str | None, Field(description="The id of the decision that it duplicates, which is kept")] = None,
+    retract: Annotated[bool | str, Field(description="True, or the reason, if it was recorded by mistake")] = False,
+) -> Json:
+    """Change a decision when the user has changed it, never to make your own code fit. Give exactly one of amend,
+    supersede, answer, merge and retract. To supersede, first record the newer decision with bicameral_ingest.
+    Returns the decision as it now stands. Its earlier states stay in its timeline."""
+    steps = [(lifecycle.amend, amend), (lifecycle.answer, answer), (lifecycle.supersede, supersede)]
+    steps += [(lifecycle.merge, merge), (lifecycle.retract, _reason(retract))]
+    chosen = [(step, value) for step, value in steps if value or (step is lifecycle.retract and value is not None)]
+    if len(chosen) != 1:
+        raise WorkspaceError("Give exactly one of amend, supersede, answer, merge and retract, and not an empty one.")
+    [(step, value)] = chosen
+    with session.workspace.writing() as batch:
+        revised = step(batch, decision_id, value or "")
+    return _decision_with_checks(session, revised)
+
+
+def ratify(
+    session: Session,
+    decision_id: DecisionId,
+    signer: Annotated[str, Field(description="The person who signed it off")],
+    note: str = "",
+) -> Json:
+    """Record that a person has signed a decision off. Call it only when they say so, never on your own judgment.
+    It changes no status. The first sign-off of a wording stands, so a repeat returns `was_new: false`."""
+    with session.workspace.writing() as batch:
+        was_new = lifecycle.ratify(batch, decision_id, lifecycle.checked_text(signer, "A signer"), note)
+    report = session.workspace.snapshot().find(decision_id)
+    return {
+        "decision_id": report.decision.id,
+        "was_new": was_new,
+        "product_signoff": signoff_json(report.decision.signoff),
+        "projected_status": report.status,
+    }
+
+
+def _request(region: str | CodeRegion) -> RegionRequest:
+    if isinstance(region, str):
+        return RegionRequest.parse(region)
+    return RegionRequest(region.file_path, region.symbol, region.start_line, region.end_line)
+
+
+def _reason(retract: bool | str) -> str | None:
+    """None if it is not to be retracted. Some hosts send a boolean as text."""
+    word = str(retract).strip().lower()
+    return None if word in ("false", "") else "" if word == "true" else str(retract)
+
+
+def _decision_with_checks(session: Session, decision_id: str) -> Json:
+    report = session.workspace.snapshot().find(decision_id)
+    return decision_json(report) | {
+        "retracted": report.decision.retraction is not None,
+        "pending_compliance_checks": [pending_check_json(region) for region in awaiting_verdict([report])],
+    }

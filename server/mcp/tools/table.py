@@ -1,0 +1,41 @@
+"""Every tool, by its listed name, with what a host needs to know before it lets an agent call it."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from mcp.types import ToolAnnotations
+
+from bicameral.ledger.events import Json
+from bicameral.server.mcp.paging import Paged
+from bicameral.server.mcp.tools import consulting, ingesting, locating, recording, verifying
+
+_READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+# The ledger only grows, and a repeated call adds nothing.
+_RECORDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, idempotent_hint=True, open_world_hint=False)
+_REPLACES = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
+
+
+class Entry(NamedTuple):
+    function: Callable[..., Json | Paged]
+    title: str
+    annotations: ToolAnnotations
+
+
+TOOLS = {
+    "bicameral_preflight": Entry(consulting.preflight, "Check decisions before a change", _READS),
+    "bicameral_search": Entry(consulting.search, "Search decisions", _READS),
+    "bicameral_brief": Entry(consulting.brief, "Brief on a topic", _READS),
+    "bicameral_history": Entry(consulting.history, "List decisions by feature", _READS),
+    "bicameral_judge_gaps": Entry(consulting.judge_gaps, "Review decisions for gaps", _READS),
+    "bicameral_ingest": Entry(ingesting.ingest, "Record decisions from a source", _RECORDS),
+    "bicameral_bind": Entry(recording.bind, "Bind a decision to code", _RECORDS),
+    "bicameral_revise": Entry(recording.revise, "Revise a decision", _REPLACES),
+    "bicameral_ratify": Entry(recording.ratify, "Record a sign-off", _RECORDS),
+    "bicameral_drift": Entry(verifying.drift, "Check a file for drift", _READS),
+    "bicameral_link_commit": Entry(verifying.link_commit, "Check the whole ledger for drift", _READS),
+    "bicameral_resolve_compliance": Entry(verifying.resolve_compliance, "Give verdicts", _RECORDS),
+    "validate_symbols": Entry(locating.validate_symbols, "Check symbol names", _READS),
+    "search_code": Entry(locating.search_code, "Search code", _READS),
+    "get_neighbors": Entry(locating.get_neighbors, "List callers and callees", _READS),
+    "extract_symbols": Entry(locating.extract_symbols, "List a file's symbols", _READS),
+}
