@@ -66,6 +66,7 @@ class Hook:
         try:
             payload = self._parse(data)
             if self._name not in self._host.MOMENTS:
+                _complain(f"the guard has no rule for the event {self._name[:80]!r}")
                 return None
             self._event = self._host.complete(self._event, payload)
             return with_store(self._project(), self._respond)
@@ -92,7 +93,7 @@ class Hook:
             named = re.search(rf'"{host.EVENT_FIELD}"\s*:\s*"(\w+)"', text)
             self._name = named[1] if named and named[1] in host.MOMENTS else self._name
             raise MalformedEvent("it is over 32 MB" if len(data) > MAX_INPUT_BYTES else "it isn't JSON") from None
-        self._name = text_field(payload, host.EVENT_FIELD)
+        self._name = text_field(payload, host.EVENT_FIELD).strip() or self._name
         self._event = self._event._replace(
             moment=host.MOMENTS.get(self._name, "before_tool"),
             session=optional_text(payload, "session_id"),

@@ -48,7 +48,7 @@ def _read(project: Project) -> Settings:
         except ValueError as error:
             problems.append(f"{path} is ignored: {error}")
             continue
-        guided = path == project.settings_file and document.get("guided") is True
+        guided = path == project.settings_file and _as_meant(document.get("guided")) == 1
         problems += [f"{path}: {each}" for each in _merge(guard, document.get("guard"), "guard", may_change)]
     return Settings(guard, guided, problems)
 
@@ -72,7 +72,8 @@ def _merge(target: dict[str, Any], changes: Any, name: str, may_change: Callable
     if not isinstance(changes, dict | None):
         return [f"{name} is ignored: it must hold keys ({', '.join(target)})"]
     problems = []
-    for key, value in (changes or {}).items():
+    for key, written in (changes or {}).items():
+        value = _as_meant(written)
         if key not in target:
             problems.append(f"{name}.{key} is ignored: the keys here are {', '.join(target)}")
         elif isinstance(target[key], dict):
@@ -86,6 +87,16 @@ def _merge(target: dict[str, Any], changes: Any, name: str, may_change: Callable
         else:
             problems.append(f"{name}.{key} is ignored: a repository may only tighten; set it in your own settings")
     return problems
+
+
+def _as_meant(value: Any) -> Any:
+    """Quotes and capitals change nothing."""
+    if not isinstance(value, str):
+        return value
+    word = value.strip().lower()
+    if word.replace(".", "", 1).isdecimal():
+        return float(word)
+    return {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}.get(word, word)
 
 
 def _unmet_expectation(key: str, value: Any) -> str | None:

@@ -1,10 +1,12 @@
 """The drift that one edit brings about, as opposed to the drift that was already there."""
 
+import time
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from bicameral.server.workspace.editing import with_edits
 from bicameral.server.workspace.reports import RegionReport
+from bicameral.server.workspace.sightings import cache_key
 from bicameral.server.workspace.snapshot import Snapshot
 
 
@@ -25,6 +27,15 @@ def drift_if_written(saved: Snapshot, texts: Mapping[str, str]) -> list[NewDrift
 def drift_since(saved: Snapshot, earlier_texts: Mapping[str, str]) -> list[NewDrift]:
     """For an edit that is already on disk."""
     return _between(with_edits(saved, earlier_texts), saved)
+
+
+def note_where_code_is(whole: Snapshot, seconds: float = 2) -> None:
+    """Lets a snapshot near a file find the code that has moved into it. What time doesn't allow waits for next time."""
+    deadline, decisions = time.monotonic() + seconds, whole.ledger.decisions
+    for decision in decisions:
+        if time.monotonic() < deadline:
+            whole.report(decision)
+    whole.workspace.sightings.save({cache_key(each.id, region) for each in decisions for region in each.regions})
 
 
 def _between(before: Snapshot, after: Snapshot) -> list[NewDrift]:

@@ -78,6 +78,12 @@ def test_settings_read_the_same_however_they_were_saved(agent, encoding):
     assert gate(agent) is None
 
 
+def test_quotes_and_capitals_change_nothing(agent):
+    user_settings("guard: {mode: Observe, daily_budget_usd: '2.5', stuck: {enabled: 'False'}}")
+    status = read_status(agent.repo.root)
+    assert (status["mode"], status["daily_budget_usd"], status["problems"]) == ("observe", 2.5, [])
+
+
 def test_settings_that_link_out_of_the_repository_are_not_read(agent, tmp_path):
     (tmp_path / "private.yaml").write_text("guard: {private_word: 1}")
     (agent.repo.root / ".bicameral").mkdir()

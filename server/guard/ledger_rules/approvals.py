@@ -80,8 +80,8 @@ def _by_tool(tool: str, arguments: dict[str, Any], cwd: str) -> Iterator[Attempt
         yield Attempt("reset the ledger, and with it", "if_ratified")
     elif tool == "revise":
         yield Attempt(next((each for each in _REVISIONS if arguments.get(each)), "revise"), "if_ratified", decision_id)
-    elif tool == "bind" and re.search(r'"(?:unbind|remove|replace)\w*": (?!null|\[\]|""|false)', json.dumps(arguments)):
-        yield Attempt("unbind", "if_ratified", decision_id)
+    elif tool == "bind" and arguments.get("replace"):
+        yield Attempt("rebind", "if_ratified", decision_id)
     elif tool == "resolve_compliance":
         verdicts = arguments.get("verdicts")
         for each in verdicts if isinstance(verdicts, list) else [{}]:

@@ -6,6 +6,7 @@ from bicameral.ledger.status import STATUSES_BY_URGENCY
 from bicameral.server.guard.events import Response
 from bicameral.server.guard.ledger_rules.wording import decision_list
 from bicameral.server.guard.run import Run
+from bicameral.server.workspace.edit_drift import note_where_code_is
 from bicameral.server.workspace.snapshot import Snapshot
 from bicameral.server.workspace.workspace import Workspace
 
@@ -16,7 +17,9 @@ def for_prompt(run: Run, workspace: Workspace) -> Response:
     # Ranking is too slow to import for an edit check.
     from bicameral.server.workspace.preflight import preflight_without_index
 
-    found = preflight_without_index(workspace.snapshot(), run.event.text[:_MAX_TOPIC_CHARACTERS])
+    snapshot = workspace.snapshot()
+    note_where_code_is(snapshot)
+    found = preflight_without_index(snapshot, run.event.text[:_MAX_TOPIC_CHARACTERS])
     heading = "Bicameral: the team's decisions that bear on this request. Keep to them, or tell the user why not."
     listing = decision_list(heading, [each.report for each in found.decisions])
     conflicts = [f"These disagree, so ask the user: {' '.join(each.message.split())}" for each in found.divergences[:3]]

@@ -8,7 +8,7 @@ from bicameral.server.guard.events import Response
 from bicameral.server.guard.ledger_rules.wording import drift_list
 from bicameral.server.guard.policy import Ruling
 from bicameral.server.guard.run import Run, interruption
-from bicameral.server.workspace.edit_drift import drift_if_written, drift_since
+from bicameral.server.workspace.edit_drift import drift_if_written, drift_since, note_where_code_is
 from bicameral.server.workspace.evidence import what_changed
 from bicameral.server.workspace.reports import RegionReport
 from bicameral.server.workspace.snapshot import Snapshot
@@ -37,6 +37,8 @@ def before_edit(run: Run, near: Snapshot, proposed: Change) -> Response:
 
 def after_changes(run: Run, near: Snapshot, changes: Sequence[Change]) -> Response:
     caused = [drift.after for drift in drift_since(near, {change.path: change.before or "" for change in changes})]
+    if any(each.path != each.region.anchor["path"] for report in near.reports() for each in report.regions):
+        note_where_code_is(near.workspace.snapshot())
     if not caused:
         return Response()
     with run.changing_session() as session:

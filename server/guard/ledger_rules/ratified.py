@@ -33,7 +33,7 @@ def _targets(snapshot: Snapshot, attempt: Attempt, cwd: str) -> list[Decision]:
                 each.decision for each in awaiting_in(snapshot, snapshot.workspace.relative(attempt.file, Path(cwd)))
             ]
         if attempt.cause:
-            return [each.decision for each in drifted_by(snapshot, attempt.cause)]
+            return [each.decision for each in drifted_by(snapshot.reports(), attempt.cause)]
     return snapshot.ledger.decisions
 
 
