@@ -1,0 +1,114 @@
+"""Stored lines as they are, understood or not, for moving them between the journal, event files and exports."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, TypeGuard
+
+from bicameral.ledger import ids
+from bicameral.ledger.events import Event, Json, Problem, UnreadableEvent, decode_line, encode, parse_event
+from bicameral.ledger.storage import event_files, legacy
+from bicameral.ledger.storage.journal import Journal, Publication
+
+
+class Row(NamedTuple):
+    id: str
+    subject: str
+    line: str
+
+    @classmethod
+    def of(cls, record: Json) -> "Row":
+        """A newer format may lack an id. Its content then stands for one, so that copying it twice adds nothing."""
+        line, event_id, subject = encode(record), record.get("id"), record.get("subject")
+        return cls(event_id if _is_name(event_id) else ids.digest(20, line), subject if _is_name(subject) else "", line)
+
+    def event(self) -> Event | None:
+        try:
+            return parse_event(decode_line(self.line))
+        except UnreadableEvent:
+            return None
+
+
+class Note(NamedTuple):
+    topic: str
+    key: str
+    value: Any
+
+
+class Contents(NamedTuple):
+    rows: Sequence[Row] = ()
+    notes: Sequence[Note] = ()
+    publications: Sequence[Publication] = ()
+    problems: Sequence[Problem] = ()  # damaged lines, which are not among the rows
+
+
+def of_journal(journal: Journal) -> Contents:
+    rows = journal.query("SELECT id, subject, line FROM events ORDER BY rowid")
+    notes = journal.query("SELECT topic, key, value FROM notes ORDER BY rowid")
+    return Contents(
+        [Row(*row) for row in rows],
+        [Note(topic, key, json.loads(value)) for topic, key, value in notes],
+        all_publications(journal),
+    )
+
+
+def of_event_files(root: Path) -> Contents:
+    """Each file is a publication, so a journal that takes these in knows that they are shared already."""
+    rows: dict[str, Row] = {}
+    publications, problems = [], []
+    for path in sorted(path for path, _ in event_files.list_files(root)):
+        if (root / path).stat().st_size > event_files.MAX_EVENT_FILE_BYTES:
+            problems.append(Problem(path, 0, f"larger than {event_files.MAX_EVENT_FILE_BYTES >> 20} MiB"))
+            continue
+        found: list[Row] = []
+        for number, line in numbered_lines((root / path).read_bytes()):
+            try:
+                found += rows_of(decode_line(line))
+            except UnreadableEvent as error:
+                problems.append(Problem(path, number, str(error)))
+        rows |= {row.id: row for row in found}
+        publications.append(Publication(str(root), path, [row.id for row in found], written=True))
+    return Contents(list(rows.values()), (), publications, problems)
+
+
+def all_publications(journal: Journal) -> list[Publication]:
+    """Those of every work tree."""
+    roots = journal.query("SELECT DISTINCT root FROM publications")
+    return [publication for (root,) in roots for publication in journal.publications(root)]
+
+
+def add_to_journal(connection: sqlite3.Connection, contents: Contents) -> None:
+    """What the journal already holds stands."""
+    connection.executemany("INSERT OR IGNORE INTO events (id, subject, line) VALUES (?, ?, ?)", contents.rows)
+    notes = [(topic, key, encode(value)) for topic, key, value in contents.notes]
+    connection.executemany("INSERT OR IGNORE INTO notes VALUES (?, ?, ?)", notes)
+    publications = [(each.root, each.path, encode(each.event_ids), each.written) for each in contents.publications]
+    connection.executemany("INSERT OR IGNORE INTO publications VALUES (?, ?, ?, ?)", publications)
+
+
+def numbered_lines(content: bytes) -> Iterator[tuple[int, bytes]]:
+    if content.startswith((b"\xff\xfe", b"\xfe\xff")):
+        content = content.decode("utf-16", errors="replace").encode()
+    lines = enumerate(content.removeprefix(b"\xef\xbb\xbf").splitlines(), 1)
+    return ((number, line) for number, line in lines if line.strip())
+
+
+def rows_of(record: Json) -> list[Row]:
+    """An event of any type or version. A line of bicameral-mcp's becomes the events that it is read as."""
+    if "event_type" in record:
+        try:
+            return [Row.of(each) for each in legacy.translate(record)]
+        except UnreadableEvent:
+            return [Row.of(record)]
+    if type(record.get("version")) is not int:
+        raise UnreadableEvent("not an event: the field 'version' is missing or malformed")
+    return [Row.of(record)]
+
+
+def events_in(rows: Iterable[Row]) -> list[Event]:
+    return [event for row in rows if (event := row.event())]
+
+
+def _is_name(value: object) -> TypeGuard[str]:
+    return isinstance(value, str) and value.isascii() and bool(value)

@@ -1,0 +1,76 @@
+"""The format of exports and backups: a header, then one JSON object a line. docs/upkeep.md describes it."""
+
+from collections.abc import Iterator
+
+from bicameral.ledger.errors import LedgerError
+from bicameral.ledger.events import Json, Problem, UnreadableEvent, decode_line, encode
+from bicameral.ledger.storage.contents import Contents, Note, Row, numbered_lines, rows_of
+from bicameral.ledger.storage.journal import Publication
+
+FORMAT = "bicameral-export"
+VERSION = 1
+
+
+def to_bytes(contents: Contents) -> bytes:
+    return "".join(f"{line}\n" for line in _lines(contents)).encode()
+
+
+def parse(name: str, content: bytes) -> Contents:
+    """An export, a backup or an event file. A damaged line is a problem, and the rest is read."""
+    rows: list[Row] = []
+    notes: list[Note] = []
+    publications: list[Publication] = []
+    problems: list[Problem] = []
+    promised = lines = 0
+    for number, line in numbered_lines(content):
+        lines += 1
+        try:
+            record = decode_line(line)
+            if record.get("format") == FORMAT:
+                promised += 1 + _promised_lines(name, record)
+            elif list(record) == ["note"]:
+                notes.append(_note(record["note"]))
+            elif list(record) == ["publication"]:
+                publications.append(_publication(record["publication"]))
+            else:
+                rows += rows_of(record)
+        except UnreadableEvent as error:
+            problems.append(Problem(name, number, str(error)))
+    if not (promised or rows):
+        raise LedgerError(
+            f"{name} holds no Bicameral events. Give a file that `bicameral export` wrote, or a backup. "
+            "For a document or a JSON payload, use `bicameral ingest`."
+        )
+    if lines < promised:
+        problems.append(Problem(name, 0, f"cut short: it has {lines} of its {promised} lines"))
+    return Contents(list({row.id: row for row in rows}.values()), notes, publications, problems)
+
+
+def _lines(contents: Contents) -> Iterator[str]:
+    count = len(contents.rows) + len(contents.notes) + len(contents.publications)
+    yield encode({"format": FORMAT, "version": VERSION, "lines": count})
+    yield from (row.line for row in contents.rows)
+    yield from (encode({"note": note._asdict()}) for note in contents.notes)
+    yield from (encode({"publication": {"path": p.path, "event_ids": p.event_ids}}) for p in contents.publications)
+
+
+def _promised_lines(name: str, header: Json) -> int:
+    if header.get("version") != VERSION:
+        raise LedgerError(f"{name} was exported by a newer Bicameral. Upgrade with `bicameral update`.")
+    return header["lines"] if type(header.get("lines")) is int else 0
+
+
+def _note(fields: object) -> Note:
+    match fields:
+        case {"topic": str(topic), "key": str(key), "value": value} if value is not None:
+            return Note(topic.encode(errors="replace").decode(), key.encode(errors="replace").decode(), value)
+    raise UnreadableEvent("a malformed note")
+
+
+def _publication(fields: object) -> Publication:
+    """Its root is left for whoever takes it in."""
+    match fields:
+        case {"path": str(path), "event_ids": list(event_ids)} if all(type(each) is str for each in event_ids):
+            if path.isprintable():
+                return Publication("", path, event_ids, written=True)
+    raise UnreadableEvent("a malformed publication")

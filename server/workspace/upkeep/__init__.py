@@ -1,0 +1,1 @@
+"""Looking after a ledger and an installation: what is done seldom, and must lose nothing."""
