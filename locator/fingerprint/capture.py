@@ -12,12 +12,12 @@ from bicameral.locator.fingerprint import stored
 from bicameral.locator.fingerprint.constants import Constant, follow
 from bicameral.locator.fingerprint.excerpt import Cut, cut_out
 from bicameral.locator.fingerprint.form import Form, digest_of, form_of
-from bicameral.locator.fingerprint.lines import place_of
 from bicameral.locator.fingerprint.stored import LINES, Excerpt, excerpt_fields, place_fields
 from bicameral.locator.languages.base import Definition
 from bicameral.locator.model import Span, Symbol
 
 _MAX_LANDMARKS = 8
+_NO_CODE = re.compile(r"\s*(?:$|#|//|/\*)")
 _WORD = re.compile(r"[A-Za-z_][A-Za-z0-9_]{2,}")
 
 
@@ -30,7 +30,9 @@ def capture_symbol(files: Files, code: CodeFile, symbol: Symbol) -> Capture:
 
 def capture_lines(files: Files, code: CodeFile, start_line: int, end_line: int) -> Capture:
     region = code.line_bytes(start_line, end_line)
-    around = code.symbol_around(start_line, end_line)
+    numbers = range(max(start_line, 1), min(end_line, len(code.lines)) + 1)
+    with_code = [number for number in numbers if not _NO_CODE.match(code.lines[number - 1])] or [start_line]
+    around = code.symbol_around(with_code[0], with_code[-1])
     scope = around.name if around else ""
     cut = cut_out(code, *region, LINES, scope)
     if not form_of(cut.excerpt).tokens:
@@ -118,6 +120,8 @@ class Capture:
         if self.cut.outer_locals:
             fields["outer_locals"] = list(self.cut.outer_locals)
         if excerpt.kind == LINES:
+            from bicameral.locator.fingerprint.lines import place_of  # a status check needn't load rapidfuzz
+
             fields |= place_fields(place_of(self.code, excerpt, self.cut.outer_locals, self.start_line, self.end_line))
         return fields
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from bicameral.locator.code_file import CodeFile, Files
 from bicameral.locator.fingerprint.excerpt import Cut, cut_out, framed
@@ -17,8 +17,7 @@ COMPANION_KEY = "(companion)"
 MAX_SHORT_LENGTH = 60
 
 
-@dataclass(slots=True)
-class Constant:
+class Constant(NamedTuple):
     """The value of a constant, or other text outside a region that the region's meaning rests on."""
 
     name: str
@@ -27,8 +26,8 @@ class Constant:
     excerpt: Excerpt
     implied: str
     digest: str
-    keys: list[str] = field(default_factory=list)  # the spellings by which it is read
-    reads: list[Span] = field(default_factory=list)  # where the region reads it, directly or not
+    keys: list[str]  # the spellings by which it is read
+    reads: list[Span]  # where the region reads it, directly or not
 
     @property
     def text(self) -> str:
@@ -39,12 +38,12 @@ class Constant:
         return shorten(self.implied or self.text)
 
 
-@dataclass(slots=True)
 class Dependencies:
-    constants: list[Constant] = field(default_factory=list)
-    imports: dict[str, str] = field(default_factory=dict)
-    import_reads: dict[str, Span] = field(default_factory=dict)
-    is_broken: bool = False
+    def __init__(self) -> None:
+        self.constants: list[Constant] = []
+        self.imports: dict[str, str] = {}  # each name's origin
+        self.import_reads: dict[str, Span] = {}
+        self.is_broken = False
 
 
 def follow(
@@ -63,14 +62,14 @@ def follow(
             own_name = next((s.name_span for s in home.symbols_named(name) if key == COMPANION_KEY), None)
             value = cut_out(home, start, end, VALUE, name, own_name)
             digest = form_of(value.excerpt).digest
-            constant = Constant(name, home.path, home.span(start, end), value.excerpt, implied, digest)
+            constant = Constant(name, home.path, home.span(start, end), value.excerpt, implied, digest, [], [])
             seen[home.path, start, end, implied] = constant
             found.constants.append(constant)
             found.is_broken |= value.is_broken
             pending.append((home, name, value, constant))
         if key not in constant.keys:
             constant.keys.append(key)
-        constant.reads += [read for read in reads if read not in constant.reads]
+        constant.reads.extend([read for read in reads if read not in constant.reads])
 
     for companion in companions:
         add(companion, COMPANION_KEY, [])

@@ -4,17 +4,16 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from difflib import SequenceMatcher
 from itertools import pairwise
-from os.path import commonprefix
 from typing import NamedTuple
-
-from rapidfuzz.distance import Indel
 
 from bicameral.locator.fingerprint.constants import MAX_SHORT_LENGTH, shorten
 from bicameral.locator.fingerprint.form import LOCAL, SHAPE, Form, form_of
 from bicameral.locator.fingerprint.stored import Excerpt
 
 _MAX_EDITS = 20
+_MAX_DIFFLIB_PAIRS = 250_000
 _MAX_GAP = 2  # edits this few tokens apart on one line are told as one
 
 
@@ -84,6 +83,8 @@ def edits_between(old_excerpt: Excerpt, new_excerpt: Excerpt, renames: Mapping[s
 
 
 def likeness(old_excerpt: Excerpt, new_excerpt: Excerpt) -> float:
+    from rapidfuzz.distance import Indel
+
     if not old_excerpt.language:
         return float(Indel.normalized_similarity(old_excerpt.text.split(), new_excerpt.text.split()))
     return float(Indel.normalized_similarity(_loose(_Side(old_excerpt).words), _loose(_Side(new_excerpt).words)))
@@ -101,9 +102,10 @@ def _match_locals(old: _Side, new: _Side) -> None:
         ]
     old_words, new_words = set(old.words), set(new.words)
     votes = Counter(
-        (new.words[block.b + offset], old.words[block.a + offset])
-        for block in Indel.opcodes(_loose(old.words), _loose(new.words)).as_matching_blocks()
-        for offset in range(block.size)
+        (new.words[c + offset], old.words[a + offset])
+        for tag, a, b, c, _ in _opcodes(_loose(old.words), _loose(new.words))
+        if tag == "equal"
+        for offset in range(b - a)
     )
     old_names: dict[str, str] = {}
     for (now, before), _ in votes.most_common():
@@ -112,18 +114,28 @@ def _match_locals(old: _Side, new: _Side) -> None:
     new.words = [old_names.get(word, word) for word in new.words]
 
 
-def _hunks(old: _Side, new: _Side) -> list[tuple[int, int, int, int]]:
-    from difflib import SequenceMatcher
+def _opcodes(old: Sequence[str], new: Sequence[str]) -> Sequence[tuple[str, int, int, int, int]]:
+    """difflib keeps long runs together, which reads better, but it is quadratic: so it gets only what differs."""
+    head = _shared_length(old, new)
+    tail = _shared_length(old[head:][::-1], new[head:][::-1])
+    before, now = old[head : len(old) - tail], new[head : len(new) - tail]
+    middle: Sequence[tuple[str, int, int, int, int]]
+    if len(before) * len(now) < _MAX_DIFFLIB_PAIRS:
+        middle = SequenceMatcher(None, before, now, autojunk=False).get_opcodes()
+    else:
+        from rapidfuzz.distance import Indel
 
-    # difflib keeps long runs together, which reads better, but it is quadratic.
-    is_small = len(old.words) * len(new.words) < 500_000
-    opcodes = (
-        SequenceMatcher(None, old.words, new.words, autojunk=False).get_opcodes()
-        if is_small
-        else Indel.opcodes(old.words, new.words).as_list()
-    )
+        middle = Indel.opcodes(before, now).as_list()
+    return [
+        ("equal", 0, head, 0, head),
+        *((tag, a + head, b + head, c + head, d + head) for tag, a, b, c, d in middle),
+        ("equal", len(old) - tail, len(old), len(new) - tail, len(new)),
+    ]
+
+
+def _hunks(old: _Side, new: _Side) -> list[tuple[int, int, int, int]]:
     hunks: list[tuple[int, int, int, int]] = []
-    for tag, a, b, c, d in opcodes:
+    for tag, a, b, c, d in _opcodes(old.words, new.words):
         if tag == "equal":
             continue
         if hunks and a - hunks[-1][1] <= _MAX_GAP and not any(map(new.starts_line, range(hunks[-1][3] + 1, c + 1))):
@@ -150,6 +162,8 @@ def _slid_to_line_start(old: _Side, new: _Side, hunk: tuple[int, int, int, int])
 
 
 def _phrase(before: str, now: str) -> str:
+    if before == now:
+        return f"{_quote(now)} now stands for something else"
     if before and now and shorten(before) == shorten(now) and before.split() == now.split():
         return f"white space changed in {_quote(now)}"
     if before and now:
@@ -183,11 +197,16 @@ def _change_of_shape(old: _Side, new: _Side) -> Edit:
 
 def _from_first_difference(before: str, now: str) -> tuple[str, str]:
     """Long texts are cut short, so start them near where they differ."""
-    shared = len(commonprefix([before, now]))
+    shared = _shared_length(before, now)
     if shared < 20 or max(len(before), len(now)) <= MAX_SHORT_LENGTH:
         return before, now
     start = before.rfind(" ", shared - 20, shared - 5) + 1 or shared - 10
     return "…" + before[start:], "…" + now[start:]
+
+
+def _shared_length(old: Sequence[str], new: Sequence[str]) -> int:
+    differences = (index for index, (before, now) in enumerate(zip(old, new, strict=False)) if before != now)
+    return next(differences, min(len(old), len(new)))
 
 
 def _quote(text: str) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -39,6 +40,9 @@ def frame_around(language: Language, code: CodeFile, start_byte: int, end_byte: 
         after += [data[position : item.end_byte], b"\n"]
         position = max(position, item.end_byte)
         if container is not None:
+            if language.filler and container.start_byte >= start_byte and item.next_named_sibling:
+                indentation = data[data.rfind(b"\n", 0, item.start_byte) + 1 : item.start_byte]
+                after += [indentation, language.filler.encode(), b"\n"] if indentation.isspace() else []
             closer = container.child(container.child_count - 1)
             position = max(position, closer.start_byte if closer.type in _CLOSERS else container.end_byte)
     return b"".join(before).decode(errors="replace"), b"".join(after).decode(errors="replace")
@@ -59,7 +63,7 @@ def _lists_around(language: Language, code: CodeFile, byte: int) -> list[tuple[N
     if len(path) == 1:
         return [(None, path[0])]
     lists: list[tuple[Node | None, Node]] = [(None, path[1])]
-    for parent, child in zip(path[1:], path[2:], strict=False):
+    for parent, child in pairwise(path[1:]):
         if (parent.type in language.containers or parent.is_error) and child.is_named:
             lists.append((parent, child))
     return lists

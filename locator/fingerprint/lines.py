@@ -16,7 +16,7 @@ _CONTEXT_TOKENS = 12
 _JOINABLE_TOKENS = 60  # as many as a formatter may put on one line
 _CONTEXT_LINES = 3
 _MAX_TWINS = 16
-_MIN_SIMILARITY = 0.5
+_MIN_LIKENESS = 0.8  # of the content or of the surroundings; both together may be less alike
 
 
 class _Words(NamedTuple):
@@ -217,6 +217,10 @@ def _closest_stretch(old: Surroundings, wanted: _Words, words: _Words, language:
             is_neighbour = (
                 _side_fit(below, words.named[start:]) == 1 or _side_fit(above[::-1], sides[end].above[::-1]) == 1
             )
-            if (content >= _MIN_SIMILARITY or fit >= 0.9) and not is_neighbour and content + 2 * fit > best_score:
+            if (
+                max(content, fit, (content + fit) * 0.75) >= _MIN_LIKENESS
+                and not is_neighbour
+                and content + 2 * fit > best_score
+            ):
                 best, best_score = (start, end), content + 2 * fit
     return best

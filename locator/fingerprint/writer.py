@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -24,23 +23,23 @@ MAX_DEPTH = 120
 _CLOSING_BRACKETS = frozenset({")", "]", "}", ">", "|"})
 
 
-@dataclass(slots=True, eq=False)
 class Variable:
-    name: str
-    scope: Scope
-    declared_at: int
-    visible_from: int
-    is_renamable: bool
-    alias: tuple[str, ...] | None
+    def __init__(self, name: str, scope: Scope, declared_at: int, visible_from: int) -> None:
+        self.name = name
+        self.scope = scope
+        self.declared_at = declared_at
+        self.visible_from = visible_from
+        self.is_renamable = True
+        self.alias: tuple[str, ...] | None = None
 
 
-@dataclass(slots=True, eq=False)
 class Scope:
-    kind: str  # function, block, or class, whose names belong to the outside world
-    start_byte: int
-    end_byte: int
-    parent: Scope | None
-    variables: dict[str, list[Variable]] = field(default_factory=dict)
+    def __init__(self, kind: str, start_byte: int, end_byte: int, parent: Scope | None) -> None:
+        self.kind = kind  # function, block, or class, whose names belong to the outside world
+        self.start_byte = start_byte
+        self.end_byte = end_byte
+        self.parent = parent
+        self.variables: dict[str, list[Variable]] = {}
 
     def enclosing(self, *kinds: str) -> Scope:
         """This scope or the nearest around it of one of these kinds; failing that, the file's."""
@@ -50,15 +49,17 @@ class Scope:
         return scope
 
 
-@dataclass(slots=True)
 class Use:
     """An identifier, with the members read from it: `a.b.c`."""
 
-    path: list[str]
-    token_indexes: list[int]
-    scope: Scope
-    start_byte: int
-    end_byte: int
+    __slots__ = ("end_byte", "path", "scope", "start_byte", "token_indexes")
+
+    def __init__(self, path: list[str], token_indexes: list[int], scope: Scope, start_byte: int, end_byte: int) -> None:
+        self.path = path
+        self.token_indexes = token_indexes
+        self.scope = scope
+        self.start_byte = start_byte
+        self.end_byte = end_byte
 
 
 class Writer:
@@ -215,7 +216,7 @@ class Writer:
             use
             and use.end_byte == end
             and start <= use.start_byte
-            and not self.data[start : use.start_byte].strip(b"( \t\n")
+            and not self.data[start : use.start_byte].strip(b"(* \t\n")
         ):
             use.path.append(self.text(name))
             use.token_indexes.append(len(self.tokens))
@@ -229,7 +230,7 @@ class Writer:
             return None
         namesakes = scope.variables.setdefault(name, [])
         if not namesakes or visible_from:
-            namesakes.append(Variable(name, scope, node.start_byte, visible_from, True, None))
+            namesakes.append(Variable(name, scope, node.start_byte, visible_from))
             self.variables.append(namesakes[-1])
         return namesakes[-1]
 

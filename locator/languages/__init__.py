@@ -34,9 +34,9 @@ _LANGUAGES = {
     "lua": _Entry("lua", "lua", ".lua"),
     "sql": _Entry("sql", "sql", ".sql"),
     "hcl": _Entry("hcl", "hcl", ".hcl .tf .tfvars"),
-    "yaml": _Entry("yaml", "yaml", ".yaml .yml"),
-    "json": _Entry("json", "json", ".json .jsonc"),
-    "toml": _Entry("toml", "toml", ".toml"),
+    "yaml": _Entry("config.yaml", "yaml", ".yaml .yml"),
+    "json": _Entry("config.json", "json", ".json .jsonc"),
+    "toml": _Entry("config.toml", "toml", ".toml"),
 }
 _NAME_BY_SUFFIX = {suffix: name for name, entry in _LANGUAGES.items() for suffix in entry.suffixes.split()}
 

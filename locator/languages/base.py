@@ -6,7 +6,7 @@ import threading
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, NamedTuple, cast
+from typing import TYPE_CHECKING, NamedTuple
 
 import tree_sitter
 from tree_sitter import Node, Parser, Query, QueryCursor, Tree
@@ -14,6 +14,7 @@ from tree_sitter import Node, Parser, Query, QueryCursor, Tree
 from bicameral.locator.fingerprint.frame import frame_around
 from bicameral.locator.fingerprint.writer import Rule, Writer, rule_table
 from bicameral.locator.languages import family_of
+from bicameral.locator.languages.grammars import load_grammar
 from bicameral.locator.model import Symbol
 
 if TYPE_CHECKING:
@@ -59,6 +60,7 @@ class Language:
     # Lists of statements or members, whose other items can be cut away to leave a region that still parses.
     containers: Collection[str] = ()
     preamble = ""  # what any file must start with
+    filler = ""  # where no bracket ends a block, a statement that shows that it goes on below the region
     skips_bad_line = False  # where the grammar knows all valid code, an error is a slip and its line can be read around
 
     # The canonical form. Whatever these don't mention is kept, token for token, with the tree's shape.
@@ -179,9 +181,7 @@ class Language:
 
     @cached_property
     def syntax(self) -> tree_sitter.Language:
-        from tree_sitter_language_pack import get_language
-
-        return get_language(cast(Any, self.grammar))
+        return load_grammar(self.grammar)
 
     @cached_property
     def rule_table(self) -> Mapping[int, Rule]:

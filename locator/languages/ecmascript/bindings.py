@@ -240,15 +240,16 @@ def _binding_for(value: Node) -> Binding:
         return Code()
     if source := required(plain):
         return Import(source[0], source[1:])
-    if plain.type == "identifier" and value.parent and value.parent.type != "variable_declarator":
-        if value.parent.type in ("export_statement", "spread_element") or _is_exported(value.parent):
-            return Alias((name_in(plain),))
+    if plain.type == "identifier" and value.parent and _passes_on(value.parent):
+        return Alias((name_in(plain),))
     made_by = dotted_path(plain.child_by_field_name("constructor") or plain)
     return Value(*value.byte_range, body=body_of(plain) if plain.type == "object" else None, instance_of=made_by)
 
 
-def _is_exported(assignment: Node) -> bool:
-    return "exports" in dotted_path(assignment.child_by_field_name("left"))
+def _passes_on(user: Node) -> bool:
+    """Whether it only exports or spreads a name, which makes no constant of its own."""
+    is_assigned_to_exports = "exports" in dotted_path(user.child_by_field_name("left"))
+    return is_assigned_to_exports or user.type in ("export_statement", "spread_element")
 
 
 def _specifiers(clause: Node) -> list[tuple[str, str]]:

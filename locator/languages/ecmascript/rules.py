@@ -116,7 +116,12 @@ def _controlled(writer: Writer, node: Node) -> None:
     for index, child in enumerate(node.children):
         if child == body and child.type != "statement_block":
             writer.group("statement_block", child, [child], "{}")
-        elif node.type == "for_statement" and child.is_named and child.type not in writer.language.comments:
+        elif (
+            node.type == "for_statement"
+            and child != body
+            and child.is_named
+            and child.type not in writer.language.comments
+        ):
             # The semicolons are dropped, so say which of the three clauses this is.
             writer.group(node.field_name_for_child(index) or "", child, [child])
         else:

@@ -25,6 +25,7 @@ _BASES_WITHOUT_METHODS = frozenset({b"object", b"ABC", b"abc.ABC", b"Generic", b
 class Python(Language):
     name = grammar = "python"
     containers = frozenset({"block"})
+    filler = "pass"
     comments = frozenset({"comment", "line_continuation"})
     optional_tokens = frozenset({",", ";"})
     transparent = frozenset({"parenthesized_expression", "type", "as_pattern_target", "expression_statement"})

@@ -39,10 +39,8 @@ class Lookup:
         while owner:
             kinds = {symbol.kind for symbol in code.symbols_named(owner)}
             is_searched = not reference.is_in_function if "class" in kinds else reference.is_outer_local
-            if is_searched and (bindings := bindings_of(code, owner).get(path[0])):
-                found_here = [target for binding in bindings for target in self._in_binding(code, owner, binding, path)]
-                if scope != f"{owner}.{path[0]}":
-                    return found_here
+            if is_searched and scope != f"{owner}.{path[0]}" and (bindings := bindings_of(code, owner).get(path[0])):
+                return [target for binding in bindings for target in self._in_binding(code, owner, binding, path)]
             owner = owner.rpartition(".")[0]
         return [] if reference.is_outer_local else list(self._in_module(code, path))
 

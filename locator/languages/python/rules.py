@@ -274,6 +274,34 @@ def _case(writer: Writer, node: Node) -> None:
     writer.close(node)
 
 
+def _match(writer: Writer, node: Node) -> None:
+    subjects = node.children_by_field_name("subject")
+    if not subjects or not _has_comma(node):
+        writer.default(node)
+        return
+    writer.open(node.type, node)
+    for child in node.children:
+        if child not in subjects:
+            writer.visit(child)
+        elif child == subjects[0]:
+            writer.group("tuple", child, subjects, "()")
+    writer.close(node)
+
+
+def _await(writer: Writer, node: Node) -> None:
+    """`await a ** b` is `(await a) ** b`, which the grammar misreads."""
+    keyword, operand = node.children[0], node.children[-1]
+    if operand.type != "binary_operator":
+        writer.default(node)
+        return
+    left, *rest = operand.children
+    writer.open(operand.type, node)
+    writer.group(node.type, node, [keyword, left])
+    for child in rest:
+        writer.visit(child)
+    writer.close(node)
+
+
 def _dotted_name(writer: Writer, node: Node) -> None:
     first, *rest = writer.parts(node)
     writer.use(first)
@@ -319,6 +347,8 @@ RULES: dict[str, Rule] = {
     **dict.fromkeys(("binary_operator", "union_type"), _union),
     "delete_statement": _delete,
     "with_clause": _with_items,
+    "await": _await,
+    "match_statement": _match,
     "case_clause": _case,
     "dotted_name": _dotted_name,
     "print_statement": _print,
