@@ -41,7 +41,7 @@ _SCHEMA = (
     "CREATE INDEX entries_by_own_name ON entries (own_name)",
     "CREATE INDEX entries_by_symbol_id ON entries (symbol_id)",
     "CREATE TABLE file_statistics (id INTEGER PRIMARY KEY, is_test INTEGER NOT NULL, statistics BLOB NOT NULL)",
-    "CREATE VIRTUAL TABLE terms USING fts5(name, context, summary, body, constants, columnsize=0, tokenize=ascii)",
+    "CREATE VIRTUAL TABLE terms USING fts5(name, context, summary, body, columnsize=0, tokenize=ascii)",
     "CREATE VIRTUAL TABLE term_instances USING fts5vocab(terms, instance)",
     "CREATE TABLE answers (question BLOB PRIMARY KEY, answer TEXT NOT NULL) WITHOUT ROWID",
 )

@@ -12,8 +12,8 @@ from bicameral.locator.model import Span, Symbol
 
 # The kind of an entry that has no name: a top-level statement, such as a route with its anonymous handler.
 LINES = "lines"
-# `context` is its path and enclosing symbols. `constants` is the text of those that it reads from its own file.
-FIELDS = ("name", "context", "summary", "body", "constants")
+# `context` is its path and enclosing symbols. `summary` is its docstring and the comment above it.
+FIELDS = ("name", "context", "summary", "body")
 
 _COMMENT_STARTS = (b"#", b"//", b"/*", b"*", b"--")
 _MAX_COMMENT_LINES = 40
@@ -23,9 +23,8 @@ _MIN_UNNAMED_LINES = 3
 
 # How likely each kind of entry is to be where a decision is carried out, beside a function.
 _PRIOR_BY_KIND = {"class": 0.6, "constant": 0.5, "key": 0.7, LINES: 0.7}
-_TEST_PRIOR, _PERIPHERAL_PRIOR, _CONSTRUCTOR_PRIOR, _BRANCHING_PRIOR = 0.3, 0.6, 0.8, 1.1
-_SUBSTANTIAL_TERMS, _SIZE_EXPONENT = 40, 0.18
-_MAX_CONSTANT_CHARACTERS = 600
+_TEST_PRIOR, _PERIPHERAL_PRIOR, _CONSTRUCTOR_PRIOR, _BRANCHING_PRIOR = 0.3, 0.6, 0.8, 1.15
+_SUBSTANTIAL_TERMS, _SIZE_EXPONENT = 40, 0.22
 _MAX_KEYS_OF_SETTINGS = 500  # a file with more is data
 
 
@@ -39,23 +38,17 @@ def passages(file: CodeFile) -> list[Passage]:
     """One passage for each symbol and unnamed statement, in order."""
     symbols = sorted(file.symbols, key=_outer_first)
     symbols = sorted([*symbols, *_unnamed_statements(file, symbols)], key=_outer_first)
-    texts = [(terms(summary), identifiers(body)) for summary, body in _own_texts(file.data, symbols)]
-    bodies = [terms_of(words) for _, words in texts]
-    constants = {
-        symbol.own_name.encode(): (summary + body).replace(terms(symbol.own_name.encode()), "", 1)
-        for symbol, (summary, _), body in zip(symbols, texts, bodies, strict=True)
-        if symbol.kind == "constant" and len(summary) + len(body) <= _MAX_CONSTANT_CHARACTERS
-    }
     place = terms("/".join(file.path.rpartition(".")[0].split("/")[-3:]).encode())
     file_prior = _TEST_PRIOR if is_test(file.path) else _PERIPHERAL_PRIOR if is_peripheral(file.path) else 1.0
     if len(symbols) > _MAX_KEYS_OF_SETTINGS and symbols[0].kind == "key":
         file_prior = min(file_prior, _PERIPHERAL_PRIOR)
     found = []
     context_under = functools.cache(lambda parents: place + terms(parents))
-    for symbol, (summary, words), body in zip(symbols, texts, bodies, strict=True):
+    for symbol, (summary, text) in zip(symbols, _own_texts(file.data, symbols), strict=True):
         parents, _, own_name = symbol.name.encode().rpartition(b".")
-        read = sorted(constants.keys() & words) if constants and symbol.kind != "constant" else ()
-        fields = terms(own_name), context_under(parents), summary, body, "".join([constants[name] for name in read])
+        words = identifiers(text)
+        body = terms_of(words)
+        fields = terms(own_name), context_under(parents), terms(summary), body
         found.append(Passage(symbol, fields, file_prior * _prior(symbol, words, body)))
     return found
 

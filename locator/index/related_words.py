@@ -3,21 +3,28 @@
 import functools
 from bisect import bisect_left
 from pathlib import Path
+from typing import NamedTuple
 
 TABLE = Path(__file__).with_name("related_words.txt")
 
-_NUMBER_WORDS = "one two three four five six seven eight nine ten eleven twelv".split()
-_DIGITS = {word: str(number) for number, word in enumerate(_NUMBER_WORDS, 1)}
+_NUMBER_WORDS = "two three four five six seven eight nine ten eleven twelv".split()
+_DIGITS = {word: str(number) for number, word in enumerate(_NUMBER_WORDS, 2)}
 
 
-def related_terms(term: str) -> dict[str, float]:
-    """Stems like this stem, each with a similarity up to 0.9."""
+class Meaning(NamedTuple):
+    weight: float  # low for words that speech is full of and that say little: make, well, really
+    related: dict[str, float]  # stems, each with a similarity up to 0.9
+
+
+def meaning_of(term: str) -> Meaning:
     if term in _DIGITS:
-        return {_DIGITS[term]: 0.9} if term != "one" else {}
+        return Meaning(1.0, {_DIGITS[term]: 0.9})
     lines = _lines()
     position = bisect_left(lines, f"{term} ")
-    first, *others = lines[position].split() if position < len(lines) else [""]
-    return {other[:-1]: int(other[-1]) / 10 for other in others} if first == term else {}
+    if position == len(lines) or not lines[position].startswith(f"{term} "):
+        return Meaning(1.0, {})
+    _, tenths, *others = lines[position].split()
+    return Meaning(int(tenths) / 10, {other[:-1]: int(other[-1]) / 10 for other in others})
 
 
 @functools.cache

@@ -13,19 +13,21 @@ from numpy.typing import NDArray
 
 from bicameral.locator.index.database import POSITION_BITS
 from bicameral.locator.index.passages import FIELDS
-from bicameral.locator.index.related_words import related_terms
+from bicameral.locator.index.related_words import meaning_of
 from bicameral.locator.index.tables import Tables
 
 Floats = NDArray[np.float32]
 Integers = NDArray[np.integer[Any]]
 
 # In the order of FIELDS.
-_FIELD_WEIGHTS = np.array([2.5, 0.8, 1.5, 1.0, 0.3])
-_LENGTH_PENALTIES = np.array([0.3, 0.0, 0.5, 0.75, 0.5])
+_FIELD_WEIGHTS = np.array([2.5, 0.8, 1.4, 1.0])
+# Prose holds a near synonym of almost any word, so there a related word says less than it does in a name.
+_RELATED_FIELD_SHARES = np.array([1.3, 1.3, 0.5, 1.0], np.float32)
+_LENGTH_PENALTIES = np.array([0.3, 0.0, 0.5, 0.65])
 _SATURATION = 1.0
 # A word that is rare in code is often just a word of ordinary speech, so rarity counts for less than in prose.
 _RARITY_EXPONENT = 0.8
-_UNRELATED_SIMILARITY = 0.35
+_UNRELATED_SIMILARITY = 0.3
 _RELATED_SLOPE = 1.85
 _MAX_RELATED_WEIGHT = 0.9
 _FILE_BOOST = 0.3
@@ -41,7 +43,16 @@ class Matches(NamedTuple):
 
     positions: Integers
     values: Floats
+    values_as_related: Floats
     rarity: float
+
+
+class Widened(NamedTuple):
+    """Each entry's best match among a term and its related words, and what those come to for each file."""
+
+    positions: Integers
+    values: Floats
+    by_file: Floats
 
 
 class Collection:
@@ -66,7 +77,7 @@ class Collection:
         norms = 1 - _LENGTH_PENALTIES + _LENGTH_PENALTIES * lengths / averages
         self._occurrence_weights = (_FIELD_WEIGHTS / norms).astype(np.float32)
         self._exact: dict[str, Matches] = {}
-        self._widened: OrderedDict[str, tuple[Matches, Floats]] = OrderedDict()
+        self._widened: OrderedDict[str, Widened] = OrderedDict()
 
     def scores(self, tables: Tables, terms: list[str]) -> Floats:
         """Every entry's score for these distinct terms, in the order of `rows`."""
@@ -74,8 +85,10 @@ class Collection:
             self._exact = {}
         scores, file_scores = np.zeros(len(self.rows), np.float32), np.zeros(len(self._sizes), np.float32)
         for term in terms:
-            matches, by_file = self._widened[term] = self._widened.pop(term, None) or self._widen(tables, term)
-            scores[matches.positions] += matches.values
+            positions, values, by_file = self._widened[term] = self._widened.pop(term, None) or self._widen(
+                tables, term
+            )
+            scores[positions] += values
             file_scores += by_file
         while len(self._widened) > _MAX_REMEMBERED_WIDENED_TERMS:
             self._widened.popitem(last=False)
@@ -87,36 +100,45 @@ class Collection:
     def coverage(self, tables: Tables, terms: list[str], positions: list[int]) -> list[float]:
         """The share of the terms, weighed by rarity, that each of these entries holds word for word."""
         matches = [self._exact.get(term) or self._match(tables, term) for term in terms]
+        worths = [match.rarity * meaning_of(term).weight for term, match in zip(terms, matches, strict=True)]
         held, wanted = np.zeros(len(positions)), np.array(positions, np.int32)
-        for holders, _, rarity in matches:
-            held += rarity * (holders.searchsorted(wanted, "right") - holders.searchsorted(wanted))
-        return list((held / (sum(match.rarity for match in matches) or 1)).tolist())
+        for (holders, *_), worth in zip(matches, worths, strict=True):
+            held += worth * (holders.searchsorted(wanted, "right") - holders.searchsorted(wanted))
+        return list((held / (sum(worths) or 1)).tolist())
 
-    def _widen(self, tables: Tables, term: str) -> tuple[Matches, Floats]:
-        """Each entry's best match among the term and its related words, and what those come to for each file."""
+    def _widen(self, tables: Tables, term: str) -> Widened:
         own = self._exact.get(term) or self._match(tables, term)
         best = np.zeros(len(self.rows), np.float32)
         best[own.positions] = own.values * own.rarity
-        for other, similarity in related_terms(term).items():
-            positions, values, rarity = self._exact.get(other) or self._match(tables, other)
+        meaning = meaning_of(term)
+        for other, similarity in meaning.related.items():
+            positions, _, values, rarity = self._exact.get(other) or self._match(tables, other)
             if positions.size:
                 weight = min(_MAX_RELATED_WEIGHT, _RELATED_SLOPE * (similarity - _UNRELATED_SIMILARITY))
                 np.maximum.at(best, positions, values * (weight * min(rarity, own.rarity)))
         positions = np.flatnonzero(best > 0)
-        values = best[positions]
+        values = best[positions] * meaning.weight
         by_file = np.sqrt(np.bincount(self._file_of[positions], values * values, len(self._sizes))) * self._file_damping
-        return Matches(positions, values, own.rarity), by_file.astype(np.float32)
+        return Widened(positions, values, by_file.astype(np.float32))
 
     def _match(self, tables: Tables, term: str) -> Matches:
-        positions, values = np.empty(0, np.int32), np.empty(0, np.float32)
+        positions, values, as_related = np.empty(0, np.int32), np.empty(0, np.float32), np.empty(0, np.float32)
         if postings := tables.connection.execute(_POSTINGS, (term,)).fetchone()[0]:
             occurrences = np.fromstring(postings, np.int64, sep=",")
             places = self.rows.searchsorted(occurrences >> 3)
             starts = np.flatnonzero(np.diff(places, prepend=-1))
-            frequencies = np.add.reduceat(self._occurrence_weights[places, occurrences & 7], starts)
-            positions, values = places[starts].astype(np.int32), frequencies / (frequencies + _SATURATION)
+            weights = self._occurrence_weights[places, occurrences & 7]
+            positions, values = places[starts].astype(np.int32), _saturated(weights, starts)
+            as_related = _saturated(weights * _RELATED_FIELD_SHARES[occurrences & 7], starts)
         holders = int(np.count_nonzero(self._is_source[positions]))
         # The added entries keep a word's rarity meaningful in a repository of a few functions.
         rarity = math.log(1 + (self._source_count + 20 - holders) / (holders + 0.5)) ** _RARITY_EXPONENT
-        self._exact[term] = matches = Matches(positions, values, rarity)
+        self._exact[term] = matches = Matches(positions, values, as_related, rarity)
         return matches
+
+
+def _saturated(weights: Floats, starts: Integers) -> Floats:
+    """Sum each entry's run of occurrences. A repeat adds less than the first did."""
+    frequencies = np.add.reduceat(weights, starts)
+    saturated: Floats = frequencies / (frequencies + _SATURATION)
+    return saturated

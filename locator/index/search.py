@@ -19,7 +19,9 @@ _MAX_TERMS = 64
 _PROMOTED_PER_MENTION = 3
 _MENTION_BOOST = 1.3
 _MAX_FILES_FOR_MENTION_BOOST = 20
-_CONFIDENT_TERMS, _CONFIDENT_COVERAGE, _CONFIDENT_LEAD = 3, 0.5, 1.15
+_CONFIDENT_TERMS = 3
+# Either will do: the least share of the query held, with the least lead over the next unrelated hit.
+_CONFIDENT_COVERAGE_AND_LEAD = ((0.6, 1.3), (0.5, 2.0))
 _MAX_CONFIDENT_MENTIONS = 3
 _RIVALS = 5
 _RRF_OFFSET = 60
@@ -98,7 +100,9 @@ def _stands_out(hits: list[Hit], term_count: int) -> bool:
     """No score alone tells a decision that the code carries out from one that it doesn't. These two together do."""
     best = hits[0]
     rival = max((hit.score for hit in hits[:_RIVALS] if not _are_nested(hit.entry, best.entry)), default=0)
-    is_clear = best.coverage >= _CONFIDENT_COVERAGE and best.score >= _CONFIDENT_LEAD * rival
+    is_clear = any(
+        best.coverage >= share and best.score >= lead * rival for share, lead in _CONFIDENT_COVERAGE_AND_LEAD
+    )
     return is_clear and term_count >= _CONFIDENT_TERMS and not is_test(best.entry.path)
 
 

@@ -23,6 +23,7 @@ STOP_WORDS = frozenset(
     such t than that the their theirs them themselves then there these they this those though through to too under
     unless until up upon us ve very via was wasn we were what when whenever where whether which while who whom whose
     why will with within without won would yet you your aren
+    all another anybody anyone anything every everybody everyone everything nobody nothing one somebody someone something
     self cls def func function const let var return elif nil none null undefined true false""".split()
 )
 

@@ -91,7 +91,7 @@ def _add_file(connection: sqlite3.Connection, path: str, stamp: str, text: str) 
         ],
     )
     connection.executemany(
-        f"INSERT INTO terms (rowid, {', '.join(FIELDS)}) VALUES (?, ?, ?, ?, ?, ?)",
+        f"INSERT INTO terms (rowid, {', '.join(FIELDS)}) VALUES (?, ?, ?, ?, ?)",
         [(row, *passage.fields) for row, passage in enumerate(found, first_row)],
     )
     statistics = array("f")

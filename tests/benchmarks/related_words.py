@@ -18,7 +18,9 @@ from tests.benchmarks.corpora import fetch
 MODEL = "Xenova/all-MiniLM-L6-v2"
 # Added to the cosine of two words that WordNet links. The model alone can't tell a synonym from a mere associate.
 SYNONYM_BONUS, BROADER_OR_NARROWER_BONUS = 0.35, 0.2
-MIN_SIMILARITY, MIN_SIMILARITY_OUTSIDE_CODE, MAX_RELATED = 0.42, 0.65, 24
+MIN_SIMILARITY, MIN_SIMILARITY_OUTSIDE_CODE, MAX_RELATED = 0.38, 0.6, 40
+# How much each use in WordNet's tagged text lowers a word's weight, by part of speech. Nouns keep theirs.
+DILUTION = {"2": 1 / 150, "3": 1 / 300, "4": 1 / 75, "5": 1 / 300}
 
 
 def main():
@@ -30,17 +32,36 @@ def main():
     synsets = read_wordnet()
     in_wordnet = {word for members, _ in synsets.values() for word in members}
     in_code = standard_library_words()
-    vocabulary = {word for word in tokenizer.get_vocab() if stem(word) in in_wordnet}
+    vocabulary = {word for word in tokenizer.get_vocab() if stem(word) in in_wordnet} | {
+        line.split()[0] for line in wordnet_lines("verb.exc")
+    } & tokenizer.get_vocab().keys()
     vocabulary |= {word for word, files in in_code.items() if files >= (2 if stem(word) in in_wordnet else 10)}
     vocabulary = sorted(word for word in vocabulary - STOP_WORDS if re.fullmatch("[a-z]{3,}", word))
     vectors = embed(vocabulary, tokenizer, hf_hub_download(MODEL, "onnx/model.onnx"))
     write_table(vectors_by_stem(vocabulary, vectors), wordnet_bonuses(synsets), {stem(word) for word in in_code})
 
 
+def wordnet_lines(name):
+    return (fetch("deb:wordnet-base") / "usr/share/wordnet" / name).read_text().splitlines()
+
+
+def irregular_verbs():
+    return {stem(form): stem(base) for form, base, *_ in map(str.split, wordnet_lines("verb.exc"))}
+
+
+def weights():
+    dilutions = Counter()
+    for sense, _, count in map(str.split, wordnet_lines("cntlist.rev")):
+        word, _, part_of_speech = sense.partition("%")
+        dilutions[stem(word)] += int(count) * DILUTION.get(part_of_speech[0], 0)
+    dilutions.update({form: dilutions[base] for form, base in irregular_verbs().items() if form != base})
+    return {term: 1 / (1 + dilution) for term, dilution in dilutions.items()}
+
+
 def read_wordnet():
     synsets = {}
     for name, part in (("noun", "n"), ("verb", "v"), ("adj", "a"), ("adv", "r")):
-        for line in (fetch("deb:wordnet-base") / f"usr/share/wordnet/data.{name}").read_text().splitlines():
+        for line in wordnet_lines(f"data.{name}"):
             if line.startswith(" "):
                 continue
             fields = line.split()
@@ -60,6 +81,8 @@ def wordnet_bonuses(synsets):
                 for other in synsets[link][0]:
                     bonuses[word].setdefault(other, BROADER_OR_NARROWER_BONUS)
             bonuses[word].update(dict.fromkeys(members, SYNONYM_BONUS))
+    for form, base in irregular_verbs().items():
+        bonuses[form][base] = bonuses[base][form] = SYNONYM_BONUS
     return bonuses
 
 
@@ -100,6 +123,7 @@ def write_table(vectors, bonuses, in_code):
     positions = {term: position for position, term in enumerate(terms)}
     floors = np.array([MIN_SIMILARITY if term in in_code else MIN_SIMILARITY_OUTSIDE_CODE for term in terms])
     lines = [line for line in TABLE.read_text().splitlines() if line.startswith("#")]
+    weight_by_term = weights()
     for term, vector in vectors.items():
         similarities = matrix @ vector
         for other, bonus in bonuses[term].items():
@@ -108,8 +132,8 @@ def write_table(vectors, bonuses, in_code):
         similarities[positions[term]] = 0
         close = np.flatnonzero(similarities >= floors)
         close = close[np.argsort(-similarities[close])][:MAX_RELATED]
-        if close.size:
-            lines.append(" ".join([term, *(f"{terms[at]}{min(9, round(10 * similarities[at]))}" for at in close)]))
+        related = [f"{terms[at]}{min(9, round(10 * similarities[at]))}" for at in close]
+        lines.append(" ".join([term, str(max(1, round(10 * weight_by_term.get(term, 1)))), *related]))
     TABLE.write_text("\n".join(lines) + "\n")
 
 
