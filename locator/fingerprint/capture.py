@@ -25,7 +25,10 @@ def capture_symbol(files: Files, code: CodeFile, symbol: Symbol) -> Capture:
     cut = cut_out(code, symbol.start_byte, symbol.end_byte, symbol.kind, symbol.name, symbol.name_span)
     companions = code.language.companions(code, symbol) if code.language else ()
     lines = symbol.start_line, symbol.end_line
-    return Capture(files, code, lines, (symbol.start_byte, symbol.end_byte), symbol.name, cut, companions)
+    capture = Capture(files, code, lines, (symbol.start_byte, symbol.end_byte), symbol.name, cut, companions)
+    if code.language and (digest := code.language.value_digest(code, symbol)):
+        capture.fingerprint = digest
+    return capture
 
 
 def capture_lines(files: Files, code: CodeFile, start_line: int, end_line: int) -> Capture:

@@ -207,10 +207,14 @@ def _constant_gained_or_lost(old: Stored, present: Capture) -> Change:
     before, now = _by_key(old.constants), _by_key(present.constants)
     for key, (lost, *_) in before.items():
         if key not in now:
+            if key == COMPANION_KEY:
+                return Change(f"`{shorten(lost.excerpt.text)}` removed", None, present.path, present.span, ())
             phrase = f"{lost.name} is no longer defined as {shorten(lost.excerpt.text)}"
             return Change(phrase, lost.name, present.path, present.span, ())
     for gained in present.constants:
         if not before.keys() >= set(gained.keys):
+            if COMPANION_KEY in gained.keys:
+                return Change(f"`{gained.value}` added", None, gained.path, gained.span, ())
             phrase = f"{gained.name} is now defined as {gained.value}"
             return Change(phrase, gained.name, gained.path, gained.span, tuple(gained.reads))
     return Change("the constants that it reads changed", None, present.path, present.span, ())

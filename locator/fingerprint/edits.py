@@ -162,7 +162,7 @@ def _slid_to_line_start(old: _Side, new: _Side, hunk: tuple[int, int, int, int])
 
 
 def _phrase(before: str, now: str) -> str:
-    if before == now:
+    if before == now and now.isidentifier():
         return f"{_quote(now)} now stands for something else"
     if before and now and shorten(before) == shorten(now) and before.split() == now.split():
         return f"white space changed in {_quote(now)}"

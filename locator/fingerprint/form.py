@@ -88,16 +88,14 @@ def _plain_form(text: str) -> Form:
 
 
 def _code_form(language: Language, excerpt: Excerpt) -> Form:
-    before, text = excerpt.before.encode(), excerpt.text.encode()
-    low, high = len(before), len(before) + len(text)
-    data = before + text + excerpt.after.encode()
-    root = language.parse(data).root_node
-    writer = Writer(language, data, (low, high), excerpt.kind)
+    writer = Writer(language, excerpt)
+    low, high = writer.region
+    root = language.parse(writer.data).root_node
     language.write(writer, root)
 
     tokens = [token for token, _ in writer.tokens]
     references, name_indexes = _settle_names(writer, tokens, excerpt)
-    name = excerpt.own_name and root.descendant_for_byte_range(*(low + byte for byte in excerpt.name_bytes))
+    name = excerpt.own_name and root.descendant_for_byte_range(*writer.name_range)
     is_name_kept = bool(name and language.keeps_name(name))
     kept = _indexes_in_region(writer)
     blocks = _blocks_around(language, tokens[: kept[0]]) if kept and excerpt.kind == LINES else ()
@@ -140,7 +138,7 @@ def _settle_names(writer: Writer, tokens: list[str], excerpt: Excerpt) -> tuple[
     """Number the locals, blank the symbol's own name and its class's, and list what is left."""
     low, high = writer.region
     language = writer.language
-    name_range = (low + excerpt.name_bytes[0], low + excerpt.name_bytes[1])
+    name_range = writer.name_range
     own_name = excerpt.own_name
     is_bare_name_own = excerpt.kind != "method" or language.has_implicit_self
 

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
     from bicameral.locator.code_file import CodeFile
     from bicameral.locator.languages.base import Language
 
-_OPENERS = frozenset({"{", "[", "(", ":", "do", "begin"})
 _CLOSERS = frozenset({"}", "]", ")", "end", "done"})
 
 
@@ -27,9 +26,7 @@ def frame_around(language: Language, code: CodeFile, start_byte: int, end_byte: 
         if item.start_byte < position:
             continue
         if container is not None:
-            opener = container.child(0)
-            cut = opener.end_byte if opener.type in _OPENERS and opener != item else container.start_byte
-            before += [data[position:cut].rstrip(b" \t"), b"\n"]
+            before += [data[position : _end_of_opener(container)].rstrip(b" \t"), b"\n"]
         position = min(item.start_byte, start_byte)
         indentation = data[data.rfind(b"\n", 0, position) + 1 : position]
         before.append(indentation if indentation.isspace() else b" " * min(len(indentation), 200))
@@ -55,6 +52,18 @@ def ancestors_at(root: Node, start_byte: int, end_byte: int) -> list[Node]:
     while target and path[-1] != target and (child := path[-1].child_with_descendant(target)):
         path.append(child)
     return path
+
+
+def _end_of_opener(container: Node) -> int:
+    """The bare tokens that start a list, as in `const (`, are not among its items."""
+    end = container.start_byte
+    for index in range(container.child_count):
+        child = container.child(index)
+        if not child.is_named and not container.is_error:
+            end = child.end_byte
+        elif not child.is_extra:
+            break
+    return end
 
 
 def _lists_around(language: Language, code: CodeFile, byte: int) -> list[tuple[Node | None, Node]]:

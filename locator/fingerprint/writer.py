@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+    from bicameral.locator.fingerprint.stored import Excerpt
     from bicameral.locator.languages.base import Language
 
 Rule = Callable[["Writer", "Node"], None]
@@ -63,11 +64,14 @@ class Use:
 
 
 class Writer:
-    def __init__(self, language: Language, data: bytes, region: tuple[int, int], region_kind: str) -> None:
+    def __init__(self, language: Language, excerpt: Excerpt) -> None:
         self.language = language
-        self.data = data
-        self.region = region
-        self.region_kind = region_kind
+        before, text = excerpt.before.encode(), excerpt.text.encode()
+        low, (name_start, name_end) = len(before), excerpt.name_bytes
+        self.data = data = before + text + excerpt.after.encode()
+        self.region = low, low + len(text)
+        self.kind = excerpt.kind
+        self.name_range = (low + name_start, low + name_end) if name_end else (0, 0)  # of the symbol's own name
         self.tokens: list[tuple[str, tuple[int, int]]] = []
         self.uses: list[Use] = []
         self.variables: list[Variable] = []

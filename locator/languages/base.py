@@ -140,6 +140,10 @@ class Language:
         """Text elsewhere that belongs to the symbol, such as a property's setter."""
         return ()
 
+    def value_digest(self, code: CodeFile, symbol: Symbol) -> str:
+        """For data, a hash of the symbol's value with every alias filled in. It then serves as the fingerprint."""
+        return ""
+
     def resolve(self, files: Files, code: CodeFile, scope: str, reference: Reference) -> Iterable[Target]:
         """What a name stands for, when read inside the symbol called `scope`. By default, a constant of this file."""
         path = reference.path[1:] if reference.path[0] in self.self_names else reference.path
