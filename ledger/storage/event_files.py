@@ -43,9 +43,14 @@ def list_files(root: Path) -> Iterator[tuple[str, "os.DirEntry[str]"]]:
 def parse_file(path: str, content: bytes) -> Parsed:
     if len(content) > MAX_EVENT_FILE_BYTES:
         return [], [Problem(path, 0, f"larger than {MAX_EVENT_FILE_BYTES >> 20} MiB")]
+    return parse_lines(path, enumerate(as_utf8(content).splitlines(), 1))
+
+
+def as_utf8(content: bytes) -> bytes:
+    """Without a byte order mark, however an editor saved the file."""
     if content.startswith((b"\xff\xfe", b"\xfe\xff")):
-        content = content.decode("utf-16", errors="replace").encode()
-    return parse_lines(path, enumerate(content.removeprefix(b"\xef\xbb\xbf").splitlines(), 1))
+        return content.decode("utf-16", errors="replace").encode()
+    return content.removeprefix(b"\xef\xbb\xbf")
 
 
 def parse_lines(path: str, lines: Iterable[tuple[int, str | bytes]]) -> Parsed:

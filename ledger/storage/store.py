@@ -2,7 +2,7 @@
 
 import json
 import threading
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -79,16 +79,14 @@ class TeamStore:
 
     def read_part(self, texts: Sequence[str], decision_ids: Collection[str]) -> Ledger:
         """These decisions, and those whose events hold one of the texts, without parsing the rest."""
-        files = [(path, _content(entry.path)) for path, entry in event_files.list_files(self.root)]
+        # One text is far quicker to search than thousands.
+        content = b"\n".join(
+            [event_files.as_utf8(_content(entry.path)) for _, entry in event_files.list_files(self.root)]
+        )
 
         def holding(wanted: list[str]) -> list[Event]:
-            needles = [text.encode() for text in (*wanted, '"event_type"')]
-            events: list[Event] = []
-            for path, content in files:
-                if any(needle in content for needle in needles):
-                    lines = [line for line in content.splitlines() if any(needle in line for needle in needles)]
-                    events += event_files.parse_file(path, b"\n".join(lines))[0]
-            return events
+            lines = {line for text in (*wanted, '"event_type"') for line in _lines_holding(content, text.encode())}
+            return event_files.parse_lines("", enumerate(lines))[0]
 
         subjects = _subjects(holding([_MERGE, *map(_as_stored, texts)]), decision_ids)
         return _part(event for event in holding(subjects) if event.subject in subjects)
@@ -145,6 +143,14 @@ def _content(path: str) -> bytes:
         size = file.seek(0, 2)
         file.seek(0)
         return file.read(min(size, event_files.MAX_EVENT_FILE_BYTES + 1))
+
+
+def _lines_holding(content: bytes, needle: bytes) -> Iterator[bytes]:
+    found = content.find(needle)
+    while found >= 0:
+        end = content.find(b"\n", found) % (len(content) + 1)
+        yield content[content.rfind(b"\n", 0, found) + 1 : end]
+        found = content.find(needle, end)
 
 
 def _as_stored(text: str) -> str:

@@ -23,7 +23,7 @@ def anchor_at(place: Place, view: View, search: CodeSearch) -> Anchor:
         others = list(islice((other for other in holders if other != path), MOST_TWINS + 1))
         return anchor._replace(twins=tuple((other, "", "") for other in others), crowded=len(others) > MOST_TWINS)
     # A config key is known by its name, and words from an ignored file must not reach shared events.
-    landmarks = () if symbol.kind == "key" or anchor.ignored else tuple(capture.landmarks)
+    landmarks = () if symbol.kind == "key" or anchor.ignored else _telling_words(place)
     suffixes = suffixes_like(path)
     elsewhere = _others(search.mentioning(view, landmarks, suffixes) if landmarks else (), place, MOST_TWINS + 1)
     crowded = not landmarks or len(elsewhere) > MOST_TWINS
@@ -43,6 +43,11 @@ def anchor_at(place: Place, view: View, search: CodeSearch) -> Anchor:
 
 def longest_line(text: str) -> str:
     return max((line.strip() for line in text.split("\n")), key=len)
+
+
+def _telling_words(place: Place) -> tuple[str, ...]:
+    language = place.code.language
+    return tuple(word for word in place.capture.landmarks if not (language and language.is_keyword(word)))
 
 
 def _others(hits: Iterable[Hit], place: Place, limit: int) -> list[Twin]:

@@ -112,7 +112,8 @@ class Follower:
             elif anchor.type == "key":
                 plausible = False
             elif path != anchor.path:
-                plausible = not anchor.crowded or self._existed(anchor, path, symbol) is False
+                is_new = not anchor.crowded or self._existed(anchor, path, symbol) is False
+                plausible = is_new and (symbol.own_name == anchor.own_name or len(anchor.landmarks) > 1)
             else:
                 # `return True` proves nothing, so a plain body under a new name must also stand where the old one did.
                 distinctive = len(anchor.landmarks) > 1 and not self._lost_a_twin_in_file(anchor)

@@ -1,5 +1,6 @@
 """Every `workspace/executeCommand`, with the fallbacks that a client with no views of its own needs."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
@@ -13,6 +14,9 @@ from bicameral.server.lsp.calls import Call, answer_plainly, decision_for_editor
 from bicameral.server.lsp.markup import one_line
 from bicameral.server.lsp.session import Session, unlinked
 from bicameral.server.workspace.markers import brief
+from bicameral.server.workspace.searching import search
+
+MOST_FOUND = 30
 
 
 async def execute(session: Session, name: str, argument: object) -> Json:
@@ -20,6 +24,23 @@ async def execute(session: Session, name: str, argument: object) -> Json:
     if reply["message"] and not session.client.own_commands:
         session.window_show_message(types.ShowMessageParams(types.MessageType.Info, unlinked(reply["message"])))
     return reply
+
+
+async def _search(call: Call) -> Json:
+    query, wanted = call.text("query"), await call.project() if call.optional("uri") else None
+    found = [
+        (match, project)
+        for project, scene in await call.session.scenes()
+        if wanted in (None, project)
+        for match in await asyncio.to_thread(search, scene.snapshot, query, MOST_FOUND)
+    ]
+    found.sort(key=lambda each: -each[0].confidence)
+    decisions = [decision_for_editor(project, match.report) for match, project in found[:MOST_FOUND]]
+    best = "; ".join(f"{each['decision_id']} {brief(each['description'], 80)}" for each in decisions[:3])
+    return {
+        "message": f"Found {len(decisions)}: {best}" if decisions else "No decision matches.",
+        "decisions": decisions,
+    }
 
 
 async def _show_actions(call: Call) -> Json:
@@ -51,5 +72,6 @@ async def _show_actions(call: Call) -> Json:
 COMMANDS: dict[str, Callable[[Call], Awaitable[Json]]] = {
     **writing.COMMANDS,
     **showing.COMMANDS,
+    "bicameral.search": _search,
     "bicameral.showActions": _show_actions,
 }

@@ -66,7 +66,7 @@ def _card(markup: PlainText, report: Report, region: RegionReport | None) -> lis
     if decision.superseded_by:
         card.append(markup.text(f"Superseded by {decision.superseded_by}"))
     for drifted in [each for each in report.regions_with("drifted") if region in (None, each)][:2]:
-        card.append(markup.text(evidence.drift_evidence(drifted)))
+        card.append(markup.phrase(evidence.drift_evidence(drifted)))
         if lines := [each for each in evidence.diff(drifted).split("\n") if each and not evidence.is_diff_header(each)]:
             card.append(markup.diff("\n".join(lines[:MOST_DIFF_LINES] + [" …"] * (len(lines) > MOST_DIFF_LINES))))
     if source.quote:

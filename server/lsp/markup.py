@@ -3,6 +3,7 @@
 import re
 
 _SPECIAL = re.compile(r"[\\`*\[\]<>~|&]|(?<![^\W_])_|_(?![^\W_])|(?<=\w):(?=//)|(?<=www)\.|\$(?=\()|^[-+#=]")
+_CODE = re.compile(r"((?<!`)`[^`]+`(?!`))")
 _LIST_NUMBER = re.compile(r"^(\d+)([.)])")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -12,6 +13,10 @@ class PlainText:
 
     def text(self, text: str) -> str:
         return one_line(text)
+
+    def phrase(self, text: str) -> str:
+        """Text that quotes code between backticks."""
+        return self.text(text)
 
     def strong(self, text: str) -> str:
         return self.text(text)
@@ -28,6 +33,11 @@ class Markdown(PlainText):
 
     def text(self, text: str) -> str:
         return _LIST_NUMBER.sub(r"\1\\\2", _SPECIAL.sub(r"\\\g<0>", one_line(text)))
+
+    def phrase(self, text: str) -> str:
+        parts = _CODE.split(one_line(text))
+        escaped = [part if position % 2 else _SPECIAL.sub(r"\\\g<0>", part) for position, part in enumerate(parts)]
+        return "".join(escaped)
 
     def strong(self, text: str) -> str:
         return f"**{self.text(text)}**"

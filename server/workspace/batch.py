@@ -24,10 +24,8 @@ class Batch:
 
     def emit(self, kind: str, subject: str, data: Json) -> None:
         clock = self.snapshot.ledger.clock + len(self.events) + 1
-        now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
-        event = Event(
-            ids.new_event_id(), kind, subject, clock, now, self.workspace.author, self.workspace.surface, data
-        )
+        author, surface = self.workspace.author, self.workspace.surface
+        event = Event(ids.new_event_id(), kind, subject, clock, now(), author, surface, data)
         self.events.append(event)
         self._new_events[subject].append(event)
         self._folded.pop(subject, None)
@@ -57,3 +55,8 @@ class Batch:
         if self.events:
             self.workspace.prepare_local_folder()
             self.snapshot.store.append(self.events)
+
+
+def now() -> str:
+    """For people to read. Nothing is ever ordered by it."""
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())

@@ -1,10 +1,11 @@
 """What an editor marks, and where: the changed tokens, not the whole function."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from bicameral.locator.model import Span
 from bicameral.server.workspace import evidence
+from bicameral.server.workspace.divergences import divergences_among
 from bicameral.server.workspace.reports import RegionReport, Report
 
 MOST_MARKS_PER_REGION = 12
@@ -40,6 +41,13 @@ def markers_of(report: Report) -> list[Marker]:
             message = f"{brief(decision.text)} — {region.note or 'no verdict yet'}"
             markers.append(Marker("pending", region.path, region.head, message, decision.id, region, stated_at(report)))
     return markers
+
+
+def divergence_markers(reports: Iterable[Report]) -> list[Marker]:
+    return [
+        Marker("divergence", each.region.path, each.region.head, brief(each.message, 400), each.later.id)
+        for each in divergences_among(reports)
+    ]
 
 
 def stated_at(report: Report) -> tuple[Related, ...]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from bicameral.ledger.model import Decision, Source
 from bicameral.locator.model import Span
 from bicameral.server.workspace.editing import BufferSnapshot
-from bicameral.server.workspace.markers import Marker, brief, markers_of, whole_line
+from bicameral.server.workspace.markers import Marker, brief, divergence_markers, markers_of, whole_line
 from bicameral.server.workspace.snapshot import Snapshot
 from bicameral.server.workspace.suggestions import Suggestion
 
@@ -14,7 +14,10 @@ from bicameral.server.workspace.suggestions import Suggestion
 class Overview:
     def __init__(self, saved: Snapshot, suggestions: Mapping[str, Sequence[Suggestion]]) -> None:
         self.saved = saved
-        self.markers = _by_path(marker for report in saved.reports() for marker in markers_of(report))
+        reports = saved.reports()
+        self.markers = _by_path(
+            [*(each for report in reports for each in markers_of(report)), *divergence_markers(reports)]
+        )
         self.stated: defaultdict[str, list[tuple[Decision, Source]]] = defaultdict(list)
         self.suggested: defaultdict[str, list[tuple[Decision, Suggestion]]] = defaultdict(list)
         self.suggestions: dict[str, list[Suggestion]] = {}
@@ -44,8 +47,12 @@ class Scene:
         self.touched_paths = {*snapshot.buffers, *self._markers, *(each.path for found in before for each in found)}
 
     def markers_in(self, path: str) -> list[Marker]:
-        kept = [each for each in self.overview.markers.get(path, ()) if each.decision_id not in self._affected_ids]
-        return [*kept, *self._markers.get(path, ())]
+        saved = self.overview.markers.get(path, [])
+        if path not in self.touched_paths:
+            return saved
+        kept = [each for each in saved if each.code != "divergence" and each.decision_id not in self._affected_ids]
+        divergences = [each for each in divergence_markers(self.snapshot.reports_for(path)) if each.path == path]
+        return [*kept, *self._markers.get(path, ()), *divergences]
 
     def markers_in_open_file(self, path: str) -> list[Marker]:
         """With the hints that are worth showing only to someone who is looking at the file."""

@@ -1,0 +1,39 @@
+# Each target does its own set-up: a virtual environment in .venv, and the programs that tests drive in .tools.
+PYTHON ?= python3
+BIN := .venv/bin
+BENCHMARKS ?= releases formatters mutations grounding sources preflight honest_finish hooks editor speed
+
+.PHONY: demo test lint bench clean
+
+demo: .venv/product
+	@rm -rf .demo
+	@$(BIN)/bicameral demo .demo
+
+test: lint
+	$(BIN)/python -m tests.tools
+	$(BIN)/pytest -q -n 2 --dist worksteal -rs
+
+lint: .venv/development
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/bicameral check
+
+bench: .venv/development
+	@set -e; for name in $(BENCHMARKS); do echo "== $$name"; $(BIN)/python -m tests.benchmarks.$$name; done
+
+clean:
+	rm -rf .venv .tools .demo build dist *.egg-info
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Bicameral needs Python 3.11 or later. Name one: make PYTHON=python3.13")'
+	$(PYTHON) -m venv .venv
+
+.venv/product: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -q -e .
+	@touch $@
+
+.venv/development: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -q -e '.[dev]'
+	@touch $@ .venv/product
