@@ -29,6 +29,7 @@ _SUBJECT_STRENGTH = 1.15
 _DETAIL_STRENGTH = 0.8
 _PHRASE_EVIDENCE = 0.35
 _FULL_COVERAGE_BONUS = 0.7
+_SURPRISE_PER_DECADE = 0.2
 # An everyday word that names a feature, such as Sessions, has a meaning of its own in this ledger.
 _FEATURE_NAME_WEIGHT = 0.7
 # A long prompt is mostly background, so the words that it doesn't share count against a match only up to this weight.
@@ -66,6 +67,8 @@ class DecisionIndex:
         self.documents = tuple(documents)
         self._by_id = {document.id: document for document in self.documents}
         self._fields = [_fields(document) for document in self.documents]
+        # The fewer the decisions, the less likely that a prompt shares a specific word with one by chance.
+        self._surprise = 1 + _SURPRISE_PER_DECADE * max(0.0, math.log10(200 / max(5, len(self.documents))))
         self._holders: dict[str, list[int]] = defaultdict(list)
         for position, fields in enumerate(self._fields):
             for term in fields.vocabulary:
@@ -110,6 +113,7 @@ class DecisionIndex:
             holders = self._holders[stand_in]
             stated, quoted = (scorer.scores(stand_in, holders) for scorer in self._scorers)
             worth, factor = min(weight(term), weight(stand_in)), strength * self._rarity(stand_in)
+            factor *= self._surprise if worth == SPECIFIC_WEIGHT else 1
             for position, in_statement, in_quotation in zip(holders, stated, quoted, strict=True):
                 score = factor * max(in_statement, _QUOTATION_STRENGTH * in_quotation)
                 fields = self._fields[position]

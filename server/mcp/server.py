@@ -19,6 +19,7 @@ from bicameral.server.mcp.schemas import plain_schema
 from bicameral.server.mcp.session import Session
 from bicameral.server.mcp.tools.table import TOOLS
 from bicameral.server.workspace.errors import EXPECTED_ERRORS, explain
+from bicameral.server.workspace.upkeep import usage
 
 INSTRUCTIONS = """\
 Bicameral is this repository's ledger of what the team decided, with each decision bound to the code that implements it.
@@ -73,10 +74,14 @@ class BicameralServer(MCPServer[None]):
 
         def call(page: int = 1, **arguments: Any) -> CallToolResult:
             def answer() -> Any:
+                # Asking for a later page must never wipe a second time.
+                if page > 1 and TOOLS[name].annotations.destructive_hint:
+                    raise ToolError(f"The reply that page {page} belongs to has expired, so nothing was done now.")
                 return function(self._session, **arguments)
 
             try:
-                reply = self._pager.page(repr((name, arguments)), page, answer) if is_paged else fitted(answer())
+                with usage.recording(self._session.workspace, name):
+                    reply = self._pager.page(repr((name, arguments)), page, answer) if is_paged else fitted(answer())
             except EXPECTED_ERRORS as error:
                 raise ToolError(explain(error)) from error
             return _result(reply)

@@ -12,6 +12,7 @@ from bicameral.ledger.search.ranking import DecisionIndex, Document
 class Catalog:
     def __init__(self, decisions: list[Decision]) -> None:
         self._decisions = decisions
+        self.last_surveyed = 0.0  # when every region was last looked for in the work tree
 
     @cached_property
     def index(self) -> DecisionIndex:
@@ -26,6 +27,10 @@ class Catalog:
                 for path in anchored_paths(decision):
                     found[path].append(decision)
         return dict(found)
+
+    @cached_property
+    def scoped(self) -> list[Decision]:
+        return [each for each in self._decisions if any(region.anchor["kind"] == "scope" for region in each.regions)]
 
 
 def catalog_of(ledger: Ledger) -> Catalog:

@@ -92,7 +92,7 @@ def _preflight(
         snapshot,
         topic=list(islice(relevance.in_force(snapshot, matches), MOST_BY_TOPIC)),
         code=[] if is_generic else by_code(snapshot, topic),
-        file=relevance.by_files(snapshot, [*file_paths, *relevance.files_named_in(snapshot, topic)]),
+        file=relevance.by_files_quickly(snapshot, [*file_paths, *relevance.files_named_in(snapshot, topic)]),
     )
     if not found:
         return Preflight("topic_too_generic" if is_generic else "no_matches", settings)

@@ -1,7 +1,9 @@
 """The live decisions that bear on a piece of work, by three routes: its words, its files, and the code it locates."""
 
 import re
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from bicameral.ledger.events import Json
@@ -17,6 +19,7 @@ from bicameral.server.workspace.verdicts import is_under
 
 MOST_FILES = 1_000
 _HITS_FOLLOWED = 5
+_CLOCK_SLACK_SECONDS = 2  # the coarsest file times in use
 _FILE_NAME = re.compile(r"(?<![\w./-])[\w./-]+\.[A-Za-z]\w{0,7}\b")
 
 
@@ -59,15 +62,25 @@ def in_force(snapshot: Snapshot, matches: Sequence[Match]) -> Iterator[Decision]
 
 def by_files(snapshot: Snapshot, file_paths: Sequence[str]) -> list[Decision]:
     """Bound in these files or folders, reading a constant from them, or with them in scope. They needn't exist yet."""
-    if len(file_paths) > MOST_FILES:
-        raise WorkspaceError(f"{len(file_paths):,} paths are too many. Give at most {MOST_FILES:,}, or their folders.")
-    paths = {snapshot.workspace.relative(path) for path in file_paths if path.strip()}
+    paths = _files(snapshot, file_paths)
+    return _resting_on(snapshot.reports_reading(paths), paths) if paths else []
+
+
+def by_files_quickly(snapshot: Snapshot, file_paths: Sequence[str]) -> list[Decision]:
+    """As `by_files`, but a file that is untouched since the whole ledger was last looked for has no new code in it."""
+    paths, catalog, workspace = _files(snapshot, file_paths), catalog_of(snapshot.ledger), snapshot.workspace
     if not paths:
         return []
-    for folder in [path for path in paths if (snapshot.workspace.root / path).is_dir()]:
-        paths.update(path for path in snapshot.view.listing.paths if is_under(path, folder))
-    reports = snapshot.reports_reading(paths)
-    return [report.decision for report in reports if report.decision.is_live and _rests_on(report, paths)]
+    if snapshot.view is not snapshot.moment.work_tree:
+        return by_files(snapshot, file_paths)
+    if max(_last_touched(workspace.root / path) for path in paths) + _CLOCK_SLACK_SECONDS > catalog.last_surveyed:
+        started = time.time()
+        found = by_files(snapshot, file_paths)
+        catalog.last_surveyed = started
+        return found
+    known = filter(None, map(snapshot.ledger.get, workspace.sightings.decisions_reading(list(paths))))
+    candidates = sorted({*known, *catalog.scoped}, key=lambda each: (each.recorded.clock, each.id))
+    return _resting_on(map(snapshot.report, candidates), paths)
 
 
 def files_named_in(snapshot: Snapshot, topic: str) -> list[str]:
@@ -95,6 +108,27 @@ def by_located_code(snapshot: Snapshot, topic: str) -> list[Decision]:
         and region.start_line <= hit["lines"][1]
         and hit["lines"][0] <= region.end_line
     ]
+
+
+def _files(snapshot: Snapshot, file_paths: Sequence[str]) -> set[str]:
+    if len(file_paths) > MOST_FILES:
+        raise WorkspaceError(f"{len(file_paths):,} paths are too many. Give at most {MOST_FILES:,}, or their folders.")
+    paths = {snapshot.workspace.relative(path) for path in file_paths if path.strip()}
+    for folder in [path for path in paths if (snapshot.workspace.root / path).is_dir()]:
+        paths.update(path for path in snapshot.view.listing.paths if is_under(path, folder))
+    return paths
+
+
+def _last_touched(path: Path) -> float:
+    try:
+        status = path.stat()
+    except OSError:
+        return 0.0
+    return max(status.st_mtime, status.st_ctime)
+
+
+def _resting_on(reports: Iterable[Report], paths: set[str]) -> list[Decision]:
+    return [report.decision for report in reports if report.decision.is_live and _rests_on(report, paths)]
 
 
 def _rests_on(report: Report, paths: set[str]) -> bool:

@@ -7,12 +7,13 @@ from mcp.types import ToolAnnotations
 
 from bicameral.ledger.events import Json
 from bicameral.server.mcp.paging import Paged
-from bicameral.server.mcp.tools import consulting, ingesting, locating, recording, verifying
+from bicameral.server.mcp.tools import consulting, ingesting, locating, recording, upkeep, verifying
 
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 # The ledger only grows, and a repeated call adds nothing.
 _RECORDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, idempotent_hint=True, open_world_hint=False)
 _REPLACES = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
+_INSTALLS = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=True)
 
 
 class Entry(NamedTuple):
@@ -34,6 +35,8 @@ TOOLS = {
     "bicameral_drift": Entry(verifying.drift, "Check a file for drift", _READS),
     "bicameral_link_commit": Entry(verifying.link_commit, "Check the whole ledger for drift", _READS),
     "bicameral_resolve_compliance": Entry(verifying.resolve_compliance, "Give verdicts", _RECORDS),
+    "bicameral_reset": Entry(upkeep.reset, "Reset the ledger", _REPLACES),
+    "bicameral_update": Entry(upkeep.update, "Check for or install an update", _INSTALLS),
     "validate_symbols": Entry(locating.validate_symbols, "Check symbol names", _READS),
     "search_code": Entry(locating.search_code, "Search code", _READS),
     "get_neighbors": Entry(locating.get_neighbors, "List callers and callees", _READS),

@@ -1,0 +1,31 @@
+"""Tools that look after the ledger and the installation."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from bicameral.ledger.events import Json
+from bicameral.server.mcp.paging import Paged
+from bicameral.server.mcp.session import Session
+from bicameral.server.workspace.upkeep import reset as resetting
+from bicameral.server.workspace.upkeep import update as updating
+
+
+def reset(
+    session: Session,
+    confirm: Annotated[bool, Field(description="Without it this is a dry run")] = False,
+    replay: Annotated[bool, Field(description="After wiping, read again the source files that are still here")] = False,
+) -> Paged:
+    """Wipe the local ledger, after a backup. Call it only when the user asks: first as a dry run, and with `confirm`
+    only after they have seen the plan and agreed. In team mode it rebuilds from the shared event files and never
+    deletes them. For a few wrong decisions, use bicameral_revise."""
+    if not confirm:
+        return Paged(resetting.dry_run(session.workspace))
+    outcome = resetting.wipe(session.workspace)
+    return Paged(resetting.replay(session.workspace, outcome) if replay else outcome)
+
+
+def update(session: Session, action: Literal["check", "apply"]) -> Json:
+    """Check for a newer Bicameral where this one was installed from, or install it. Apply only when the user asks.
+    The new version runs once the host restarts this server."""
+    return updating.check() if action == "check" else updating.apply()
