@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from bicameral.locator.code_file import CodeFile
     from bicameral.locator.languages.base import Language
 
+_MAX_INDENTATION = 400
 _CLOSERS = frozenset({"}", "]", ")", "end", "done"})
 
 
@@ -28,8 +29,8 @@ def frame_around(language: Language, code: CodeFile, start_byte: int, end_byte: 
         if container is not None:
             before += [data[position : _end_of_opener(container)].rstrip(b" \t"), b"\n"]
         position = min(item.start_byte, start_byte)
-        indentation = data[data.rfind(b"\n", 0, position) + 1 : position]
-        before.append(indentation if indentation.isspace() else b" " * min(len(indentation), 200))
+        indentation = _line_before(data, position)
+        before.append(indentation if indentation.isspace() else b" " * len(indentation))
     before.append(data[position:start_byte])
 
     after, position = [], end_byte
@@ -38,7 +39,7 @@ def frame_around(language: Language, code: CodeFile, start_byte: int, end_byte: 
         position = max(position, item.end_byte)
         if container is not None:
             if language.filler and container.start_byte >= start_byte and item.next_named_sibling:
-                indentation = data[data.rfind(b"\n", 0, item.start_byte) + 1 : item.start_byte]
+                indentation = _line_before(data, item.start_byte)
                 after += [indentation, language.filler.encode(), b"\n"] if indentation.isspace() else []
             closer = container.child(container.child_count - 1)
             position = max(position, closer.start_byte if closer.type in _CLOSERS else container.end_byte)
@@ -52,6 +53,10 @@ def ancestors_at(root: Node, start_byte: int, end_byte: int) -> list[Node]:
     while target and path[-1] != target and (child := path[-1].child_with_descendant(target)):
         path.append(child)
     return path
+
+
+def _line_before(data: bytes, byte: int) -> bytes:
+    return data[max(byte - _MAX_INDENTATION, 0) : byte].rpartition(b"\n")[2]
 
 
 def _end_of_opener(container: Node) -> int:

@@ -70,7 +70,7 @@ class Writer:
         low, (name_start, name_end) = len(before), excerpt.name_bytes
         self.data = data = before + text + excerpt.after.encode()
         self.region = low, low + len(text)
-        self.kind = excerpt.kind
+        self.region_kind = excerpt.kind
         self.name_range = (low + name_start, low + name_end) if name_end else (0, 0)  # of the symbol's own name
         self.tokens: list[tuple[str, tuple[int, int]]] = []
         self.uses: list[Use] = []

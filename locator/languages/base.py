@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from bicameral.locator.fingerprint.form import Reference
 
 MAX_SYMBOL_NESTING = 32
+_MAX_DEFINITION_DEPTH = 200  # in nodes
 
 
 class Definition(NamedTuple):
@@ -98,7 +99,9 @@ class Language:
         """In source order. By default, what `describe` makes of each node that `definitions` lists."""
         if not self.definitions:
             return []
-        nodes = QueryCursor(self._definition_query).captures(code.root).get("definition", [])
+        cursor = QueryCursor(self._definition_query)
+        cursor.set_max_start_depth(_MAX_DEFINITION_DEPTH)
+        nodes = cursor.captures(code.root).get("definition", [])
         nodes.sort(key=lambda node: (node.start_byte, -node.end_byte))
         symbols: list[Symbol] = []
         owners: list[Symbol] = []

@@ -20,7 +20,7 @@ def write_block(writer: Writer, node: Node) -> None:
             writer.open("statement", statement)
             writer.visit(statement)
             writer.close(statement)
-    if statements and written == len(writer.tokens) and node.type == "block" and writer.kind != LINES:
+    if statements and written == len(writer.tokens) and node.type == "block" and writer.region_kind != LINES:
         # A body that is only a docstring is `pass`.
         writer.open("statement", node)
         writer.open("pass_statement", node)

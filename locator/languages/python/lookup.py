@@ -129,11 +129,9 @@ class Lookup:
                 return None
             return self._file_for(posixpath.join("", *folders[: len(folders) - level + 1]), stem)
         top = relative.partition(".")[0]
-        if top in sys.stdlib_module_names:
-            return None
         if module := self._file_for("", stem):
             return module
-        if self._files.code(f"{top}/__init__.py"):
+        if top in sys.stdlib_module_names or self._files.code(f"{top}/__init__.py"):
             return None
         # Any folder that isn't itself a package may be on the path: the importer's own, `src`, a service's root.
         endings = (f"{stem}.py", f"{stem}/__init__.py")
