@@ -114,7 +114,7 @@ def _comment_start(data: bytes, offset: int) -> int:
 
 
 def _split_docstring(text: bytes) -> tuple[bytes, bytes]:
-    opening = _DOCSTRING.search(text, 0, 1500)
+    opening = _DOCSTRING.search(text, 0, 1500) if b'"""' in text or b"'''" in text else None
     if not opening or (end := text.find(opening[1], opening.end())) < 0:
         return b"", text
     return b" " + text[opening.end() : end], text[: opening.end()] + text[end:]

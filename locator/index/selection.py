@@ -9,6 +9,8 @@ MAX_SYMBOLS_IN_FILE = 5000
 
 _UNWANTED_PATH = re.compile(
     r"""/(?:node_modules|bower_components|site-packages|__pycache__|__generated__|\.bicameral|\.git|\.venv)/
+    # Copies of other people's packages. A bare vendor/ may be the team's own code about its vendors.
+    | /(?:static|assets|public|wwwroot)/(?:.*/)?vendor/ | /vendor/(?:bundle|[\w.-]+\.(?:com|org|io|in|net|dev))/
     | (?:[.-]min\.[cm]?js | \.bundle\.js | [.-]lock\.(?:json|ya?ml) | npm-shrinkwrap\.json
       | \.pb(?:\.gw)?\.(?:go|cc|h) | _pb2(?:_grpc)?\.pyi? | [._]generated\.\w+ | \.designer\.cs | \.g\.cs)$""",
     re.VERBOSE,

@@ -19,7 +19,7 @@ from bicameral.locator.model import Symbol
 Result = TypeVar("Result")
 
 # Each batch is one transaction: other processes take their turn between batches, and a kill loses only one.
-_BATCH_FILES = 64
+_BATCH_FILES = 100
 # Enough for a damaged file, then a disk with no room for its replacement, then memory.
 _ATTEMPTS = 4
 

@@ -23,8 +23,8 @@ STOP_WORDS = frozenset(
     such t than that the their theirs them themselves then there these they this those though through to too under
     unless until up upon us ve very via was wasn we were what when whenever where whether which while who whom whose
     why will with within without won would yet you your aren
-    all another anybody anyone anything every everybody everyone everything nobody nothing one somebody someone something
-    self cls def func function const let var return elif nil none null undefined true false""".split()
+    all another anybody anyone anything every everybody everyone everything nobody nothing one somebody someone
+    something self cls def func function const let var return elif nil none null undefined true false""".split()
 )
 
 _stemmer_lock = threading.Lock()
@@ -49,7 +49,7 @@ def terms_of(names: list[bytes]) -> str:
 def words(identifier: str) -> list[str]:
     """An identifier's lower-case parts: `parseHTTPHeader2` gives parse, http, header, 2."""
     if identifier.isascii():
-        return [part.lower() for part in _ASCII_PART.findall(identifier)]
+        return " ".join(_ASCII_PART.findall(identifier)).lower().split()
     parts: list[str] = []
     for position, run in enumerate(_UNSPACED.split(identifier)):
         if position % 2:

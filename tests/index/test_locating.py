@@ -18,7 +18,7 @@ def test_locate_follows_the_work_tree_and_honours_gitignore(shop, workspace):
     shop.write(
         {".gitignore": "build/\n", "build/a.py": "def ship_parcel(): pass\n", "b.py": "def ship_parcel(): pass\n"}
     )
-    assert [result["file_path"] for result in locate(workspace, "ship_parcel")] == ["b.py"]
+    assert [each["file_path"] for each in locate(workspace, "parcel") if each["symbol"] == "ship_parcel"] == ["b.py"]
     assert ".bicameral" not in shop.git("status", "--short")
 
 

@@ -140,9 +140,10 @@ def test_files_are_listed_again_only_when_a_folder_or_rule_changes(shop):
         ("a.min.js", "function job() {}\n"),
         ("a_pb2.py", "def job(): pass\n"),
         ("node_modules/a/a.js", "function job() {}\n"),
+        ("static/js/vendor/a.js", "function job() {}\n"),
         ("a.py", "def job(): pass\n" + "#\n" * (MAX_INDEXED_BYTES // 2)),
     ],
-    ids=["binary", "generated", "marked", "minified", "min", "protobuf", "dependency", "huge"],
+    ids=["binary", "generated", "marked", "minified", "min", "protobuf", "dependency", "vendored", "huge"],
 )
 def test_files_that_nobody_wrote_are_skipped(repo, path, content):
     repo.write({path: content, "kept.py": "# Checks generated tokens.\ndef job(): pass\n"})
@@ -238,7 +239,7 @@ def test_processes_share_one_build(shop):
     assert len(Index(database_of(shop), shop.root).symbols_named("job")) == 200
 
 
-@pytest.mark.parametrize("files_read", [1, 64, 150])
+@pytest.mark.parametrize("files_read", [1, 100, 150])
 def test_a_killed_build_is_finished_by_the_next(shop, files_read):
     write_many(shop)
     with start_build(shop) as build:
