@@ -37,6 +37,7 @@ class Go(Language):
     containers = frozenset(
         {"statement_list", "literal_value", "field_declaration_list", "var_spec_list", "const_declaration"}
     )
+    skips_bad_line = True
     optional_tokens = frozenset({",", ";"})
     transparent = frozenset({"parenthesized_expression", "parenthesized_type"})
     rules = RULES

@@ -13,6 +13,7 @@ from bicameral.locator.languages.shared.rules import (
     by_field,
     declare_constant,
     free_name,
+    is_nested_function,
     outside_locals,
     spelled,
     string_rules,
@@ -33,8 +34,7 @@ def _comment(writer: Writer, node: Node) -> None:
 
 def _function(writer: Writer, node: Node) -> None:
     """Parameters can be seen in the body, but not in each other's types."""
-    body, outer = node.child_by_field_name("body"), writer.scope.parent
-    is_private = node.type == "func_literal" and outer is not None and outer.enclosing("function").kind == "function"
+    body, is_private = node.child_by_field_name("body"), is_nested_function(writer)
     for parameters in (child for child in node.children if child.type == "parameter_list"):
         for parameter in parts_of(parameters):
             for name in _names(parameter):

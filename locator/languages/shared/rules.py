@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from tree_sitter import Node
 
 from bicameral.locator.fingerprint.writer import Rule, Scope, Writer
+from bicameral.locator.languages.shared.nodes import parts_of
 
 # Ends the path of a constant that is declared inside a function.
 LOCAL_CONSTANT = "(local)"
@@ -70,6 +71,24 @@ def else_branch(writer: Writer, body: Node) -> None:
         braced(writer, body)
 
 
+def _clause(label: str) -> Rule:
+    return lambda writer, node: writer.group(label, node, [node], "()") if node.is_named else None
+
+
+# The semicolons are dropped, so say which clause is which.
+for_statement = by_field(
+    **{field: _clause(field) for field in ("init", "initializer", "condition", "update")}, body=braced
+)
+if_statement = by_field(consequence=braced, alternative=else_branch)
+with_body = by_field(body=braced)
+
+
+def is_nested_function(writer: Writer) -> bool:
+    """Whether the present function is inside another, where nobody sees its parameters' names."""
+    outer = writer.scope.parent
+    return outer is not None and outer.enclosing("function", "class").kind == "function"
+
+
 def with_separators(writer: Writer, node: Node) -> None:
     """Keep each comma, where the language otherwise drops them."""
     writer.open(node.type, node)
@@ -119,9 +138,15 @@ def _flat_operands(writer: Writer, node: Node, operator: str) -> list[Node]:
     """The operands and operators of `a + b + c`, so that a long sum doesn't nest deeply."""
     backwards: list[Node] = []
     while node.type == "binary_expression" and _operator(node) == operator:
-        node, *rest = (writer.bare(child) for child in node.children if child.type not in writer.language.comments)
+        node, *rest = (_bare(child) for child in node.children if child.type not in writer.language.comments)
         backwards += reversed(rest)
     return [node, *reversed(backwards)]
+
+
+def _bare(node: Node) -> Node:
+    while node.type == "parenthesized_expression" and len(parts := parts_of(node)) == 1:
+        node = parts[0]
+    return node
 
 
 def _operator(node: Node) -> str:

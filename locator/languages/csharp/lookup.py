@@ -1,0 +1,177 @@
+"""Follows a C# name to a constant of a class in the repository.
+
+C# doesn't say which file holds a class, so it is looked for where people put one: in a file of its name, in the
+reader's folder and those above it, and in the folders that match the namespaces in use.
+"""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+
+from tree_sitter import Node
+
+from bicameral.locator.code_file import CodeFile
+from bicameral.locator.languages.base import MAX_SYMBOL_NESTING, Outside, Target
+from bicameral.locator.languages.csharp.rules import CLASSES, METHODS
+from bicameral.locator.languages.shared.classes import Class, ClassLookup, Declarations, Import, Path, Place
+from bicameral.locator.languages.shared.nodes import child_of, compact, descendants, parts_of, text_of
+from bicameral.locator.languages.shared.values import Value, typed_value
+
+_CLASS_NAME = re.compile(r"\b(?:class|struct|interface|enum|record(?!\s+(?:class|struct)\b))\s+(\w+)")
+_ASSIGNED_NAME = re.compile(r"(\w+)\s*=(?!=)")
+_USUAL_FILES = ("Constants.cs", "Consts.cs", "Enums.cs")
+_NAMESPACES = ("namespace_declaration", "file_scoped_namespace_declaration")
+
+
+class CSharpLookup(ClassLookup):
+    def declarations_of(self, code: CodeFile) -> Declarations:
+        return declarations_of(code)
+
+    def classes_named(self, code: CodeFile, name: str) -> list[Place]:
+        classes, imports = declarations_of(code)
+        if not name[:1].isupper() or any(each.name == name for each in imports):
+            return []
+        if own := self.in_files([code], name):
+            return self.parts_of(own[0])
+        used = [".".join(each.path) for each in imports if each.name == "*" and not each.is_static]
+        found = self._search(code, name, used)
+        namespace = classes[-1].namespace if classes else ""
+        enclosing = [namespace.rsplit(".", depth)[0] for depth in range(namespace.count(".") + 1)]
+        # A global using, in any file, may bring in the rest.
+        for wanted in (*enclosing, "", *used, *(place.declared.namespace for place in found[:1])):
+            if parts := [place for place in found if place.declared.namespace == wanted]:
+                return parts
+        return []
+
+    def qualified(self, code: CodeFile, path: Path) -> tuple[list[Place], Path]:
+        for index in range(1, len(path)) if path[0] not in ("System", "Microsoft") else ():
+            namespace = ".".join(path[:index])
+            found = self._search(code, path[index], [namespace]) if path[index][:1].isupper() else ()
+            if parts := [place for place in found if f".{place.declared.namespace}".endswith(f".{namespace}")]:
+                return parts, path[index + 1 :]
+        return self.in_files([code], path[0]) or self._search(code, path[0], []), path[1:]
+
+    def imported(self, code: CodeFile, path: Path) -> list[Target] | None:
+        for each in declarations_of(code).imports:
+            if each.name == path[0]:
+                found, rest = self.qualified(code, (*each.path, *path[1:]))
+                return self.member(found, rest) or [] if found else [Outside(each.name, ".".join(each.path))]
+            if each.is_static:
+                found, rest = self.qualified(code, each.path)
+                if (targets := self.member(found, (*rest, *path))) is not None:
+                    return targets
+        return None
+
+    def parts_of(self, place: Place) -> list[Place]:
+        code, declared = place
+        if "partial" not in code.text:
+            return [place]
+        others = self._files_with(declared.name.partition(".")[0], self.files.list_folder(posixpath.dirname(code.path)))
+        found = self.in_files([code, *(other for other in others if other.path != code.path)], declared.name)
+        parts = [part for part in found if part.declared.namespace == declared.namespace]
+        return sorted(parts, key=lambda part: part.code.path)
+
+    def _search(self, code: CodeFile, name: str, namespaces: list[str]) -> list[Place]:
+        paths = [path for file in (f"{name}.cs", *_USUAL_FILES) for path in self.files.paths_ending(file)]
+        folders = {*map(posixpath.dirname, self.files.paths_ending(f"{name}.cs")), *_folders(code.path, namespaces)}
+        paths += [path for folder in folders for path in self.files.list_folder(folder)]
+        return self.in_files(self._files_with(name, sorted(set(paths))), name)
+
+    def _files_with(self, name: str, paths: Iterable[str]) -> list[CodeFile]:
+        files = (self.files.code(path) for path in paths if path.endswith(".cs"))
+        return [file for file in files if file and name in _names(file)]
+
+
+def declarations_of(code: CodeFile) -> Declarations:
+    def read() -> Declarations:
+        top_level = Class("", "", 0, len(code.data), [], {})
+        found = Declarations([top_level], [])
+        _read_members(found, code.root, top_level)
+        return found
+
+    return code.cached("declarations", read)
+
+
+def _names(code: CodeFile) -> frozenset[str]:
+    return code.cached("class names", lambda: frozenset(_CLASS_NAME.findall(code.text)))
+
+
+def _folders(path: str, namespaces: list[str]) -> Iterator[str]:
+    """`Shop.Core.Limits` may be in `Shop.Core/Limits`, `Shop/Core/Limits` or `Limits`, beside any folder above."""
+    splits = [(namespace.split("."), index) for namespace in namespaces for index in range(namespace.count(".") + 1)]
+    tails = {
+        posixpath.join(head, *words[index + 1 :])
+        for words, index in splits
+        if words[0] not in ("System", "Microsoft")
+        for head in (".".join(words[: index + 1]), words[index])
+    }
+    while path:
+        path = posixpath.dirname(path)
+        yield from (path, *(posixpath.join(path, tail) for tail in tails))
+
+
+def _read_members(found: Declarations, body: Node, owner: Class, depth: int = 0) -> None:
+    members = {"field_declaration", "property_declaration", "global_statement", "preproc_else", *METHODS}
+    for part in body.children if depth <= MAX_SYMBOL_NESTING else ():
+        for node in descendants(part, {"using_directive", *_NAMESPACES, *CLASSES, *members}):
+            name = compact(node.child_by_field_name("name"))
+            if node.type == "using_directive":
+                path = _path(parts_of(node)[-1])
+                found.imports.append(Import(name or "*", path, child_of(node, "static") is not None))
+            elif node.type in _NAMESPACES:
+                inside = owner._replace(namespace=f"{owner.namespace}.{name}".strip("."))
+                _read_members(found, node, inside, depth + 1)
+            elif node.type in CLASSES:
+                bases = [_path(base) for base in parts_of(child_of(node, "base_list"))]
+                declared = Class(f"{owner.name}.{name}".strip("."), owner.namespace, *node.byte_range, bases, {})
+                found.classes.append(declared)
+                if node.type == "enum_declaration":
+                    _read_enum(declared, node)
+                else:
+                    _read_members(found, node, declared, depth + 1)
+            else:
+                for name, values in _values_in(node, f"{owner.name}." if owner.name else "", owner):
+                    owner.values.setdefault(name, []).extend(values)
+
+
+def _path(node: Node) -> Path:
+    return tuple(compact(node, ("type_argument_list", "argument_list")).removeprefix("global::").split("."))
+
+
+def _values_in(member: Node, prefix: str, owner: Class) -> Iterator[tuple[str, list[Value]]]:
+    modifiers = {text_of(child) for child in member.children if child.type == "modifier"}
+    if member.type == "property_declaration":
+        name, value = text_of(member.child_by_field_name("name")), member.child_by_field_name("value")
+        if value and value.type == "arrow_expression_clause":
+            value = parts_of(value)[-1]
+            value = value if "static" in modifiers or value.type.endswith("literal") else None
+        yield name, typed_value(prefix + name, value, value and member.child_by_field_name("type"))
+    elif member.type == "preproc_else":  # the grammar doesn't look inside it
+        for name in set(_ASSIGNED_NAME.findall(text_of(member))) & owner.values.keys():
+            yield name, [Value(prefix + name, *member.byte_range)]
+    elif member.type == "constructor_declaration" and "static" in modifiers:
+        for statement in parts_of(member.child_by_field_name("body")):
+            changes = descendants(statement, ("assignment_expression", "invocation_expression"))
+            names = {text_of(next(descendants(change, ("identifier",)), None)) for change in changes}
+            yield from ((name, [Value(prefix + name, *statement.byte_range)]) for name in names & owner.values.keys())
+    elif member.type in ("field_declaration", "global_statement"):
+        holder = child_of(member, "local_declaration_statement") or member
+        variables = child_of(holder, "variable_declaration")
+        if variables and (holder == member or child_of(holder, "modifier")):
+            for declarator in parts_of(variables)[1:]:
+                name = text_of(declarator.child_by_field_name("name"))
+                value = parts_of(declarator)[-1] if child_of(declarator, "=") else None
+                yield name, typed_value(prefix + name, value, value and variables.child_by_field_name("type"))
+
+
+def _read_enum(declared: Class, node: Node) -> None:
+    start, count = "", 0
+    for member in descendants(node, ("enum_member_declaration",)):
+        name, value = member.child_by_field_name("name") or member, member.child_by_field_name("value")
+        if value:
+            start, count = compact(value).lower(), 0
+        implied = "" if value else f"{start} + {count}" if start else str(count)
+        declared.values[text_of(name)] = typed_value(f"{declared.name}.{text_of(name)}", value or name, None, implied)
+        count += 1

@@ -1,0 +1,157 @@
+"""Follows a Java name to a field of a class in the repository, or to the outside package that it comes from."""
+
+from __future__ import annotations
+
+import os.path
+import posixpath
+import re
+from types import MappingProxyType
+
+from tree_sitter import Node
+
+from bicameral.locator.code_file import CodeFile
+from bicameral.locator.languages.base import MAX_SYMBOL_NESTING, Outside, Target
+from bicameral.locator.languages.java.rules import CLASSES
+from bicameral.locator.languages.shared.classes import Class, ClassLookup, Declarations, Import, Path, Place
+from bicameral.locator.languages.shared.nodes import child_of, compact, descendants, parts_of, text_of
+from bicameral.locator.languages.shared.values import Value, typed_value
+
+# Editors fold imports into `java.util.*` and back, which leaves these names where they were.
+_WELL_KNOWN = MappingProxyType(
+    {
+        "java.util": r"(Abstract|Array|Enum|Hash|Identity|Linked|Navigable|Priority|Sorted|Tree|Weak)*"
+        r"(Collection|Deque|List|Map|Queue|Set)|(List)?Iterator|Optional\w*|Arrays|Base64|BitSet|Calendar|Collections"
+        r"|Comparator|Currency|Date|Hashtable|Locale|NoSuchElementException|Objects|Properties|Random|Scanner|Stack"
+        r"|StringJoiner|TimeZone|Timer|TimerTask|UUID|Vector",
+        "java.util.concurrent": r"(Array|Linked)?Blocking(Queue|Deque)|Callable|Completable\w+|Completion\w+"
+        r"|Concurrent\w*(Map|Queue|Deque|Set)|CopyOnWrite\w+|CountDownLatch|ExecutionException|Executors?|Semaphore"
+        r"|(Scheduled)?(ExecutorService|Future)|Thread(Factory|LocalRandom|PoolExecutor)|TimeUnit|TimeoutException",
+        "java.util.concurrent.atomic": r"Atomic\w+|(Long|Double)Adder",
+        "java.util.function": r"(Bi|Boolean|Double|Int|Long|To)*(Consumer|Function|Predicate|Supplier|\w+aryOperator)",
+        "java.util.stream": r"(Double|Int|Long)?Stream|Collectors?|StreamSupport",
+        "java.io": r"(Buffered|ByteArray|Data|File|Object|Print|String|InputStream|OutputStream)?"
+        r"(InputStream|OutputStream|Reader|Writer)|(EOF|FileNotFound|IO|UncheckedIO)Exception|Closeable|File"
+        r"|PrintStream|Serializable",
+        "java.nio.file": r"Files|Paths?|Standard(Copy|Open)Option",
+        "java.math": r"BigDecimal|BigInteger|MathContext|RoundingMode",
+        "java.time": r"(Local|Offset|Zoned)(Date|Time|DateTime)|Clock|DayOfWeek|Duration|Instant|Month|Period|Year"
+        r"|YearMonth|ZoneId|ZoneOffset",
+        "java.sql": r"(Prepared)?Statement|Connection|Date|DriverManager|ResultSet|SQLException|Timestamp",
+    }
+)
+_CLASS_NAME = re.compile(r"\b(?:class|interface|enum|record)\s+(\w+)")
+
+
+class JavaLookup(ClassLookup):
+    def declarations_of(self, code: CodeFile) -> Declarations:
+        return declarations_of(code)
+
+    def classes_named(self, code: CodeFile, name: str) -> list[Place]:
+        if not name[:1].isupper():
+            return []
+        classes, imports = declarations_of(code)
+        if found := self.in_files([code], name):
+            return found
+        for each in imports:
+            if each.name == name:
+                found, rest = self.qualified(code, each.path)
+                return self.in_files([place.code for place in found], ".".join(each.path[-1 - len(rest) :]))
+        own_package = classes[0].namespace if classes else ""
+        for package in (own_package, *(".".join(each.path) for each in imports if each.name == "*")):
+            if found := self._in_package(code, package, name):
+                return found
+        # A class that isn't public may be in any file of its package.
+        paths = (path for path in self.files.list_folder(posixpath.dirname(code.path)) if path.endswith(".java"))
+        return self.in_files((file for file in map(self.files.code, paths) if file and name in _names(file)), name)[:1]
+
+    def qualified(self, code: CodeFile, path: Path) -> tuple[list[Place], Path]:
+        index = next((index for index, name in enumerate(path) if name[:1].isupper()), 0)
+        return self._in_package(code, ".".join(path[:index]), path[index]) if index else [], path[index + 1 :]
+
+    def imported(self, code: CodeFile, path: Path) -> list[Target] | None:
+        name, imports = path[0], declarations_of(code).imports
+        for each in imports:
+            if each.name == name:
+                found, rest = self.qualified(code, each.path)
+                if not found:
+                    return [Outside(name, ".".join(each.path))]
+                return self.member(found, (*rest, *path[1:])) or [] if each.is_static else []
+        for each in (each for each in imports if each.name == "*"):
+            package = ".".join(each.path)
+            if package in _WELL_KNOWN and re.fullmatch(_WELL_KNOWN[package], name):
+                return [] if self.classes_named(code, name) else [Outside(name, f"{package}.{name}")]
+            found, rest = self.qualified(code, each.path)
+            if (targets := self.member(found, (*rest, *path))) is not None:
+                return targets
+        return None
+
+    def _in_package(self, code: CodeFile, package: str, name: str) -> list[Place]:
+        """Several modules may have the class, and the nearest is taken."""
+        paths = sorted(self.files.paths_ending(f"{name}.java"))
+        paths.sort(key=lambda path: -len(os.path.commonprefix([path, code.path])))
+        for file in map(self.files.code, paths):
+            if file and package in file.text and (found := self.in_files([file], name)):
+                if found[0].declared.namespace == package:
+                    return found
+        return []
+
+
+def declarations_of(code: CodeFile) -> Declarations:
+    return code.cached("declarations", lambda: _read(code))
+
+
+def _names(code: CodeFile) -> frozenset[str]:
+    return code.cached("class names", lambda: frozenset(_CLASS_NAME.findall(code.text)))
+
+
+def _read(code: CodeFile) -> Declarations:
+    found, package = Declarations([], []), ""
+    for node in descendants(code.root, {"package_declaration", "import_declaration", *CLASSES}):
+        dotted = compact(child_of(node, "scoped_identifier", "identifier"))
+        if node.type == "package_declaration":
+            package = dotted
+        elif node.type == "import_declaration":
+            path = tuple(dotted.split("."))
+            name = "*" if child_of(node, "asterisk") else path[-1]
+            found.imports.append(Import(name, path, child_of(node, "static") is not None))
+        else:
+            _read_class(found.classes, node, package, "")
+    return found
+
+
+def _read_class(classes: list[Class], node: Node, package: str, prefix: str) -> None:
+    name = prefix + text_of(node.child_by_field_name("name"))
+    clauses = (
+        child for child in node.children if child.type in ("superclass", "super_interfaces", "extends_interfaces")
+    )
+    bases = [base for clause in clauses for base in parts_of(child_of(clause, "type_list") or clause)]
+    paths = [tuple(compact(base, ("type_arguments",)).split(".")) for base in bases]
+    declared = Class(name, package, *node.byte_range, paths, {})
+    classes.append(declared)
+    kinds = {"field_declaration", "constant_declaration", "enum_constant", "static_initializer", "block", *CLASSES}
+    for member in descendants(node.child_by_field_name("body"), {*kinds, "method_declaration", "constructor_body"}):
+        if member.type not in CLASSES:
+            _read_member(declared, member)
+        elif name.count(".") < MAX_SYMBOL_NESTING:
+            _read_class(classes, member, package, name + ".")
+
+
+def _read_member(declared: Class, member: Node) -> None:
+    values = declared.values
+    if member.type == "enum_constant":
+        name, arguments = text_of(member.child_by_field_name("name")), member.child_by_field_name("arguments")
+        values[name] = typed_value(f"{declared.name}.{name}", arguments, None)
+        values.setdefault("values", []).append(Value(f"{declared.name}.{name}", *member.byte_range))
+    elif member.type == "static_initializer":
+        for statement in parts_of(child_of(member, "block")):
+            for name in _fields_set_by(statement) & values.keys():
+                values[name].append(Value(f"{declared.name}.{name}", *statement.byte_range))
+    for declarator in member.children_by_field_name("declarator"):
+        name, value = text_of(declarator.child_by_field_name("name")), declarator.child_by_field_name("value")
+        values[name] = typed_value(f"{declared.name}.{name}", value, value and member.child_by_field_name("type"))
+
+
+def _fields_set_by(statement: Node) -> set[str]:
+    """`LIMIT = 5` and `LIMITS.put(...)`, however they are nested."""
+    changes = descendants(statement, ("assignment_expression", "method_invocation"))
+    return {text_of(next(descendants(change.children[0], ("identifier",)), None)) for change in changes}

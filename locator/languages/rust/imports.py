@@ -1,0 +1,36 @@
+"""What a `use` declaration brings in, however it is grouped."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from bicameral.locator.languages.shared.nodes import compact, parts_of
+
+Path = tuple[str, ...]
+
+
+def imports_in(declaration: Node) -> Iterator[tuple[str, Path]]:
+    """Each name with its path. A glob's name is `*`."""
+    pending: list[tuple[Node | None, Path]] = [(declaration.child_by_field_name("argument"), ())]
+    while pending:
+        node, prefix = pending.pop()
+        if node is None:
+            continue
+        if node.type == "use_list":
+            pending += [(part, prefix) for part in reversed(parts_of(node))]
+        elif node.type == "scoped_use_list":
+            pending.append((node.child_by_field_name("list"), prefix + _path(node.child_by_field_name("path"))))
+        elif node.type == "use_wildcard":
+            yield "*", prefix + _path(node)[:-1]
+        else:
+            is_renamed = node.type == "use_as_clause"
+            path = prefix + _path(node.child_by_field_name("path") if is_renamed else node)
+            path = path[:-1] if path[-1:] == ("self",) and len(path) > 1 else path
+            if path:
+                yield compact(node.child_by_field_name("alias")) if is_renamed else path[-1], path
+
+
+def _path(node: Node | None) -> Path:
+    return tuple(filter(None, compact(node).split("::")))

@@ -1,0 +1,156 @@
+"""What each module and block of a Rust file declares."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+from typing import NamedTuple
+
+from tree_sitter import Node, Query, QueryCursor
+
+from bicameral.locator.code_file import CodeFile
+from bicameral.locator.languages.grammars import load_grammar
+from bicameral.locator.languages.rust.imports import Path, imports_in
+from bicameral.locator.languages.shared.nodes import child_of, compact, parts_of, text_of
+from bicameral.locator.languages.shared.values import Value, typed_value
+
+_ITEMS = (
+    *("const_item", "static_item", "use_declaration", "mod_item", "enum_item", "impl_item", "trait_item"),
+    *("struct_item", "union_item", "type_item", "function_item", "macro_invocation"),
+)
+_STATIC_MACROS = ("lazy_static", "thread_local")
+
+
+class Items:
+    """Of one module or block. A member's key is `Type::NAME`."""
+
+    def __init__(self, modules: Path, start_byte: int, end_byte: int, is_module: bool) -> None:
+        self.modules = modules  # the inline modules that lead to it
+        self.start_byte = start_byte
+        self.end_byte = end_byte
+        self.is_module = is_module
+        self.values: dict[str, list[Value]] = {}
+        self.positions: dict[str, Value] = {}  # of variants, which count only where they are cast
+        self.types: set[str] = set()
+        self.functions: set[str] = set()
+        self.imports: dict[str, list[Path]] = {}
+        self.children: dict[str, Child] = {}
+
+
+class Child(NamedTuple):
+    """A module that another declares."""
+
+    body_start: int | None  # None where it has a file of its own
+    path: str  # of that file, if an attribute gives it
+
+
+def items_of(code: CodeFile) -> dict[int, Items]:
+    """By the first byte of each body, outer before inner. The file's own is at -1."""
+    return code.cached("items", lambda: _read(code))
+
+
+def attributes_of(item: Node) -> list[Node]:
+    """Nearest first."""
+    found, earlier = [], item.prev_named_sibling
+    while earlier and (earlier.type == "attribute_item" or "comment" in earlier.type):
+        found += [earlier] if earlier.type == "attribute_item" else []
+        earlier = earlier.prev_named_sibling
+    return found
+
+
+def type_name(node: Node | None) -> str:
+    """`Cart`, for `&mut shop::Cart<T>`."""
+    while node and (inner := node.child_by_field_name("type") or node.child_by_field_name("trait")):
+        node = inner
+    return compact(node, ("type_arguments",)).rpartition("::")[2]
+
+
+@cache
+def _query() -> Query:
+    kinds = " ".join(f"({kind})" for kind in _ITEMS)
+    return Query(load_grammar("rust"), f"[{kinds}] @item")
+
+
+def _read(code: CodeFile) -> dict[int, Items]:
+    bodies = {-1: Items((), 0, len(code.data) + 1, is_module=True)}
+    nodes = QueryCursor(_query()).captures(code.root).get("item", [])
+    around = [bodies[-1]]
+    for node in sorted(nodes, key=lambda node: node.start_byte):
+        if node.type == "macro_invocation" and type_name(node.children[0]) not in _STATIC_MACROS:
+            continue
+        while around[-1].end_byte <= node.start_byte:
+            around.pop()
+        body = node.parent
+        body = body.parent if body and body.type == "expression_statement" else body
+        if body and body.type == "block" and body.start_byte not in bodies:
+            bodies[body.start_byte] = Items(around[-1].modules, *body.byte_range, is_module=False)
+            around.append(bodies[body.start_byte])
+        holder = body.parent if body and body.type == "declaration_list" else None
+        if holder and holder.type in ("impl_item", "trait_item"):
+            if node.type == "const_item":
+                owner = type_name(holder.child_by_field_name("name") or holder.child_by_field_name("type"))
+                _read_constant(around[-1], node, owner + "::")
+        elif inner := _read_item(around[-1], node):
+            bodies[inner.start_byte] = inner
+            around.append(inner)
+    return bodies
+
+
+def _read_item(items: Items, node: Node) -> Items | None:
+    """Returns the items of an inline module, which are still to be read."""
+    name, body = text_of(node.child_by_field_name("name")), node.child_by_field_name("body")
+    if node.type in ("const_item", "static_item"):
+        _read_constant(items, node, "")
+    elif node.type == "use_declaration":
+        for name, path in imports_in(node):
+            items.imports.setdefault(name, []).append(path)
+    elif node.type == "macro_invocation":
+        _read_statics(items, node)
+    elif node.type == "mod_item":
+        paths = (re.fullmatch(r'#\[path="(.*)"\]', compact(attribute)) for attribute in attributes_of(node))
+        items.children[name] = Child(body and body.start_byte, next((path[1] for path in paths if path), ""))
+        return body and Items((*items.modules, name), *body.byte_range, is_module=True)
+    elif node.type == "function_item":
+        items.functions.add(name)
+    elif name:
+        items.types.add(name)
+        if node.type == "enum_item":
+            _read_enum(items, node, name)
+    return None
+
+
+def _read_constant(items: Items, node: Node, owner: str) -> None:
+    key = owner + text_of(node.child_by_field_name("name"))
+    name = ".".join((*items.modules, *key.split("::")))
+    values = typed_value(name, node.child_by_field_name("value"), node.child_by_field_name("type"))
+    conditions = [Value(name, *each.byte_range) for each in attributes_of(node) if compact(each).startswith("#[cfg")]
+    items.values.setdefault(key, []).extend(values + conditions)
+
+
+def _read_enum(items: Items, node: Node, owner: str) -> None:
+    variants = [part for part in parts_of(node.child_by_field_name("body")) if part.type == "enum_variant"]
+    is_numbered = any(variant.child_by_field_name("value") for variant in variants)
+    is_numbered |= any(re.search(r"\b(?:repr|PartialOrd)\b", text_of(each)) for each in attributes_of(node))
+    start, count = "", 0
+    for variant in variants:
+        name, value = variant.child_by_field_name("name") or variant, variant.child_by_field_name("value")
+        if value:
+            start, count = compact(value).lower(), 0
+        implied = "" if value else f"{start} + {count}" if start else str(count)
+        key = f"{owner}::{text_of(name)}"
+        items.positions[key] = Value(f"{owner}.{text_of(name)}", *(value or name).byte_range, implied)
+        items.values[key] = [items.positions[key]] if is_numbered else []
+        count += 1
+
+
+def _read_statics(items: Items, macro: Node) -> None:
+    """`static ref NAME: Type = value;`, which is only tokens to the grammar."""
+    tree = child_of(macro, "token_tree")
+    name, start, end = "", 0, 0
+    for token in tree.children[1:] if tree else ():
+        if token.type in (";", "}", ")") and start:
+            items.values.setdefault(name, []).append(Value(name, start, end))
+            name, start = "", 0
+        elif token.type == ":" and not name:
+            name, start = text_of(token.prev_sibling), token.end_byte
+        end = token.end_byte

@@ -1,0 +1,94 @@
+"""Rust."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from types import MappingProxyType
+
+from tree_sitter import Node
+
+from bicameral.locator.code_file import CodeFile, Files
+from bicameral.locator.fingerprint.form import Reference
+from bicameral.locator.languages.base import Definition, Language, Target
+from bicameral.locator.languages.rust.items import attributes_of, items_of, type_name
+from bicameral.locator.languages.rust.lookup import Lookup
+from bicameral.locator.languages.rust.rules import RULES
+from bicameral.locator.languages.shared.nodes import compact, name_inside, number_namesakes, text_of
+from bicameral.locator.languages.shared.values import position_of
+from bicameral.locator.model import Symbol
+
+_FUNCTIONS = ("function_item", "function_signature_item")
+
+
+class Rust(Language):
+    name = grammar = "rust"
+    definitions = MappingProxyType(
+        {
+            **dict.fromkeys((*_FUNCTIONS, "macro_definition"), "function"),
+            **dict.fromkeys(("struct_item", "enum_item", "union_item", "trait_item", "type_item"), "class"),
+            **dict.fromkeys(("const_item", "static_item", "enum_variant"), "constant"),
+            **dict.fromkeys(("mod_item", "impl_item"), "namespace"),
+        }
+    )
+    containers = frozenset(
+        {"block", "declaration_list", "match_block", "enum_variant_list", "field_declaration_list"}
+        | {"field_initializer_list"}
+    )
+    skips_bad_line = True
+    comments = frozenset({"line_comment", "block_comment"})
+    optional_tokens = frozenset({","})
+    transparent = frozenset({"parenthesized_expression"})
+    rules = RULES
+    identifiers = frozenset({"identifier", "self", "crate", "super"})
+    members = MappingProxyType({"field_expression": ("value", "field")})
+    functions = frozenset({*_FUNCTIONS, "closure_expression"})
+    scopes = frozenset({"block", "match_arm", "while_expression", "for_expression"})
+    self_names = frozenset({"self", "Self"})
+
+    def symbols(self, code: CodeFile) -> list[Symbol]:
+        return number_namesakes(super().symbols(code))
+
+    def describe(self, code: CodeFile, node: Node, owner: Symbol | None) -> Iterable[Symbol]:
+        if node.type == "impl_item":
+            name = name_inside(owner, type_name(node.child_by_field_name("type")))
+            return [code.symbol(name, "namespace", node, *node.byte_range)]
+        is_method = node.type in _FUNCTIONS and _holder(node) is not None
+        symbols = super().describe(code, node, owner)
+        return [symbol._replace(kind="method") if is_method else symbol for symbol in symbols if symbol.own_name != "_"]
+
+    def extent_of(self, node: Node) -> tuple[int, int]:
+        return min(part.start_byte for part in (node, *attributes_of(node))), node.end_byte
+
+    def signature_of(self, code: CodeFile, node: Node) -> str:
+        """The trait that a method implements."""
+        holder = _holder(node)
+        return compact(holder and holder.child_by_field_name("trait"))
+
+    def keeps_name(self, name: Node) -> bool:
+        item = name.parent
+        if item is None:
+            return False
+        holder = _holder(item)
+        if holder and (holder.type == "trait_item" or holder.child_by_field_name("trait")):
+            return True
+        is_linked = item.type == "function_signature_item" or "no_mangle" in "".join(map(text_of, attributes_of(item)))
+        return is_linked or text_of(name) == "main"
+
+    def companions(self, code: CodeFile, symbol: Symbol) -> Iterable[Definition]:
+        """A variant's position, where that gives it a number."""
+        key = "::".join(symbol.name.split(".")[-2:])
+        tables = items_of(code).values() if symbol.kind == "constant" else ()
+        values = (value for items in tables for value in items.values.get(key, ()))
+        return [Definition(code, *value) for value in values if value.implied]
+
+    def resolve(self, files: Files, code: CodeFile, scope: str, reference: Reference) -> Iterable[Target]:
+        return Lookup(files).resolve(code, position_of(reference), reference.path)
+
+
+def _holder(item: Node) -> Node | None:
+    """The `impl` or trait that an item is a member of."""
+    holder = item.parent.parent if item.parent else None
+    return holder if holder and holder.type in ("impl_item", "trait_item") else None
+
+
+LANGUAGE = Rust()

@@ -1,0 +1,158 @@
+"""Follows a Rust path through modules, imports and the workspace's crates."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from typing import NamedTuple
+
+from bicameral.locator.code_file import CodeFile, Files
+from bicameral.locator.fingerprint.frame import ancestors_at
+from bicameral.locator.languages.base import Outside, Target
+from bicameral.locator.languages.rust.imports import Path
+from bicameral.locator.languages.rust.items import Items, items_of, type_name
+from bicameral.locator.languages.rust.rules import CAST, OWN_MODULE
+from bicameral.locator.languages.shared.values import definitions, hidden_by_error
+
+_CRATE_NAME = re.compile(r"""(?ms)^\[(?:package|lib)\](?:(?!^\[).)*?^name\s*=\s*["']([^"']+)""")
+_FOLDER_FILES = ("mod.rs", "lib.rs", "main.rs")
+_FOLDERS_OF_CRATES = ("bin", "tests", "examples", "benches")
+_MAX_STEPS = 200
+
+
+class _Module(NamedTuple):
+    code: CodeFile
+    items: Items
+
+
+class Lookup:
+    """Follows one path. A method that returns None has not found it; an empty list means that it is no constant."""
+
+    def __init__(self, files: Files) -> None:
+        self._files = files
+        self._visited: set[tuple[str, int, Path]] = set()
+
+    def resolve(self, code: CodeFile, position: int, path: Path) -> list[Target]:
+        if path[0] == "self":
+            return []
+        if path[0] == "Self":
+            path = (_own_type(code, position), *path[1:])
+        around = [items for items in reversed(items_of(code).values()) if items.start_byte <= position < items.end_byte]
+        # An `impl` needn't be in the module of its type.
+        members = next(filter(None, (items.values.get("::".join(path[:2])) for items in around)), None)
+        if members and len(path) > 1 and CAST not in path:
+            return definitions(code, members)
+        for items in around:
+            found = self._from(_Module(code, items), path)
+            if found is not None:
+                return [Outside(path[0], each.origin) if isinstance(each, Outside) else each for each in found]
+            if items.is_module:
+                break
+        return self._in_crate(path) or hidden_by_error(code, path[0])
+
+    def _from(self, module: _Module | None, path: Path) -> list[Target] | None:
+        if module is None or not path:
+            return None if module is None else []
+        code, items = module
+        key = (code.path, items.start_byte, path)
+        if key in self._visited or len(self._visited) > _MAX_STEPS:
+            return None  # imports can go round in circles
+        self._visited.add(key)
+        name, rest = path[0], path[1:]
+        if name in ("crate", "super", "self", OWN_MODULE):
+            return self._from(self._named(module, name), rest) or []
+        if name in items.values:
+            return definitions(code, items.values[name])
+        if name in items.types:
+            member = "::".join(path[:2])
+            is_cast = CAST in path and member in items.positions
+            return definitions(code, [items.positions[member]] if is_cast else items.values.get(member, ()))
+        if name in items.children and (rest or name not in items.imports):
+            return self._from(self._child(module, name), rest) or []
+        if name in items.functions and not rest:
+            return []
+        if name in items.imports:
+            return [target for source in items.imports[name] for target in self._imported(module, source, rest)]
+        for source in items.imports.get("*", ()):
+            if found := self._in_repository(module, source + path):
+                return found
+        return hidden_by_error(code, name) or None
+
+    def _imported(self, module: _Module, source: Path, rest: Path) -> list[Target]:
+        found = self._in_repository(module, source + rest)
+        return [Outside("", ".".join(source))] if found is None else found
+
+    def _in_repository(self, module: _Module, path: Path) -> list[Target] | None:
+        """An import's path starts in its own module, or with the name of a crate."""
+        head, home = path[0], self._named(module, "self") or module
+        # In `use log::log`, the head is the crate.
+        is_imported = any(source[0] != head for source in home.items.imports.get(head, ()))
+        if head in ("crate", "super", "self") or head in home.items.children or head in home.items.types or is_imported:
+            return self._from(home, path)
+        return self._in_crate(path)
+
+    def _in_crate(self, path: Path) -> list[Target] | None:
+        for manifest in map(self._files.code, self._files.paths_ending("Cargo.toml")) if len(path) > 1 else ():
+            if manifest and path[0] in _crate_names(manifest):
+                return self._from(self._file(posixpath.dirname(manifest.path), "src/lib.rs"), path[1:]) or []
+        return None
+
+    def _named(self, module: _Module, keyword: str) -> _Module | None:
+        code, items = module
+        if keyword == "crate":
+            return self._root(code)
+        if keyword == "super" and not items.modules:
+            return self._parent(code)
+        wanted = items.modules[:-1] if keyword == "super" else items.modules
+        found = (each for each in items_of(code).values() if each.is_module and each.modules == wanted)
+        return _Module(code, next(found, items))
+
+    def _child(self, module: _Module, name: str) -> _Module | None:
+        code, items = module
+        child = items.children[name]
+        if child.body_start is not None:
+            return _Module(code, items_of(code)[child.body_start])
+        folder, file = posixpath.split(code.path)
+        if child.path:
+            return self._file(folder, child.path)
+        # The root of a crate, whatever its name, has its modules beside it.
+        folders = [folder] if file in _FOLDER_FILES else [code.path.removesuffix(".rs"), folder]
+        places = (posixpath.join(each, *items.modules) for each in folders)
+        return self._first(
+            *(posixpath.join(place, each) for place in places for each in (f"{name}.rs", f"{name}/mod.rs"))
+        )
+
+    def _parent(self, code: CodeFile) -> _Module | None:
+        folder, file = posixpath.split(code.path)
+        folder = posixpath.dirname(folder) if file == "mod.rs" else folder
+        return self._first(f"{folder}.rs", *(posixpath.join(folder, name) for name in _FOLDER_FILES))
+
+    def _root(self, code: CodeFile) -> _Module | None:
+        folder, file = posixpath.split(code.path)
+        if file in ("lib.rs", "main.rs") or posixpath.basename(folder) in _FOLDERS_OF_CRATES:
+            return self._first(code.path)
+        top = file.removesuffix(".rs")
+        while True:
+            roots = [root for name in ("lib.rs", "main.rs") if (root := self._file(folder, name))]
+            if roots or not folder:
+                return next((root for root in roots if top in root.items.children), roots[0] if roots else None)
+            folder, top = posixpath.split(folder)
+
+    def _first(self, *paths: str) -> _Module | None:
+        return next(filter(None, (self._file("", path) for path in paths)), None)
+
+    def _file(self, folder: str, path: str) -> _Module | None:
+        path = posixpath.normpath(posixpath.join(folder, path))
+        code = None if path.startswith(("/", "..")) or not path.endswith(".rs") else self._files.code(path)
+        return _Module(code, items_of(code)[-1]) if code else None
+
+
+def _crate_names(manifest: CodeFile) -> list[str]:
+    return manifest.cached("crate", lambda: [name.replace("-", "_") for name in _CRATE_NAME.findall(manifest.text)])
+
+
+def _own_type(code: CodeFile, position: int) -> str:
+    for node in reversed(ancestors_at(code.root, position, position + 1)):
+        if node.type in ("impl_item", "trait_item"):
+            return type_name(node.child_by_field_name("name") or node.child_by_field_name("type"))
+    return "Self"
