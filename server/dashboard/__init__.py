@@ -1,0 +1,1 @@
+"""The web page, for people who don't open an editor."""

@@ -1,0 +1,124 @@
+"""The dashboard's routes. docs/dashboard.md lists them."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, Response, StreamingResponse
+from starlette.routing import Route
+from starlette.types import ASGIApp
+
+from bicameral.ledger.errors import UnknownDecision
+from bicameral.server.dashboard import detail, listing
+from bicameral.server.dashboard.access import FILES, Access, guarded, token_of
+from bicameral.server.dashboard.changes import Changes
+from bicameral.server.dashboard.replies import read_fields, refusal, reply
+from bicameral.server.guard import audit
+from bicameral.server.workspace import lifecycle
+from bicameral.server.workspace.batch import Batch
+from bicameral.server.workspace.errors import EXPECTED_ERRORS, explain
+from bicameral.server.workspace.workspace import Workspace
+
+STATIC = Path(__file__).parent / "static"
+GUARD_PAGE_SIZE = 100
+MAX_QUERY_CHARACTERS = 500
+
+# Stated here, because Windows' registry may call a script plain text.
+_MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+
+
+def make_app(workspace: Workspace, access: Access, changes: Changes) -> ASGIApp:
+    handlers = _Handlers(workspace, access, changes)
+    routes = [
+        Route("/", handlers.page),
+        Route(FILES + "{token}/{name}", handlers.file),
+        Route("/api/decisions", handlers.decisions),
+        Route("/api/decisions/{id}", handlers.decision),
+        Route("/api/decisions/{id}/ratify", handlers.ratify, methods=["POST"]),
+        Route("/api/decisions/{id}/answer", handlers.answer, methods=["POST"]),
+        Route("/api/search", handlers.search),
+        Route("/api/guard", handlers.guard),
+        Route("/api/changes", handlers.changes),
+    ]
+    failures = dict.fromkeys((HTTPException, Exception, *EXPECTED_ERRORS), _refuse)
+    return guarded(Starlette(routes=routes, exception_handlers=failures), access)
+
+
+class _Handlers:
+    """Those that aren't coroutines run on worker threads."""
+
+    def __init__(self, workspace: Workspace, access: Access, changes: Changes) -> None:
+        self._workspace = workspace
+        self._access = access
+        self._changes = changes
+        # Read once, so that an upgrade can't give this server a page that is newer than its routes.
+        self._page = (STATIC / "index.html").read_text("utf-8")
+        self._files = {each.name: each.read_bytes() for each in STATIC.iterdir() if each.suffix in _MEDIA_TYPES}
+
+    async def page(self, request: Request) -> Response:
+        return HTMLResponse(self._page.replace("{files}", FILES + token_of(request)))
+
+    async def file(self, request: Request) -> Response:
+        name = request.path_params["name"]
+        if name not in self._files:
+            raise HTTPException(404)
+        return Response(self._files[name], media_type=_MEDIA_TYPES[Path(name).suffix])
+
+    def decisions(self, request: Request) -> Response:
+        return reply(listing.ledger_json(self._workspace.snapshot()) | {"can_write": self._access.may_write(request)})
+
+    def decision(self, request: Request) -> Response:
+        return reply(detail.page_json(self._workspace.snapshot(), request.path_params["id"]))
+
+    def search(self, request: Request) -> Response:
+        query = request.query_params.get("q", "")
+        if len(query) > MAX_QUERY_CHARACTERS:
+            raise HTTPException(400, f"Search for a few words, in at most {MAX_QUERY_CHARACTERS} characters.")
+        return reply({"decision_ids": listing.matching_ids(self._workspace.snapshot(), query)})
+
+    def guard(self, request: Request) -> Response:
+        offset = request.query_params.get("offset", "0")
+        if not (offset.isdecimal() and len(offset) < 10):
+            raise HTTPException(400, "The offset must be a whole number, such as 0 or 100.")
+        root = self._workspace.root
+        return reply(audit.read_status(root) | {"entries": audit.read_entries(root, GUARD_PAGE_SIZE, int(offset))})
+
+    async def changes(self, request: Request) -> Response:
+        return StreamingResponse(self._changes.stream(), media_type="text/event-stream")
+
+    async def ratify(self, request: Request) -> Response:
+        revision, signer, note = await read_fields(request, "revision", "signer", "note")
+
+        def sign(batch: Batch, decision_id: str) -> None:
+            if not lifecycle.ratify(batch, decision_id, signer, note):
+                raise HTTPException(409, "This wording is already signed off, so yours was not recorded.")
+
+        return await run_in_threadpool(self._write, request.path_params["id"], revision, sign)
+
+    async def answer(self, request: Request) -> Response:
+        revision, text = await read_fields(request, "revision", "text")
+        return await run_in_threadpool(
+            self._write, request.path_params["id"], revision, lambda batch, found: lifecycle.answer(batch, found, text)
+        )
+
+    def _write(self, decision_id: str, revision: str, step: Callable[[Batch, str], object]) -> Response:
+        """Nobody signs or answers words that they haven't seen."""
+        if not revision:
+            raise HTTPException(400, "Send the `revision` that came with the decision.")
+        with self._workspace.writing() as batch:
+            decision = batch.find(decision_id)
+            if revision != detail.revision_of(decision):
+                raise HTTPException(409, "Someone changed this a moment ago. Read it again, then send yours.")
+            step(batch, decision.id)
+        return reply(detail.page_json(self._workspace.snapshot(), decision.id))
+
+
+def _refuse(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        return refusal(request, error.status_code, error.detail)
+    if isinstance(error, EXPECTED_ERRORS):
+        return refusal(request, 404 if isinstance(error, UnknownDecision) else 400, explain(error))
+    return refusal(request, 500, "Bicameral hit a fault of its own. The terminal that started it has the details.")
