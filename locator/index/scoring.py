@@ -85,9 +85,8 @@ class Collection:
             self._exact = {}
         scores, file_scores = np.zeros(len(self.rows), np.float32), np.zeros(len(self._sizes), np.float32)
         for term in terms:
-            positions, values, by_file = self._widened[term] = self._widened.pop(term, None) or self._widen(
-                tables, term
-            )
+            positions, values, by_file = self._widened[term] = self._widened.get(term) or self._widen(tables, term)
+            self._widened.move_to_end(term)
             scores[positions] += values
             file_scores += by_file
         while len(self._widened) > _MAX_REMEMBERED_WIDENED_TERMS:
@@ -140,5 +139,4 @@ class Collection:
 def _saturated(weights: Floats, starts: Integers) -> Floats:
     """Sum each entry's run of occurrences. A repeat adds less than the first did."""
     frequencies = np.add.reduceat(weights, starts)
-    saturated: Floats = frequencies / (frequencies + _SATURATION)
-    return saturated
+    return np.asarray(frequencies / (frequencies + _SATURATION), np.float32)
