@@ -21,7 +21,7 @@ return {
   handlers = {
     ['bicameral/changed'] = refresh_marks,
     ['workspace/codeLens/refresh'] = function(_, _, context)
-      require('bicameral.lenses').refresh_built_in(context.client_id)
+      require('bicameral.lenses').refresh_built_in(context)
       refresh_marks(nil, nil, context)
       return vim.NIL
     end,

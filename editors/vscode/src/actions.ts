@@ -76,6 +76,6 @@ async function giveVerdict(
 
 async function execute({ server }: Session, command: string, argument: object): Promise<Outcome> {
   const outcome = await server.execute(command, argument);
-  vscode.window.setStatusBarMessage(inert(outcome.message), MESSAGE_MS);
+  if (outcome.message) vscode.window.setStatusBarMessage(inert(outcome.message), MESSAGE_MS);
   return outcome;
 }

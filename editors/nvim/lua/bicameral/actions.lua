@@ -10,7 +10,9 @@ local refused_text = {}
 
 local function execute(client, command, argument, on_success)
   server.execute(client, command, argument, function(outcome)
-    text.say(outcome.message)
+    if outcome.message ~= '' then
+      text.say(outcome.message)
+    end
     if on_success then
       on_success()
     end

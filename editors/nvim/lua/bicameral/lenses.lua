@@ -38,14 +38,19 @@ function M.draw(lenses, context)
 end
 
 --- Once a buffer was edited, Neovim 0.12 ignores a server's request to refresh its lenses. Off and on works.
----@param client_id integer
-function M.refresh_built_in(client_id)
-  local client = vim.lsp.get_client_by_id(client_id)
+---@param context lsp.HandlerContext
+function M.refresh_built_in(context)
+  local client = vim.lsp.get_client_by_id(context.client_id)
   for buffer in pairs(client and client.attached_buffers or {}) do
-    if neovim_draws(client_id, buffer) then
+    if neovim_draws(context.client_id, buffer) then
       codelens.enable(false, { bufnr = buffer })
       codelens.enable(true, { bufnr = buffer })
     end
+  end
+  -- Only this redraws for our answer when another server's came first.
+  local handler = vim.lsp.handlers['workspace/codeLens/refresh']
+  if handler then
+    handler(nil, nil, context)
   end
 end
 
