@@ -58,6 +58,7 @@ class Database:
         self._path = path
         self._state_lock = threading.RLock()
         self._storage: _Storage | None = None
+        self._has_started_again = False
 
     def read(self, work: Callable[[sqlite3.Connection], Result]) -> Result | None:
         """Run `work` on one consistent snapshot. None if nothing was ever written."""
@@ -114,19 +115,26 @@ class Database:
     def _recovering(self) -> Iterator[None]:
         try:
             yield
-        except (sqlite3.Error, OSError) as error:
+        except (sqlite3.Error, OSError, LookupError, TypeError, ValueError) as error:
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
             with self._state_lock:
-                if code in _DAMAGE or "no such table" in str(error) or "fts5 file format" in str(error):
-                    try:
-                        self._discard()
-                    except OSError:
-                        self._use_memory()
-                elif code in _NO_STORAGE or isinstance(error, OSError):
+                if code in _NO_STORAGE or isinstance(error, OSError):
                     self._use_memory()
-                elif "closed database" not in str(error):  # else another thread has just recovered
+                elif "closed database" in str(error):
+                    pass  # another thread has just recovered
+                elif code in _DAMAGE or not self._has_started_again:
+                    # Damage inside a row reads as nonsense, not as SQLite's error. If it recurs, the fault is ours.
+                    self._start_again()
+                else:
                     raise
             raise IndexLost from error
+
+    def _start_again(self) -> None:
+        self._has_started_again = True
+        try:
+            self._discard()
+        except OSError:
+            self._use_memory()
 
     def _discard(self) -> None:
         self.close()

@@ -182,7 +182,12 @@ def make_other_version(database):
         connection.executescript("PRAGMA user_version = 7; DROP TABLE entries")
 
 
-@pytest.mark.parametrize("harm", [overwrite, scribble_on_pages, truncate, make_other_version])
+def spoil_rows(database):
+    with closing(sqlite3.connect(database)) as connection:
+        connection.executescript("UPDATE file_statistics SET statistics = 0")
+
+
+@pytest.mark.parametrize("harm", [overwrite, spoil_rows, scribble_on_pages, truncate, make_other_version])
 def test_a_damaged_index_is_rebuilt(shop, harm):
     indexed(shop).close()
     harm(database_of(shop))
