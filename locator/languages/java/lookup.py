@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os.path
 import posixpath
 import re
 from types import MappingProxyType
@@ -88,11 +87,11 @@ class JavaLookup(ClassLookup):
     def _in_package(self, code: CodeFile, package: str, name: str) -> list[Place]:
         """Several modules may have the class, and the nearest is taken."""
         paths = sorted(self.files.paths_ending(f"{name}.java"))
-        paths.sort(key=lambda path: -len(os.path.commonprefix([path, code.path])))
+        paths.sort(key=lambda path: -len(posixpath.commonpath([path, code.path])))
         for file in map(self.files.code, paths):
-            if file and package in file.text and (found := self.in_files([file], name)):
-                if found[0].declared.namespace == package:
-                    return found
+            found = self.in_files([file], name) if file and package in file.text else []
+            if found and found[0].declared.namespace == package:
+                return found
         return []
 
 

@@ -1,0 +1,1 @@
+"""Languages with symbols and same-file constants, blind only to layout and comments."""

@@ -1,0 +1,111 @@
+"""What C and C++ share, which is all but the grammar."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from types import MappingProxyType
+
+from tree_sitter import Node
+
+from bicameral.locator.code_file import CodeFile
+from bicameral.locator.fingerprint.writer import Use, Writer
+from bicameral.locator.languages.light.language import PartlyParsed, write_text
+from bicameral.locator.languages.shared.nodes import child_of, compact, descendants, parts_of
+from bicameral.locator.languages.shared.rules import spelled
+from bicameral.locator.model import Symbol
+
+_TYPES = ("struct_specifier", "union_specifier", "enum_specifier", "class_specifier")
+_CONDITIONALS = ("preproc_if", "preproc_ifdef", "preproc_else", "preproc_elif", "preproc_elifdef")
+_EMPTY_CONDITIONAL = re.compile(r"(?m)^[ \t]*#[ \t]*(?:if|el)\w*$")
+_MACRO_TOKEN = re.compile(
+    rb"""//.*|\w*"(?:[^"\\]|\\.)*"?|\.?\d(?:[eEpP][-+]|[\w.'])*|\w*'(?:[^'\\]|\\.)*'?|[\w\x80-\xff]+"""
+    rb"""|<<=?|>>=?|->|\+\+|--|&&|\|\||##|::|\.\.\.|[-+*/%&|^<>=!]=|\\\n|\S""",
+    re.DOTALL,
+)
+
+
+def _macro_body(writer: Writer, node: Node) -> None:
+    """The grammar leaves it as text."""
+    for token in _MACRO_TOKEN.finditer(writer.data, *node.byte_range):
+        if not token[0].startswith((b"//", b"\\\n")):
+            text = token[0].decode(errors="replace")
+            if text.isidentifier():
+                writer.uses.append(Use([text], [len(writer.tokens)], writer.scope, *token.span()))
+            writer.token_at(text, *token.span())
+
+
+class CFamily(PartlyParsed):
+    definitions = MappingProxyType(
+        {
+            **dict.fromkeys(("function_definition", "preproc_function_def"), "function"),
+            **dict.fromkeys((*_TYPES, "type_definition"), "class"),
+            **dict.fromkeys(("preproc_def", "init_declarator", "field_declaration", "enumerator"), "constant"),
+            "namespace_definition": "namespace",
+        }
+    )
+    containers = frozenset(
+        {"compound_statement", "declaration_list", "field_declaration_list", "enumerator_list", "initializer_list"}
+        | {*_CONDITIONALS}
+    )
+    optional_tokens = frozenset({"\n"})
+    rules = MappingProxyType(
+        {
+            "preproc_arg": _macro_body,
+            "preproc_directive": spelled(lambda text: "".join(text.split())),
+            **dict.fromkeys(("string_literal", "raw_string_literal", "char_literal"), write_text),
+        }
+    )
+    identifiers = frozenset({"identifier"})
+    functions = frozenset({"function_definition"})
+    special_names = r"main|operator\W.*|~.*"
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.name = self.grammar = name
+
+    def describe(self, code: CodeFile, node: Node, owner: Symbol | None) -> Iterable[Symbol]:
+        is_only_mentioned = node.type in _TYPES and not node.child_by_field_name("body")
+        is_plain_field = node.type == "field_declaration" and not node.child_by_field_name("default_value")
+        is_named_by_typedef = node.type in _TYPES and node.parent and node.parent.type == "type_definition"
+        if is_only_mentioned or is_plain_field or is_named_by_typedef:
+            return ()
+        return super().describe(code, node, owner)
+
+    def name_of(self, node: Node) -> Node | None:
+        name = node.child_by_field_name("declarator") or node.child_by_field_name("name")
+        while name and name.type.endswith("declarator"):
+            name = name.child_by_field_name("declarator") or next(iter(parts_of(name)), None)
+        return name
+
+    def extent_of(self, node: Node) -> tuple[int, int]:
+        parent = node.parent
+        if parent and node.type == "init_declarator" and len(parent.children_by_field_name("declarator")) == 1:
+            node = parent
+        while node.parent and node.parent.type == "template_declaration":
+            node = node.parent
+        return node.start_byte, node.start_byte + len((node.text or b"").rstrip())
+
+    def signature_of(self, code: CodeFile, node: Node) -> str:
+        declarator = next(descendants(node.child_by_field_name("declarator"), ("function_declarator",)), None)
+        if self.name == "c" or declarator is None:
+            return ""
+        parameters = parts_of(declarator.child_by_field_name("parameters"))
+        types = ", ".join(compact(parameter, ("identifier",)).partition("=")[0] for parameter in parameters)
+        return f"({types}) {compact(child_of(declarator, 'type_qualifier'))}".strip()
+
+    def may_override(self, definition: Node, name: Node) -> bool:
+        marks = descendants(definition.child_by_field_name("declarator"), ("virtual_specifier",))
+        holder = definition.parent.parent if definition.parent else None
+        return any(marks) or bool(child_of(definition, "virtual") or child_of(holder, "base_class_clause"))
+
+    def value_of(self, code: CodeFile, constant: Symbol) -> tuple[int, int]:
+        node = code.root.descendant_for_byte_range(constant.start_byte, constant.end_byte)
+        if node and node.parent and node.type == "identifier":  # an enumerator that takes its value from its position
+            return (node.parent.parent or node).start_byte, node.end_byte
+        return super().value_of(code, constant)
+
+    def frame(self, code: CodeFile, start_byte: int, end_byte: int) -> tuple[str, str]:
+        """Without the conditionals around it, of which the usual frame leaves only the first word."""
+        before, after = super().frame(code, start_byte, end_byte)
+        return _EMPTY_CONDITIONAL.sub("", before), after
