@@ -7,8 +7,9 @@ from functools import cache, lru_cache
 from bicameral.ledger.search.quantities import Quantity, read_quantities
 from bicameral.ledger.search.words import lexicon, stem, stop_words, terms, words
 
-# A longer text is a document, and no rule here can tell what it claims.
+# Beyond these a text is a document or a table, and no rule here can tell what it claims.
 LONGEST_CLAIM = 600
+MOST_QUANTITIES = 8
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,8 @@ def read_claim(text: str) -> Claim:
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
     quantities, rest = read_quantities(text)
+    if len(quantities) > MOST_QUANTITIES:
+        return read_claim("")
     pieces = _CLAUSE_BREAK.split(rest)
     clauses = [_clause(piece, joint) for joint, piece in zip(["", *pieces[1::2]], pieces[::2], strict=True)]
     return Claim(
@@ -85,6 +88,7 @@ _REWRITES = [
         (r"\bfor (?:all|every|each|any)\b", "on"),
         (r"\b(use(?: [\w-]+){1,3}?)((?: instead of| rather than)(?: [\w-]+){1,3}?)? for ([^.;,]*)", r"\3 \1\2"),
         (r"\b(?:local|process) memory\b", "memory"),
+        (r"\b(?:in total|regardless\b[^.;,]*)", "absolute"),
         (r"(%|percent) off\b", r"\1 discount"),
         (r"/(sec|min)(?:ond|ute)?\b", r" per 1 \1"),
         (r"/(hour|day)\b", r" per \1"),

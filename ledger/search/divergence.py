@@ -143,11 +143,21 @@ def _same_subject(one: Claim, other: Claim, ignoring: frozenset[str]) -> bool:
     if (one.conditions | other.conditions) - shared - ignoring or len(ours ^ theirs) > len(shared) + 2:
         return False
     if ours <= theirs or theirs <= ours:
+        if _extends_noun(one, shared) or _extends_noun(other, shared):
+            return False
         return bool(shared or ignoring) or ours == theirs
     if len(shared) < max(1, min(len(ours - shared), len(theirs - shared))):
         return False
     # Different words in one slot name different things: access tokens and refresh tokens, on cards and on transfers.
     return not _slots(one, ours - shared, shared) & _slots(other, theirs - shared, shared)
+
+
+def _extends_noun(claim: Claim, shared: set[str]) -> bool:
+    """Whether it opens with a longer name: "password reset links expire" is not about when passwords do."""
+    if len(claim.subject) < 3 or any(claim.subject[1] in clause.adjuncts for clause in claim.clauses):
+        return False
+    first, second, *rest = claim.subject
+    return first in shared and second not in shared and not shared.isdisjoint(rest)
 
 
 def _slots(claim: Claim, own: set[str], shared: set[str]) -> set[tuple[str, str]]:

@@ -1,7 +1,7 @@
 """Rank decisions for a query with BM25, and say how sure each match is."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -65,7 +65,6 @@ class DecisionIndex:
 
     def __init__(self, documents: Iterable[Document]) -> None:
         self.documents = tuple(documents)
-        self._by_id = {document.id: document for document in self.documents}
         self._fields = [_fields(document) for document in self.documents]
         # The fewer the decisions, the less likely that a prompt shares a specific word with one by chance.
         self._surprise = 1 + _SURPRISE_PER_DECADE * max(0.0, math.log10(200 / max(5, len(self.documents))))
@@ -73,9 +72,6 @@ class DecisionIndex:
         for position, fields in enumerate(self._fields):
             for term in fields.vocabulary:
                 self._holders[term].append(position)
-
-    def document(self, id: str) -> Document:
-        return self._by_id[id]
 
     def search(self, query: str) -> list[Match]:
         """Every decision that shares a term with the query, best first."""
@@ -105,6 +101,14 @@ class DecisionIndex:
         matches = self.search(query)
         floor = max(RELEVANT, _SHARE_OF_BEST * matches[0].confidence) if matches else RELEVANT
         return [match for match in matches if match.confidence >= floor]
+
+    def alike(self, text: str, limit: int) -> list[Document]:
+        """Those that share most telling words with a text. Rougher than `search`, and quick enough for a whole ingest."""
+        shared: Counter[int] = Counter()
+        for term in dict.fromkeys(terms(text[:LONGEST_QUERY])):
+            if weight(term) > GENERIC_WEIGHT:
+                shared.update(self._holders.get(term, ()))
+        return [self.documents[position] for position, _ in shared.most_common(limit)]
 
     def _scores(self, term: str) -> dict[int, float]:
         """For each document, the score of its best stand-in for the term."""

@@ -24,14 +24,13 @@ class Predecessor:
 def likely_predecessors(text: str, earlier: DecisionIndex) -> list[Predecessor]:
     """A question for a person, never an answer: similar text changes nothing in the ledger."""
     found = []
-    for match in earlier.search(text)[:_COMPARED]:
-        earlier_text = earlier.document(match.id).text
-        overlap = _overlap(text, earlier_text)
-        if overlap >= _OVERLAP_WHEN_OPPOSED and (opposed := disagreement(earlier_text, text)):
-            found.append(Predecessor(match.id, overlap, f"They disagree: {opposed.detail}"))
+    for document in earlier.alike(text, _COMPARED):
+        overlap = _overlap(text, document.text)
+        if overlap >= _OVERLAP_WHEN_OPPOSED and (opposed := disagreement(document.text, text)):
+            found.append(Predecessor(document.id, overlap, f"They disagree: {opposed.detail}"))
         elif overlap >= _OVERLAP_OTHERWISE:
-            found.append(Predecessor(match.id, overlap, "They are about the same thing"))
-    return found[:MOST_PER_DECISION]
+            found.append(Predecessor(document.id, overlap, "They are about the same thing"))
+    return sorted(found, key=lambda each: -each.overlap)[:MOST_PER_DECISION]
 
 
 def _overlap(first: str, second: str) -> float:

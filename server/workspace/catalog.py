@@ -1,18 +1,20 @@
-"""What can be looked up in a ledger without reading any code. It is built once for each state of the ledger."""
+"""Look-ups over a ledger's decisions, kept for as long as the ledger is the same."""
 
 from collections import defaultdict
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
 from bicameral.ledger.ledger import Ledger
-from bicameral.ledger.model import Decision
+from bicameral.ledger.model import Decision, Region
 from bicameral.ledger.search.ranking import DecisionIndex, Document
+from bicameral.server.workspace.sightings import Sighting
 
 
 class Catalog:
     def __init__(self, decisions: list[Decision]) -> None:
         self._decisions = decisions
         self.last_surveyed = 0.0  # when every region was last looked for in the work tree
+        self.constant_files: dict[Region, tuple[Sighting, set[str]]] = {}
 
     @cached_property
     def index(self) -> DecisionIndex:

@@ -13,7 +13,7 @@ from bicameral.server.workspace import locating
 from bicameral.server.workspace.as_json import decision_json
 from bicameral.server.workspace.catalog import catalog_of
 from bicameral.server.workspace.errors import WorkspaceError
-from bicameral.server.workspace.reports import Report
+from bicameral.server.workspace.reports import RegionReport, Report
 from bicameral.server.workspace.snapshot import Snapshot
 from bicameral.server.workspace.verdicts import is_under
 
@@ -132,8 +132,16 @@ def _resting_on(reports: Iterable[Report], paths: set[str]) -> list[Decision]:
 
 
 def _rests_on(report: Report, paths: set[str]) -> bool:
-    """A region's reads also hold files that were only looked in, so its constants are asked for themselves."""
     if any(region.path in paths for region in report.regions) or any(map(report.has_in_scope, paths)):
         return True
-    places = (region.place for region in report.regions)
-    return any(constant.path in paths for place in places if place for constant in place.capture.constants)
+    readers = (region for region in report.regions if not paths.isdisjoint(region.sighting.reads))
+    return any(not paths.isdisjoint(_files_of_constants(region)) for region in readers)
+
+
+def _files_of_constants(region: RegionReport) -> set[str]:
+    """A sighting's reads also hold files that were only looked in. Telling them apart means parsing, so it is kept."""
+    known = catalog_of(region.snapshot.ledger).constant_files
+    if region.region not in known or known[region.region][0] is not region.sighting:
+        constants = region.place.capture.constants if region.place else ()
+        known[region.region] = (region.sighting, {constant.path for constant in constants})
+    return known[region.region][1]

@@ -60,6 +60,7 @@ def every_tool(agent):
             decision | {"amend": "Lock after five failed logins 🔒"},
             "description decision_id status",
         ),
+        "bicameral_dashboard": ({"open_browser": False}, "url status port"),
         "bicameral_reset": ({}, "replay_plan wiped next_action"),
         "bicameral_update": ({"action": "check"}, "status current_version recommended_version"),
         "validate_symbols": ({"candidates": ["allowLogin"]}, "results"),

@@ -10,7 +10,7 @@ from bicameral.server.mcp.paging import Paged
 from bicameral.server.mcp.tools import consulting, ingesting, locating, recording, upkeep, verifying
 
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
-# The ledger only grows, and a repeated call adds nothing.
+# Nothing is lost, and a repeated call adds nothing.
 _RECORDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, idempotent_hint=True, open_world_hint=False)
 _REPLACES = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
 _INSTALLS = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=True)
@@ -35,6 +35,7 @@ TOOLS = {
     "bicameral_drift": Entry(verifying.drift, "Check a file for drift", _READS),
     "bicameral_link_commit": Entry(verifying.link_commit, "Check the whole ledger for drift", _READS),
     "bicameral_resolve_compliance": Entry(verifying.resolve_compliance, "Give verdicts", _RECORDS),
+    "bicameral_dashboard": Entry(upkeep.dashboard, "Open the dashboard", _RECORDS),
     "bicameral_reset": Entry(upkeep.reset, "Reset the ledger", _REPLACES),
     "bicameral_update": Entry(upkeep.update, "Check for or install an update", _INSTALLS),
     "validate_symbols": Entry(locating.validate_symbols, "Check symbol names", _READS),

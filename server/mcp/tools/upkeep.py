@@ -11,6 +11,16 @@ from bicameral.server.workspace.upkeep import reset as resetting
 from bicameral.server.workspace.upkeep import update as updating
 
 
+def dashboard(
+    session: Session, open_browser: Annotated[bool, Field(description="Also open it in the user's browser")] = False
+) -> Json:
+    """Start the web dashboard of decisions, on this machine only, when the user asks for it. The returned `url` can
+    only read. Signing off takes the tab that `open_browser` opens, or `bicameral dashboard` run by the user."""
+    from bicameral.server.dashboard.serving import start_for_agent
+
+    return start_for_agent(session.workspace, open_browser)
+
+
 def reset(
     session: Session,
     confirm: Annotated[bool, Field(description="Without it this is a dry run")] = False,
