@@ -99,7 +99,15 @@ def _renames(old: Stored, present: Capture) -> dict[str, str]:
     before, now = old.outer_locals, present.cut.outer_locals
     gone = [name for name in before if name not in present.cut.outer_names]
     new = [name for name in now if name not in before]
-    return dict(zip(gone, new, strict=True)) if len(gone) == len(new) else {}
+    if len(gone) == len(new):
+        return dict(zip(gone, new, strict=True))
+    if not gone or not new:
+        return {}
+    # Other locals came or went as well, so pair the names by where they stand in the region.
+    old_form, new_form = (form_of(excerpt) for excerpt in _comparable(old.excerpt, present.cut.excerpt))
+    pairs = zip(old_form.tokens, new_form.tokens, strict=False)
+    old_names = {after: name for name, after in pairs if name in gone and after in new}
+    return {name: after for after, name in old_names.items()}
 
 
 def _with_renamed_keys(old: Stored, renames: Mapping[str, str]) -> Stored:

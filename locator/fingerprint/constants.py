@@ -54,13 +54,12 @@ def follow(
     pending: deque[tuple[CodeFile, str, Cut, Constant | None]] = deque([(code, scope, cut, None)])
 
     def add(definition: Definition, key: str, reads: list[Span]) -> None:
-        home, name, start, end, implied = definition
+        home, name, start, end, implied, name_span = definition
         if home.path == code.path and region[0] < end and start < region[1] and not implied:
             return  # the region is part of it, or it is part of the region
         constant = seen.get((home.path, start, end, implied))
         if constant is None:
-            own_name = next((s.name_span for s in home.symbols_named(name) if key == COMPANION_KEY), None)
-            value = cut_out(home, start, end, VALUE, name, own_name)
+            value = cut_out(home, start, end, VALUE, name, name_span)
             digest = form_of(value.excerpt).digest
             constant = Constant(name, home.path, home.span(start, end), value.excerpt, implied, digest, [], [])
             seen[home.path, start, end, implied] = constant

@@ -15,7 +15,7 @@ from bicameral.locator.fingerprint.frame import frame_around
 from bicameral.locator.fingerprint.writer import Rule, Writer, rule_table
 from bicameral.locator.languages import family_of
 from bicameral.locator.languages.grammars import load_grammar
-from bicameral.locator.model import Symbol
+from bicameral.locator.model import Span, Symbol
 
 if TYPE_CHECKING:
     from bicameral.locator.code_file import CodeFile, Files
@@ -33,6 +33,7 @@ class Definition(NamedTuple):
     start_byte: int
     end_byte: int
     implied: str = ""  # meaning that the text doesn't spell out, such as an enum member's position
+    name_span: Span | None = None  # in a companion, the symbol's own name
 
 
 class Outside(NamedTuple):

@@ -47,6 +47,7 @@ def follow(path, text, lines, *edits):
     [
         ((10, 12), [("    fee =", "    extra = 1\n    fee =")], (11, 13)),
         ((10, 12), [("amount", "total")], (10, 12)),
+        ((10, 12), [("amount", "total"), ("    fee =", "    extra = 1\n    fee =")], (11, 13)),
         ((10, 12), [("amount > 100:", "(\n        amount > 100  # why\n    ):")], (10, 14)),
         ((10, 11), [("log(card)\n", "log(card)\n        alert()\n")], (10, 11)),
         ((12, 12), [("    if user.blocked:\n        return False\n", "")], (10, 10)),

@@ -159,6 +159,12 @@ def test_a_method_keeps_its_name_if_it_is_special_or_may_override(header, old_na
     assert same_code(old.to_json(), new) == is_same
 
 
+def test_a_property_is_renamed_with_its_setter():
+    text = "class A:\n    @property\n    def size(self): pass\n    @size.setter\n    def size(self, value): pass\n"
+    renamed = capture({"a.py": text.replace("size", "length")}, name="A.length")
+    assert renamed.fingerprint == capture({"a.py": text}, name="A.size").fingerprint
+
+
 def test_a_class_may_be_renamed_or_gain_a_base_around_its_method():
     text = "class A:\n    N = 1\n    def f(self):\n        return A.N\n"
     old = capture({"a.py": text}, name="A.f").to_json()

@@ -60,7 +60,9 @@ class EcmaScript(Language):
 
     def companions(self, code: CodeFile, symbol: Symbol) -> Iterable[Definition]:
         others = self._outline(code).companions.get(symbol, ())
-        return [Definition(code, symbol.name, other.start_byte, other.end_byte) for other in others]
+        return [
+            Definition(code, symbol.name, other.start_byte, other.end_byte, "", other.name_span) for other in others
+        ]
 
     def resolve(self, files: Files, code: CodeFile, scope: str, reference: Reference) -> Iterable[Target]:
         return Lookup(files).resolve(code, reference)

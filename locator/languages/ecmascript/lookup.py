@@ -188,16 +188,12 @@ def _error_may_hide(code: CodeFile, body: Body, name: str) -> bool:
     word = re.escape(name.encode())
     head = _MODULE_BINDING if body == MODULE else rb"[ \t\w]*"
     low, high = (0, len(code.data)) if body == MODULE else body[1:]
-    for match in re.compile(rb"(?m)^(?:%s)(?<![\w$])%s\b.*" % (head, word)).finditer(code.data, low, high):
+    table = bindings_of(code, body)
+    for match in re.compile(rb"(?m)^(%s)(?<![\w$])%s\b.*" % (head, word)).finditer(code.data, low, high):
         if any(start < match.end() and end > match.start() for start, end in code.errors):
             return True
-        table = bindings_of(code, body)
-        if (
-            body == MODULE
-            and b"{" not in match[0].partition(name.encode())[0]
-            and not match[0].startswith(b"import")
-            and name not in table
-            and EXPORT + name not in table
-        ):
+        # In braces or an import, the word may be a key, which binds nothing.
+        surely_binds = body == MODULE and b"{" not in match[1] and not match[1].startswith(b"import")
+        if surely_binds and name not in table and EXPORT + name not in table:
             return True
     return False

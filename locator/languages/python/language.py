@@ -42,7 +42,10 @@ class Python(Language):
         return outline_of(code).symbols
 
     def companions(self, code: CodeFile, symbol: Symbol) -> Iterable[Definition]:
-        return [Definition(code, symbol.name, *extent) for extent in outline_of(code).companions.get(symbol.name, ())]
+        others = outline_of(code).companions.get(symbol.name, ())
+        return [
+            Definition(code, symbol.name, other.start_byte, other.end_byte, "", other.name_span) for other in others
+        ]
 
     def resolve(self, files: Files, code: CodeFile, scope: str, reference: Reference) -> Iterable[Target]:
         return Lookup(files).resolve(code, scope, reference)

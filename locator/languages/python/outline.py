@@ -25,7 +25,7 @@ _UNPACKING = frozenset(
 
 class Outline(NamedTuple):
     symbols: list[Symbol]
-    companions: dict[str, list[tuple[int, int]]]  # a symbol's other definitions that still count
+    companions: dict[str, list[Symbol]]  # a symbol's other definitions that still count
 
 
 def outline_of(code: CodeFile) -> Outline:
@@ -47,7 +47,7 @@ class _Outliner:
     def __init__(self, code: CodeFile) -> None:
         self._code = code
         self._symbols: dict[str, Symbol] = {}
-        self._companions: dict[str, list[tuple[int, int]]] = {}
+        self._companions: dict[str, list[Symbol]] = {}
 
     def outline(self) -> Outline:
         self._read_body(self._code.root, "", "module")
@@ -108,14 +108,14 @@ class _Outliner:
         if earlier is None:
             self._symbols[name] = symbol
         elif self._builds_on_earlier(symbol):
-            self._companions.setdefault(name, []).append((symbol.start_byte, symbol.end_byte))
+            self._companions.setdefault(name, []).append(symbol)
         elif is_unconditional and symbol.own_name != "_":
             for replaced in [other for other in self._symbols if other.startswith(name + ".")]:
                 del self._symbols[replaced]
             self._companions.pop(name, None)
             self._symbols[name] = symbol
         else:
-            self._companions.setdefault(name, []).append((earlier.start_byte, earlier.end_byte))
+            self._companions.setdefault(name, []).append(earlier)
             self._symbols[name] = symbol
 
     def _builds_on_earlier(self, symbol: Symbol) -> bool:
