@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from bicameral.locator.errors import LocatorError
 
 OWN_FOLDER = ".bicameral"
+MAX_PATH_DEPTH = 200
 _NEVER_SOURCE = {".git", ".hg", ".svn", ".venv", ".tox", "__pycache__", "node_modules"}
 
 
@@ -24,6 +25,15 @@ class Checkout(NamedTuple):
         if not real.is_relative_to(self.root) or ".git" in real.relative_to(self.root).parts:
             raise LocatorError(f"{path} is outside the repository {self.root}. Give a path inside it.")
         return real.relative_to(self.root).as_posix()
+
+    def head_ref(self) -> str | None:
+        """What HEAD points at, where its file says so. This spares a hook from starting git."""
+        try:
+            head = os.fsdecode((self.git_dir / "HEAD").read_bytes()).strip() if self.git_dir else ""
+        except OSError:
+            return None
+        # With the reftable format, the file is a placeholder.
+        return head.removeprefix("ref: ") if head.startswith("ref: ") and not head.endswith("/.invalid") else None
 
     def list_files(self) -> list[str]:
         """Every file that git doesn't ignore. It may name links, and tracked files that were deleted."""
@@ -62,7 +72,9 @@ def find_checkout(start: str | Path) -> Checkout:
 def is_plain_path(path: str) -> bool:
     """Whether a path from an event, which anyone could have written, stays inside the work tree as spelt."""
     parts = path.replace("\\", "/").lower().split("/")
-    return not ({"", ".", "..", ".git"}.intersection(parts) or "\0" in path or os.path.splitdrive(path)[0])
+    return len(parts) < MAX_PATH_DEPTH and not (
+        {"", ".", "..", ".git"}.intersection(parts) or "\0" in path or os.path.splitdrive(path)[0]
+    )
 
 
 def _git_dir(root: Path) -> Path | None:

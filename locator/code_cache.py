@@ -12,6 +12,7 @@ TEXT_IN_ALL = 8_000_000
 
 class CodeCache:
     def __init__(self) -> None:
+        self.digests: dict[str, tuple[object, str]] = {}  # by path, each with the file stamp that it was read at
         self._lock = threading.Lock()
         self._files = _Recent(TEXT_IN_ALL)
         self._trees = _Recent(TEXT_WITH_TREES)

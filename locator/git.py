@@ -57,7 +57,7 @@ class Git:
     def branch(self, ref: str = "HEAD") -> str:
         """The local branch that a ref is, or is on; empty when detached."""
         if ref == "HEAD":
-            name = self._run("symbolic-ref", "--quiet", "HEAD")
+            name = self.checkout.head_ref() or self._run("symbolic-ref", "--quiet", "HEAD")
         else:
             name = self._run("rev-parse", "--symbolic-full-name", ref) if self.resolve(ref) else None
         return name.removeprefix("refs/heads/") if name and name.startswith("refs/heads/") else ""

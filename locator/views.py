@@ -6,6 +6,7 @@ A view remembers what it has read, so it stands for one moment. Make a new one t
 import hashlib
 import os
 import stat
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
@@ -18,6 +19,7 @@ from bicameral.locator.git import Git
 from bicameral.locator.text import MAX_FILE_BYTES, decode
 
 ABSENT = ""
+SETTLED_SECONDS = 2.5
 
 
 class Loaded(NamedTuple):
@@ -116,34 +118,48 @@ class WorkTree(View):
         super().__init__(cache)
         self.checkout = checkout
         self._root = str(checkout.root)
-        self._real_folders: dict[str, bool] = {}
+        self._real_folders = {"": True}
 
     def read(self, path: str) -> bytes | None:
         try:
-            if not (is_plain_path(path) and self._is_small_file(path)):
+            if not (is_plain_path(path) and self._status(path)):
                 return None
             with open(f"{self._root}/{path}", "rb", buffering=0) as file:
                 return file.readall()
-        except (OSError, ValueError):
+        except OSError:
             return None
+
+    def digest(self, path: str) -> str:
+        if path not in self._digests:
+            status = self._status(path) if is_plain_path(path) else None
+            stamp = status and (status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino)
+            known = self.cache.digests.get(path)
+            self._digests[path] = known[1] if known and known[0] == stamp else _digest(self.read(path))
+            # A file written a moment ago could be written again without its times changing.
+            if status and time.time() - max(status.st_ctime, status.st_mtime) > SETTLED_SECONDS:
+                self.cache.digests[path] = (stamp, self._digests[path])
+        return self._digests[path]
 
     def paths_unlike_work_tree(self) -> Collection[str]:
         return ()
 
     def _list(self) -> Listing:
-        return Listing([path for path in self.checkout.list_files() if self._is_small_file(path)])
+        return Listing([path for path in self.checkout.list_files() if self._status(path)])
 
-    def _is_small_file(self, path: str) -> bool:
-        """Links don't count, as they don't in a commit: a clone could aim one anywhere."""
-        folder = path.rpartition("/")[0]
-        if folder not in self._real_folders:
-            spelt = os.path.normpath(f"{self._root}/{folder}")
-            self._real_folders[folder] = os.path.realpath(spelt) == spelt
+    def _status(self, path: str) -> os.stat_result | None:
+        """Of a regular file within the size limit. Links don't count, since a clone could aim one anywhere."""
         try:
             status = os.lstat(f"{self._root}/{path}")
-        except OSError:
-            return False
-        return self._real_folders[folder] and stat.S_ISREG(status.st_mode) and status.st_size <= MAX_FILE_BYTES
+        except (OSError, ValueError):
+            return None
+        fits = stat.S_ISREG(status.st_mode) and status.st_size <= MAX_FILE_BYTES
+        return status if fits and self._is_real_folder(path.rpartition("/")[0]) else None
+
+    def _is_real_folder(self, folder: str) -> bool:
+        if folder not in self._real_folders:
+            parent_is_real = self._is_real_folder(folder.rpartition("/")[0])
+            self._real_folders[folder] = parent_is_real and not os.path.islink(f"{self._root}/{folder}")
+        return self._real_folders[folder]
 
 
 class Buffers(View):

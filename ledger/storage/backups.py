@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -29,12 +30,17 @@ def save(journal: Journal, occasion: str) -> Path | None:
 
 
 def save_daily(journal: Journal) -> None:
-    """Call it after a write. That write is safe already, so a backup that fails is no reason to fail it."""
-    with suppress(OSError, LedgerError):
+    """Call it after a write."""
+    with suppress(OSError):
         routine = [each for each in since_last_reset(journal) if occasion_of(each) == ROUTINE]
-        if journal.path and not (routine and time.time() - routine[-1].stat().st_mtime < _DAY_SECONDS):
-            with journal.transaction():
-                save(journal, ROUTINE)
+        if not (routine and time.time() - routine[-1].stat().st_mtime < _DAY_SECONDS):
+            save_now(journal)
+
+
+def save_now(journal: Journal) -> None:
+    """The write before it is safe already, so a backup that fails is no reason to fail it."""
+    with suppress(OSError, LedgerError, ValueError), journal.transaction():
+        save(journal, ROUTINE)
 
 
 def saved(journal: Journal) -> list[Path]:
@@ -47,6 +53,12 @@ def since_last_reset(journal: Journal) -> list[Path]:
     paths = saved(journal)
     resets = [position for position, path in enumerate(paths) if occasion_of(path) == BEFORE_RESET]
     return paths[resets[-1] + 1 :] if resets else paths
+
+
+def readable(paths: Iterable[Path]) -> Iterator[contents.Contents]:
+    for path in paths:
+        with suppress(OSError, LedgerError):
+            yield exports.parse(path.name, path.read_bytes())
 
 
 def occasion_of(backup: Path) -> str:

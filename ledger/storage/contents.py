@@ -11,6 +11,9 @@ from bicameral.ledger.events import Event, Json, Problem, UnreadableEvent, decod
 from bicameral.ledger.storage import event_files, legacy
 from bicameral.ledger.storage.journal import Journal, Publication
 
+# A publication that is known to be in a commit is owed to no work tree, so it has no root.
+COMMITTED = ""
+
 
 class Row(NamedTuple):
     id: str
@@ -41,6 +44,11 @@ class Contents(NamedTuple):
     notes: Sequence[Note] = ()
     publications: Sequence[Publication] = ()
     problems: Sequence[Problem] = ()  # damaged lines, which are not among the rows
+
+    def owed_to(self, root: Path) -> "Contents":
+        """With its publications as this work tree's, apart from those known to be committed."""
+        publications = [each._replace(root=each.root and str(root)) for each in self.publications]
+        return self._replace(publications=publications)
 
 
 def of_journal(journal: Journal) -> Contents:

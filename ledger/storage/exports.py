@@ -1,10 +1,11 @@
 """The format of exports and backups: a header, then one JSON object a line. docs/upkeep.md describes it."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from bicameral.ledger.errors import LedgerError
 from bicameral.ledger.events import Json, Problem, UnreadableEvent, decode_line, encode
-from bicameral.ledger.storage.contents import Contents, Note, Row, numbered_lines, rows_of
+from bicameral.ledger.storage.contents import COMMITTED, Contents, Note, Row, numbered_lines, rows_of
 from bicameral.ledger.storage.journal import Publication
 
 FORMAT = "bicameral-export"
@@ -51,7 +52,8 @@ def _lines(contents: Contents) -> Iterator[str]:
     yield encode({"format": FORMAT, "version": VERSION, "lines": count})
     yield from (row.line for row in contents.rows)
     yield from (encode({"note": note._asdict()}) for note in contents.notes)
-    yield from (encode({"publication": {"path": p.path, "event_ids": p.event_ids}}) for p in contents.publications)
+    for root, path, event_ids, _ in contents.publications:
+        yield encode({"publication": {"path": path, "event_ids": event_ids, "committed": root == COMMITTED}})
 
 
 def _promised_lines(name: str, header: Json) -> int:
@@ -67,10 +69,10 @@ def _note(fields: object) -> Note:
     raise UnreadableEvent("a malformed note")
 
 
-def _publication(fields: object) -> Publication:
+def _publication(fields: Any) -> Publication:
     """Its root is left for whoever takes it in."""
     match fields:
         case {"path": str(path), "event_ids": list(event_ids)} if all(type(each) is str for each in event_ids):
             if path.isprintable():
-                return Publication("", path, event_ids, written=True)
+                return Publication(COMMITTED if fields.get("committed") else ".", path, event_ids, written=True)
     raise UnreadableEvent("a malformed publication")

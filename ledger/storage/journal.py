@@ -1,7 +1,6 @@
 """The SQLite journal. It is created by the first write, and a read never creates or repairs it."""
 
 import json
-import os
 import sqlite3
 import threading
 import time
@@ -97,14 +96,14 @@ class Journal:
     def query(self, sql: str, *parameters: object) -> list[Any]:
         if self.path and not self.path.exists():
             return []
-        with self._connection("read") as connection:
-            version = self._version(connection)
-            if version == 0:
-                return []
-            if version < SCHEMA_VERSION:
-                with self.transaction():
-                    pass
-            return connection.execute(sql, parameters).fetchall()
+        try:
+            return self._query(sql, parameters, "")
+        except _Unwritable:
+            # A reader makes files beside a WAL database. Where it can't, nobody can write either.
+            log = Path(f"{self.path}-wal")
+            if log.exists() and log.stat().st_size:
+                raise
+            return self._query(sql, parameters, "?immutable=1")
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
@@ -126,34 +125,34 @@ class Journal:
                 if connection.in_transaction:
                     connection.execute("ROLLBACK")
 
+    def _query(self, sql: str, parameters: Sequence[object], options: str) -> list[Any]:
+        with self._connection("read", options) as connection:
+            version = self._version(connection)
+            if version == 0:
+                return []
+            if version < SCHEMA_VERSION:
+                with self.transaction():
+                    pass
+            return connection.execute(sql, parameters).fetchall()
+
     def _publications(self, condition: str, root: str) -> list[Publication]:
         rows = self.query(f"SELECT root, path, event_ids, written FROM publications WHERE {condition}", root)
         return [Publication(root, path, json.loads(ids), bool(written)) for root, path, ids, written in rows]
 
     @contextmanager
-    def _connection(self, purpose: str) -> Iterator[sqlite3.Connection]:
+    def _connection(self, purpose: str, options: str = "") -> Iterator[sqlite3.Connection]:
         try:
             if self._memory:
                 with self._memory_lock:
                     yield self._memory
             elif self.path:
-                with closing(self._open(self.path, purpose)) as connection:
+                if purpose == "write":
+                    self.path.parent.mkdir(parents=True, exist_ok=True)
+                uri, wait = self.path.absolute().as_uri() + options, self.lock_wait_seconds
+                with closing(sqlite3.connect(uri, uri=True, timeout=wait, isolation_level=None)) as connection:
                     yield connection
-        except sqlite3.DatabaseError as error:
+        except (sqlite3.DatabaseError, OSError) as error:
             raise self._explain(error, purpose) from error
-
-    def _open(self, path: Path, purpose: str) -> sqlite3.Connection:
-        options = ""
-        if purpose == "write":
-            try:
-                path.parent.mkdir(parents=True, exist_ok=True)
-            except OSError as error:
-                raise self._explain(error, purpose) from error
-        elif not os.access(path.parent, os.W_OK) and not os.path.exists(f"{path}-wal"):
-            # A reader needs to create files beside a WAL database, unless it is told that nobody writes.
-            options = "?immutable=1"
-        uri = path.absolute().as_uri() + options
-        return sqlite3.connect(uri, uri=True, timeout=self.lock_wait_seconds, isolation_level=None)
 
     def _version(self, connection: sqlite3.Connection) -> int:
         version: int = connection.execute("PRAGMA user_version").fetchone()[0]
@@ -183,9 +182,11 @@ class Journal:
                 f"The journal {self.path} is damaged ({error}). It is kept as it is. "
                 "Run `bicameral doctor --repair` to set it aside and recover what can be read."
             )
+        said = f"Can't {purpose} the journal {self.path}: {error}." + " Nothing was recorded." * (purpose == "write")
         if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
-            remedy = "Another process holds it locked; try again."
-        else:
-            remedy = "Check that the disk isn't full and that the folder isn't read-only."
-        outcome = " Nothing was recorded." if purpose == "write" else ""
-        return LedgerError(f"Can't {purpose} the journal {self.path}: {error}.{outcome} {remedy}")
+            return LedgerError(f"{said} Another process holds it locked; try again.")
+        return _Unwritable(f"{said} Check that the disk isn't full and that the folder isn't read-only.")
+
+
+class _Unwritable(LedgerError):
+    pass

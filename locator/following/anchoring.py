@@ -3,12 +3,11 @@
 from collections.abc import Iterable
 from itertools import islice
 
+from bicameral.locator.code_file import CodeFile
 from bicameral.locator.code_search import CodeSearch, Hit, symbols_mentioning
-from bicameral.locator.fingerprint.capture import capture_symbol
 from bicameral.locator.following.anchor import Anchor, Twin
 from bicameral.locator.following.place import Place, neighbours_of, same_sort, suffix_of, suffixes_like
 from bicameral.locator.model import Symbol
-from bicameral.locator.reads import Reads
 from bicameral.locator.views import View
 
 MOST_TWINS = 24
@@ -26,7 +25,8 @@ def anchor_at(place: Place, view: View, search: CodeSearch) -> Anchor:
     landmarks = () if symbol.kind == "key" or anchor.ignored else _telling_words(place)
     suffixes = suffixes_like(path)
     elsewhere = _others(search.mentioning(view, landmarks, suffixes) if landmarks else (), place, MOST_TWINS + 1)
-    crowded = not landmarks or len(elsewhere) > MOST_TWINS
+    in_file = [each for each in symbols_mentioning(view, path, landmarks) if same_sort(each.kind, symbol.kind)]
+    crowded = not landmarks or max(len(elsewhere), len(in_file)) > MOST_TWINS
     if crowded:
         namesakes = (hit for hit in search.named(view, symbol.own_name, suffixes) if hit[1].name == symbol.name)
         elsewhere = _others(namesakes, place, MOST_NAMESAKES)
@@ -36,7 +36,7 @@ def anchor_at(place: Place, view: View, search: CodeSearch) -> Anchor:
         signature=symbol.signature,
         landmarks=landmarks,
         neighbours=() if anchor.ignored else neighbours_of(place.code, symbol),
-        twins=(*_twins_in_file(place, symbol, landmarks, view), *elsewhere),
+        twins=(*_twins_in_file(place.code, symbol, in_file), *elsewhere),
         crowded=crowded,
     )
 
@@ -56,13 +56,10 @@ def _others(hits: Iterable[Hit], place: Place, limit: int) -> list[Twin]:
     return [(path, symbol.name, symbol.signature) for path, symbol in islice(others, limit)]
 
 
-def _twins_in_file(place: Place, symbol: Symbol, landmarks: tuple[str, ...], view: View) -> list[Twin]:
-    code = place.code
+def _twins_in_file(code: CodeFile, symbol: Symbol, alike: list[Symbol]) -> list[Twin]:
+    """In a crowd, a renamed symbol must stand where the old one did, so only the nearest could be taken for it."""
     if symbol.kind == "key":
         return []
-    alike = [each for each in symbols_mentioning(view, code.path, landmarks) if same_sort(each.kind, symbol.kind)]
-    if len(alike) > MOST_TWINS and place.kind == "symbol":
-        reads = Reads(view)
-        alike = [each for each in alike if capture_symbol(reads, code, each).fingerprint == place.capture.fingerprint]
+    nearest = sorted(alike, key=lambda each: abs(each.start_line - symbol.start_line))[: MOST_TWINS + 1]
     namesakes = [each for each in code.symbols if each.own_name == symbol.own_name]
-    return list(dict.fromkeys((code.path, each.name, each.signature) for each in alike + namesakes if each != symbol))
+    return list(dict.fromkeys((code.path, each.name, each.signature) for each in nearest + namesakes if each != symbol))

@@ -116,7 +116,7 @@ class Follower:
                 plausible = is_new and (symbol.own_name == anchor.own_name or len(anchor.landmarks) > 1)
             else:
                 # `return True` proves nothing, so a plain body under a new name must also stand where the old one did.
-                distinctive = len(anchor.landmarks) > 1 and not self._lost_a_twin_in_file(anchor)
+                distinctive = len(anchor.landmarks) > 1 and not (anchor.crowded or self._lost_a_twin_in_file(anchor))
                 plausible = symbol.own_name == anchor.own_name or distinctive or self._in_same_spot(anchor, symbol)
             if plausible:
                 yield path, symbol

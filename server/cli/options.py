@@ -13,6 +13,7 @@ from click.shell_completion import CompletionItem
 from bicameral.server.cli.terminal import complain, plain
 from bicameral.server.workspace.errors import EXPECTED_ERRORS
 from bicameral.server.workspace.snapshot import Snapshot
+from bicameral.server.workspace.upkeep import usage
 from bicameral.server.workspace.workspace import Workspace
 
 PROBLEMS_SHOWN = 5
@@ -29,7 +30,8 @@ def with_workspace(command: Callable[..., None]) -> Callable[..., None]:
     @repo_option
     @functools.wraps(command)
     def run(repo: str | None, **arguments: Any) -> None:
-        with closing(Workspace.open(repo, "cli")) as workspace:
+        name = click.get_current_context().command.name or ""
+        with closing(Workspace.open(repo, "cli")) as workspace, usage.recording(workspace, name):
             command(workspace, **arguments)
 
     return run

@@ -7,9 +7,10 @@ import click
 from bicameral.ledger.status import STATUSES_BY_URGENCY
 from bicameral.server.cli.decisions import print_brief, print_detail, print_timeline, tally
 from bicameral.server.cli.options import from_shell, id_argument, json_option, warn_of_problems, with_workspace
-from bicameral.server.cli.terminal import plain, print_json, say, styled
+from bicameral.server.cli.terminal import dim, plain, print_json, say, styled
 from bicameral.server.workspace import reading
 from bicameral.server.workspace.as_json import decision_json, detail_json
+from bicameral.server.workspace.suggestions import decisions_json, suggest
 from bicameral.server.workspace.workspace import Workspace
 
 ref_option = click.option("--ref", metavar="REF", help="As of a git ref, instead of the work tree.")
@@ -27,7 +28,7 @@ def list_decisions(workspace: Workspace, status: tuple[str, ...], feature: str, 
     reports = [report for report in snapshot.reports() if not status or report.status in status]
     reports = [report for report in reports if feature.casefold() in report.decision.feature_group.casefold()]
     if as_json:
-        print_json({"decisions": [decision_json(report) for report in reports]})
+        print_json({"decisions": decisions_json(snapshot, reports)})
         return
     if not snapshot.ledger.decisions:
         say("No decisions yet. Try `bicameral add TEXT --at FILE:SYMBOL`, or `bicameral ingest PATH`.")
@@ -51,10 +52,15 @@ def show(workspace: Workspace, decision_id: str, ref: str | None, as_json: bool)
     """Show one decision: its sources, code, drift and timeline."""
     snapshot = warn_of_problems(workspace.snapshot_at(ref) if ref else workspace.snapshot())
     report = snapshot.find(decision_id)
+    suggestions = suggest(snapshot, [report.decision]).get(report.decision.id, [])
     if as_json:
-        print_json(detail_json(report))
+        print_json(detail_json(report) | {"suggestions": [each.to_json() for each in suggestions]})
         return
     print_detail(report)
+    if suggestions:
+        say(f"\n{styled('Suggestions')}  {dim(f'Confirm one with: bicameral bind {report.decision.id} REGION')}")
+    for each in suggestions:
+        say(f"  {styled(each.label, 'blue')}" + f"  {dim('likely')}" * each.is_confident)
     print_timeline(report)
 
 

@@ -53,8 +53,11 @@ class Batch:
 
     def commit(self) -> None:
         if self.events:
+            from bicameral.ledger.storage.backups import save_daily
+
             self.workspace.prepare_local_folder()
             self.snapshot.store.append(self.events)
+            save_daily(self.workspace.journal)
 
 
 def now() -> str:

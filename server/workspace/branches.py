@@ -15,6 +15,9 @@ def verified_elsewhere(snapshot: "Snapshot", decision: Decision, region: Region,
 
     Where history can't tell, the answer is None, and the region stays drifted.
     """
+    here_branch = snapshot.branch
+    if here_branch and any(each.event.data["anchor"].get("branch") == here_branch for each in region.verdicts):
+        return None
     head, moment = snapshot.commit, snapshot.moment
     if head is None:
         return None
@@ -36,10 +39,10 @@ def verified_elsewhere(snapshot: "Snapshot", decision: Decision, region: Region,
 
 
 def _fork(snapshot: "Snapshot", head: str, verdict: Verdict) -> str | None:
-    """Where the verdict's branch left this one. None if it is this branch, or was merged into it."""
+    """Where the verdict's branch left this one. None if it was merged into it."""
     anchor, git = verdict.event.data["anchor"], snapshot.workspace.git
     commit, branch = anchor.get("commit", ""), anchor.get("branch", "")
-    if not commit or (branch and branch == snapshot.branch):
+    if not commit:
         return None
     fork = git.merge_base(commit, head)
     tip = snapshot.moment.resolve(f"refs/heads/{branch}") if branch else None

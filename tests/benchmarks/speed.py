@@ -1,0 +1,133 @@
+"""Indexing, search, ingest and check on Django 5.2, and on ten times its files and decisions.
+
+P is one bare, single-threaded tree-sitter parse of Django's Python files, timed in this run. All times are wall time.
+"""
+
+import multiprocessing
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+from bicameral.server.workspace import locating, verdicts
+from bicameral.server.workspace.payload import record_payload
+from bicameral.server.workspace.payload_shape import parse_payload
+from bicameral.server.workspace.preflight import preflight
+from bicameral.server.workspace.suggestions import decisions_json
+from bicameral.server.workspace.workspace import Workspace
+from tests.benchmarks import django_repository as django
+from tests.support import BICAMERAL
+
+TARGETS = {
+    "cold index, to the first search result": 4,
+    "a changed file is searchable": 0.15,
+    "warm search_code": 0.03,
+    "ingest 200 with regions": 1.5,
+    "ingest 200 with suggestions": 5,
+    "warm preflight, 2,000 decisions": 0.03,
+    "check, 2,000 decisions, cold": 4,
+    "check, 2,000 decisions, warm": 1,
+}
+QUERIES = [
+    "password reset token expires",
+    "limit the size of uploaded files",
+    "session cookie is secure",
+    "quote table names in SQL",
+    "cache key prefix and version",
+    "redirect to the login page",
+    "validate an e-mail address",
+]
+
+
+def main():
+    sizes = [int(each) for each in sys.argv[1:]] or [1, 10]
+    unit = django.bare_parse_seconds(sorted(django.fetch("wheel:django==5.2").rglob("*.py")))
+    results = []
+    for copies in sizes:
+        # A process of its own, so that one size warms nothing for the next.
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+            results.append(process.submit(measure, copies).result())
+    print(f"P = {unit:.2f} s")
+    for row, target in TARGETS.items():
+        first, *larger = (result[row] for result in results)
+        growth = "".join(f"   x{size}: {each / first:4.1f} times" for size, each in zip(sizes[1:], larger, strict=True))
+        verdict = "met" if first / unit <= target else "MISSED"
+        print(f"{row:40} {first / unit:6.3f} P  target {target:<4} {verdict:6}{growth}")
+
+
+def measure(copies):
+    with tempfile.TemporaryDirectory() as scratch:
+        django.use_scratch_home(scratch)
+        repo = django.create(Path(scratch) / "repo", copies)
+        workspace = Workspace.open(repo.root, "mcp")
+        seconds = [*_searching(repo, workspace), *_ingesting(workspace, copies), *_reading(repo, workspace, copies)]
+        return dict(zip(TARGETS, seconds, strict=True))
+
+
+def _searching(repo, workspace):
+    def search(query):
+        found = locating.search_code(workspace, query)
+        assert found
+        return found
+
+    yield timed(search, QUERIES[0])
+    changed = []
+    for word in ("quokka", "axolotl", "narwhal"):
+        repo.write({django.QUERY: repo.read(django.QUERY) + f"\n\ndef feed_{word}():\n    return 1\n"})
+        changed.append(timed(search, f"feed {word}"))
+        assert search(f"feed {word}")[0]["symbol_name"] == f"feed_{word}"
+    yield statistics.median(changed)
+    repo.commit()
+    time.sleep(3)  # files that changed a moment ago are checked with more care
+    yield statistics.median([timed(search, query) for query in QUERIES])
+
+
+def _ingesting(workspace, copies):
+    def ingest(items):
+        with workspace.writing() as batch:
+            recorded = record_payload(batch, parse_payload({"title": "Benchmark", "decisions": items}))
+        snapshot = workspace.snapshot()
+        return decisions_json(snapshot, [snapshot.find(each.decision_id) for each in recorded])
+
+    yield timed(ingest, django.sample_decisions(workspace.root, 200 * copies, seed=1))
+    unbound = [item | {"code_regions": []} for item in django.sample_decisions(workspace.root, 200 * copies, seed=2)]
+    yield timed(ingest, unbound)
+    ingest(django.sample_decisions(workspace.root, 1800 * copies, seed=3))
+    with workspace.writing() as batch:
+        for region in verdicts.awaiting_in(batch.snapshot, "."):
+            verdicts.judge(batch, region, verdicts.Judgment("compliant"))
+
+
+def _reading(repo, workspace, copies):
+    def check():
+        done = subprocess.run([BICAMERAL, "check"], cwd=repo.root, capture_output=True, text=True)
+        assert f"{2000 * copies:,} reflected" in done.stdout, done.stdout + done.stderr
+
+    def ask(topic):
+        preflight(workspace.snapshot(), topic).to_json()
+
+    ask("warm up the password validators")
+    yield statistics.median([timed(ask, f"change how we {query}") for query in QUERIES])
+    workspace.close()
+    cold = []
+    for _ in range(3):
+        for cache in workspace.cache_folder.iterdir():
+            if cache.name.startswith(("index", "sightings")):
+                shutil.rmtree(cache) if cache.is_dir() else cache.unlink()
+        cold.append(timed(check))
+    yield statistics.median(cold)
+    yield statistics.median([timed(check) for _ in range(5)])
+
+
+def timed(work, *arguments):
+    start = time.perf_counter()
+    work(*arguments)
+    return time.perf_counter() - start
+
+
+if __name__ == "__main__":
+    main()

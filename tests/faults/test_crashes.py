@@ -1,0 +1,82 @@
+"""`kill -9` at random points in writes, migrations and indexing."""
+
+import json
+import random
+import sqlite3
+import subprocess
+import sys
+from collections import Counter
+from contextlib import closing
+
+import pytest
+
+from bicameral.server.workspace import locating
+from bicameral.server.workspace.workspace import Workspace
+from tests.ledger_support import LOGIN, TEAM, add, decisions
+from tests.support import PROJECT, Repo
+
+
+@pytest.fixture(scope="module")
+def kill():
+    """Runs a job in a fresh process that is killed at a chosen point. See killer.py."""
+    command = [sys.executable, "-m", "tests.faults.killer"]
+    with subprocess.Popen(command, cwd=PROJECT, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as killer:
+
+        def run(job, repo, label, step):
+            print(json.dumps([job, str(repo.root), label, step]), file=killer.stdin, flush=True)
+            lines = list(iter(lambda: killer.stdout.readline().strip(), "over"))
+            return lines[:-1], lines[-1]
+
+        yield run
+
+
+def steps_of(kill, job, repo):
+    _, ending = kill(job, repo, "whole", 0)
+    assert ending.startswith("finished"), ending
+    return int(ending.split()[1])
+
+
+def assert_whole(repo, acknowledged):
+    batches = Counter(each["description"].rpartition(" ")[0] for each in decisions(repo).values())
+    assert set(batches.values()) <= {3}
+    assert set(acknowledged) <= set(batches)
+
+
+@pytest.mark.parametrize("settings", [{}, TEAM], ids=["solo", "team"])
+def test_killed_writers_lose_nothing_acknowledged_and_leave_no_partial_batch(repo, kill, settings):
+    for part in range(3):
+        add(repo.write(settings), f"first {part}")
+    steps, chance, acknowledged, killed = steps_of(kill, "write", repo), random.Random(1), [], 0
+    for attempt in range(45):
+        said, ending = kill("write", repo, f"try{attempt}", chance.randint(1, steps))
+        acknowledged += said
+        killed += ending == "killed"
+        assert_whole(repo, acknowledged)
+    assert killed >= 40 and acknowledged
+    workspace = Workspace.open(repo.root, "cli")
+    # In team mode: whatever reached the journal has reached its event file.
+    assert len(workspace.store.read().events) == len(workspace.journal.lines())
+    assert [each for each in repo.git("status", "--porcelain", "-uall").split("\n") if each.endswith(".tmp")] == []
+
+
+def test_a_killed_migration_is_run_again(tmp_path, kill):
+    steps = steps_of(kill, "migrate", Repo.create(tmp_path / "whole"))
+    for attempt, step in enumerate(random.Random(2).sample(range(1, steps), 20)):
+        repo = Repo.create(tmp_path / f"repo{attempt}")
+        assert kill("migrate", repo, "", step)[1] == "killed"
+        assert decisions(repo) == {}
+        assert add(repo, "Recorded afterwards") in decisions(repo)
+
+
+def test_a_killed_indexer_leaves_a_usable_index(repo, kill):
+    repo.write({f"shop/m{n}.py": LOGIN.replace("greet", f"greet_{n}") for n in range(150)})
+    index = repo.root / ".git/bicameral/index.sqlite3"
+    steps = steps_of(kill, "index", repo)
+    for attempt, step in enumerate(random.Random(3).sample(range(1, steps * 9 // 10), 12)):
+        for file in index.parent.glob("index*"):
+            file.unlink()
+        assert kill("index", repo, "", step)[1] == "killed"
+        with closing(Workspace.open(repo.root, "cli")) as workspace:
+            assert locating.locate(workspace, f"`greet_{attempt * 12}`")[0]["file_path"] == f"shop/m{attempt * 12}.py"
+        with closing(sqlite3.connect(index)) as connection:
+            assert connection.execute("PRAGMA integrity_check").fetchone() == ("ok",)
