@@ -12,7 +12,8 @@ import tree_sitter
 from tree_sitter import Node, Parser, Query, QueryCursor, Tree
 
 from bicameral.locator.fingerprint.frame import frame_around
-from bicameral.locator.fingerprint.writer import Rule, Writer, rule_table
+from bicameral.locator.fingerprint.rule_table import rule_table
+from bicameral.locator.fingerprint.writer import Rule, Writer
 from bicameral.locator.languages import family_of
 from bicameral.locator.languages.grammars import load_grammar
 from bicameral.locator.model import Span, Symbol

@@ -58,6 +58,7 @@ REPOSITORIES = {
     "ts setter": {"a.ts": "class A { get f() { return 1 }\n m = 222\n set f(v) { g(111) } }"},
     "ts overload": {"a.ts": "function f(a: 111): void\nfunction f(a) {}\nfunction g(a: 222) {}"},
     "ts function": {"a.ts": "const g = () => 222, N = 111\nfunction f() { return g(N) }"},
+    "ts lazy": {"a.ts": "const N = lazy(() => 111), g = memo(() => 222)\nfunction f() { return g(N) }"},
     "ts import *": {"a.ts": "import * as L from './b.js'\nfunction f() { return L.N }", "b.ts": EXPORTS},
     "ts default": {
         "a.ts": "import L from './b'\nfunction f() { return L.n }",

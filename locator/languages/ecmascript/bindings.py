@@ -143,6 +143,8 @@ class _Reader:
                 self._bind(
                     name, Value(*declarator.byte_range) if not path or path[0] == "process" else Alias(path + keys)
                 )
+            elif name.isupper() and value.type == "call_expression" and is_function(value):
+                self._bind(name, Value(*value.byte_range))  # LIMIT = lazy(() => 5)
             else:
                 self._bind(name, _binding_for(value))
         return [name for name, _ in names]

@@ -55,14 +55,17 @@ class Lookup:
             yield from self._in_binding(code, path[0], binding, path[1:])
         if STAR in table and not path[0].startswith("_"):
             names = list(table)
-            may_override = not bindings or names.index(path[0]) < names.index(STAR) or len(table[STAR]) > 1
-            for source in reversed(table[STAR]) if may_override else ():
-                if isinstance(source, Import) and (module := self._module(code, source.module)):
-                    if found := list(self._in_module(module, path)):
-                        yield from found
-                        break
+            if not bindings or names.index(path[0]) < names.index(STAR) or len(table[STAR]) > 1:
+                yield from self._in_star_imports(code, table[STAR], path)
         if code.has_errors and _error_may_hide(code, path[0]):
             yield Unreadable(path[0])
+
+    def _in_star_imports(self, code: CodeFile, sources: list[Binding], path: Path) -> list[Target]:
+        for source in reversed(sources):
+            module = self._module(code, source.module) if isinstance(source, Import) else None
+            if module and (found := list(self._in_module(module, path))):
+                return found
+        return []
 
     def _in_binding(self, code: CodeFile, owner: str, binding: Binding, path: Path) -> Iterator[Target]:
         """`path` starts with the name that is bound."""
