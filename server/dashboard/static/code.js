@@ -1,0 +1,116 @@
+// A decision's code, and how it differs from the code that was checked.
+
+import { el } from "./dom.js";
+import { counted, dotted, statusBadge, when, withCommands } from "./parts.js";
+
+const MOST_LINES = 400;
+const LINE_KINDS = { "+": "added", "-": "removed", " ": "same" };
+
+export function codeOf(decision) {
+  const isInForce = !decision.retracted && !["superseded", "gap"].includes(decision.status);
+  const hasBinding = decision.code_regions.some((region) => region.kind !== "scope");
+  return [
+    !hasBinding && unbound(decision, isInForce),
+    decision.code_regions.map((region) => (region.kind === "scope" ? scope(region) : bound(region, isInForce))),
+  ];
+}
+
+function unbound({ suggestions }, isInForce) {
+  return el(
+    "div.absent",
+    el("p", "No code is bound to it."),
+    suggestions.length > 0 && el("p", "A search suggests these, but nobody has confirmed them:"),
+    suggestions.map((each) => el("p", el("code", `${each.file_path}:${each.symbol || each.lines.join("-")}`))),
+    isInForce && el("p", withCommands("An engineer can bind it in an editor, or with `bicameral review`.")),
+  );
+}
+
+function scope(region) {
+  return el("p.absent", "It applies to everything in ", el("code", region.file_path), ", as context. That never drifts.");
+}
+
+function bound(region, isInForce) {
+  const [first, last] = region.lines;
+  const isPresent = region.code_body !== null;
+  const lines = first === last ? `line ${first}` : `lines ${first}–${last}`;
+  const remark = isInForce && (region.drift_evidence || region.note);
+  return el(
+    "div.region",
+    { "data-key": region.region_id },
+    el(
+      "header",
+      el("p", dotted(region.symbol && el("strong", region.symbol), region.file_path, isPresent ? lines : "removed")),
+      isInForce && statusBadge(region.status),
+    ),
+    remark && el(`p.remark.${region.status}`, remark),
+    isInForce && region.diff
+      ? [diff(region.diff), isPresent && el("details", el("summary", "All of the code as it is now"), present(region))]
+      : isPresent && present(region),
+    region.last_verdict && verdict(region.last_verdict),
+  );
+}
+
+function present({ code_body, code_truncated, constants, lines }) {
+  const rows = code_body.split("\n").map((text, offset) => ({ kind: "same", number: lines[0] + offset, text }));
+  const values = Object.entries(constants).filter(([, value]) => value);
+  return [
+    listing(rows, "Code"),
+    code_truncated && el("p.footnote", "The rest is too long to show here."),
+    values.length > 0 && el("p.footnote", "It reads ", dotted(...values.map((pair) => el("code", pair.join(" = "))))),
+  ];
+}
+
+function diff(unified) {
+  const rows = [];
+  let [path, number] = ["", 0];
+  for (const line of unified.split("\n")) {
+    const header = /^(?:--- .* \(verified\)|\+\+\+ (.*) \(now\))$/.exec(line);
+    const hunk = /^@@ -\S+ \+(-?\d+)/.exec(line);
+    if (header) {
+      path = header[1];
+    } else if (hunk) {
+      number = Number(hunk[1]);
+      rows.push({ kind: "place", text: path });
+    } else {
+      const kind = LINE_KINDS[line[0]];
+      rows.push({ kind, number: kind === "removed" ? null : number++, sign: line[0], text: line.slice(1) });
+    }
+  }
+  markChangedWords(rows);
+  const key = el("p.key", el("span.removed", "− When it was checked"), el("span.added", "+ Now"));
+  return [listing(rows, "Changes to the code"), key];
+}
+
+/** Where one line replaced one other, pick out the words between what they start and end with. */
+function markChangedWords(rows) {
+  rows.forEach((before, at) => {
+    const after = rows[at + 1];
+    const isAlone = rows[at - 1]?.kind !== "removed" && rows[at + 2]?.kind !== "added";
+    if (before.kind !== "removed" || after?.kind !== "added" || !isAlone) return;
+    const [old, now] = [before, after].map((row) => row.text.match(/\w+|./gsu) ?? []);
+    const shortest = Math.min(old.length, now.length);
+    let [start, end] = [0, 0];
+    while (start < shortest && old[start] === now[start]) start++;
+    while (start + end < shortest && old.at(-1 - end) === now.at(-1 - end)) end++;
+    const marked = (words) => {
+      const part = (from, to) => words.slice(from, to).join("");
+      return [part(0, start), el("mark", part(start, words.length - end)), part(words.length - end)];
+    };
+    [before.text, after.text] = [marked(old), marked(now)];
+  });
+}
+
+function listing(rows, label) {
+  const line = ({ kind, number, sign, text }) =>
+    el(`div.line.${kind}`, el("span.number", number), el("span.sign", sign), el("span.text", text));
+  return [
+    el("div.listing", { tabindex: 0, role: "group", "aria-label": label }, rows.slice(0, MOST_LINES).map(line)),
+    rows.length > MOST_LINES && el("p.footnote", `And ${counted(rows.length - MOST_LINES, "more line")}.`),
+  ];
+}
+
+function verdict({ verdict, explanation, author, by_agent, timestamp }) {
+  const finding = verdict === "compliant" ? "it complied" : "it broke the decision";
+  const who = by_agent ? `an agent, for ${author}` : author;
+  return el("p.footnote", `Last checked by ${who} on `, when(timestamp), `: ${finding}. `, explanation);
+}

@@ -1,0 +1,75 @@
+// The frame of the page, and drawing it again whenever anything changes.
+
+import { here, linkTo } from "./address.js";
+import { decisionRoute, listen } from "./api.js";
+import { decisionsPage } from "./decisions.js";
+import { el, update } from "./dom.js";
+import { guardPage } from "./guard.js";
+import { followSelection, onKey } from "./keyboard.js";
+import { counted, dotted, failure, notice, withCommands } from "./parts.js";
+import { changed, changes, state } from "./state.js";
+
+const STALE_AFTER = { decisions: [state.ledger, state.decision, state.search, state.guard], guard: [state.guard] };
+
+function draw() {
+  const place = here();
+  const isGuard = place.page === "guard";
+  state.ledger.need("decisions");
+  if (isGuard) state.guard.need("guard", { offset: place.offset || 0 });
+  if (place.decision) state.decision.need(decisionRoute(place.decision));
+  if (place.q.trim()) state.search.need("search", { q: place.q });
+
+  const ledger = state.ledger.data;
+  const page = isGuard ? guardPage(place) : decisionsPage(place);
+  update(document.getElementById("app"), el("div", header(ledger, isGuard), warnings(ledger), page));
+  document.title = [isGuard ? "Guard" : "Decisions", ledger?.project, "Bicameral"].filter(Boolean).join(" · ");
+  followSelection(place.decision);
+}
+
+function header(ledger, isGuard) {
+  const tab = (name, page, isShown) => el("a", { href: linkTo({ page }), "aria-current": isShown && "page" }, name);
+  return el(
+    "header.top",
+    el("img", { src: new URL("icon.svg", import.meta.url), alt: "", width: 26, height: 26 }),
+    el("h1", ledger?.project || "Bicameral"),
+    el("nav", { "aria-label": "Pages" }, tab("Decisions", "", !isGuard), tab("Guard", "guard", isGuard)),
+    ledger && el("span.context", dotted(ledger.branch, `${ledger.mode} ledger`, !ledger.can_write && "read-only")),
+    state.isDisconnected
+      ? el("span.connection.drifted", "Disconnected")
+      : el("span.connection.reflected", { title: "This page follows the ledger and the code as they change" }, "Live"),
+  );
+}
+
+function warnings(ledger) {
+  const stopped = "The dashboard has stopped, so this page may be out of date. Run `bicameral dashboard` for a new link.";
+  return el(
+    "div.warnings",
+    state.isDisconnected ? failure(new Error(stopped)) : failure(state.ledger.error),
+    ledger?.problem_count > 0 &&
+      notice(
+        "pending",
+        el(
+          "details",
+          el("summary", `${counted(ledger.problem_count, "stored line")} could not be read, so something may be missing`),
+          ledger.problems.map((problem) => el("p", problem)),
+          el("p", withCommands("`bicameral doctor` lists them all, and says what to do.")),
+        ),
+      ),
+  );
+}
+
+changes.addEventListener("change", draw);
+addEventListener("hashchange", draw);
+addEventListener("keydown", onKey);
+listen(
+  (topic) => {
+    state.isDisconnected = false;
+    for (const resource of STALE_AFTER[topic]) resource.expire();
+    changed();
+  },
+  () => {
+    state.isDisconnected = true;
+    changed();
+  },
+);
+draw();

@@ -1,0 +1,90 @@
+// What is on show before a decision is chosen, and before there is any.
+
+import { linkTo } from "./address.js";
+import { el, groupBy } from "./dom.js";
+import { counted, featureOf, number, statusBar } from "./parts.js";
+
+const FIRST_STEPS = [
+  ["Bring in what was decided", "From a transcript, meeting notes, a PRD or an ADR.", "bicameral ingest notes.md"],
+  ["Or record one by hand", "One sentence is enough.", 'bicameral add "Lock an account after five failed logins"'],
+  ["Bind it to its code", "From then on, a change in what that code does shows here.", "bicameral review"],
+];
+const KEYS = [
+  [["/"], "search"],
+  [["j", "k"], "next, previous"],
+  [["Enter"], "read"],
+  [["Esc"], "close"],
+];
+
+export function overview(all) {
+  const inForce = all.filter((row) => !["gap", "superseded"].includes(row.status));
+  const reflected = inForce.filter((row) => row.status === "reflected").length;
+  const headline = `The code reflects ${number(reflected)} of ${counted(inForce.length, "decision")} in force`;
+  return el(
+    "article.overview",
+    el("h2", inForce.length ? headline : "No decision is in force yet"),
+    inForce.length > 0 && statusBar(inForce),
+    attention(all, inForce),
+    el("h3", "By feature"),
+    featureTable(all),
+    el(
+      "p.keys",
+      KEYS.map(([keys, effect]) => el("span", ...keys.map((key) => el("kbd", key)), effect)),
+    ),
+  );
+}
+
+export function welcome() {
+  return el(
+    "main.welcome",
+    el("h2", "No decisions yet"),
+    el("p", "Bicameral keeps what your team decided beside the code that implements it, and shows when the two part."),
+    el(
+      "ol",
+      FIRST_STEPS.map(([title, hint, command]) => el("li", el("strong", title), el("p", hint), el("code", command))),
+    ),
+    el("p", "Run these in the project's folder, or ask a coding agent to. This page updates by itself."),
+  );
+}
+
+function attention(all, inForce) {
+  const withStatus = (status) => all.filter((row) => row.status === status);
+  const tasks = [
+    ["drifted", withStatus("drifted"), "decision", "drifted", "See what changed", { status: "drifted" }],
+    ["conflict", all.filter((row) => row.in_conflict), "decision", "in conflict", "Compare", { status: "conflict" }],
+    ["gap", withStatus("gap"), "question", "without an answer", "Answer", { status: "gap" }],
+    ["unsigned", inForce.filter((row) => !row.ratified), "decision", "awaiting sign-off", "Review", { ratified: "no" }],
+  ].filter(([, rows]) => rows.length);
+  const links = tasks.map(([tone, rows, noun, plight, verb, filter]) =>
+    el(
+      `a.task.${tone}`,
+      { "data-key": tone, href: linkTo({ ...filter, decision: rows[0].decision_id }) },
+      el("span", el("strong", counted(rows.length, noun)), ` ${plight}`),
+      el("span.verb", verb),
+    ),
+  );
+  return [el("h3", "Needs attention"), links.length ? el("div.tasks", links) : el("p.quiet", "Nothing, for now.")];
+}
+
+function featureTable(all) {
+  const columns = { Drifted: "drifted", Questions: "gap", Reflected: "reflected" };
+  const cell = (feature, rows, status) => {
+    const count = rows.filter((row) => row.status === status).length;
+    return el(`td.figure.${status}`, count ? el("a", { href: linkTo({ feature, status }) }, number(count)) : "–");
+  };
+  const line = ([feature, rows]) =>
+    el(
+      "tr",
+      { "data-key": feature },
+      el("th", { scope: "row" }, el("a", { href: linkTo({ feature }) }, feature)),
+      el("td.share", statusBar(rows)),
+      Object.values(columns).map((status) => cell(feature, rows, status)),
+      el("td.figure", number(rows.length)),
+    );
+  const headings = [...Object.keys(columns), "All"].map((name) => el("th.figure", name));
+  return el(
+    "table.features",
+    el("thead", el("tr", el("th", "Feature"), el("th", "Status"), headings)),
+    el("tbody", [...groupBy(all, featureOf)].map(line)),
+  );
+}
