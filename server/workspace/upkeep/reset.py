@@ -5,6 +5,7 @@ import shlex
 from bicameral.ledger.events import Json
 from bicameral.ledger.ledger import Ledger
 from bicameral.ledger.storage import backups, contents
+from bicameral.ledger.storage.erasure import Traces, tombstoned
 from bicameral.server.workspace.workspace import Workspace
 
 
@@ -31,10 +32,8 @@ def wipe(workspace: Workspace) -> Json:
             owed = "SELECT value FROM publications, json_each(event_ids)"
             connection.execute(f"DELETE FROM events WHERE id NOT IN ({owed})")
             if workspace.mode == "team":
-                purged = workspace.team_store.read().purged
                 shared = contents.of_event_files(workspace.root)
-                rows = [row for row in shared.rows if row.subject not in purged or '"type":"purged"' in row.line]
-                contents.add_to_journal(connection, shared._replace(rows=rows))
+                contents.add_to_journal(connection, Traces(tombstoned(shared.rows)).removed_from(shared))
     if workspace.mode == "team":
         steps = ["The journal was rebuilt from the event files, and the team's decisions are all still there."]
     else:

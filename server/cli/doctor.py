@@ -1,0 +1,51 @@
+"""`doctor`."""
+
+import click
+
+from bicameral.server.cli.options import json_option, with_workspace
+from bicameral.server.cli.terminal import counted, dim, plain, print_json, say, styled
+from bicameral.server.workspace.upkeep.findings import Finding
+from bicameral.server.workspace.workspace import Workspace
+
+_COLOURS = {"error": "red", "warning": "yellow", "note": "cyan", "repaired": "green"}
+
+
+@click.command()
+@click.option("--repair", is_flag=True, help="Mend what can be mended without losing anything.")
+@json_option
+@with_workspace
+def doctor(workspace: Workspace, repair: bool, as_json: bool) -> None:
+    """Find and explain what is wrong, and exit 1 if anything is."""
+    from bicameral.server.setup.checks import CHECKS
+    from bicameral.server.workspace.upkeep import checks
+
+    repaired = checks.repair(workspace) if repair else []
+    found = checks.examine(workspace, CHECKS)
+    problems = [each for each in found if each.level != "note"]
+    if as_json:
+        print_json(
+            {
+                "ok": not problems,
+                "findings": [each.to_json() for each in problems],
+                "notes": [each.to_json() for each in found if each.level == "note"],
+                "repaired": [{"code": each.code, "message": each.message, "outcome": each.remedy} for each in repaired],
+            }
+        )
+    else:
+        for finding in repaired:
+            _print("repaired", finding)
+        for finding in found:
+            print_finding(finding)
+        say(f"Found {counted(len(problems), 'problem')}." if problems else "No problems found.")
+    if problems:
+        raise click.exceptions.Exit(1)
+
+
+def print_finding(finding: Finding) -> None:
+    _print(finding.level, finding)
+
+
+def _print(label: str, finding: Finding) -> None:
+    say(f"{styled(label, _COLOURS[label])}{' ' * (10 - len(label))}{plain(finding.message)}")
+    if finding.remedy:
+        say(" " * 10 + dim(finding.remedy))

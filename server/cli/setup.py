@@ -1,0 +1,160 @@
+"""`setup` and `uninstall`."""
+
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from bicameral.server.cli.doctor import print_finding
+from bicameral.server.cli.options import with_workspace
+from bicameral.server.cli.terminal import complain, counted, dim, plain, say, styled
+from bicameral.server.workspace.errors import WorkspaceError
+from bicameral.server.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from bicameral.server.setup.changes import Plan
+    from bicameral.server.setup.wiring import Choices
+    from bicameral.server.workspace.upkeep.sharing import Unpublished
+
+yes_option = click.option("--yes", "-y", is_flag=True, help="Ask nothing.")
+dry_run_option = click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
+
+_ACTION_COLOURS = {"create": "green", "edit": "yellow", "delete": "red"}
+
+
+@click.command()
+@click.option("--team/--solo", default=None, help="Share decisions through git, or keep them on this machine.")
+@click.option("--guided/--no-guided", default=None, help="Make agents stop for drift and open questions.")
+@click.option("--guard/--no-guard", default=None, help="Watch what agents do, in Claude Code and Pi.")
+@click.option("--vscode", is_flag=True, help="Register the MCP server with VS Code too.")
+@click.option("--cursor", is_flag=True, help="Register it with Cursor too.")
+@click.option("--codex", is_flag=True, help="Register it with Codex too.")
+@click.option("--smoke-test", is_flag=True, help="Then check the MCP server with a real round trip.")
+@yes_option
+@dry_run_option
+@with_workspace
+def setup(
+    workspace: Workspace,
+    team: bool | None,
+    guided: bool | None,
+    guard: bool | None,
+    smoke_test: bool,
+    yes: bool,
+    dry_run: bool,
+    **hosts: bool,
+) -> None:
+    """Wire this repository to git and to coding agents.
+
+    What you don't choose stays as it is, so it is safe to run again. `bicameral uninstall` undoes it.
+    """
+    from bicameral.server.setup import changes, wiring, wizard
+    from bicameral.server.workspace.upkeep import sharing
+
+    present = wiring.present_choices(workspace)
+    mode = None if team is None else "team" if team else "solo"
+    given = wizard.Answers(mode, guided, guard, frozenset(name for name, wanted in hosts.items() if wanted))
+    asks = can_ask() and not yes
+    choices = wizard.ask(present, given) if asks else given.over(present)
+    plan = wiring.plan_setup(workspace, choices)
+    # Someone who kept decisions to themselves on joining a team isn't pressed to share them at each run.
+    switches = team is not None or choices.mode != present.mode
+    outbound = sharing.unpublished(workspace) if choices.mode == "team" and switches else None
+
+    _print_plan(workspace, plan, "Everything is set up already.")
+    if outbound and outbound.rows:
+        _print_outbound(outbound)
+    if dry_run:
+        say("\nThis was a dry run, so nothing was changed.")
+        return
+    if outbound and outbound.rows and not (yes or asks):
+        raise WorkspaceError("Nothing was changed, since publishing needs your consent. Run it again with --yes.")
+    if asks and (plan.changes or (outbound and outbound.rows)) and not _agrees(outbound):
+        say("Nothing was changed.")
+        return
+
+    if outbound and outbound.rows:
+        say(f"Published {counted(len(outbound.rows), 'event')} in {plain(sharing.publish(workspace, outbound.rows))}.")
+    if choices.mode == "solo" and switches and (copied := sharing.copy_to_journal(workspace)):
+        say(f"Copied {counted(copied, 'team event')} into your own ledger. The event files stay as they are.")
+    changes.install(workspace, plan)
+    _print_outcome(workspace, choices)
+    if smoke_test:
+        from bicameral.server.cli.mcp import mcp
+
+        click.get_current_context().invoke(mcp, smoke_test=True)
+
+
+@click.command()
+@click.option("--delete-ledger", is_flag=True, help="Delete the decisions too, with their backups and event files.")
+@yes_option
+@dry_run_option
+@with_workspace
+def uninstall(workspace: Workspace, delete_ledger: bool, yes: bool, dry_run: bool) -> None:
+    """Undo `setup`, and keep the ledger."""
+    from bicameral.server.setup import changes, wiring
+    from bicameral.server.workspace.upkeep import removal
+
+    plan = wiring.plan_uninstall(workspace)
+    plan = plan if delete_ledger else wiring.keeping_ledger_in_view(workspace, plan)
+    _print_plan(workspace, plan, "Nothing is set up here.")
+    if dry_run:
+        say("\nThis was a dry run, so nothing was changed.")
+        return
+    if (
+        delete_ledger
+        and can_ask()
+        and not yes
+        and not click.confirm("\nDelete every decision and backup too, for good?")
+    ):
+        say("Nothing was changed.")
+        return
+    changes.uninstall(workspace, plan)
+    if delete_ledger:
+        kept = removal.delete_ledger(workspace)
+        say("\nDeleted the ledger." + " The event files of bicameral-mcp are left as they are." * bool(kept))
+    elif workspace.journal.exists() or (workspace.root / ".bicameral/events").exists():
+        say("\nThe ledger is kept. `bicameral uninstall --delete-ledger` deletes it.")
+
+
+def can_ask() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def _agrees(outbound: "Unpublished | None") -> bool:
+    if outbound and outbound.rows:
+        return click.confirm("\nPublish these, and make the changes?")
+    return click.confirm("\nMake these changes?", default=True)
+
+
+def _print_plan(workspace: Workspace, plan: "Plan", otherwise: str) -> None:
+    root = workspace.root
+    names = [str(each.path.relative_to(root) if each.path.is_relative_to(root) else each.path) for each in plan.changes]
+    for name, change in zip(names, plan.changes, strict=True):
+        action = styled(change.action, _ACTION_COLOURS[change.action]) + " " * (6 - len(change.action))
+        say(f"{action}  {plain(name)}  {dim(change.purpose)}")
+    if not plan.changes:
+        say(otherwise)
+    for notice in plan.notices:
+        complain("warning", notice)
+
+
+def _print_outbound(outbound: "Unpublished") -> None:
+    say(f"\n{styled('Team mode will publish')} {counted(len(outbound.rows), 'event')} from your own ledger:")
+    for decision in outbound.decisions:
+        say(f"  {dim(decision.id)}  {plain(decision.text)}" + f"  {dim('(retracted)')}" * bool(decision.retraction))
+    say("Their quotations, speakers, verdicts and judged code go too; absolute paths and ignored files' text don't.")
+    say("To keep one back, `bicameral purge` it first.")
+
+
+def _print_outcome(workspace: Workspace, choices: "Choices") -> None:
+    from bicameral.server.setup import checks
+    from bicameral.server.workspace.upkeep.checks import ignore_rules, other_mode
+
+    extras = ", guided" * choices.guided + ", with the guard" * choices.guard
+    say(f"\nBicameral is set up in {styled(choices.mode)} mode{extras}.")
+    for check in (checks.registrations, checks.leftovers, ignore_rules, other_mode):
+        for finding in check(workspace):
+            print_finding(finding)
+    if choices.mode == "team":
+        say("Commit these files and .bicameral. Each teammate runs `bicameral setup` once, for the git hooks.")
+    say("Next: restart your agent, then `bicameral ingest NOTES` or `bicameral add TEXT --at FILE:SYMBOL`.")

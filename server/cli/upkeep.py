@@ -1,0 +1,117 @@
+"""`reset`, `purge`, `stats` and `update`."""
+
+import click
+
+from bicameral.ledger.events import Json
+from bicameral.server.cli.options import id_argument, json_option, repo_option, with_workspace
+from bicameral.server.cli.setup import can_ask, yes_option
+from bicameral.server.cli.terminal import counted, dim, inert, plain, print_json, say, styled
+from bicameral.server.workspace.errors import WorkspaceError
+from bicameral.server.workspace.upkeep import purge as purging
+from bicameral.server.workspace.upkeep import reset as resetting
+from bicameral.server.workspace.upkeep import usage
+from bicameral.server.workspace.workspace import Workspace
+
+
+@click.command()
+@click.option("--confirm", "--yes", "-y", is_flag=True, help="Do it. Without this, it is a dry run.")
+@click.option("--replay", is_flag=True, help="Then read the source files again.")
+@json_option
+@with_workspace
+def reset(workspace: Workspace, confirm: bool, replay: bool, as_json: bool) -> None:
+    """Wipe the local ledger, after a backup. A dry run by default.
+
+    In team mode the event files stay, and the journal is rebuilt from them.
+    """
+    outcome = resetting.wipe(workspace) if confirm else resetting.dry_run(workspace)
+    outcome = resetting.replay(workspace, outcome) if confirm and replay else outcome
+    if as_json:
+        print_json(outcome)
+        return
+    wiped = [counted(outcome[f"{noun}s_wiped"], noun) for noun in ("decision", "event", "note")]
+    say(f"{'Wiped' if confirm else 'A reset would wipe'} {wiped[0]} ({wiped[1]}) and {wiped[2]}.")
+    for entry in outcome["replay_plan"]:
+        say(f"  {_describe_source(entry)}")
+    say(inert(outcome["next_action"]))
+    if not confirm:
+        say(dim("To go ahead: bicameral reset --confirm"))
+
+
+@click.command()
+@id_argument()
+@yes_option
+@json_option
+@with_workspace
+def purge(workspace: Workspace, decision_id: str, yes: bool, as_json: bool) -> None:
+    """Erase a decision for good, from the backups too.
+
+    To withdraw one and keep its history, use `retract`.
+    """
+    if can_ask() and not yes:
+        subjects = purging.subjects_of(ledger := workspace.store.read(), decision_id)
+        decision = ledger.get(subjects[0])
+        say(f"{styled(subjects[0])}  {plain(decision.text) if decision else dim('already purged')}")
+        if not click.confirm("Erase it, with its quotations and verdicts? No backup will hold it."):
+            say("Nothing was changed.")
+            return
+    purged = purging.purge(workspace, decision_id)
+    if as_json:
+        print_json(purged._asdict())
+    else:
+        say(f"Purged {styled(', '.join(purged.decision_ids))}.")
+        if purged.event_files:
+            say("Commit .bicameral/events, so that your teammates' copies are erased too.")
+        for remark in purged.not_erased:
+            say(plain(remark))
+    if purged.failures:
+        raise WorkspaceError(" ".join(purged.failures))
+
+
+@click.command()
+@click.option("--clear", is_flag=True, help="Delete the counts.")
+@json_option
+@repo_option
+def stats(clear: bool, as_json: bool, repo: str | None) -> None:
+    """Show usage counts, which never leave this machine."""
+    # Not through `with_workspace`, which would count this look, and undo --clear.
+    workspace = Workspace.open(repo, "cli")
+    if clear:
+        usage.clear(workspace)
+    rows, is_on = usage.summary(workspace), workspace.settings.telemetry
+    if as_json:
+        print_json({"telemetry": is_on, "tools": rows})
+        return
+    table = [["tool", "via", "version", "calls", "errors", "median ms", "slowest ms"]]
+    columns = ("tool", "surface", "version", "calls", "errors", "median_ms", "slowest_ms")
+    table += [[plain(str(row[column])) for column in columns] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    for line in table if rows else ():
+        say("  ".join(f"{cell:{'<' if at < 3 else '>'}{widths[at]}}" for at, cell in enumerate(line)))
+    if not is_on:
+        say("Counting is off, by `telemetry: false` or BICAMERAL_TELEMETRY=0.")
+    elif not rows:
+        say("No usage is counted here yet.")
+
+
+@click.command()
+@click.argument("action", type=click.Choice(["check", "apply"]), default="apply")
+@click.option("--check", "only_check", is_flag=True, help="The same as `update check`: install nothing.")
+@json_option
+@repo_option
+def update(action: str, only_check: bool, as_json: bool, repo: str | None) -> None:
+    """Upgrade Bicameral from where it was installed."""
+    from bicameral.server.workspace.upkeep import update as updating
+
+    outcome = updating.check() if only_check or action == "check" else updating.apply()
+    if as_json:
+        print_json(outcome)
+    else:
+        say(plain(outcome["message"]) + " `bicameral update` installs it." * (outcome["status"] == "update_available"))
+
+
+def _describe_source(entry: Json) -> str:
+    if "source_scope" in entry:
+        return plain(str(entry["source_scope"])) + "  " + dim(f"read up to {entry.get('cursor')}")
+    fate = "--replay reads it again" if entry["replayable"] else "not a file here"
+    detail = f"{counted(entry['decisions'], 'decision')}, {fate}"
+    return f"{plain(entry['source_ref']) or '(added by hand)'}  {dim(detail)}"

@@ -1,0 +1,1 @@
+"""Wiring a repository to git and to coding agents, and undoing it."""

@@ -1,0 +1,122 @@
+"""Claude Code's skills and hooks, and Pi's extension."""
+
+import json
+from collections.abc import Callable, Iterator
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from bicameral.server.guard.hosts import install
+from bicameral.server.setup import json_edits
+from bicameral.server.setup.marked_text import signed_piece
+from bicameral.server.setup.piece import Piece, Unparsable
+from bicameral.server.setup.registrations import PROGRAM
+
+CLAUDE_SETTINGS = ".claude/settings.json"
+
+# A plugin in the skills folder is what gives the commands their prefix, as in /bicameral:ingest.
+_PLUGIN = ".claude/skills/bicameral"
+_MANIFEST = {"name": "bicameral", "description": "What the team decided, bound to the code that implements it."}
+_ONLY_WHEN_ASKED = ("reset",)
+_SYNC = f"{PROGRAM} sync --claude"
+_SYNC_HOOK = {"type": "command", "command": f"command -v {PROGRAM} >/dev/null 2>&1 && {_SYNC} || true", "timeout": 60}
+
+Hooks = dict[str, list[dict[str, Any]]]
+
+
+def skills(root: Path) -> list[Piece]:
+    manifest = json.dumps(_MANIFEST, indent=2) + "\n"
+    workflows = sorted(files("bicameral.server.mcp").joinpath("workflows").iterdir(), key=lambda each: each.name)
+    return [
+        Piece(
+            root / _PLUGIN / ".claude-plugin/plugin.json",
+            "names the /bicameral: commands",
+            lambda text: text or manifest,
+            lambda text, original: "" if text == manifest else text,
+        ),
+        *(_skill(root, each.name.removesuffix(".md"), each.read_text(encoding="utf-8")) for each in workflows),
+    ]
+
+
+def claude_hooks(root: Path) -> Piece:
+    return _settings_piece(root, "reports drift after a commit, merge or pull", _unguarded)
+
+
+def guarded_claude_hooks(root: Path) -> Piece:
+    def add(text: str) -> str:
+        return _with_hooks(_with_sync(text), install.claude_hooks([PROGRAM]), install.is_guard_hook)
+
+    return _settings_piece(root, "runs the guard, and reports drift after a commit, merge or pull", add)
+
+
+def pi_extension(root: Path) -> Piece:
+    return signed_piece(
+        root / install.PI_EXTENSION_PATH, "runs the guard in Pi", install.pi_extension([PROGRAM]), "// {}"
+    )
+
+
+def hooks_in(settings: str) -> Iterator[tuple[str, int, int, Any]]:
+    """Each hook, after its event, its group's position and its own."""
+    events = json_edits.read(settings).get("hooks", {})
+    if not isinstance(events, dict):
+        raise Unparsable("`hooks` must be an object")
+    for event, groups in events.items():
+        for group_position, group in enumerate(groups if isinstance(groups, list) else ()):
+            hooks = group.get("hooks") if isinstance(group, dict) else None
+            for position, hook in enumerate(hooks if isinstance(hooks, list) else ()):
+                yield event, group_position, position, hook
+
+
+def is_sync_hook(hook: Any) -> bool:
+    return isinstance(hook, dict) and _SYNC in str(hook.get("command"))
+
+
+def _skill(root: Path, name: str, workflow: str) -> Piece:
+    _, front_matter, steps = workflow.split("---\n", 2)
+    fields = {"name": name, **yaml.safe_load(front_matter)}
+    fields |= {"disable-model-invocation": True} if name in _ONLY_WHEN_ASKED else {}
+    content = f"---\n{yaml.safe_dump(fields, sort_keys=False, width=10_000)}---\n{steps}\n"
+    return signed_piece(root / _PLUGIN / "skills" / name / "SKILL.md", f"/bicameral:{name}", content, "<!-- {} -->")
+
+
+def _settings_piece(root: Path, purpose: str, add: Callable[[str], str]) -> Piece:
+    def remove(text: str, original: str) -> str:
+        text = _without_hooks(text, original, lambda hook: is_sync_hook(hook) or install.is_guard_hook(hook))
+        return "" if text.strip() == "{}" and not original else text
+
+    return Piece(root / CLAUDE_SETTINGS, purpose, add, remove)
+
+
+def _unguarded(text: str) -> str:
+    return _without_hooks(_with_sync(text), "", install.is_guard_hook)
+
+
+def _with_sync(text: str) -> str:
+    return _with_hooks(text, {"PostToolUse": [{"matcher": "Bash", "hooks": [_SYNC_HOOK]}]}, is_sync_hook)
+
+
+def _with_hooks(text: str, wanted: Hooks, is_ours: Callable[[Any], bool]) -> str:
+    """An event that has one of ours is left as it is, since the user may have tuned it."""
+    present = {event for event, _, _, hook in hooks_in(text) if is_ours(hook)}
+    for event, groups in wanted.items():
+        for group in groups if event not in present else ():
+            existing = json_edits.read(text).get("hooks", {}).get(event)
+            text = json_edits.put(text, ["hooks", event, len(existing) if isinstance(existing, list) else 0], group)
+    return text
+
+
+def _without_hooks(text: str, original: str, is_ours: Callable[[Any], bool]) -> str:
+    """What is left empty goes too, unless it was there before set-up."""
+    before = json_edits.read(original).get("hooks")
+    for event, group, position, hook in reversed(list(hooks_in(text))):
+        if is_ours(hook):
+            events = json_edits.read(text)["hooks"]
+            steps: list[str | int] = ["hooks", event, group, "hooks", position]
+            if len(events[event][group]["hooks"]) == 1:
+                steps = steps[:3]
+                if len(events[event]) == 1 and event not in (before or {}):
+                    steps = steps[:1] if len(events) == 1 and before is None else steps[:2]
+            text = json_edits.delete(text, steps)
+    return text

@@ -1,0 +1,59 @@
+"""Bicameral's settings file, and what git should know about its folder."""
+
+import re
+from pathlib import Path
+
+import yaml
+
+from bicameral.ledger.storage.event_files import EVENTS_FOLDER
+from bicameral.server.setup.marked_text import block_piece
+from bicameral.server.setup.piece import Piece, Unparsable
+from bicameral.server.workspace.settings import CONFIG_PATH
+from bicameral.server.workspace.workspace import LOCAL_FOLDER
+
+_NEW_CONFIG = """\
+# Bicameral's settings for this repository.
+mode: solo  # solo keeps decisions on this machine; team shares them through git
+guided: false  # true makes agents stop for drift and open questions
+telemetry: true  # usage counts for `bicameral stats`, which never leave this machine
+"""
+# These come last, so they win over a broader rule such as the `.bicameral/` that bicameral-mcp wrote.
+_SHARE_EVENTS = ["!/.bicameral/", "/.bicameral/*", f"!/{CONFIG_PATH}", f"!/{EVENTS_FOLDER}/", f"!/{EVENTS_FOLDER}/**"]
+
+
+def config(root: Path, values: dict[str, str | bool]) -> Piece:
+    def add(text: str) -> str:
+        for name, value in values.items():
+            text = _with_setting(text or _NEW_CONFIG, name, value)
+        return text
+
+    # Once the user has edited it, it is theirs.
+    return Piece(root / CONFIG_PATH, "settings", add, lambda text, original: text)
+
+
+def ignore_rules(root: Path, mode: str) -> Piece:
+    lines = [f"{LOCAL_FOLDER}/", *(_SHARE_EVENTS if mode == "team" else [])]
+    return block_piece(root / ".gitignore", "keeps local files out of git", lines)
+
+
+def attributes(root: Path) -> Piece:
+    # Only a purge edits an event file. Two that meet in one file then merge, and `doctor` finishes them.
+    lines = [f"{EVENTS_FOLDER}/** linguist-generated=true gitlab-generated=true merge=union"]
+    return block_piece(root / ".gitattributes", "folds event files away in code review", lines)
+
+
+def _with_setting(text: str, name: str, value: str | bool) -> str:
+    """One line changes, so comments and the user's other settings stay."""
+    settings = yaml.safe_load(text) or {}
+    if settings.get(name, False) == value:
+        return text
+    word = str(value).lower()
+    line = re.compile(rf"^([\"']?{name}[\"']?[ \t]*:)[ \t]*[^#\r\n]*?([ \t]*(?:#.*)?\r?)$", re.MULTILINE)
+    edited, found = line.subn(rf"\1 {word}\2", text)
+    edited = edited if found else text + "\n" * (not text.endswith("\n")) + f"{name}: {word}\n"
+    try:
+        if yaml.safe_load(edited) == settings | {name: value}:
+            return edited
+    except yaml.YAMLError:
+        pass
+    raise Unparsable(f"its layout is too unusual to edit safely; set `{name}: {word}` in it yourself")

@@ -1,0 +1,151 @@
+"""The one deletion: a tombstone, and then the decision's content out of every file of ours."""
+
+import sqlite3
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from bicameral.ledger.errors import LedgerError, UnknownDecision
+from bicameral.ledger.events import Event
+from bicameral.ledger.ledger import Ledger
+from bicameral.ledger.storage import backups, contents, damage, erasure
+from bicameral.ledger.storage.contents import Contents
+from bicameral.ledger.storage.erasure import Traces
+from bicameral.server.workspace.errors import explain
+from bicameral.server.workspace.upkeep import sharing
+from bicameral.server.workspace.workspace import Workspace
+
+_GUARD_RECORD = "guard.sqlite3"
+# An index may still hold a source file that is gone. Both are rebuilt when they are next needed.
+_CACHES = ("index.sqlite3*", "sightings.json")
+
+
+class Purged(NamedTuple):
+    decision_ids: list[str]  # its own, then those that were merged into it
+    event_files: list[str]  # those that changed
+    not_erased: list[str]  # where the content is still, or may be
+    failures: list[str]  # what purging again should mend
+
+
+def purge(workspace: Workspace, decision_id: str) -> Purged:
+    """Purging again finishes a purge that was interrupted."""
+    snapshot = workspace.snapshot()
+    subjects = subjects_of(snapshot.ledger, decision_id)
+    if fresh := [subject for subject in subjects if subject not in snapshot.ledger.purged]:
+        with workspace.writing(snapshot) as batch:
+            for subject in fresh:
+                batch.emit("purged", subject, {})
+        # An earlier team mode may have shared it, and the team needs the tombstone too.
+        if not snapshot.is_team and erasure.event_files_holding(workspace.root, Traces(subjects)):
+            sharing.publish(workspace, [contents.Row.of(event._asdict()) for event in batch.events])
+    return erase(workspace, subjects)
+
+
+def subjects_of(ledger: Ledger, decision_id: str) -> list[str]:
+    """The ids that purging this one erases. It may have been purged already."""
+    try:
+        decision = ledger.find(decision_id)
+    except UnknownDecision:
+        wanted = "d-" + decision_id.strip().lower().removeprefix("d-")
+        earlier = sorted(each for each in ledger.purged if each.startswith(wanted))
+        if len(earlier) != 1 or any(each.startswith(wanted) for each in ledger.by_id) or wanted == "d-":
+            raise
+        return earlier
+    return [decision.id, *decision.merged_ids]
+
+
+def erase(workspace: Workspace, subjects: Collection[str]) -> Purged:
+    """For decisions that have their tombstones."""
+    shared = contents.of_event_files(workspace.root)
+    rows = [*shared.rows, *contents.of_journal(workspace.journal).rows, *_backed_up(workspace)]
+    events = contents.events_in(row for row in rows if row.subject in subjects)
+    traces = Traces(subjects, events)
+    failures = _erase_locally(workspace, traces)
+    changed = [] if workspace.is_throwaway else erasure.from_event_files(workspace.root, traces)
+    return Purged(list(subjects), changed, list(dict.fromkeys(_elsewhere(workspace, traces, events, shared))), failures)
+
+
+def unerased(workspace: Workspace) -> set[str]:
+    """Purged decisions whose content is still in the journal or a backup, as after a teammate's purge."""
+    if not (purged := workspace.store.read().purged):
+        return set()
+    rows = [*contents.of_journal(workspace.journal).rows, *_backed_up(workspace)]
+    traces = Traces(purged)
+    return {row.subject for row in rows if traces.owns(row)}
+
+
+def unerased_in_event_files(workspace: Workspace) -> set[str]:
+    """As when a merge brings in events that were written before their author saw the purge."""
+    ledger = workspace.team_store.read()
+    subjects = {event.subject for event in ledger.events if event.subject in ledger.purged and event.type != "purged"}
+    return {each for each in subjects if erasure.event_files_holding(workspace.root, Traces([each]))}
+
+
+def follow_teammates(workspace: Workspace) -> None:
+    """Drop this machine's copy of what teammates purged. The work tree stays as it is."""
+    purged = Traces(workspace.store.read().purged)
+    held = contents.of_journal(workspace.journal).rows if purged.subjects else ()
+    if rows := [row for row in held if purged.owns(row)]:
+        _erase_locally(workspace, Traces({row.subject for row in rows}, contents.events_in(rows)))
+
+
+def _erase_locally(workspace: Workspace, traces: Traces) -> list[str]:
+    """The journal goes last, since it tells a second attempt which words to look for."""
+    journal, failures = workspace.journal, list[str]()
+    if journal.path:
+        _drop_caches(workspace)
+        if (guard_record := workspace.journal_folder / _GUARD_RECORD).is_file():
+            with _noting(failures, guard_record):
+                erasure.from_database(guard_record, traces)
+        for path in [*damage.kept_aside(journal), *workspace.journal_folder.glob(f"{_GUARD_RECORD}.damaged-*[0-9]")]:
+            with _noting(failures, path):
+                erasure.from_damaged_database(path, traces)
+    if journal.exists():
+        erasure.from_journal(journal, traces)
+        if journal.path:
+            with _noting(failures, journal.path):
+                erasure.compact(journal.path)
+    return failures
+
+
+def _backed_up(workspace: Workspace) -> list[contents.Row]:
+    saved = backups.readable(backups.saved(workspace.journal))
+    return list({row.id: row for backup in saved for row in backup.rows}.values())
+
+
+def _drop_caches(workspace: Workspace) -> None:
+    linked = workspace.journal_folder.parent.glob("worktrees/*/bicameral") if workspace.checkout.git_dir else ()
+    for folder in {workspace.journal_folder, workspace.cache_folder, *linked}:
+        for path in [each for pattern in _CACHES for each in folder.glob(pattern)]:
+            path.unlink(missing_ok=True)
+
+
+@contextmanager
+def _noting(failures: list[str], path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.Error, OSError, LedgerError) as error:
+        failures.append(f"{path} may still hold it ({explain(error).rstrip('.')}). Purge it again.")
+
+
+def _elsewhere(workspace: Workspace, traces: Traces, events: list[Event], shared: Contents) -> Iterator[str]:
+    owned = {row.id for row in shared.rows if traces.owns(row)}
+    remaining = {row.id for row in contents.of_event_files(workspace.root).rows} & owned
+    published = {each for publication in contents.all_publications(workspace.journal) for each in publication.event_ids}
+    if workspace.checkout.git_dir:
+        was_shared = owned or any(event.id in published and event.type != "purged" for event in events)
+        yield (
+            "Git history still holds it if its event files were ever committed, and so do other branches and clones."
+            if was_shared
+            else "Git history still holds whatever was committed that mentions it."
+        )
+    for publication in shared.publications:
+        if remaining.intersection(publication.event_ids):
+            yield f"{publication.path} was written by bicameral-mcp, so it is left as it is. Edit it by hand."
+    refs = {event.data["source"].get("ref") for event in events if event.type in ("recorded", "cited")}
+    for path in sorted(refs.intersection(workspace.checkout.list_files())):
+        yield f"Its source, {path}, is yours to edit."
+    for event in workspace.store.read().events:
+        if event.subject not in traces.subjects and any(each in event.to_line() for each in traces.spellings):
+            yield f"{event.subject} holds some of the same words. Purge it too if it shouldn't."

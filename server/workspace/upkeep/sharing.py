@@ -1,0 +1,133 @@
+"""Moving events between the journal and the event files, as a change of mode does."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from bicameral.ledger import ids
+from bicameral.ledger.events import Event, Json, encode
+from bicameral.ledger.fold import fold
+from bicameral.ledger.model import Decision
+from bicameral.ledger.storage import backups, contents, erasure, event_files
+from bicameral.ledger.storage.contents import COMMITTED, Contents, Row
+from bicameral.ledger.storage.journal import Publication
+from bicameral.server.workspace.binding import without_private_text
+from bicameral.server.workspace.upkeep import git_facts
+from bicameral.server.workspace.workspace import Workspace
+
+_OWN_FILE = re.compile(rf"{re.escape(event_files.EVENTS_FOLDER)}/[\w@+][\w@.+-]*/[\w-]+\.jsonl", re.ASCII)
+_ABSOLUTE_PATH = re.compile(r"(?:/|~/|[A-Za-z]:[\\/]|\\\\|file://)")
+
+
+class Unpublished(NamedTuple):
+    """What only this machine's journal holds."""
+
+    rows: list[Row]
+    decisions: list[Decision]  # those that the rows are about, retracted ones included
+
+
+def unpublished(workspace: Workspace) -> Unpublished:
+    """Not what was published before, even if it is now on another branch or on none."""
+    local, shared = contents.of_journal(workspace.journal), contents.of_event_files(workspace.root)
+    published = {each for publication in (*local.publications, *shared.publications) for each in publication.event_ids}
+    purged = erasure.Traces(erasure.tombstoned([*local.rows, *shared.rows]))
+    rows = [row for row in local.rows if row.id not in published and not purged.owns(row)]
+    ledger = fold(contents.events_in([*shared.rows, *local.rows]) if rows else [])
+    decisions = {decision.id: decision for row in rows if (decision := ledger.get(row.subject))}
+    return Unpublished(rows, list(decisions.values()))
+
+
+def publish(workspace: Workspace, rows: Sequence[Row]) -> str:
+    """Write these events as one new event file, and return its path."""
+    # A name of its own, so that two people who publish the same events don't conflict.
+    path = event_files.path_for(Event(ids.new_event_id(), "", "", 0, "", workspace.author, "", {}))
+    event_files.check_writable(workspace.root, path)
+    publication = Publication(str(workspace.root), path, [row.id for row in rows])
+    shareable = [_shareable(row, workspace.root) for row in rows]
+    workspace.prepare_local_folder()
+    with workspace.journal.transaction() as connection:
+        if shareable != list(rows):
+            backups.save(workspace.journal, "before-sharing")
+        # Event files are written from the journal, now and if one is ever restored.
+        connection.executemany("UPDATE events SET line = ? WHERE id = ?", [(row.line, row.id) for row in shareable])
+        contents.add_to_journal(connection, Contents(shareable, (), [publication]))
+    workspace.team_store.write_out(publication)
+    return path
+
+
+def only_in_event_files(workspace: Workspace) -> Contents:
+    local, shared = contents.of_journal(workspace.journal), contents.of_event_files(workspace.root)
+    purged = erasure.Traces(erasure.tombstoned([*local.rows, *shared.rows]))
+    known = {row.id for row in local.rows}
+    return shared._replace(rows=[row for row in shared.rows if row.id not in known and not purged.owns(row)])
+
+
+def copy_to_journal(workspace: Workspace) -> int:
+    """So that solo mode shows the team's decisions too. Returns how many events were new."""
+    shared = only_in_event_files(workspace)
+    if shared.rows:
+        workspace.prepare_local_folder()
+        with workspace.journal.transaction() as connection:
+            contents.add_to_journal(connection, shared)
+        backups.save_now(workspace.journal)
+    return len(shared.rows)
+
+
+def deleted_before_commit(workspace: Workspace) -> list[Publication]:
+    """Event files that this work tree was given, and that are now neither here nor anywhere in git."""
+    local, root = contents.of_journal(workspace.journal), str(workspace.root)
+    shared = contents.of_event_files(workspace.root)
+    purged = erasure.Traces(erasure.tombstoned([*local.rows, *shared.rows]))
+    missing = {row.id for row in local.rows if not purged.owns(row)} - {row.id for row in shared.rows}
+    gone = [
+        each._replace(root=root, event_ids=[event_id for event_id in each.event_ids if event_id in missing])
+        for each in local.publications
+        # A root that no longer exists is this repository before it was moved, or a work tree that was removed.
+        if (each.root == root or not os.path.exists(each.root))
+        and _OWN_FILE.fullmatch(each.path)
+        and not os.path.lexists(workspace.root / each.path)
+        and missing.intersection(each.event_ids)
+    ]
+    committed = git_facts.event_files_ever_committed(workspace.checkout) if gone else set()
+    if committed is None and workspace.checkout.git_dir:
+        return []
+    safe = {each.path for each in local.publications if each.root == COMMITTED} | (committed or set())
+    return list({each.path: each for each in gone if each.path not in safe}.values())
+
+
+def note_commits(workspace: Workspace) -> None:
+    """Git forgets an abandoned branch in time, and its events must not then look deleted."""
+    if owed := {each.path for each in workspace.journal.publications(str(workspace.root)) if each.written}:
+        committed = owed.intersection(git_facts.event_files_at_head(workspace.checkout))
+        with workspace.journal.transaction() as connection:
+            connection.executemany(
+                "UPDATE OR REPLACE publications SET root = ? WHERE root = ? AND path = ?",
+                [(COMMITTED, str(workspace.root), path) for path in committed],
+            )
+
+
+def _shareable(row: Row, root: Path) -> Row:
+    if (event := row.event()) is None:
+        return row
+    data = _without_absolute_paths(without_private_text(event.data), root)
+    for name in ("source", "anchor"):
+        if isinstance(data.get(name), dict):
+            data[name] = _without_absolute_paths(data[name], root)
+    return row if data == event.data else row._replace(line=encode(event._replace(data=data)._asdict()))
+
+
+def _without_absolute_paths(fields: Json, root: Path) -> Json:
+    return fields | {name: _relative(fields[name], root) for name in ("ref", "path", "title") if name in fields}
+
+
+def _relative(value: object, root: Path) -> object:
+    """From the root if it is inside, and else just the file's name."""
+    if not isinstance(value, str) or not _ABSOLUTE_PATH.match(value):
+        return value
+    if Path(value).is_relative_to(root):
+        return Path(value).relative_to(root).as_posix()
+    name = re.split(r"[\\/]", value.rstrip("\\/"))[-1]
+    is_title = " " in name and "." not in name and not os.path.exists(value)  # such as "/login rate limits"
+    return value if is_title else name

@@ -1,0 +1,58 @@
+"""Export and import. Events keep their ids, so taking in the same file twice adds nothing."""
+
+from typing import NamedTuple
+
+from bicameral.ledger.storage import backups, contents, erasure
+from bicameral.ledger.storage.contents import Contents
+from bicameral.server.workspace.upkeep import purge, sharing
+from bicameral.server.workspace.workspace import Workspace
+
+
+class Imported(NamedTuple):
+    events: int
+    decisions: int
+    notes: int
+    already_here: int
+    purged: int  # events of decisions that were purged, which stay out
+    event_file: str | None
+
+
+def everything(workspace: Workspace) -> Contents:
+    """The ledger in view, with the local notes. What was purged stays out, wherever it may linger."""
+    workspace.store.read()  # finishes an interrupted write
+    local = contents.of_journal(workspace.journal)
+    ledger = contents.of_event_files(workspace.root) if workspace.mode == "team" else local
+    whole = Contents(ledger.rows, local.notes, (), ledger.problems)
+    return erasure.Traces(erasure.tombstoned(ledger.rows)).removed_from(whole)
+
+
+def take_in(workspace: Workspace, given: Contents) -> Imported:
+    journal, is_team = workspace.journal, workspace.mode == "team"
+    before, local = workspace.store.read(), contents.of_journal(journal)
+    in_view = {row.id for row in (contents.of_event_files(workspace.root) if is_team else local).rows}
+    purged = erasure.tombstoned(given.rows) | erasure.tombstoned(local.rows) | before.purged
+    wanted = erasure.Traces(purged, contents.events_in(given.rows) if purged else ()).removed_from(given)
+    # A backup says which events were published already. If they aren't here, they belong to another branch.
+    published = {each for publication in given.publications for each in publication.event_ids}
+    outbound = [row for row in wanted.rows if is_team and row.id not in in_view and row.id not in published]
+    known = {row.id for row in local.rows} | in_view
+    new = {row.id for row in wanted.rows if row.id not in known} | {row.id for row in outbound}
+    notes = {note[:2] for note in wanted.notes} - {note[:2] for note in local.notes}
+
+    event_file = sharing.publish(workspace, outbound) if outbound else None
+    if new or notes:
+        workspace.prepare_local_folder()
+        rows = [row for row in wanted.rows if row.id in new]
+        with journal.transaction() as connection:
+            contents.add_to_journal(connection, wanted._replace(rows=rows).owed_to(workspace.root))
+        backups.save_now(journal)
+    if arrived := erasure.tombstoned(row for row in wanted.rows if row.id in new):
+        purge.erase(workspace, arrived)
+    return Imported(
+        events=len(new),
+        decisions=len(workspace.store.read().by_id.keys() - before.by_id.keys()),
+        notes=len(notes),
+        already_here=len(wanted.rows) - len(new),
+        purged=len(given.rows) - len(wanted.rows),
+        event_file=event_file,
+    )
