@@ -1,7 +1,3 @@
-local function refresh_marks(_, _, context)
-  require('bicameral.marks').refresh_all(context.client_id)
-end
-
 ---@type vim.lsp.Config
 return {
   cmd = { 'bicameral', 'lsp' },
@@ -19,10 +15,13 @@ return {
     },
   },
   handlers = {
-    ['bicameral/changed'] = refresh_marks,
+    ['bicameral/changed'] = function(_, _, context)
+      require('bicameral.marks').refresh_all(context.client_id)
+      require('bicameral.diff').refresh_all(context.client_id)
+    end,
     ['workspace/codeLens/refresh'] = function(_, _, context)
       require('bicameral.lenses').refresh_built_in(context)
-      refresh_marks(nil, nil, context)
+      require('bicameral.marks').refresh_all(context.client_id)
       return vim.NIL
     end,
   },

@@ -3,9 +3,12 @@ import type { Snapshot } from "./snapshot";
 import { countOf, lookOf, STATUSES } from "./statuses";
 import { count } from "./text";
 
+// To the left of passing messages, which would push it about.
+const PRIORITY = 10;
+
 /** A count of the decisions, or of those that drifted. It is hidden where there are none. */
 export function createStatusBar(snapshot: Snapshot): vscode.Disposable {
-  const item = vscode.window.createStatusBarItem("count", vscode.StatusBarAlignment.Left);
+  const item = vscode.window.createStatusBarItem("count", vscode.StatusBarAlignment.Left, PRIORITY);
   item.name = "Bicameral";
   item.command = "bicameral.decisions.focus";
   const subscription = snapshot.onDidChange(() => {
