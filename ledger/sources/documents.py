@@ -9,20 +9,22 @@ from bicameral.ledger.sources import prose
 from bicameral.ledger.sources.decoding import tidy
 from bicameral.ledger.sources.formats import dialogue
 from bicameral.ledger.sources.labels import Topic, heading_name, topic_of
-from bicameral.ledger.sources.model import Document, Kind, Link, Outline, Passage, Role, Standing, Statement
+from bicameral.ledger.sources.model import Document, Kind, Link, Outline, Passage, Role, Statement
 from bicameral.ledger.sources.scrubbing import scrub, scrub_name
 from bicameral.ledger.sources.statements import adr, header
 from bicameral.ledger.sources.statements.inference import infer_candidates
 from bicameral.ledger.sources.statements.stated import Findings, find_stated
-from bicameral.ledger.sources.statements.status import standing_of
+from bicameral.ledger.sources.statements.status import ENDED, standing_of
 
 _PRD_NAME = re.compile(r"(?<![a-z])(?:[pb]rds?|requirements|(?:product|feature|functional)[ _-]spec\w*)(?![a-z])", re.I)
 _PRD_PART = re.compile(
-    r"(?:non-?)?functional requirements|user stories|acceptance criteria|success (?:metrics|criteria)|problem(?: statement)?"
+    r"(?:non-?)?functional requirements|user stories|acceptance criteria|success (?:metrics|criteria)"
+    r"|problem(?: statement)?"
     r"|(?:non-?)?goals|out of scope|open questions"
 )
 _MEETING = re.compile(
-    r"(?<![a-z])(?:meetings?|minutes|notes|agenda|attend\w+|participants|present|sync|stand-?up|retro\w*|call|action items)(?![a-z])",
+    r"(?<![a-z])(?:meetings?|minutes|notes|agenda|attend\w+|participants|present|sync|stand-?up|retro\w*|call"
+    r"|action items)(?![a-z])",
     re.I,
 )
 _SETUP_PART = re.compile(r"install\w*|usage|getting started|quick ?start|licen[sc]e|contributing")
@@ -113,7 +115,7 @@ def _may_be_heading(passage: Passage) -> bool:
 
 def _findings(outline: Outline, source_type: str) -> Findings:
     status = outline.fields.get("status", "")
-    if source_type == "prd" and standing_of(status) in (Standing.REJECTED, Standing.DEPRECATED, Standing.SUPERSEDED):
+    if source_type == "prd" and standing_of(status) in ENDED:
         outline.warnings.append(f'its status is "{prose.shorten(status, 80)}", so nothing in it is a live decision')
         return Findings()
     findings = find_stated(outline.passages, source_type)

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from bicameral.ledger.sources import archives
 from bicameral.ledger.sources.decoding import decode, digest, parse_json, tidy
@@ -22,7 +23,8 @@ _Files = dict[str, Callable[[], bytes]]
 
 # In a folder, only these are tried. The last few are tried so that they are named as unreadable.
 _SUFFIXES = frozenset(
-    ["", ".md", ".markdown", ".mdx", ".txt", ".text", ".log", ".rst", ".adoc", ".asciidoc", ".vtt", ".srt", ".json", ".html", ".htm", ".docx", ".zip", ".pdf", ".doc", ".rtf"]
+    ["", ".md", ".markdown", ".mdx", ".txt", ".text", ".log", ".rst", ".adoc", ".asciidoc", ".vtt", ".srt", ".json",
+     ".html", ".htm", ".docx", ".zip", ".pdf", ".doc", ".rtf"]
 )  # fmt: skip
 _SKIPPED_FOLDERS = frozenset(["node_modules", "site-packages", "venv", "vendor", "__pycache__", "__MACOSX"])
 _BOILERPLATE = re.compile(r"(?:LICEN[CS]E|COPYING|NOTICE|CHANGELOG|CODE_OF_CONDUCT)\b")
@@ -149,7 +151,7 @@ def _slack_users(files: _Files, export: str) -> dict[str, str]:
     return {}
 
 
-def _json(data: bytes) -> object:
+def _json(data: bytes) -> Any:
     check_size(len(data), MAX_TEXT_BYTES)
     return parse_json(decode(data))
 

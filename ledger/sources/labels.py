@@ -44,39 +44,44 @@ _TOPICS = [
     for topic, pattern in (
         (
             Topic.NOT_DECIDED_HERE,
-            r"(?:.* )?(?:previous|prior|earlier|past|last (?:meeting|call|week)(?:['’]s)?) (?:meeting )?(?:decisions|actions).*"
+            r"(?:.* )?(?:previous|prior|earlier|past|last (?:meeting|call|week)(?:['’]s)?) (?:meeting )?"
+            r"(?:decisions|actions).*"
             r"|.*(?:decisions|actions|action items).* (?:previous|last|prior) (?:meeting|call|week)s?"
-            r"|(?:rejected|considered|other) (?:options|alternatives|proposals|ideas)|(?:alternatives|options) considered",
+            r"|(?:rejected|considered|other) (?:options|alternatives|proposals|ideas)"
+            r"|(?:alternatives|options) considered",
         ),
         (Topic.DECISIONS, _DECISIONS),
         (Topic.DECISIONS_AND_ACTIONS, rf"(?:{_DECISIONS}) ?(?:and|&|/) ?{_ACTIONS}|{_ACTIONS} ?(?:and|&|/) ?decisions"),
         (Topic.CONCLUSION, r"conclusions?(?: ?/ ?resolution)?|consensus|(?:meeting )?outcomes?"),
         (
             Topic.QUESTIONS,
-            r"(?:.{1,30} (?:and|&) )?(?:open|unresolved|outstanding|unanswered|remaining) (?:questions?|decisions|points)"
-            r"(?: (?:and|&|for|/) .{1,30})?|decisions? (?:needed|required|pending|to (?:make|be made))|pending decisions"
+            r"(?:.{1,30} (?:and|&) )?(?:open|unresolved|outstanding|unanswered|remaining) "
+            r"(?:questions?|decisions|points)"
+            r"(?: (?:and|&|for|/) .{1,30})?|decisions? (?:needed|required|pending|to (?:make|be made))"
+            r"|pending decisions"
             r"|to be decided|offene (?:fragen|punkte)|questions ouvertes|preguntas abiertas|открытые вопросы|未決事項",
         ),
         (Topic.ACTIONS, _ACTIONS),
         (
             Topic.REQUIREMENTS,
-            r"(?:[\w/&-]+ ){0,3}(?:requirements|constraints)|business rules|must[- ]haves?|anforderungen|exigences|requisitos",
+            r"(?:[\w/&-]+ ){0,3}(?:requirements|constraints)|business rules|must[- ]haves?|anforderungen"
+            r"|exigences|requisitos",
         ),
         (Topic.ACCEPTANCE, r"acceptance criteria|user stories"),
         (Topic.EXCLUSIONS, r"out[- ]of[- ]scope|non[- ]?goals"),
     )
 ]
 _FIELD_NAMES = """
-abstract acceptance action actions actor agenda agreed answer apologies approach approvers assignee attendance attendees
-author authors background benefits chair chairs conclusion cons consensus consequences consulted context created date
-deadline decided decider deciders decision decisions description details discussion due duration error example
-examples facilitator from fyi goal goals guests id impact important info informed input issue issues item items link links
-location meeting minutes mitigation motivation name next note notes option options others outcome output overview owner
-owners participants present priority problem project proposal proposed pros ps purpose question questions rationale re
-reason recording reference references regrets repo repository requirement requirements resolution resolved result
-reviewers risk risks scope scribe scribenick scribes see slides solution source state status step steps story subject
-subtopic summary tags time tip title tl;dr to todo topic topics transcript trigger type update updated url usage
-version video warning what when where who why datum fecha
+abstract acceptance action actions actor agenda agreed answer apologies approach approvers assignee attendance
+attendees author authors background benefits chair chairs conclusion cons consensus consequences consulted context
+created date datum deadline decided decider deciders decision decisions description details discussion due duration
+error example examples facilitator fecha from fyi goal goals guests id impact important info informed input issue
+issues item items link links location meeting minutes mitigation motivation name next note notes option options others
+outcome output overview owner owners participants present priority problem project proposal proposed pros ps purpose
+question questions rationale re reason recording reference references regrets repo repository requirement requirements
+resolution resolved result reviewers risk risks scope scribe scribenick scribes see slides solution source state
+status step steps story subject subtopic summary tags time tip title tl;dr to todo topic topics transcript trigger
+type update updated url usage version video warning what when where who why
 """
 _FIELD_WORDS = frozenset(_FIELD_NAMES.split())
 _NAME_PARTICLES = frozenset(["al", "bin", "da", "de", "del", "den", "der", "di", "dos", "du", "la", "le", "van", "von"])

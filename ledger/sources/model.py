@@ -127,6 +127,9 @@ class Document:
     def turns(self) -> list[Passage]:
         return [passage for passage in self.passages if passage.speaker]
 
+    def of_kind(self, *kinds: Kind) -> list[Statement]:
+        return [statement for statement in self.statements if statement.kind in kinds]
+
 
 @dataclass(frozen=True, slots=True)
 class Payload:

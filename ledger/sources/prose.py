@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 MAX_TEXT = 600
-MAX_QUOTATION = 2000
+MAX_QUOTATION = 4000
 
 _SENTENCE_END = re.compile(r"[.!?][\"”')]?\s+|[。！？]\s*")
 _ABBREVIATION = re.compile(r"(?:\b(?:e\.g|i\.e|etc|vs|cf|approx|incl|mrs?|dr|fig|eg|ie)|\.\.|^\d+)$", re.IGNORECASE)
@@ -12,19 +12,20 @@ _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+(?:['’][a-z]+)?")
 _URL = re.compile(r"\bhttps?://\S+")
 _CODE_SPAN = re.compile(r"`([^`]{2,120})`")
 _PATH = re.compile(
-    r"(?<![\w./-])(?:[\w.-]+/)*[\w.-]*\w\.(?:py|pyi|[cm]?[jt]sx?|go|rs|java|kt|scala|rb|php|cs|swift|c|h|cc|cpp|hpp|sh|sql"
+    r"(?<![\w./-])(?:[\w.-]+/)*[\w.-]*\w\.(?:py|pyi|[cm]?[jt]sx?|go|rs|java|kt|scala|rb|php|cs|swift|c|h|cc|cpp"
+    r"|hpp|sh|sql"
     r"|ya?ml|json|toml|xml|ini|tf|proto|css|html|vue|lua|exs?)\b"
 )
 _IDENTIFIER = re.compile(r"(?<![\w./-])[A-Za-z_]\w*(?:(?:\.|::)[A-Za-z_]\w*)*(?:\(\))?")
 _CODE_SHAPE = re.compile(r"[^\W_]_[^\W_]|[a-z]{2}[A-Z]|\(\)|::")
 _COMMON_WORDS = """
-a about actually after again all also am an and any anything are as at back basically be because been before being bit
-both but by can can't could course definitely did didn't do does doesn't doing don't done else even for from get go
-goes going gonna good got guess had has have having he her here his how i i'd i'll i'm i've if in into is isn't it
-it'll it's its just kind kinda know let let's like little lot make may maybe me mean might more much must my need no
-not now of oh ok okay on one or other our out over pretty probably quite really right said say see shall she should so
-some something sort still stuff sure than that that'll that's the their them then there there's these they they're
-thing things think this those to too uh um up us very want wanna was way we we'd we'll we're we've well were what when
+a about actually after again agreed all also am an and any anything are as at back basically be because been before
+being bit both but by can can't could course definitely did didn't do does doesn't doing don't done else even for from
+get go goes going gonna good got guess had has have having he her here his how i i'd i'll i'm i've if in into is isn't
+it it'll it's its just kind kinda know let let's like little lot make may maybe me mean might more much must my need
+no not now of oh ok okay on one or other our out over pretty probably quite really right said say see shall she should
+so some something sort still stuff sure than that that'll that's the their them then there there's these they they're
+thing things think this those to too uh um up us very wanna want was way we we'd we'll we're we've well were what when
 where whether which who why will with won't would yeah yep yes you you'll you're you've your
 """
 COMMON_WORDS = frozenset(_COMMON_WORDS.split())

@@ -9,7 +9,8 @@ from bicameral.ledger.sources.model import Outline, Passage, Place, Role
 _STAMP = r"\[?(?:(?P<date>\d{4}-\d\d-\d\d)[T ])?(?P<time>\d\d?:\d\d(?::\d\d)?)(?:\.\d+)?Z?\]?"
 _IRC = re.compile(rf"(?:{_STAMP}\s+)?<[@+ ]?(?P<name>[^\s<>/!][^<>=]{{0,40}})>\s+(?P<text>.*)")
 _ZOOM = re.compile(
-    rf"{_STAMP}(?:\t ?| (?=From ))(?:From +)?(?P<name>[^\t:]{{1,80}}?)(?: +[Tt]o +[^:]{{1,80}})? ?:(?:\s+|$)(?P<text>.*)"
+    rf"{_STAMP}(?:\t ?| (?=From ))(?:From +)?(?P<name>[^\t:]{{1,80}}?)(?: +[Tt]o +[^:]{{1,80}})? ?:"
+    rf"(?:\s+|$)(?P<text>.*)"
 )
 _NOISE = re.compile(r"Reacted to [\"“]|Removed an? \S+ reaction|(?:present|regrets|scribe|q)[+?-]|ack \S+$|s/.*/")
 _BOTS = re.compile(r"zakim|rrsagent|trackbot|zodbot|\w*meetbot|openstack|opendevmeet", re.IGNORECASE)

@@ -31,7 +31,8 @@ _PREFIXES = [
 ]
 _NOISE = re.compile(
     r"\d+ repl(?:y|ies)\b.{0,60}|Last reply .{0,40}|View thread|Transcribed by \S+|Transcription ended after .*"
-    r"|This editable transcript was computer generated.*|Chat with meeting transcript: .*|.{1,60} (?:started|stopped) transcription"
+    r"|This editable transcript was computer generated.*|Chat with meeting transcript: .*"
+    r"|.{1,60} (?:started|stopped) transcription"
 )
 
 

@@ -16,7 +16,8 @@ from bicameral.ledger.sources.statements.status import lists_every_status, stand
 ONLY_RECORD = "adr"
 
 _DECISION = re.compile(
-    r"(?:the |proposed |final )?decisions?(?: outcome| made|\(s\)| (?:and|&) \w+)?|entscheidung|décision|decisi[óo]ne?|decisão"
+    r"(?:the |proposed |final )?decisions?(?: outcome| made|\(s\)| (?:and|&) \w+)?|entscheidung|décision"
+    r"|decisi[óo]ne?|decisão"
     r"|решение|決定|决定|决策"
 )
 _NEARLY_DECISION = re.compile(
@@ -30,7 +31,8 @@ _OTHER_PARTS = re.compile(
 _ADR_NAME = re.compile(r"(?<![a-z])(?:adrs?|decisions|decision[ _-]records?)(?![a-z])", re.IGNORECASE)
 _NOT_A_RECORD = re.compile(r"\b(?:meeting|minutes|prd|product requirements|sync|stand-?up|retro)\b", re.IGNORECASE)
 _TITLE_NUMBER = re.compile(
-    r"^(?:\[?(?:ADR|Decision(?: record)?)[ _#-]*\d*\]?\s*[:.–—-]\s*|ADR[ _#-]*\d+ |\d+\s*[.:–—-]\s+|\d+ )?(?:\[[A-Z]+-\d+\] )?",
+    r"^(?:\[?(?:ADR|Decision(?: record)?)[ _#-]*\d*\]?\s*[:.–—-]\s*|ADR[ _#-]*\d+ |\d+\s*[.:–—-]\s+|\d+ )?"
+    r"(?:\[[A-Z]+-\d+\] )?",
     re.I,
 )
 _PLACEHOLDER = re.compile(
@@ -46,8 +48,10 @@ _CHOSEN = re.compile(
 )
 _OPTION = re.compile(r"\b(?:option|alternative) #?(?:\d+|[A-Z])\b", re.IGNORECASE)
 _DECISIVE = re.compile(
-    r"\b(?:we(?:['’]ll| will| shall| should| have decided| decided?| chose| choose| adopt| use| introduce| propose| are going)"
-    r"|it was decided|must)\b|^(?:add|adopt|create|deprecate|disable|enable|implement|introduce|provide|rely|remove|replace|use)\b",
+    r"\b(?:we(?:['’]ll| will| shall| should| have decided| decided?| chose| choose| adopt| use| introduce"
+    r"| propose| are going)"
+    r"|it was decided|must)\b|^(?:add|adopt|create|deprecate|disable|enable|implement|introduce|provide|rely"
+    r"|remove|replace|use)\b",
     re.IGNORECASE,
 )
 _LEANS_BACK = re.compile(r"(?i)^(?:it|this|that|these|they|similarly|also|however|for each|then)\b")

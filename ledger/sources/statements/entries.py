@@ -21,7 +21,8 @@ class Entry(NamedTuple):
 
 
 _OWN_ID = re.compile(
-    r"[`\[(]?(?P<id>[A-Z]{1,6}(?:-[A-Z]{1,8})?-?\d{1,5}(?:\.\d+)*[a-z]?)(?:[`\])]?(?: \([^()]{1,30}\))?(?:[:.]| [-–—])|[`\])]|(?<=-\d)|(?<=-\d\d)|(?<=-\d\d\d))\s+"
+    r"[`\[(]?(?P<id>[A-Z]{1,6}(?:-[A-Z]{1,8})?-?\d{1,5}(?:\.\d+)*[a-z]?)(?:[`\])]?(?: \([^()]{1,30}\))?"
+    r"(?:[:.]| [-–—])|[`\])]|(?<=-\d)|(?<=-\d\d)|(?<=-\d\d\d))\s+"
 )
 _TEXT_COLUMNS = (
     "decision",
@@ -40,20 +41,24 @@ _TEXT_COLUMNS = (
 )
 _NOT_TEXT_COLUMN = re.compile(r"\b(?:id|no|number|date|type|status|maker|owner)s?\b|#")
 _ANSWER = re.compile(
-    r"(?:^|\s)(?:[-–—→(]+ ?)?(?:(?:resolved|answered|answer|decided|decision|resolution|(?-i:A))(?: \([^()]*\))?(?::| [-–—]) ?)(?P<answer>.+)",
+    r"(?:^|\s)(?:[-–—→(]+ ?)?(?:(?:resolved|answered|answer|decided|decision|resolution|(?-i:A))(?: \([^()]*\))?"
+    r"(?::| [-–—]) ?)(?P<answer>.+)",
     re.I,
 )
 _CLOSED = re.compile(
-    r"^\[x\] |^✅ ?|[\[(](?:resolved|answered|closed)[\])]|^(?:resolved|answered)\b:?|(?:[-–—] |✅ ?)resolved\.?$|\b(?-i:RESOLVED)\b",
+    r"^\[x\] |^✅ ?|[\[(](?:resolved|answered|closed)[\])]|^(?:resolved|answered)\b:?|(?:[-–—] |✅ ?)resolved\.?$"
+    r"|\b(?-i:RESOLVED)\b",
     re.I,
 )
 _ASIDES = re.compile(
-    r"(?<=[.;]) (?:Verification|Rationale|Imposing source|Source|Covers|Status|Priority|Owner|Acceptance(?: criteria)?): "
+    r"(?<=[.;]) (?:Verification|Rationale|Imposing source|Source|Covers|Status|Priority|Owner"
+    r"|Acceptance(?: criteria)?): "
 )
 _EMPTY = re.compile(
     r"(?:none|n/?a|tb[dac]|todo|nothing|pending|not yet|see (?:above|below)|to be (?:decided|determined|confirmed))"
     r"(?: (?:yet|today|so far|recorded|made|noted|reached|at this time|this (?:week|time|meeting)))*"
-    r"|(?:there (?:were|are|was) )?no (?:\w+ ){0,2}(?:decisions?|questions|resolutions?|action items|conclusion)\b.{0,50}"
+    r"|(?:there (?:were|are|was) )?no (?:\w+ ){0,2}(?:decisions?|questions|resolutions?|action items"
+    r"|conclusion)\b.{0,50}"
     r"|[\[{<].*[\]}>]|https?://\S+",
     re.IGNORECASE,
 )
@@ -149,7 +154,9 @@ def _row(row: Passage) -> Entry:
 
 
 _DETAIL = re.compile(
-    r"actors?|trigger|(?:expected )?outcome|rationale|reason(?:ing)?|why|context|impact|owner|date|status|priority|notes?|source"
-    r"|verification|acceptance(?: criteria)?|alternatives?(?: considered)?|trade-?offs?|pros|cons|(?:product )?goals?|examples?",
+    r"actors?|trigger|(?:expected )?outcome|rationale|reason(?:ing)?|why|context|impact|owner|date|status"
+    r"|priority|notes?|source"
+    r"|verification|acceptance(?: criteria)?|alternatives?(?: considered)?|trade-?offs?|pros|cons"
+    r"|(?:product )?goals?|examples?",
     re.IGNORECASE,
 )

@@ -10,7 +10,7 @@ from bicameral.ledger.sources.model import Kind, Passage, Place, Role, Statement
 from bicameral.ledger.sources.statements.markers import marker_in
 
 # A sentence needs the first score to be offered. Past the first few, it needs the second.
-_OFFERED, _CLEAR = 2.2, 4.0
+_OFFERED, _CLEAR = 2.3, 4.0
 _MAX_UNCLEAR = 20
 _REPLIES_HEARD = 4
 _LOOK_BACK = 12
@@ -20,22 +20,31 @@ _CUES = [
     for weight, pattern in (
         (
             3.5,
-            r"\b(?:we|team|group|everyone|it was)(?:'ve|'re| have| has| had| all| also| just| already| are)* (?:decided|agreed|settled|chose|opted)\b"
-            r"|^(?:decided|agreed|agreement|resolved) (?:to|that|on)\b|\b(?:decision|consensus|agreement|verdict|final call)(?: here)?(?: is| was|:)"
-            r"|\b(?:let's|we'll|we will|we're|we are)(?: just| going to| gonna)? (?:go(?:ing)? (?:with|for|ahead with)|stick(?:ing)? (?:with|to)|standardi[sz]e|settle)\b"
-            r"|\b(?:from now on|we're aligned|we are committing|the (?:rule|policy) is)\b|^(?:agreed|decided|settled)[,:.] ",
+            r"\b(?:we|team|group|everyone|it was)(?:'ve|'re| have| has| had| all| also| just| already| are)* "
+            r"(?:decided|agreed|settled|chose|opted)\b"
+            r"|^(?:decided|agreed|agreement|resolved) (?:to|that|on)\b"
+            r"|\b(?:decision|consensus|agreement|verdict|final call)(?: here)?(?: is| was|:)"
+            r"|\b(?:let's|we'll|we will|we're|we are)(?: just| going to| gonna)? "
+            r"(?:go(?:ing)? (?:with|for|ahead with)|stick(?:ing)? (?:with|to)|standardi[sz]e|settle)\b"
+            r"|\b(?:from now on|we're aligned|we are committing|the (?:rule|policy) is)\b"
+            r"|^(?:agreed|decided|settled)[,:.] ",
         ),
         (
             2.2,
-            r"\b(?:let's|we'll|we will|we won't|we shall|we(?:'re| are)(?: not)?(?: going to| gonna)?)(?: just| not| also| only| always| never| definitely)?"
-            r" (?:us(?:e|ing)|keep|drop|switch|mov(?:e|ing)|mak(?:e|ing)|add|remov|set|cap|limit|lock|requir|stor|ship|support|allow|adopt|migrat"
-            r"|replac|renam|disabl|enabl|block|reject|retry|cach|expir|default|deprecat|includ|omit|skip|stop|build|return|enforc|round|charg|encrypt)"
+            r"\b(?:let's|we'll|we will|we won't|we shall|we(?:'re| are)(?: not)?(?: going to| gonna)?"
+            r"|(?:^|so,? |then,? )we)(?: just| not| also| only| always| never| definitely)?"
+            r" (?:us(?:e|ing)|keep|drop|switch|mov(?:e|ing)|mak(?:e|ing)|add|remov|set|cap|limit|lock|requir|stor"
+            r"|ship|support|allow|adopt|migrat"
+            r"|replac|renam|disabl|enabl|block|reject|retry|cach|expir|default|deprecat|includ|omit|skip|stop"
+            r"|build|return|enforc|round|charg|encrypt)"
             r"|\b(?:must|the plan is|going forward,? we)\b|^propos(?:al|ed)\b",
         ),
         (
             1.4,
-            r"\b(?:let's|we(?:'ll| will| won't| should(?:n't)?| shall| need| have to| want| don't (?:want|need)| can't|'re (?:not )?(?:going|gonna))"
-            r"|should(?:n't)? (?:be|have|only|never|always|not)|(?:has|have|needs?) to be|will (?:be|have|not|only)|won't be|(?:gonna|going to) (?:be|have)"
+            r"\b(?:let's|we(?:'ll| will| won't| should(?:n't)?| shall| need| have to| want| don't (?:want|need)"
+            r"| can't|'re (?:not )?(?:going|gonna))"
+            r"|should(?:n't)? (?:be|have|only|never|always|not)|(?:has|have|needs?) to be"
+            r"|will (?:be|have|not|only)|won't be|(?:gonna|going to) (?:be|have)"
             r"|i (?:propose|suggest|vote|recommend)|go (?:with|for))\b",
         ),
     )
@@ -45,44 +54,54 @@ _ADJUSTMENTS = [
     for weight, pattern in (
         (
             0.5,
-            r"\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|fifteen|twenty|thirty|fifty|sixty|ninety|hundred)\b",
+            r"\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|fifteen|twenty|thirty|fifty|sixty"
+            r"|ninety|hundred)\b",
         ),
         (
             0.5,
-            r"\b(?:instead of|rather than|only|never|always|at (?:most|least)|no (?:more|longer)|by default|definitely|in favou?r of)\b",
+            r"\b(?:instead of|rather than|only|never|always|at (?:most|least)|no (?:more|longer)|by default"
+            r"|definitely|in favou?r of)\b",
         ),
         (0.4, r"`|\w_\w"),
         (0.3, r"^(?:(?:okay|ok|alright|right|um|uh),? )*so\b"),
-        (-0.8, r"\b(?:maybe|perhaps|might|could|probably|i guess|wonder|not sure|don't know|whether|hopefully)\b"),
+        (-0.6, r"\b(?:maybe|perhaps|might|could|probably|i guess|wonder|not sure|don't know|whether|hopefully)\b"),
         (-0.5, r"\b(?:if|would|you)\b"),
         (
             -2.5,
-            r"\b(?:haven't|not yet|never|didn't|before we|until we|once we|if we|have we)(?: \w+)? (?:decided?|agreed?)\b|\b(?:to|can|should|'ll|will) (?:decide|discuss)\b|\bno (?:decision|consensus|agreement)\b",
+            r"\b(?:haven't|not yet|never|didn't|before we|until we|once we|if we|have we)(?: \w+)? "
+            r"(?:decided?|agreed?)\b|\b(?:to|can|should|'ll|will) (?:decide|discuss)\b"
+            r"|\bno (?:decision|consensus|agreement)\b",
         ),
         (
             -2.0,
-            r"\b(?:meeting|agenda|slides?|presentations?|my screen|lunch|coffee|get started|move on|moving on|wrap (?:it )?up|talk(?:ing)? about"
-            r"|(?:next|this|the) (?:call|topic|item)|take (?:a look|a break|it offline|this offline)|let's (?:see|start|begin|wait|look|hear|talk|get)"
+            r"\b(?:meeting|agenda|slides?|presentations?|my screen|lunch|coffee|get started|move on|moving on"
+            r"|wrap (?:it )?up|talk(?:ing)? about"
+            r"|(?:next|this|the) (?:call|topic|item)|take (?:a look|a break|it offline|this offline)"
+            r"|let's (?:see|start|begin|wait|look|hear|talk|get)"
             r"|we'll see|thank|welcome|circle back|follow up|come back to|introduc\w+ (?:our|your|my)sel\w+)",
         ),
     )
 ]
 _ASSENT = re.compile(
-    r"^\W*(?:(?:ok(?:ay)?|yes|yeah|yep|great|cool|alright|right|so)\W+)*(?:\+1|👍|agreed?|i agree|sounds (?:good|great|right)|works for me|lgtm|sgtm"
+    r"^\W*(?:(?:ok(?:ay)?|yes|yeah|yep|great|cool|alright|right|so)\W+)*"
+    r"(?:\+1|👍|agreed?|i agree|sounds (?:good|great|right)|works for me|lgtm|sgtm"
     r"|makes sense|good (?:idea|call)|fine (?:by|with) me|deal|exactly|absolutely|no objections?|done)(?!\w)"
 )
 _DISSENT = re.compile(r"^\W*(?:-1|no\b(?! objection)|nope|i disagree|i don't (?:think|agree)|i'd rather|let's not)")
 _APPROVAL = re.compile(
-    r"\b(?:(?:this|that|it)(?:'s| is| feels| seems| sounds)(?: \w+)? (?:approved|decided|settled|agreed|a go)|let's do (?:it|that|this)"
+    r"\b(?:(?:this|that|it)(?:'s| is| feels| seems| sounds)(?: \w+)? (?:approved|decided|settled|agreed|a go)"
+    r"|let's do (?:it|that|this)"
     r"|(?:let's|we'll) go (?:with|for) (?:it|that|this)|ship it|go for it|go ahead with (?:it|that|this))\b|^approved\b"
 )
 _SUGGESTION = re.compile(
-    r"\b(?:should|shall|can|could) we\b|\b(?:how|what) about\b|\bwe could\b|\bwhat if\b|\bi(?:'d| would) like to\b|\bwhy (?:not|don't we)\b"
+    r"\b(?:should|shall|can|could) we\b|\b(?:how|what) about\b|\bwe could\b|\bwhat if\b"
+    r"|\bi(?:'d| would) like to\b|\bwhy (?:not|don't we)\b"
 )
 _FILLER = re.compile(r"(?:, )?\b(?:u+m+|u+h+|erm|mm+(?:-hmm)?|hmm+)\b,?|\b(?:you know|i mean),|, like,", re.IGNORECASE)
 _STUTTER = re.compile(r"\b([a-z']+)(?:,? \1\b)+", re.IGNORECASE)
 _LEAD_IN = re.compile(
-    r"(?:(?:ok(?:ay)?|so|and|but|well|yeah|yes|right|alright|then|now|also|anyway|great|cool|good|fine|basically|actually|agreed|decided"
+    r"(?:(?:ok(?:ay)?|so|and|but|well|yeah|yes|right|alright|then|now|also|anyway|great|cool|good|fine|basically"
+    r"|actually|agreed|decided"
     r"|i think(?: that)?)[,.:]? +)+(?!to |on |that )",
     re.IGNORECASE,
 )
@@ -92,6 +111,7 @@ _LEAD_IN = re.compile(
 class _Sentence:
     text: str
     folded: str
+    words: set[str]
     passage: Passage
     place: Place
     subject: str | None
@@ -124,21 +144,24 @@ def _sentences(passages: list[tuple[Passage, str | None]]) -> Iterator[_Sentence
         if passage.role is not Role.ROW:
             for offset, text in prose.sentences(passage.text):
                 folded = " ".join(_FILLER.sub("", text[:1000]).casefold().replace("’", "'").split())
-                yield _Sentence(text, folded, passage, passage.place_at(offset), subject)
+                yield _Sentence(text, folded, prose.content_words(folded), passage, passage.place_at(offset), subject)
 
 
 def _judge(sentences: list[_Sentence], index: int) -> tuple[float, _Sentence, list[_Sentence]] | None:
     """A score, the sentence that holds the decision, and the sentences to quote."""
     sentence = sentences[index]
-    words = len(prose.content_words(sentence.folded))
+    words = len(sentence.words)
     if words < 4 and _APPROVAL.search(sentence.folded) and not sentence.folded.endswith("?"):
         proposal = _proposal_before(sentences, index)
         return (3.0 + _wording(proposal.folded), proposal, [proposal, sentence]) if proposal else None
     cue = _cue(sentence.folded)
     is_asked = sentence.folded.endswith("?")
-    if words < (2 if cue > 2 else 3) or not (cue or _SUGGESTION.search(sentence.folded)):
+    if words < (2 if cue > 2 else 3):
         return None
     support = _support(sentences, index)
+    if not (cue or _SUGGESTION.search(sentence.folded) or support > sentence.passage.votes):
+        return None
+    support += min(_echoes(sentences, index), 3) * 0.2
     score = (
         max(cue, 0.6)
         + _wording(sentence.folded)
@@ -167,7 +190,19 @@ def _support(sentences: list[_Sentence], index: int) -> float:
         if each.passage.speaker != passage.speaker and each.passage.thread == passage.thread
     ]
     assents = passage.votes + sum(bool(_ASSENT.match(reply)) for reply in replies)
-    return min(assents, 2) * 0.7 - 0.9 * any(_DISSENT.match(reply) for reply in replies[:2])
+    is_last_word = index + 1 == len(sentences) or sentences[index + 1].passage is not passage
+    is_seconded = is_last_word and any(_ASSENT.match(reply) for reply in replies[:1])
+    return min(assents, 2) * 0.5 + 0.7 * is_seconded - 0.9 * any(_DISSENT.match(reply) for reply in replies[:2])
+
+
+def _echoes(sentences: list[_Sentence], index: int) -> int:
+    """How many of its words the others use nearby. What one person alone talks of is seldom a decision."""
+    sentence = sentences[index]
+    nearby = sentences[max(0, index - _LOOK_BACK) : index + _LOOK_BACK]
+    return len(
+        sentence.words
+        & set().union(*(each.words for each in nearby if each.passage.speaker != sentence.passage.speaker))
+    )
 
 
 def _proposal_before(sentences: list[_Sentence], index: int) -> _Sentence | None:
@@ -176,7 +211,7 @@ def _proposal_before(sentences: list[_Sentence], index: int) -> _Sentence | None
     earlier = [
         each
         for each in reversed(sentences[max(0, index - _LOOK_BACK) : index])
-        if each.passage.thread == thread and len(prose.content_words(each.folded)) >= 3
+        if each.passage.thread == thread and len(each.words) >= 3
     ]
     return next(
         (each for each in earlier if _cue(each.folded) or _SUGGESTION.search(each.folded)), next(iter(earlier), None)

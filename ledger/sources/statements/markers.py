@@ -23,7 +23,8 @@ class Marker(NamedTuple):
 
 _WORDS = {
     Says.PROPOSAL: r"(?:proposed|draft|tentative|possible) (?:resolution|decision)|proposal|proposed|straw ?poll",
-    Says.DECISION: r"(?:final |key |team )?decision(?: item| made)?|decided|resolution|resolved|agreed|consensus|conclusion"
+    Says.DECISION: r"(?:final |key |team )?decision(?: item| made)?|decided|resolution|resolved|agreed|consensus"
+    r"|conclusion"
     r"|entscheidung|beschluss|décision|decisión|decisão|решение|решили|決定(?:事項)?|决定|결정",
     Says.QUESTION: r"open question|unresolved|decision needed|to be decided",
     Says.ACTION: r"action(?: item)?|todo|(?-i:AI)",

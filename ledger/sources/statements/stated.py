@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from bicameral.ledger.sources import prose
 from bicameral.ledger.sources.dates import find_date
 from bicameral.ledger.sources.labels import Topic, heading_name, is_name, split_label
-from bicameral.ledger.sources.model import ActionItem, Kind, Passage, Role, Standing, Statement
+from bicameral.ledger.sources.model import ActionItem, Kind, Passage, Role, Statement
 from bicameral.ledger.sources.statements.entries import (
     Entry,
     entry_of,
@@ -18,14 +18,15 @@ from bicameral.ledger.sources.statements.entries import (
 )
 from bicameral.ledger.sources.statements.markers import Marker, Says, marker_in
 from bicameral.ledger.sources.statements.sections import Section, sections_of
-from bicameral.ledger.sources.statements.status import standing_of
+from bicameral.ledger.sources.statements.status import ENDED, standing_of
 
 _EXCLUSION_SCORE = 0.5
 _ASSIGNMENT = re.compile(r"@?(?P<owner>[A-Z][\w.-]*(?:[ /][A-Z][\w.-]*)?) to [a-z]")
 _CREDIT = re.compile(r"\s\((?P<name>[^()]{3,40})\)$")
 _FAULT = re.compile(r"(?i)(?:symptoms?|(?:root )?cause|error|troubleshooting|known issues|incident)\b")
 _PLAIN_HEADING = re.compile(
-    r"(?:full |meeting |discussion |speaker's )?(?:notes|minutes|transcript|summary\b.*|agenda\b.*|discussion|overview|details)"
+    r"(?:full |meeting |discussion |speaker's )?(?:notes|minutes|transcript|summary\b.*|agenda\b.*|discussion"
+    r"|overview|details)"
     r"|attendees|attendance|participants|solution(?: overview)?|scope|dependencies",
     re.IGNORECASE,
 )
@@ -213,7 +214,7 @@ class _Reader:
         elif context.topic is Topic.EXCLUSIONS:
             self._add(Kind.CANDIDATE, entry._replace(text=f"Out of scope: {entry.text}"), passage, context)
         elif context.topic is not Topic.QUESTIONS:
-            is_live = standing_of(entry.status) not in (Standing.REJECTED, Standing.DEPRECATED, Standing.SUPERSEDED)
+            is_live = standing_of(entry.status) not in ENDED
             marker = marker_in(entry.text)
             if is_live and not (marker and marker.says is Says.PROPOSAL):
                 self._add(Kind.QUESTION if entry.text.endswith("?") else Kind.DECISION, entry, passage, context)

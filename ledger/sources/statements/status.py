@@ -13,8 +13,11 @@ class Succession(NamedTuple):
     is_partly_superseded: bool
 
 
+ENDED = (Standing.SUPERSEDED, Standing.DEPRECATED, Standing.REJECTED)
+
 _WORDS = {
-    Standing.PROPOSED: r"not (?:yet )?(?:accepted|approved|decided)|(?:awaiting|to be|needs?) \w+|proposed|proposal|draft"
+    Standing.PROPOSED: r"not (?:yet )?(?:accepted|approved|decided)|(?:awaiting|to be|needs?) \w+|proposed"
+    r"|proposal|draft"
     r"|pending|provisional|on hold|(?:in|under) (?:review|discussion|progress)|open|wip|rfc|deferred|postponed"
     r"|vorgeschlagen|proposée?|propuest[ao]|предложено|提案",
     Standing.STATED: r"not[ -](?:yet )?implemented",
@@ -29,11 +32,14 @@ _STATUS_WORD = re.compile(
     "|".join(rf"\b(?P<{standing.name}>{pattern})\b" for standing, pattern in _WORDS.items()), re.IGNORECASE
 )
 _RELATION = re.compile(
-    r"\b(?:(?P<by>(?:super[sc]ee?ded|overridden|replaced|obsoleted|deprecated)[^.;]{0,30}?[ _-](?:by|with|in favou?r of))"
+    r"\b(?:(?P<by>(?:super[sc]ee?ded|overridden|replaced|obsoleted|deprecated)[^.;]{0,30}?[ _-]"
+    r"(?:by|with|in favou?r of))"
     r"|(?P<of>super[sc]ee?des|overrides|replaces|obsoletes|deprecates)"
-    r"|amend\w+|complement\w+|complete[sd]|relate[sd]|see also|extend\w+|refine[sd]|clarifie[sd]|depends|because|which)\b:?",
+    r"|amend\w+|complement\w+|complete[sd]|relate[sd]|see also|extend\w+|refine[sd]|clarifie[sd]|depends|because"
+    r"|which)\b:?",
     re.IGNORECASE,
 )
+_STARTS_CLAUSE = re.compile(r"(?:[.;,(>→\n\d]|then|now|later)\W*$")
 _PARTLY = re.compile(r"\b(?:partial(?:ly)?|partly|in part|parts? of|portions? of|sections? \S+ of)\b", re.IGNORECASE)
 _UNREAL = re.compile(r"\b(?:not|never|may|might|could|would|will|if|when|once|until|to be)\b", re.IGNORECASE)
 _ABOUT_ITSELF = re.compile(
@@ -54,9 +60,9 @@ def standing_of(status: str) -> Standing:
         before, after = status[: word.start()][-40:], status[word.end() :][:20]
         if found is Standing.SUPERSEDED and (_PARTLY.search(before) or _PARTLY.match(after.lstrip(" ("))):
             standing = standing or Standing.ACCEPTED
-        elif standing is None or (
-            _is_end_of(standing, found) and re.search(r"(?:[.;,(>→\n\d]|then|now|later)\W*$", before)
-        ):
+        elif standing is Standing.PROPOSED and re.fullmatch(r"(?i)accepted|approved", word[0]):
+            standing = found if _STARTS_CLAUSE.search(before) else standing
+        elif standing is None or (_is_end_of(standing, found) and _STARTS_CLAUSE.search(before)):
             standing = found
     return standing or Standing.STATED
 
@@ -97,9 +103,7 @@ def succession_in(status: list[Passage], body: list[Passage]) -> Succession:
 
 
 def _is_end_of(standing: Standing, later: Standing) -> bool:
-    return (
-        later in (Standing.SUPERSEDED, Standing.DEPRECATED, Standing.REJECTED) and standing is not Standing.SUPERSEDED
-    )
+    return standing is not Standing.SUPERSEDED and later in ENDED
 
 
 def _references(tail: str, sentence_length: int, links: tuple[Link, ...]) -> list[str]:

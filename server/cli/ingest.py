@@ -1,0 +1,121 @@
+"""`bicameral ingest`."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from bicameral.server.cli.options import json_option, with_workspace
+from bicameral.server.cli.terminal import complain, counted, dim, plain, print_json, say, styled
+from bicameral.server.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from bicameral.server.workspace.ingesting import Ingested
+
+CANDIDATES_SHOWN = 5
+
+
+@click.command()
+@click.argument(
+    "paths", nargs=-1, required=True, metavar="PATH... | -", type=click.Path(allow_dash=True, readable=False)
+)
+@click.option("--dry-run", is_flag=True, help="Show what would be recorded, and record nothing.")
+@click.option("--model", is_flag=True, help="Also ask the OpenAI-compatible endpoint that you configured.")
+@click.option("--title", default="", help="What to call a source on standard input.")
+@json_option
+@with_workspace
+def ingest(workspace: Workspace, paths: tuple[str, ...], dry_run: bool, model: bool, title: str, as_json: bool) -> None:
+    """Read transcripts, notes, ADRs, PRDs, Slack or a JSON payload.
+
+    What a source states outright is recorded. What talk only implies becomes a candidate, for `bicameral review`.
+    Reading a source again adds nothing. Exits 1 if nothing was found.
+    """
+    from bicameral.ledger.sources.limits import MAX_FILE_BYTES, MEGABYTE
+    from bicameral.server.workspace import ingesting
+
+    if "-" in paths and len(paths) > 1:
+        raise click.UsageError("Give either paths or -, not both.")
+    if title and "-" not in paths:
+        raise click.UsageError("--title is for standard input. A file is known by its path.")
+    options = ingesting.Options(dry_run)
+    if model:
+        from bicameral.server.workspace.model_extraction import configured_endpoint, extract
+
+        options = options._replace(extract=partial(extract, configured_endpoint()))
+    data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1) if "-" in paths else None
+    if data and len(data) > MAX_FILE_BYTES:
+        raise click.UsageError(f"Standard input is over the limit of {MAX_FILE_BYTES // MEGABYTE} MB. Split it.")
+    with _progress() as progress:
+        options = options._replace(progress=progress)
+        if data is None:
+            result = ingesting.ingest_paths(workspace, [_locate(workspace, path) for path in paths], options)
+        else:
+            result = ingesting.ingest_bytes(workspace, data, title, options)
+    if as_json:
+        print_json(result.to_json())
+    else:
+        _print_findings(result)
+        for warning in result.warnings:
+            complain("warning", warning)
+        if not result.found_nothing:
+            say(_summary(result) + (" This was a dry run: nothing was stored." if dry_run else _next_step(result)))
+    named = {_locate(workspace, path).resolve() for path in paths}
+    if result.found_nothing or any(workspace.root / each.path in named for each in result.unreadable):
+        sys.exit(1)
+
+
+def _locate(workspace: Workspace, typed: str) -> Path:
+    """From the working folder, or else from the root. With `--repo`, the repository's own file comes first."""
+    here, in_repository = Path(typed).absolute(), workspace.root / typed
+    is_inside = Path.cwd().resolve().is_relative_to(workspace.root)
+    choices = (here, in_repository) if is_inside else (in_repository, here)
+    return next((path for path in choices if path.exists()), choices[0])
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[str], None] | None]:
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import Progress, SpinnerColumn, TextColumn
+
+    label = TextColumn("Source {task.completed:,.0f}: {task.description}", markup=False)
+    with Progress(SpinnerColumn(), label, console=Console(stderr=True), transient=True) as display:
+        task = display.add_task("", total=None)
+        yield lambda name: display.update(task, advance=1, description=plain(name))
+
+
+def _print_findings(result: "Ingested") -> None:
+    for report in result.reports:
+        decision, outcome = report.decision, result.outcomes[report.decision.id]
+        if outcome != "unchanged":
+            marks = {
+                "question": decision.is_open_question,
+                "superseded": decision.superseded,
+                "ratified": decision.signoff,
+            }
+            remark = next((f"  {dim(f'({mark})')}" for mark, applies in marks.items() if applies), "")
+            label = styled(outcome, "green" if outcome == "added" else "yellow") + " " * (10 - len(outcome))
+            say(f"{label} {dim(decision.id)}  {plain(decision.text)}{remark}")
+    for candidate in result.candidates[:CANDIDATES_SHOWN]:
+        say(f"{styled('candidate', 'cyan')}  {dim(candidate.id)}  {plain(candidate.text)}")
+    if len(result.candidates) > CANDIDATES_SHOWN:
+        say(dim(f"and {counted(len(result.candidates) - CANDIDATES_SHOWN, 'more candidate')}"))
+
+
+def _summary(result: "Ingested") -> str:
+    parts = [
+        f"{count:,} {outcome}" for outcome in ("added", "amended", "unchanged") if (count := result.count(outcome))
+    ]
+    parts += [counted(len(result.candidates), "candidate")] * bool(result.candidates)
+    return f"Read {counted(result.sources, 'source')}: {', '.join(parts) or 'nothing to record'}."
+
+
+def _next_step(result: "Ingested") -> str:
+    awaits_review = result.candidates or any(report.status in ("ungrounded", "pending") for report in result.reports)
+    return " Next: `bicameral review`." if awaits_review else ""

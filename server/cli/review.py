@@ -1,0 +1,88 @@
+"""`bicameral review`."""
+
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from bicameral.server.cli.decisions import INDENT, print_brief
+from bicameral.server.cli.options import json_option, warn_of_problems, with_workspace
+from bicameral.server.cli.terminal import counted, dim, plain, print_json, say, status_word, styled
+from bicameral.server.workspace import evidence
+from bicameral.server.workspace.as_json import decision_json
+from bicameral.server.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from bicameral.server.workspace.reviewing import Queue
+
+
+@click.command()
+@click.option(
+    "--accept", "accepted", multiple=True, metavar="CANDIDATE", help="Record this candidate, and ask nothing."
+)
+@click.option("--as", "wording", default="", metavar="TEXT", help="With one --accept: record it in these words.")
+@click.option("--dismiss", "dismissed", multiple=True, metavar="CANDIDATE", help="Drop this candidate for good.")
+@json_option
+@with_workspace
+def review(
+    workspace: Workspace, accepted: tuple[str, ...], wording: str, dismissed: tuple[str, ...], as_json: bool
+) -> None:
+    """Walk through drift, candidates and suggestions, one key each.
+
+    Without a terminal it prints the queue and changes nothing.
+    """
+    from bicameral.server.workspace.reviewing import review_queue
+
+    if wording and len(accepted) != 1:
+        raise click.UsageError("--as rewords one candidate, so give exactly one --accept.")
+    if accepted or dismissed:
+        _settle(workspace, accepted, wording, dismissed, as_json)
+        return
+    queue = review_queue(warn_of_problems(workspace.snapshot()))
+    if as_json:
+        print_json(queue.to_json())
+    elif not any(queue):
+        say("Nothing to review.")
+    elif sys.stdin.isatty() and sys.stdout.isatty():
+        from bicameral.server.cli.review_session import Session
+
+        Session(workspace, queue).run()
+    else:
+        _print_queue(queue)
+
+
+def _settle(
+    workspace: Workspace, accepted: tuple[str, ...], wording: str, dismissed: tuple[str, ...], as_json: bool
+) -> None:
+    from bicameral.server.workspace import candidates
+
+    # A mistyped id stops the call before anything is changed.
+    to_accept, to_dismiss = (
+        {candidates.find(workspace, each).id: None for each in ids} for ids in (accepted, dismissed)
+    )
+    if both := to_accept.keys() & to_dismiss.keys():
+        raise click.UsageError(f"{min(both)} can't be both accepted and dismissed.")
+    decision_ids = [candidates.accept(workspace, each, wording) for each in to_accept]
+    dismissed_ids = [candidates.dismiss(workspace, each) for each in to_dismiss]
+    snapshot = workspace.snapshot()
+    reports = [snapshot.find(each) for each in decision_ids]
+    if as_json:
+        print_json({"decisions": [decision_json(report) for report in reports], "dismissed": dismissed_ids})
+        return
+    for report in reports:
+        print_brief(report)
+    if dismissed_ids:
+        say(f"Dismissed {counted(len(dismissed_ids), 'candidate')}.")
+
+
+def _print_queue(queue: "Queue") -> None:
+    for region in (*queue.drift, *queue.pending):
+        say(f"{status_word(region.status, 10)}  {dim(region.decision.id)}  {plain(region.decision.text)}")
+        say(f"{INDENT}{styled(region.label, 'blue')}  {plain(region.note or evidence.what_changed(region))}".rstrip())
+    for candidate in queue.candidates:
+        say(f"{styled('candidate', 'cyan')}   {dim(candidate.id)}  {plain(candidate.text)}")
+    for decision, suggestions in queue.suggestions:
+        say(f"{styled('suggestion', 'cyan')}  {dim(decision.id)}  {plain(decision.text)}")
+        for suggestion in suggestions:
+            say(f"{INDENT}{styled(suggestion.label, 'blue')}" + f"  {dim('confident')}" * suggestion.is_confident)
+    say("\nIn a terminal, `bicameral review` asks about each. A script uses --accept, --dismiss, `bind` and `resolve`.")
