@@ -21,7 +21,7 @@ from tests.fingerprints.memory import MemoryFiles
 
 TARGET = 0.01
 PROGRAMS = CORPORA.parent / "formatters"
-CONDA_PACKAGES = ["go=1.26", "gofumpt=0.10.0", "google-java-format=1.35.0"]
+CONDA_PACKAGES = ["go=1.26", "gofumpt=0.10.0", "google-java-format=1.35.0", "openjdk>=21"]
 RUSTFMT_SETTINGS = {
     "narrow": "max_width=60,hard_tabs=true,use_field_init_shorthand=true,hex_literal_case=Upper,"
     "match_block_trailing_comma=true,match_arm_leading_pipes=Always",
@@ -84,13 +84,11 @@ def formatters(language):
         )
     if language == "go":
         return {"gofumpt, with gofmt -s": ["gofumpt", "-w", "-lang", "go1.19"]}
-    return {"google-java-format": ["google-java-format", "--replace"]}
+    return {"google-java-format": ["java", "-jar", str(next(PROGRAMS.glob("libexec/*/google-java-format.jar"))), "-i"]}
 
 
 def reformat(texts, command):
     environment = {**os.environ, "PATH": f"{PROGRAMS / 'bin'}{os.pathsep}{os.environ['PATH']}"}
-    environment["CONDA_PREFIX"] = str(PROGRAMS)
-    environment.pop("JAVA_HOME", None)
     with tempfile.TemporaryDirectory() as scratch:
         for path, text in texts.items():
             Path(scratch, path).parent.mkdir(parents=True, exist_ok=True)

@@ -11,6 +11,7 @@ from tree_sitter import Node, Tree
 
 from bicameral.locator.code_file import CodeFile, Files
 from bicameral.locator.fingerprint.form import Reference
+from bicameral.locator.fingerprint.writer import Writer
 from bicameral.locator.languages.base import Definition, Target, Unreadable
 from bicameral.locator.languages.config.language import COLLECTIONS, MERGE_KEY, Config
 from bicameral.locator.languages.config.model import MAX_DEPTH, Entry, Item, unread, walk
@@ -22,6 +23,9 @@ from bicameral.locator.model import Symbol
 # The grammar's scanner overflows a buffer at about 250 open blocks, and one column can open two.
 _MAX_INDENTS = 100
 _OPENING = re.compile(rb"[ \t]*(?:[-?:][ \t]+)*")
+# A line of Helm or Jinja. Such a file isn't YAML until it is rendered, so it is read as text.
+_TEMPLATE_LINE = re.compile(rb"(?m)^[ \t]*\{[{%]")
+_TEMPLATE_FRAME = "{{ template }}\n"
 _STRING_TAGS = ("!!str", "!")
 
 
@@ -40,6 +44,22 @@ class Yaml(Config):
     def read(self, root: Node, data: bytes) -> list[Item]:
         documents = [root] if root.is_error else parts_of(root)
         return [_item(child_of(node, "block_node", "flow_node") or node, node, data, 0) for node in documents]
+
+    def symbols(self, code: CodeFile) -> list[Symbol]:
+        return [] if _is_template(code) else super().symbols(code)
+
+    def frame(self, code: CodeFile, start_byte: int, end_byte: int) -> tuple[str, str]:
+        return (_TEMPLATE_FRAME, "") if _is_template(code) else super().frame(code, start_byte, end_byte)
+
+    def write(self, writer: Writer, root: Node) -> None:
+        if not writer.data.startswith(_TEMPLATE_FRAME.encode()):
+            super().write(writer, root)
+            return
+        for line in re.finditer(rb"(?m)^.*\S", writer.data):
+            writer.token_at(" " + line[0].decode(errors="replace"), *line.span())
+
+    def is_damaged(self, code: CodeFile, start_byte: int, end_byte: int) -> bool:
+        return not _is_template(code) and super().is_damaged(code, start_byte, end_byte)
 
     def label_of(self, document: Item) -> str:
         """Kubernetes objects keep their identity when the documents are reordered."""
@@ -107,6 +127,10 @@ class _Expansion:
 
     def _target(self, item: Item) -> Item:
         return self._anchors.get(item.extent[0], item) if item.kind == "alias" else item
+
+
+def _is_template(code: CodeFile) -> bool:
+    return code.has_errors and code.cached("is template", lambda: _TEMPLATE_LINE.search(code.data) is not None)
 
 
 def _digest(parts: list[str]) -> str:

@@ -70,7 +70,7 @@ def _in_files(package: list[CodeFile], name: str) -> list[Target]:
     """A name can be defined once for each platform."""
     package = [file for file in package if name in words_in(file)]
     found = [target for file in package for target in definitions(file, declarations_of(file).values.get(name, ()))]
-    return found or [target for file in package for target in hidden_by_error(file, name)]
+    return found + [target for file in package for target in hidden_by_error(file, name)]
 
 
 def _package_files(files: Files, code: CodeFile, word: str) -> list[CodeFile]:

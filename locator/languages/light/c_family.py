@@ -12,7 +12,6 @@ from bicameral.locator.code_file import CodeFile
 from bicameral.locator.fingerprint.writer import Use, Writer
 from bicameral.locator.languages.light.language import PartlyParsed, write_text
 from bicameral.locator.languages.shared.nodes import child_of, compact, descendants, parts_of
-from bicameral.locator.languages.shared.rules import spelled
 from bicameral.locator.model import Symbol
 
 _TYPES = ("struct_specifier", "union_specifier", "enum_specifier", "class_specifier")
@@ -35,6 +34,17 @@ def _macro_body(writer: Writer, node: Node) -> None:
             writer.token_at(text, *token.span())
 
 
+def _directive(writer: Writer, node: Node) -> None:
+    """`#  if` is `#if`."""
+    writer.open(node.type, node)
+    for child in node.children:
+        if child.type.startswith("#") or child.type == "preproc_directive":
+            writer.token("".join(writer.text(child).split()), child)
+        else:
+            writer.visit(child)
+    writer.close(node)
+
+
 class CFamily(PartlyParsed):
     definitions = MappingProxyType(
         {
@@ -52,7 +62,8 @@ class CFamily(PartlyParsed):
     rules = MappingProxyType(
         {
             "preproc_arg": _macro_body,
-            "preproc_directive": spelled(lambda text: "".join(text.split())),
+            **dict.fromkeys((*_CONDITIONALS, "preproc_def", "preproc_include", "preproc_call"), _directive),
+            "preproc_function_def": _directive,
             **dict.fromkeys(("string_literal", "raw_string_literal", "char_literal"), write_text),
         }
     )

@@ -7,8 +7,29 @@ from types import MappingProxyType
 from tree_sitter import Node
 
 from bicameral.locator.code_file import CodeFile
+from bicameral.locator.fingerprint.writer import Writer
 from bicameral.locator.languages.light.language import PartlyParsed, write_text
 from bicameral.locator.languages.shared.nodes import child_of, compact, parts_of
+
+_PARENTHESES = ("parenthesized_expression", "value_arguments", "indexing_suffix")
+
+
+def _minding_line_ends(writer: Writer, node: Node) -> None:
+    """The grammar reads on where Kotlin ends the statement: before a `+`, `(` or `[`, and after a `return`."""
+    children = [child for child in node.children if child.type not in writer.language.comments]
+    is_broken = len(children) > 1 and b"\n" in writer.data[children[0].end_byte : children[1].start_byte]
+    if is_broken and not _is_in_parentheses(node) and not writer.text(children[1]).startswith("{"):
+        writer.token("(end of line)", children[1])
+    writer.default(node)
+
+
+def _is_in_parentheses(node: Node) -> bool:
+    holder = node.parent
+    while holder and holder.type not in ("statements", *_PARENTHESES):
+        node, holder = holder, holder.parent
+        if holder and holder.type in ("if_expression", "while_statement") and node.type != "control_structure_body":
+            return True
+    return holder is not None and holder.type in _PARENTHESES
 
 
 class Kotlin(PartlyParsed):
@@ -23,7 +44,13 @@ class Kotlin(PartlyParsed):
     containers = frozenset({"statements", "class_body"})
     comments = frozenset({"line_comment", "multiline_comment"})
     optional_tokens = frozenset({";"})
-    rules = MappingProxyType(dict.fromkeys(("string_literal", "character_literal"), write_text))
+    rules = MappingProxyType(
+        {
+            **dict.fromkeys(("string_literal", "character_literal"), write_text),
+            **dict.fromkeys(("additive_expression", "call_expression", "indexing_expression"), _minding_line_ends),
+            **dict.fromkeys(("jump_expression", "postfix_expression"), _minding_line_ends),
+        }
+    )
     identifiers = frozenset({"simple_identifier", "interpolated_identifier"})
     functions = frozenset({"function_declaration"})
 

@@ -29,7 +29,7 @@ class Php(Light):
     )
     containers = frozenset({"compound_statement", "declaration_list", "enum_declaration_list"})
     preamble = "<?php\n"
-    verbatim = frozenset({"variable_name"})
+    verbatim = frozenset({"variable_name", "text_interpolation"})
     rules = MappingProxyType(
         {
             **dict.fromkeys(("string", "encapsed_string"), write_quoted),

@@ -62,7 +62,7 @@ class Lookup:
         if name in ("crate", "super", "self", OWN_MODULE):
             return self._from(self._named(module, name), rest) or []
         if name in items.values:
-            return definitions(code, items.values[name])
+            return definitions(code, items.values[name]) + hidden_by_error(code, name)
         if name in items.types:
             member = "::".join(path[:2])
             is_cast = CAST in path and member in items.positions

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import chain, groupby
 
 from tree_sitter import Node
 
@@ -112,19 +112,29 @@ def _statements(block: Node) -> list[Node]:
 def _block(writer: Writer, node: Node) -> None:
     """Neighbouring imports count as one set."""
     writer.open(node.type, node)
-    for is_import, run in groupby(_statements(node), lambda part: part.type == "use_declaration"):
-        parts = list(run)
+    for is_import, run in groupby(_with_attributes(_statements(node)), lambda item: item[-1].type == "use_declaration"):
+        items = list(run)
         if is_import:
             imports = {
-                f"{compact(child_of(part, 'visibility_modifier'))} use {'::'.join(path)} as {name}"
-                for part in parts
-                for name, path in imports_in(part)
+                f"{''.join(map(compact, attributes))}{compact(child_of(use, 'visibility_modifier'))} {path} as {name}"
+                for *attributes, use in items
+                for name, path in imports_in(use)
             }
-            writer.token_at("; ".join(sorted(imports)), parts[0].start_byte, parts[-1].end_byte)
+            writer.token_at("use " + "; ".join(sorted(imports)), items[0][0].start_byte, items[-1][-1].end_byte)
         else:
-            for part in parts:
+            for part in chain.from_iterable(items):
                 writer.visit(part)
     writer.close(node)
+
+
+def _with_attributes(parts: list[Node]) -> list[list[Node]]:
+    items: list[list[Node]] = []
+    for part in parts:
+        if items and items[-1][-1].type == "attribute_item":
+            items[-1].append(part)
+        else:
+            items.append([part])
+    return items
 
 
 def _attribute(writer: Writer, node: Node) -> None:
@@ -164,12 +174,17 @@ def _shorthand(writer: Writer, node: Node) -> None:
         writer.default(node)
         return
     writer.open(node.type.removeprefix("shorthand_"), node)
-    for child in before:
-        writer.visit(child)
     writer.leaf(name)
     writer.token(":", name)
+    for child in before:
+        writer.visit(child)
     writer.use(name)
     writer.close(node)
+
+
+def _shapeless(writer: Writer, node: Node) -> None:
+    for child in node.children:
+        writer.visit(child)
 
 
 def _alternatives(writer: Writer, node: Node) -> None:
@@ -225,6 +240,7 @@ RULES: dict[str, Rule] = {
     "type_identifier": free_name,
     "type_cast_expression": _cast,
     **dict.fromkeys(("shorthand_field_initializer", "field_pattern"), _shorthand),
+    **dict.fromkeys(("ref_pattern", "mut_pattern"), _shapeless),
     "or_pattern": _alternatives,
     **dict.fromkeys(("tuple_type", "tuple_pattern"), _tuple),
     "call_expression": _call,

@@ -103,7 +103,11 @@ class ClassLookup(ABC):
         self._visited.add(key)
         name, rest = path[0], path[1:]
         if holders := [part for part in parts if name in part.declared.values and rest != ("()",)]:
-            return [target for code, holder in holders for target in definitions(code, holder.values[name])]
+            return [
+                target
+                for code, holder in holders
+                for target in (*definitions(code, holder.values[name]), *hidden_by_error(code, name))
+            ]
         if nested := self._nested(parts, name):
             return self.member(nested, rest) or []
         for code, declared in parts:

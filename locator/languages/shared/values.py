@@ -56,8 +56,8 @@ def local_constant(code: CodeFile, reference: Reference, statements: Collection[
 
 
 def hidden_by_error(code: CodeFile, name: str) -> list[Target]:
-    """For a name that wasn't found: whether a line that seems to give it a value has a syntax error."""
-    if name not in words_in(code) or not code.has_errors:
+    """Whether a line that seems to give a name its value has a syntax error."""
+    if not code.has_errors or name not in words_in(code):
         return []
     for match in re.finditer(rb"(?<![\w.])%s\b[^=\n(){};]{0,200}=(?!=).*" % re.escape(name.encode()), code.data):
         start, end = match.span()

@@ -1,0 +1,119 @@
+"""Where each language finds what a region reads. In each case, the value written as 41 must count."""
+
+import pytest
+
+from bicameral.locator.fingerprint.capture import capture_lines
+from bicameral.locator.fingerprint.compare import same_code
+from tests.fingerprints.memory import MemoryFiles, capture
+
+GO = "package p\n%s\nfunc f() { g(%s) }\n"
+JAVA = "package p; %s class A { %s void f() { g(%s); } }"
+CSHARP = "%s namespace P; class A { %s void f() { g(%s); } }"
+CASES = {
+    "go: set in init": {"a.go": GO % ("var k int\nfunc init() { k = 41 }", "k")},
+    "go: key of a named map": {"a.go": GO % ("const k = 41\ntype M map[int]int", "M{k: 1}")},
+    "go: for another platform": {"a.go": GO % ("const k = 1", "k"), "b_linux.go": "package p\nconst k = 41\n"},
+    "go: embedded file": {"a.go": GO % ("//go:embed 41.txt\nvar k string", "k")},
+    "go: package not named after its folder": {
+        "a.go": GO % ('import "x.org/m/v2/caps"', "limits.K"),
+        "go.mod": "module x.org/m/v2\n",
+        "caps/a.go": "package limits\nconst K = 41\n",
+    },
+    "go: dot import": {
+        "a.go": GO % ('import . "m/b"', "K"),
+        "go.mod": "module m\n",
+        "b/a.go": "package b\nvar K = 41\n",
+    },
+    "rust: glob of the parent": {"src/a.rs": "use super::*; fn f() { K }", "src/lib.rs": "mod a; const K: u8 = 41;"},
+    "rust: re-exported and renamed": {
+        "src/a/b.rs": "fn f() { use crate::L; m! { a: L } }",
+        "src/lib.rs": "mod a; mod c; pub use self::c::inner::K as L;",
+        "src/c.rs": "pub mod inner { pub static K: u8 = 41; }",
+    },
+    "rust: of an imported type": {
+        "src/main.rs": "mod b; use b::T; fn f() { m! { a: T::K } }",
+        "src/b.rs": "struct T; impl T { const K: u8 = 41; }",
+    },
+    "rust: lazy static": {"a.rs": "lazy_static! { static ref K: Vec<u8> = vec![41]; }\nfn f() { K.len() }"},
+    "rust: in a pattern": {"a.rs": "const K: u8 = 41; fn f() { match g() { 0..=K => 1 } }"},
+    "rust: variant that is cast": {"a.rs": "enum E { A = 41, B }\nfn f() { E::B as u8 }"},
+    "java: nested class": {"A.java": JAVA % ("", "static class B { static int K = 41; }", "B.K")},
+    "java: on this": {"A.java": JAVA % ("", "final int k = 41;", "this.k")},
+    "java: same package": {"A.java": JAVA % ("", "", "B.K.length()"), "B.java": "package p; class B { S K = s(41); }"},
+    "java: in full": {"A.java": JAVA % ("", "", "q.r.B.K"), "x/B.java": "package q.r; class B { int K = 41; }"},
+    "java: static wildcard": {
+        "A.java": JAVA % ("import static q.B.C.*;", "", "K"),
+        "q/B.java": "package q; class B { interface C { int K = 41; } }",
+    },
+    "java: imported nested class": {
+        "A.java": JAVA % ("import q.B.C;", "", "C.K"),
+        "q/B.java": "package q; class B { interface C { int K = 41; } }",
+    },
+    "java: all of an enum": {"A.java": JAVA % ("", "enum E { V(41) }", "E.values()")},
+    "c#: using static": {
+        "a/A.cs": CSHARP % ("using static Q.B;", "", "K"),
+        "z/B.cs": "namespace Q; class B { int K = 41; }",
+    },
+    "c#: in full": {"a/A.cs": CSHARP % ("", "", "Q.R.B.K"), "z/B.cs": "namespace Q.R { class B { int K => 41; } }"},
+    "c#: alias": {"a/A.cs": CSHARP % ("using C = Q.B;", "", "C.K"), "z/B.cs": "namespace Q; class B { int K = 41; }"},
+    "c#: in an else branch": {
+        "A.cs": CSHARP % ("", "\n#if D\nconst int K = 1;\n#else\nconst int K = 41;\n#endif\n", "K")
+    },
+    "c: enumerator by position": {"a.c": "enum { A = 41, B };\nint f() { return B; }\n"},
+    "c: macro in a macro": {"a.c": "#define A 41\n#define B (A + 1)\nint f() { return B; }\n"},
+    "yaml: merge of a merge": {"a.yaml": "a: &a {k: 41}\nb: &b {<<: *a}\nf: {<<: [*b]}\n"},
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_constant_counts(name):
+    symbol = "A.f" if name.startswith(("java", "c#")) else "f"
+    verified = capture(CASES[name], name=symbol).to_json()
+    assert same_code(verified, capture({path: f"\n\n{text}" for path, text in CASES[name].items()}, name=symbol))
+    changed = capture({path: text.replace("41", "42") for path, text in CASES[name].items()}, name=symbol)
+    assert not changed.broken
+    assert not same_code(verified, changed)
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.go", "package p\nfunc f() { const limit = 41\ng(limit)\n}\n"),
+        ("a.rs", "fn f() {\nconst LIMIT: u8 = 41;\ng(LIMIT);\n}\n"),
+        ("A.java", "class A { void f() {\nfinal int limit = 41;\ng(limit);\n} }\n"),
+        ("A.cs", "class A { void f() {\nconst int limit = 41;\ng(limit);\n} }\n"),
+        ("a.yaml", "a: &a 41\nb:\n  c: *a\n"),
+    ],
+)
+def test_lines_read_a_constant_above_them(path, text):
+    def third_line(text):
+        files = MemoryFiles({path: text})
+        return capture_lines(files, files.code(path), 3, 3)
+
+    assert not same_code(third_line(text).to_json(), third_line(text.replace("41", "42")))
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "symbol"),
+    [
+        ("a.go", "package p\nconst (\nA = iota\n/**/\nB\n)\n", "B"),
+        ("A.cs", "enum E { A, /**/ B }", "E.B"),
+        ("a.rs", "#[repr(u8)] enum E { A, /**/ B }", "E.B"),
+    ],
+)
+def test_a_bound_constant_keeps_its_position(path, text, symbol):
+    inserted = text.replace("/**/", "N" if path == "a.go" else "N,")
+    assert not same_code(capture({path: text}, name=symbol).to_json(), capture({path: inserted}, name=symbol))
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        {"a.go": GO % ("", "k"), "b.go": "package p\nconst k = 4 +\n"},
+        {"src/a.rs": "fn f() { crate::K }", "src/lib.rs": "mod a;\nconst K: u8 = ;\n"},
+        {"A.java": "class A {\nstatic final int K = (;\nvoid f() { g(K); }\n}"},
+        {"A.cs": "class A {\nconst int K = (;\nvoid f() { g(K); }\n}"},
+    ],
+)
+def test_a_half_typed_constant_is_not_taken_for_a_change(texts):
+    assert capture(texts, name="A.f" if next(iter(texts)).startswith("A") else "f").broken
