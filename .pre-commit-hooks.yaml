@@ -1,6 +1,6 @@
 - id: bicameral-check
   name: bicameral check
-  description: Fail when code has drifted from a decision since the last commit.
+  description: Fail when code has drifted from a decision.
   entry: bicameral check
   language: python
   pass_filenames: false

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from bicameral.server.guard.project import find_project
 from bicameral.server.guard.store import store_path
-from bicameral.server.lsp.watching import LEDGER_POLL_SECONDS, ledger_stamp, watch_files, watch_ledger
+from bicameral.server.workspace.watching import LEDGER_POLL_SECONDS, ledger_stamp, watch_files, watch_ledger
 from bicameral.server.workspace.workspace import Workspace
 
 

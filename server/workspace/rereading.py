@@ -50,8 +50,8 @@ def match_edits(document: Document, known: list[Citation]) -> dict[Statement, Ci
         if _is_same_occasion(document, statement, citation[1])
     ]
     for likeness, statement, citation in sorted(pairs, key=lambda pair: -pair[0]):
-        if likeness >= _LEAST_LIKENESS and statement not in matches and left.pop(citation[0].id, None):
-            matches[statement] = citation
+        if likeness >= _LEAST_LIKENESS and statement not in matches and citation[0].id in left:
+            matches[statement] = left.pop(citation[0].id)
     return matches
 
 

@@ -32,7 +32,7 @@ SLACK = {
             "thread_ts": "1773300060.000200",
             "user": "U2",
             "text": "*Decision:* retry if n &lt; 3, tell <mailto:ops@example.com|ops@example.com> "
-            "<https://example.com/f?t={TOKEN}>",
+            f"<https://example.com/f?t={TOKEN}>",
         }
     ],
 }

@@ -1,0 +1,1 @@
+"""`bicameral demo`: an invented repository, and the main job run on it through the real commands."""

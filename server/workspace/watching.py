@@ -1,0 +1,68 @@
+"""Noticing what other processes do. Not every editor offers file watching, so servers watch for themselves."""
+
+import asyncio
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from bicameral.ledger.storage.event_files import EVENTS_FOLDER
+from bicameral.server.workspace.settings import CONFIG_PATH
+from bicameral.server.workspace.workspace import JOURNAL_NAME, LOCAL_FOLDER, Workspace
+
+LEDGER_POLL_SECONDS = 0.25
+# Where the system can't watch the tree, as when it has run out of watches.
+FALLBACK_POLL_SECONDS = 3.0
+_NOISE = {".git", ".hg", "__pycache__", "node_modules", ".venv", ".tox", ".mypy_cache", ".pytest_cache", ".ruff_cache"}
+
+
+def ledger_stamp(workspace: Workspace) -> list[object]:
+    """Changes with the journal, the settings and the checked-out commit. Reading the journal leaves it alone."""
+    journal, git_dir = workspace.journal_folder / JOURNAL_NAME, workspace.checkout.git_dir
+    paths = [journal, Path(f"{journal}-wal"), workspace.root / CONFIG_PATH, workspace.root / EVENTS_FOLDER]
+    paths += [git_dir / "HEAD", git_dir / "logs" / "HEAD"] if git_dir else []
+    return [_stamp(path) for path in paths]
+
+
+async def watch_ledger(workspace: Workspace, stamp: list[object], changed: Callable[[], None]) -> None:
+    """A few `stat` calls, because the journal may not exist yet, and may lie outside the work tree."""
+    while True:
+        await asyncio.sleep(LEDGER_POLL_SECONDS)
+        if stamp != (stamp := ledger_stamp(workspace)):
+            changed()
+
+
+async def watch_files(root: Path, changed: Callable[[], None]) -> None:
+    from watchfiles import awatch
+
+    local = str(root / LOCAL_FOLDER)
+
+    def matters(_: object, path: str) -> bool:
+        return not path.startswith(local) and _NOISE.isdisjoint(path[len(str(root)) :].split(os.sep))
+
+    try:
+        # The first, empty batch covers whatever changed while the watches were being set.
+        started = False
+        async for changes in awatch(
+            root,
+            watch_filter=matters,
+            debounce=300,
+            step=50,
+            rust_timeout=500,
+            yield_on_timeout=True,
+            ignore_permission_denied=True,
+        ):
+            if changes or not started:
+                changed()
+            started = True
+    except (OSError, RuntimeError):
+        while True:
+            changed()
+            await asyncio.sleep(FALLBACK_POLL_SECONDS)
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return (status.st_mtime_ns, status.st_size) if status.st_size or os.path.isdir(path) else None
