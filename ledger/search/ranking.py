@@ -103,7 +103,7 @@ class DecisionIndex:
         return [match for match in matches if match.confidence >= floor]
 
     def alike(self, text: str, limit: int) -> list[Document]:
-        """Those that share most telling words with a text. Rougher than `search`, and quick enough for a whole ingest."""
+        """Those that share most telling words with a text. Rougher than `search`, but quick enough for an ingest."""
         shared: Counter[int] = Counter()
         for term in dict.fromkeys(terms(text[:LONGEST_QUERY])):
             if weight(term) > GENERIC_WEIGHT:

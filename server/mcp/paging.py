@@ -18,6 +18,8 @@ KEPT_REPLIES = 4
 
 _ITEM_BYTES = 16_000
 _FIXED_BYTES = 6_000
+# Short lists that an agent must not miss by stopping at the first page.
+_ON_EVERY_PAGE = ("action_hints", "categories")
 _CUT_MARK = "\n[cut to fit the reply]"
 
 
@@ -108,7 +110,7 @@ def _lists_in(reply: Json, within: _Place = ()) -> Iterator[tuple[_Place, Render
     for key, value in reply.items():
         if isinstance(value, Rendered):
             yield (*within, key), value
-        elif isinstance(value, list):
+        elif isinstance(value, list) and key not in _ON_EVERY_PAGE:
             yield (*within, key), Rendered(value, lambda item: item)
         elif isinstance(value, dict) and not within:
             yield from _lists_in(value, (key,))

@@ -19,6 +19,10 @@ def count(failures):
     return len(failures)
 """
 LOCKOUT = "Lock an account after five failed logins"
+TALK = """Product: We decided to keep sessions in Redis for the launch.
+Support: How was the weekend?
+Product: Also, we agreed to cap refunds at 500 dollars.
+"""
 REPLY_LIMIT = 25_000
 
 

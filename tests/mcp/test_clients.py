@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests import tools
+from tests.mcp.conftest import TALK
 from tests.support import BIN
 
 HERE = Path(__file__).parent
@@ -21,6 +22,7 @@ def every_tool(agent):
     """Each tool with working arguments, the fields promised of its reply, and a list that must hold something."""
     [check] = agent.record()["sync_status"]["pending_compliance_checks"]
     decision = {"decision_id": check["decision_id"]}
+    agent.call("bicameral_ingest", payload={"text": TALK})
     symbol_id = agent.call("validate_symbols", candidates=["allow_login"])["results"][0]["symbol_id"]
     return {
         "bicameral_ingest": (
@@ -61,6 +63,7 @@ def every_tool(agent):
             "description decision_id status",
         ),
         "bicameral_dashboard": ({"open_browser": False}, "url status port"),
+        "bicameral_review": ({}, "candidates decisions dismissed"),
         "bicameral_reset": ({}, "replay_plan wiped next_action"),
         "bicameral_update": ({"action": "check"}, "status current_version recommended_version"),
         "validate_symbols": ({"candidates": ["allowLogin"]}, "results"),

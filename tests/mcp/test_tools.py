@@ -1,10 +1,13 @@
 import json
 import re
+from contextlib import closing
 
 import pytest
 
 from bicameral.server.mcp.tools.table import TOOLS
-from tests.mcp.conftest import LOCKOUT, LOGIN
+from bicameral.server.workspace.upkeep import usage
+from bicameral.server.workspace.workspace import Workspace
+from tests.mcp.conftest import LOCKOUT, LOGIN, TALK
 from tests.support import PROJECT
 
 
@@ -113,6 +116,38 @@ def test_open_questions_and_gaps(agent):
     review = agent.call("bicameral_judge_gaps", topic="unlock")
     assert [gap["phrase"] for gap in review["phrasing_gaps"]] == ["a while"]
     assert [set(each) for each in review["rubric"]["categories"]] == [{"key", "title", "prompt", "output_shape"}] * 5
+
+
+def test_a_raw_source_gives_candidates_to_settle(agent, project):
+    project.write({"notes/talk.txt": TALK})
+    offered = agent.call("bicameral_ingest", payload={"path": "notes/talk.txt"})["candidates"]
+    first, second = (each["candidate_id"] for each in offered)
+    assert "c-absent" in agent.error("bicameral_review", accept=[first], dismiss=["c-absent"])
+    assert agent.call("bicameral_review")["candidates"] == offered
+    reply = agent.call(
+        "bicameral_review", accept=[{"candidate_id": first, "description": "Reworded"}], dismiss=[second]
+    )
+    assert ([each["description"] for each in reply["decisions"]], reply["candidates"]) == (["Reworded"], [])
+    assert not agent.call("bicameral_ingest", payload={"text": "Nice weather today."})["ingested"]
+
+
+def test_a_cursor_is_kept_for_its_scope_and_a_reset_can_replay_files(agent, project):
+    project.write({"notes.md": "# Notes\n\nDecision: Refunds take five days.\n"})
+    agent.call("bicameral_ingest", payload={"path": "notes.md"}, source_scope="#shop", cursor=17)
+    again = agent.call("bicameral_ingest", payload={"path": "notes.md"}, source_scope="#shop")
+    assert (again["source_cursor"]["cursor"], again["stats"]["unchanged"]) == ("17", 1)
+    agent.record()
+    assert agent.call("bicameral_reset", confirm=True, replay=True)["replay_plan"][0]["cursor"] == "17"
+    [feature] = agent.call("bicameral_history")["features"]
+    assert [each["source_ref"] for each in feature["decisions"]] == ["notes.md"]
+
+
+def test_usage_is_counted(agent, project):
+    agent.record()
+    agent.error("bicameral_drift", file_path="absent.py")
+    with closing(Workspace.open(project.root, "cli")) as workspace:
+        counts = {row["tool"]: (row["calls"], row["errors"]) for row in usage.summary(workspace)}
+    assert counts == {"bicameral_ingest": (1, 0), "bicameral_drift": (1, 1)}
 
 
 def test_history_as_of_a_ref(agent, project):

@@ -1,56 +1,86 @@
 """Tools that take in a source."""
 
-from collections import Counter
 from typing import Annotated, Any
 
-from pydantic import Field, WithJsonSchema
+from pydantic import BaseModel, Field, WithJsonSchema
 
-from bicameral.server.mcp.paging import Paged, Rendered
+from bicameral.server.mcp.paging import Paged
 from bicameral.server.mcp.session import Session
 from bicameral.server.mcp.tools.verifying import sync_status
-from bicameral.server.workspace import compliance, searching, suggestions
-from bicameral.server.workspace.payload import record_payload
-from bicameral.server.workspace.payload_shape import parse_payload
+from bicameral.server.workspace import candidates, compliance, cursors, lifecycle, searching
+from bicameral.server.workspace.ingesting import ingest_payload
+from bicameral.server.workspace.suggestions import decisions_json
 
 _PAYLOAD = """\
-Any mix of: (1) decisions that you extracted: {"source": "transcript", "title": "Sprint 14", "date": "2026-03-12", \
-"participants": [...], "decisions": [{"description": "one self-contained sentence", "source_excerpt": "the exact words", \
-"feature_group": "Login", "code_regions": [{"file_path": "shop/login.py", "symbol": "allow_login"}]}], \
-"open_questions": ["..."], "action_items": [{"action", "owner", "due"}]}; (2) a raw source for the server to read: \
-{"path": "docs/adr/0007.md"} or {"text": "...", "title": "..."}; (3) {"mappings": [{"intent", "span": {"text", \
-"source_type", "source_ref", "speakers", "meeting_date"}, "code_regions"}]}. \
-A decision may also have an `id` of your own, by which a later ingest amends it, and a `search_hint` with other words for it."""
+Any mix of these. Decisions that you extracted:
+{"source": "transcript", "title": "Sprint 14", "date": "2026-03-12", "participants": ["..."],
+ "decisions": [{"description": "one sentence that stands alone", "source_excerpt": "the exact words",
+   "feature_group": "Login", "code_regions": [{"file_path": "shop/login.py", "symbol": "allow_login"}]}],
+ "open_questions": ["..."], "action_items": [{"action": "...", "owner": "...", "due": "..."}]}
+A decision may also have an `id` of your own, by which a later ingest amends it, and a `search_hint` of other words.
+A raw source for the server to read: {"path": "docs/adr/0007.md"} or {"text": "...", "title": "..."}
+Mappings: {"mappings": [{"intent": "...", "span": {"text": "...", "source_ref": "..."}, "code_regions": []}]}"""
+
+_Checkpoint = Annotated[str, Field(max_length=cursors.MOST_CHARACTERS, coerce_numbers_to_str=True)]
+
+
+class Reworded(BaseModel):
+    candidate_id: str
+    description: str = Field(description="The decision, as one sentence that stands alone")
 
 
 def ingest(
     session: Session,
     # The workspace checks it, since its errors show the expected shape.
     payload: Annotated[Any, WithJsonSchema({"type": "object", "additionalProperties": True, "description": _PAYLOAD})],
-    source_scope: Annotated[str, Field(description="The stream that this came from, such as a channel")] = "",
-    cursor: Annotated[str, Field(description="Your checkpoint in that stream. It is kept and returned")] = "",
+    source_scope: Annotated[_Checkpoint, Field(description="The stream that this came from, such as a channel")] = "",
+    cursor: Annotated[_Checkpoint, Field(description="Your checkpoint in that stream. It is kept and returned")] = "",
 ) -> Paged:
     """Record decisions and open questions from a transcript, PRD, ADR, thread or the user's own words. Ingesting the
     same source again adds nothing. Give `code_regions` only for code that you have read. Then judge
     `sync_status.pending_compliance_checks` with bicameral_resolve_compliance, confirm the right `suggestions` with
-    bicameral_bind, and ask the user about `supersession_candidates`."""
-    with session.workspace.writing() as batch:
-        recorded = record_payload(batch, parse_payload(payload))
-    snapshot = session.workspace.snapshot()
-    reports = [snapshot.find(each.decision_id) for each in recorded if each.outcome != "withdrawn"]
-    decisions = suggestions.decisions_json(snapshot, reports)
-    paths = sorted({region.path for report in reports for region in report.regions})
-    ingested_first = {report.decision.id: report for report in (*reports, *snapshot.reports())}
+    bicameral_bind, settle `candidates` with bicameral_review, and ask the user about `supersession_candidates`."""
+    ingested = ingest_payload(session.workspace, payload)
+    source_cursor = cursors.advance(session.workspace, source_scope, cursor)
+    reply, snapshot = ingested.to_json(), session.workspace.snapshot()
+    these_first = sorted(snapshot.reports(), key=lambda report: report.decision.id not in ingested.outcomes)
+    paths = sorted({region.path for report in ingested.reports for region in report.regions})
     undocumented = [name for path in paths for name in compliance.undocumented_in_file(snapshot, path)]
-    new_ids = [each.decision_id for each in recorded if each.outcome in ("added", "amended")]
+    new_ids = [decision_id for decision_id, outcome in ingested.outcomes.items() if outcome != "unchanged"]
     return Paged(
         {
-            "ingested": True,
-            "stats": dict(Counter(each.outcome for each in recorded)),
-            "decisions": decisions,
-            "candidates": [],
-            "ungrounded_decisions": [each["description"] for each in decisions if each["status"] == "ungrounded"],
+            "ingested": not ingested.found_nothing,
+            **reply,
+            "ungrounded_decisions": [each.decision.text for each in ingested.reports if each.status == "ungrounded"],
             "supersession_candidates": searching.supersession_candidates(snapshot, new_ids),
-            "source_cursor": None,
-            "sync_status": sync_status(snapshot, list(ingested_first.values()), undocumented),
+            "source_cursor": source_cursor,
+            "sync_status": sync_status(snapshot, these_first, undocumented),
+        }
+    )
+
+
+def review(
+    session: Session,
+    accept: Annotated[tuple[str | Reworded, ...], Field(description="Ids of candidates that really were decided")] = (),
+    dismiss: Annotated[tuple[str, ...], Field(description="Ids of candidates never to offer again")] = (),
+) -> Paged:
+    """Settle candidates: passages of an ingested source that may be decisions, and aren't in the ledger yet. Read
+    each quotation, accept it only if the matter was settled, and reword it if it doesn't stand alone. With no
+    arguments, this only lists the candidates that are waiting."""
+    workspace = session.workspace
+    wordings = dict((each, "") if isinstance(each, str) else (each.candidate_id, each.description) for each in accept)
+    # Each step is stored by itself, so whatever could refuse one is tried before the first.
+    accepted = {candidates.find(workspace, each).id: lifecycle.checked_remark(text) for each, text in wordings.items()}
+    dismissed = sorted({candidates.find(workspace, each).id for each in dismiss} - set(accepted))
+    decision_ids = [candidates.accept(workspace, each, text) for each, text in accepted.items()]
+    for each in dismissed:
+        candidates.dismiss(workspace, each)
+    snapshot = workspace.snapshot()
+    return Paged(
+        {
+            "decisions": decisions_json(snapshot, [snapshot.find(each) for each in decision_ids]),
+            "dismissed": dismissed,
+            "supersession_candidates": searching.supersession_candidates(snapshot, decision_ids),
+            "candidates": [each.to_json() for each in candidates.waiting(snapshot)],
         }
     )

@@ -29,6 +29,7 @@ TOOLS = {
     "bicameral_history": Entry(consulting.history, "List decisions by feature", _READS),
     "bicameral_judge_gaps": Entry(consulting.judge_gaps, "Review decisions for gaps", _READS),
     "bicameral_ingest": Entry(ingesting.ingest, "Record decisions from a source", _RECORDS),
+    "bicameral_review": Entry(ingesting.review, "Accept or dismiss candidates", _RECORDS),
     "bicameral_bind": Entry(recording.bind, "Bind a decision to code", _RECORDS),
     "bicameral_revise": Entry(recording.revise, "Revise a decision", _REPLACES),
     "bicameral_ratify": Entry(recording.ratify, "Record a sign-off", _RECORDS),
