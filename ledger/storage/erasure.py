@@ -13,11 +13,12 @@ from bicameral.ledger.storage.contents import Contents, Row
 from bicameral.ledger.storage.journal import Journal
 from bicameral.ledger.storage.pages import Pages
 
+TOMBSTONE = '"type":"purged"'
+
 # Shorter words would match what has nothing to do with the decision, so they count only as a whole value.
 _DISTINCTIVE_CHARACTERS = 12
 # Some records keep only the start of a text.
 _OPENING_CHARACTERS = 60
-_TOMBSTONE = '"type":"purged"'
 _SUBJECT = re.compile(rb'"subject":\s*"([\w-]+)"')
 
 
@@ -33,7 +34,7 @@ class Traces:
         self._openings = self._whole | _spellings(text[:_OPENING_CHARACTERS] for text in long)
 
     def owns(self, row: Row) -> bool:
-        return row.subject in self.subjects and _TOMBSTONE not in row.line
+        return row.subject in self.subjects and TOMBSTONE not in row.line
 
     def is_in(self, stored: str) -> bool:
         return any(each in stored for each in self._whole)
@@ -56,7 +57,7 @@ class Traces:
 
 
 def tombstoned(rows: Iterable[Row]) -> set[str]:
-    return {row.subject for row in rows if _TOMBSTONE in row.line and (event := row.event()) and event.type == "purged"}
+    return {row.subject for row in rows if TOMBSTONE in row.line and (event := row.event()) and event.type == "purged"}
 
 
 def from_journal(journal: Journal, traces: Traces) -> None:
@@ -116,7 +117,7 @@ def from_damaged_database(path: Path, traces: Traces) -> None:
     for record in [each for page in pages.all for each in pages.records(page)]:
         stored = b"".join(extent.content for extent in record.extents).decode(errors="replace")
         owners = [subject.decode() for subject in _SUBJECT.findall(stored.encode())]
-        if _TOMBSTONE not in stored and (owners[0] in traces.subjects if owners else traces.is_in(stored)):
+        if TOMBSTONE not in stored and (owners[0] in traces.subjects if owners else traces.is_in(stored)):
             for extent in record.extents:
                 with open(extent.file, "r+b") as file:
                     file.seek(extent.offset)

@@ -26,7 +26,7 @@ class Anchor(NamedTuple):
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Anchor":
-        known = {
+        known: dict[str, Any] = {
             name: tuple(value) if type(value) is list else value for name, value in data.items() if name in _FIELDS
         }
         known["twins"] = tuple(tuple(twin) for twin in data.get("twins", ()) if len(twin) == 3)

@@ -27,7 +27,9 @@ async def code_actions(session: Session, params: types.CodeActionParams) -> list
         return []
     found: list[types.Command | types.CodeAction] = []
     seen: list[types.Command] = []
-    for command, marker in [*_on_decisions(session.client, viewed, params), *_on_code(session.client, viewed, params)]:
+    client = session.client
+    offered = [*_on_decisions(client, viewed, params), *_on_source(viewed, params), *_on_code(client, viewed, params)]
+    for command, marker in offered:
         # What concerns a decision is a quick fix; what could be done anywhere must not light a bulb everywhere.
         is_anywhere = command.command in ("bicameral.add", "bicameral.rebind") or _records(command)
         kind = KINDS[is_anywhere and marker is None]
@@ -78,6 +80,16 @@ def _on_decisions(client: Client, viewed: Viewed, params: types.CodeActionParams
             yield from ((each, None) for each in offers.suggestion_offers(snapshot.report(decision), suggestion, uri))
 
 
+def _on_source(viewed: Viewed, params: types.CodeActionParams) -> Iterator[Offered]:
+    _, path, scene = viewed
+    uri, (start, end) = params.text_document.uri, selected_lines(params.range)
+    for candidate, span in scene.candidates_in(path):
+        if start <= span.start_line <= end:
+            yield from ((each, None) for each in offers.candidate_offers(candidate, uri))
+    if scene.source_has_changed(path):
+        yield offers.offer("Ingest this source again", "ingest", uri=uri), None
+
+
 def _on_region(client: Client, viewed: Viewed, report: Report, region: RegionReport) -> Iterator[types.Command]:
     uri = viewed.project.uri(viewed.path)
     yield from offers.region_offers(client, report, region, uri)
@@ -116,7 +128,7 @@ def _on_code(client: Client, viewed: Viewed, params: types.CodeActionParams) -> 
 
 
 def _records(command: types.Command) -> bool:
-    return command.command == PROMPT and (command.arguments or [{}])[0]["command"] == "bicameral.add"
+    return any(each and each.get("command") == "bicameral.add" for each in command.arguments or ())
 
 
 def _as_json(selection: types.Range) -> dict[str, Any]:

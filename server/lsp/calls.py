@@ -28,6 +28,8 @@ class Call:
             raise WorkspaceError("This takes one object as its argument.")
         self.session = session
         self.argument = argument
+        # Found now, on the event loop, because finding it may open a project.
+        self._located = session.locate(uri) if (uri := self.optional("uri")) else None
 
     def text(self, name: str) -> str:
         if not (value := self.optional(name)):
@@ -41,8 +43,8 @@ class Call:
         return value or ""
 
     def located(self) -> Located:
-        if located := self.session.locate(self.text("uri")):
-            return located
+        if self._located:
+            return self._located
         raise WorkspaceError(f"{self.text('uri')} is not a file in a workspace folder. Save it in one first.")
 
     async def project(self) -> Project:
@@ -74,14 +76,14 @@ class Call:
         region = next((each for each in report.regions if each.region in named), None)
         return Viewed(project, self.located().path if self.optional("uri") else ".", scene), report, region
 
-    def request(self, snapshot: Snapshot, path: str) -> requests.RegionRequest:
+    def request(self, snapshot: Snapshot) -> requests.RegionRequest:
         """The region that `range` means."""
         try:
             ends = (self.argument["range"][name] for name in ("start", "end"))
             selection = types.Range(*(types.Position(int(end["line"]), int(end["character"])) for end in ends))
         except (KeyError, TypeError, ValueError):
             raise WorkspaceError("`range` must hold `start` and `end`, each with `line` and `character`.") from None
-        code, (start, end) = requests.require_code(path, snapshot.view), selected_lines(selection)
+        code, (start, end) = requests.require_code(self.located().path, snapshot.view), selected_lines(selection)
         if self.argument.get("comment") and (comment := code.comment_at(start)):
             return requests.request_for_comment(code, *comment[1:])
         if selection.start == selection.end:

@@ -1,9 +1,9 @@
 """What the client can do, resolved once, and the settings that it sends."""
 
-from typing import Any, NamedTuple
+from functools import reduce
+from typing import Any, NamedTuple, cast
 
 from lsprotocol import types
-from pygls.capabilities import get_capability
 
 PROMPT = "bicameral.prompt"
 
@@ -43,7 +43,7 @@ class Client(NamedTuple):
     @classmethod
     def of(cls, capabilities: types.ClientCapabilities, encoding: str) -> "Client":
         def has(name: str) -> Any:
-            return get_capability(capabilities, name)
+            return reduce(lambda part, field: getattr(part, field, None), name.split("."), cast(Any, capabilities))
 
         commands = _section(_section(capabilities.experimental, "bicameral"), "commands")
         return cls(

@@ -59,7 +59,7 @@ def _under(viewed: Viewed, position: types.Position) -> list[tuple[Report, Regio
 def _card(markup: PlainText, report: Report, region: RegionReport | None) -> list[str]:
     decision, source = report.decision, report.decision.source
     status = region.status if region and report.status not in ("gap", "superseded") else report.status
-    facts = [status, *filter(None, [region and region.note, decision.feature_group]), decision.id]
+    facts = [status, *filter(None, [region.note if region else "", decision.feature_group]), decision.id]
     card = [markup.strong(brief(decision.text, 600)), markup.text(" · ".join(facts))]
     if decision.answer:
         card.append(markup.text(f"Answer: {decision.answer_text}"))
@@ -67,7 +67,7 @@ def _card(markup: PlainText, report: Report, region: RegionReport | None) -> lis
         card.append(markup.text(f"Superseded by {decision.superseded_by}"))
     for drifted in [each for each in report.regions_with("drifted") if region in (None, each)][:2]:
         card.append(markup.phrase(evidence.drift_evidence(drifted)))
-        if lines := [each for each in evidence.diff(drifted).split("\n") if each and not evidence.is_diff_header(each)]:
+        if lines := _changed_lines(drifted):
             card.append(markup.diff("\n".join(lines[:MOST_DIFF_LINES] + [" …"] * (len(lines) > MOST_DIFF_LINES))))
     if source.quote:
         card.append(markup.quotation(brief(source.quote, 400)))
@@ -75,6 +75,12 @@ def _card(markup: PlainText, report: Report, region: RegionReport | None) -> lis
         card.append(markup.text(f"— {origin}"))
     card.append(markup.text(" ".join(_standing(report, region))))
     return card + [markup.text(f"Conflict: {each}") for each in conflicts(report)]
+
+
+def _changed_lines(region: RegionReport) -> list[str]:
+    """Without context, since a hover is small and the code is right there."""
+    lines = evidence.diff(region).split("\n")
+    return [line for line in lines if line.startswith(("+", "-")) and not evidence.is_diff_header(line)]
 
 
 def _standing(report: Report, region: RegionReport | None) -> list[str]:

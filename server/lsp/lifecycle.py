@@ -26,6 +26,8 @@ class Lifecycle:
         session = self._session
         encoding = session.workspace.position_encoding or types.PositionEncodingKind.Utf16
         session.client = Client.of(params.capabilities, types.PositionEncodingKind(encoding).value)
+        if params.client_info and params.client_info.name == "helix":  # it obeys the request without declaring it
+            session.client = session.client._replace(show_document=True)
         session.settings = self._first_settings = Settings.default().updated(params.initialization_options)
         uris = [folder.uri for folder in params.workspace_folders or ()] or [session.workspace.root_uri or ""]
         self._first_folders = [folder for uri in uris if (folder := path_of(uri))]

@@ -8,6 +8,7 @@ from lsprotocol import types
 from bicameral.server.lsp.client import PROMPT, Client
 from bicameral.server.lsp.markup import title
 from bicameral.server.workspace import evidence
+from bicameral.server.workspace.candidates import Candidate
 from bicameral.server.workspace.markers import brief
 from bicameral.server.workspace.reports import RegionReport, Report
 from bicameral.server.workspace.suggestions import Suggestion
@@ -81,6 +82,12 @@ def suggestion_offers(report: Report, suggestion: Suggestion, uri: str) -> Itera
     at = {"decision_id": report.decision.id, "region_id": suggestion_id(suggestion), "uri": uri}
     yield offer(f"Confirm that {suggestion.label} implements: {_about(report)}", "confirmSuggestion", **at)
     yield offer(f"Dismiss {suggestion.label} for: {_about(report)}", "dismissSuggestion", **at)
+
+
+def candidate_offers(candidate: Candidate, uri: str) -> Iterator[types.Command]:
+    about = brief(candidate.text, 60)
+    yield offer(f"Accept as a decision: {about}", "acceptCandidate", candidate_id=candidate.id, uri=uri)
+    yield offer(f"Dismiss: {about}", "dismissCandidate", candidate_id=candidate.id, uri=uri)
 
 
 def suggestion_id(suggestion: Suggestion) -> str:

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from bicameral.server.lsp.progress import Progress
 from bicameral.server.lsp.project import Project
-from bicameral.server.lsp.watching import ledger_stamp, watch_files, watch_ledger
 from bicameral.server.workspace.errors import EXPECTED_ERRORS, explain
 from bicameral.server.workspace.overview import Overview
 from bicameral.server.workspace.suggestions import Suggestion, suggest_if_indexed
+from bicameral.server.workspace.watching import ledger_stamp, watch_files, watch_ledger
 
 if TYPE_CHECKING:
     from bicameral.server.lsp.session import Session

@@ -2,12 +2,14 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from pathlib import Path
 from typing import NamedTuple
 
 from bicameral.ledger.events import Json
 from bicameral.locator.following.requests import RegionRequest
 from bicameral.server.lsp.calls import Call, decision_for_editor
-from bicameral.server.workspace import binding, lifecycle, verdicts
+from bicameral.server.lsp.project import Project
+from bicameral.server.workspace import binding, candidates, lifecycle, verdicts
 from bicameral.server.workspace.batch import Batch
 from bicameral.server.workspace.errors import WorkspaceError
 
@@ -17,21 +19,12 @@ class Done(NamedTuple):
     decision_ids: list[str]
 
 
-Step = Callable[[Call, Batch, str], Done]  # the last argument is the path of `uri`, if there is one
-
-
-def writes(step: Step) -> Callable[[Call], Awaitable[Json]]:
-    """Run a step off the event loop, against the buffers, and show its effect before answering."""
+def changes(work: Callable[[Call, Project], Done]) -> Callable[[Call], Awaitable[Json]]:
+    """Do the work off the event loop, and show its effect before answering."""
 
     async def command(call: Call) -> Json:
         project = await call.project()
-        path = call.located().path if call.optional("uri") else ""
-
-        def write() -> Done:
-            with project.workspace.writing(project.fresh_snapshot()) as batch:
-                return step(call, batch, path)
-
-        done = await asyncio.to_thread(write)
+        done = await asyncio.to_thread(work, call, project)
         await call.session.upkeep[project].reload()
         snapshot = project.scene.snapshot if project.scene else None
         reports = [snapshot.find(each) for each in done.decision_ids if snapshot and snapshot.ledger.get(each)]
@@ -40,35 +33,45 @@ def writes(step: Step) -> Callable[[Call], Awaitable[Json]]:
     return command
 
 
-def _add(call: Call, batch: Batch, path: str) -> Done:
+def writes(step: Callable[[Call, Batch], Done]) -> Callable[[Call], Awaitable[Json]]:
+    """A step on a batch, against the editor's buffers."""
+
+    def work(call: Call, project: Project) -> Done:
+        with project.workspace.writing(project.fresh_snapshot()) as batch:
+            return step(call, batch)
+
+    return changes(work)
+
+
+def _add(call: Call, batch: Batch) -> Done:
     added = lifecycle.add(batch, lifecycle.Entry(call.text("text"), is_question=bool(call.argument.get("question"))))
     if call.argument.get("range") is not None:
-        binding.bind(batch, added.decision_id, _request(call, batch, path))
+        binding.bind(batch, added.decision_id, call.request(batch.snapshot))
     return Done(f"Recorded {added.decision_id}.", [added.decision_id])
 
 
-def _bind(call: Call, batch: Batch, path: str) -> Done:
-    binding.bind(batch, call.text("decision_id"), _request(call, batch, path))
+def _bind(call: Call, batch: Batch) -> Done:
+    binding.bind(batch, call.text("decision_id"), call.request(batch.snapshot))
     return _done(call, batch, "Bound {}.")
 
 
-def _unbind(call: Call, batch: Batch, path: str) -> Done:
+def _unbind(call: Call, batch: Batch) -> Done:
     binding.unbind(batch, call.text("decision_id"), call.text("region_id"))
     return _done(call, batch, "Unbound {}.")
 
 
-def _rebind(call: Call, batch: Batch, path: str) -> Done:
-    binding.rebind(batch, call.text("decision_id"), call.text("region_id"), _request(call, batch, path))
+def _rebind(call: Call, batch: Batch) -> Done:
+    binding.rebind(batch, call.text("decision_id"), call.text("region_id"), call.request(batch.snapshot))
     return _done(call, batch, "Rebound {}. It keeps its verdicts.")
 
 
-def _resolve(call: Call, batch: Batch, path: str) -> Done:
+def _resolve(call: Call, batch: Batch) -> Done:
     shown = (call.text("decision_id"), call.text("region_id"), call.text("content_hash"))
     verdicts.judge_shown(batch, *shown, _judgment(call))
     return _done(call, batch, f"Judged {{}} {call.text('verdict').replace('_', ' ')}.")
 
 
-def _resolve_cause(call: Call, batch: Batch, path: str) -> Done:
+def _resolve_cause(call: Call, batch: Batch) -> Done:
     regions = verdicts.drifted_by(batch.snapshot.reports(), call.text("cause"))
     if not regions:
         raise WorkspaceError(f"Nothing has drifted through {call.text('cause')} alone.")
@@ -78,34 +81,50 @@ def _resolve_cause(call: Call, batch: Batch, path: str) -> Done:
     return Done(f"Judged {len(regions)} regions {call.text('verdict').replace('_', ' ')}.", decision_ids)
 
 
-def _ratify(call: Call, batch: Batch, path: str) -> Done:
+def _ratify(call: Call, batch: Batch) -> Done:
     was_new = lifecycle.ratify(batch, call.text("decision_id"), call.optional("signer"), call.optional("note"))
     return _done(call, batch, "Ratified {}." if was_new else "{} was already ratified.")
 
 
-def _amend(call: Call, batch: Batch, path: str) -> Done:
+def _amend(call: Call, batch: Batch) -> Done:
     lifecycle.amend(batch, call.text("decision_id"), call.text("text"))
     return _done(call, batch, "Amended {}.")
 
 
-def _answer(call: Call, batch: Batch, path: str) -> Done:
+def _answer(call: Call, batch: Batch) -> Done:
     lifecycle.answer(batch, call.text("decision_id"), call.text("text"))
     return _done(call, batch, "Answered {}.")
 
 
-def _confirm_suggestion(call: Call, batch: Batch, path: str) -> Done:
+def _confirm_suggestion(call: Call, batch: Batch) -> Done:
     binding.bind(batch, call.text("decision_id"), RegionRequest.parse(call.text("region_id")))
     return _done(call, batch, "Bound {}.")
 
 
-def _dismiss_suggestion(call: Call, batch: Batch, path: str) -> Done:
+def _dismiss_suggestion(call: Call, batch: Batch) -> Done:
     binding.dismiss_suggestion(batch, call.text("decision_id"), RegionRequest.parse(call.text("region_id")))
     return _done(call, batch, "Dismissed the suggestion for {}.")
 
 
-def _request(call: Call, batch: Batch, path: str) -> RegionRequest:
-    call.text("uri")
-    return call.request(batch.snapshot, path)
+def _accept_candidate(call: Call, project: Project) -> Done:
+    decision_id = candidates.accept(project.workspace, call.text("candidate_id"), call.optional("text"))
+    return Done(f"Recorded {decision_id}.", [decision_id])
+
+
+def _dismiss_candidate(call: Call, project: Project) -> Done:
+    candidates.dismiss(project.workspace, call.text("candidate_id"))
+    return Done("Dismissed the candidate.", [])
+
+
+def _ingest(call: Call, project: Project) -> Done:
+    from bicameral.server.workspace import ingesting
+
+    result = ingesting.ingest_paths(project.workspace, [Path(call.located().path)])
+    if result.found_nothing:
+        raise WorkspaceError(ingesting.NOTHING_FOUND)
+    counts = ", ".join(f"{result.count(outcome)} {outcome}" for outcome in ("added", "amended", "unchanged"))
+    message = " ".join([f"Decisions: {counts}. Candidates to review: {len(result.candidates)}.", *result.warnings[:2]])
+    return Done(message, list(result.outcomes))
 
 
 def _judgment(call: Call) -> verdicts.Judgment:
@@ -129,4 +148,7 @@ COMMANDS = {
     "bicameral.answer": writes(_answer),
     "bicameral.confirmSuggestion": writes(_confirm_suggestion),
     "bicameral.dismissSuggestion": writes(_dismiss_suggestion),
+    "bicameral.acceptCandidate": changes(_accept_candidate),
+    "bicameral.dismissCandidate": changes(_dismiss_candidate),
+    "bicameral.ingest": changes(_ingest),
 }

@@ -2,13 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 
+from bicameral.ledger.errors import LedgerError
 from bicameral.ledger.model import Decision, Source
 from bicameral.locator.model import Span
+from bicameral.server.workspace.candidates import Candidate, waiting
 from bicameral.server.workspace.editing import BufferSnapshot
 from bicameral.server.workspace.markers import Marker, brief, divergence_markers, markers_of, whole_line
 from bicameral.server.workspace.snapshot import Snapshot
 from bicameral.server.workspace.suggestions import Suggestion
+
+OPENING_CHARACTERS = 30
 
 
 class Overview:
@@ -30,6 +35,10 @@ class Overview:
                 self.suggestions[decision.id] = offered
                 for suggestion in filter(lambda each: each.is_confident, offered):
                     self.suggested[suggestion.path].append((decision, suggestion))
+        self.candidates: defaultdict[str, list[Candidate]] = defaultdict(list)
+        with suppress(LedgerError):  # in team mode, the ledger outlives a damaged journal
+            for candidate in waiting(saved):
+                self.candidates[candidate.source.path].append(candidate)
         saved.decisions_reading(())  # builds the table that each keystroke looks up
 
 
@@ -60,7 +69,18 @@ class Scene:
             Marker("suggestion", path, span, f"This may implement: {brief(decision.text)}", decision.id)
             for decision, _, span in self.suggested_in(path)
         ]
-        return self.markers_in(path) + hints
+        return self.markers_in(path) + hints + self._source_changed(path)
+
+    def source_has_changed(self, path: str) -> bool:
+        code = self.snapshot.view.code(path) if path in self.snapshot.ledger.sources else None
+        if code is None:
+            return False
+        from bicameral.server.workspace.ingesting import has_changed
+
+        return code.cached(
+            ("changed", self.snapshot.ledger.sources[path].digest),
+            lambda: has_changed(self.snapshot.ledger, path, code.text),
+        )
 
     def suggested_in(self, path: str) -> list[tuple[Decision, Suggestion, Span]]:
         code = self.snapshot.view.code(path) if path in self.overview.suggested else None
@@ -73,7 +93,32 @@ class Scene:
         return found
 
     def stated_in(self, path: str) -> list[tuple[Decision, Span]]:
-        return [(decision, whole_line(source.line or 1)) for decision, source in self.overview.stated.get(path, ())]
+        return [(decision, self._place_of(source)) for decision, source in self.overview.stated.get(path, ())]
+
+    def candidates_in(self, path: str) -> list[tuple[Candidate, Span]]:
+        return [(each, self._place_of(each.source)) for each in self.overview.candidates.get(path, ())]
+
+    def _place_of(self, source: Source) -> Span:
+        """In an edited source, a quotation is followed by its words."""
+        line, code = source.line or 1, self.snapshot.view.code(source.path)
+        if code and self.source_has_changed(source.path):
+            line = _line_of_quote(code.lines, source.quote, line)
+        return whole_line(line)
+
+    def _source_changed(self, path: str) -> list[Marker]:
+        message = "This source has changed since it was ingested. Save it and ingest it again to update its decisions."
+        return [Marker("source-changed", path, whole_line(1), message)] if self.source_has_changed(path) else []
+
+
+def _line_of_quote(lines: Sequence[str], quote: str, former_line: int) -> int:
+    from rapidfuzz import fuzz, process
+
+    first = quote.strip().partition("\n")[0]
+    found = [number for number, text in enumerate(lines, 1) if first and first[:OPENING_CHARACTERS] in text]
+    found = found or [
+        index + 1 for _, _, index in process.extract(first, lines, scorer=fuzz.ratio, limit=1, score_cutoff=60)
+    ]
+    return min(found, key=lambda number: abs(number - former_line), default=min(former_line, len(lines) or 1))
 
 
 def _by_path(markers: Iterable[Marker]) -> dict[str, list[Marker]]:

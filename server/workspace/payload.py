@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from bicameral.ledger import ids
 from bicameral.ledger.model import Source
+from bicameral.ledger.sources.scrubbing import scrub
 from bicameral.ledger.storage.legacy import QUESTION_PREFIX
 from bicameral.locator.errors import LocatorError
 from bicameral.locator.following.requests import RegionRequest
@@ -60,6 +61,8 @@ def _statements(payload: Payload) -> Iterator[_Stated]:
 
 
 def _entry(text: str, item_key: str, source: Source, item: Item) -> Entry:
+    # An agent pastes quotations as it finds them, and team events are shared.
+    source = source._replace(quote=scrub(source.quote))
     is_question = text.startswith(QUESTION_PREFIX)
     return Entry(
         text.removeprefix(QUESTION_PREFIX), source, item_key, is_question, item.feature_group, item.search_hint

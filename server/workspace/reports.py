@@ -57,7 +57,7 @@ class RegionReport:
 
     @property
     def last_verdict(self) -> Verdict | None:
-        return (self.standing or self.region.verdicts or [None])[-1]
+        return next(reversed(self.standing or self.region.verdicts), None)
 
     @property
     def verified(self) -> Verdict | None:
