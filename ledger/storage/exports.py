@@ -1,6 +1,8 @@
 """The format of exports and backups: a header, then one JSON object a line. docs/upkeep.md describes it."""
 
+import json
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from bicameral.ledger.errors import LedgerError
@@ -16,6 +18,12 @@ def to_bytes(contents: Contents) -> bytes:
     return "".join(f"{line}\n" for line in _lines(contents)).encode()
 
 
+def to_json(contents: Contents) -> Json:
+    """The same lines as one document."""
+    header, *records = map(json.loads, _lines(contents))
+    return {**header, "records": records}
+
+
 def parse(name: str, content: bytes) -> Contents:
     """An export, a backup or an event file. A damaged line is a problem, and the rest is read."""
     rows: list[Row] = []
@@ -23,7 +31,7 @@ def parse(name: str, content: bytes) -> Contents:
     publications: list[Publication] = []
     problems: list[Problem] = []
     promised = lines = 0
-    for number, line in numbered_lines(content):
+    for number, line in numbered_lines(_as_lines(content)):
         lines += 1
         try:
             record = decode_line(line)
@@ -54,6 +62,15 @@ def _lines(contents: Contents) -> Iterator[str]:
     yield from (encode({"note": note._asdict()}) for note in contents.notes)
     for root, path, event_ids, _ in contents.publications:
         yield encode({"publication": {"path": path, "event_ids": event_ids, "committed": root == COMMITTED}})
+
+
+def _as_lines(content: bytes) -> bytes:
+    """Undo `to_json`, if that wrote it."""
+    with suppress(ValueError, RecursionError):
+        match json.loads(content):
+            case {"format": _, "records": list(records), **header}:
+                return "\n".join(map(encode, [{"format": FORMAT, **header}, *records])).encode()
+    return content
 
 
 def _promised_lines(name: str, header: Json) -> int:

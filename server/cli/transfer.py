@@ -25,8 +25,11 @@ PROBLEMS_SHOWN = 20
 def export(workspace: Workspace, file: str, as_json: bool) -> None:
     """Write the whole ledger to a file, or to standard output."""
     held = transfer.everything(workspace)
-    content = exports.to_bytes(held)
     _warn_of(held.problems)
+    if file == "-" and as_json:
+        print_json(exports.to_json(held))
+        return
+    content = exports.to_bytes(held)
     if file == "-":
         sys.stdout.buffer.write(content)
         return

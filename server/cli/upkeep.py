@@ -5,7 +5,7 @@ import click
 from bicameral.ledger.events import Json
 from bicameral.server.cli.options import id_argument, json_option, repo_option, with_workspace
 from bicameral.server.cli.setup import can_ask, yes_option
-from bicameral.server.cli.terminal import counted, dim, inert, plain, print_json, say, styled
+from bicameral.server.cli.terminal import complain, counted, dim, inert, plain, print_json, say, styled
 from bicameral.server.workspace.errors import WorkspaceError
 from bicameral.server.workspace.upkeep import purge as purging
 from bicameral.server.workspace.upkeep import reset as resetting
@@ -28,10 +28,14 @@ def reset(workspace: Workspace, confirm: bool, replay: bool, as_json: bool) -> N
     if as_json:
         print_json(outcome)
         return
-    wiped = [counted(outcome[f"{noun}s_wiped"], noun) for noun in ("decision", "event", "note")]
-    say(f"{'Wiped' if confirm else 'A reset would wipe'} {wiped[0]} ({wiped[1]}) and {wiped[2]}.")
+    wiped = counted(outcome["decisions_wiped"], "decision")
+    if outcome["mode"] == "team":
+        wiped = f"{counted(outcome['events_wiped'], 'event')} found only in the journal,"
+    say(f"{'Wiped' if confirm else 'A reset would wipe'} {wiped} and {counted(outcome['notes_wiped'], 'local note')}.")
     for entry in outcome["replay_plan"]:
         say(f"  {_describe_source(entry)}")
+    for error in outcome.get("replay_errors", ()):
+        complain("warning", error)
     say(inert(outcome["next_action"]))
     if not confirm:
         say(dim("To go ahead: bicameral reset --confirm"))
@@ -47,14 +51,13 @@ def purge(workspace: Workspace, decision_id: str, yes: bool, as_json: bool) -> N
 
     To withdraw one and keep its history, use `retract`.
     """
-    if can_ask() and not yes:
-        subjects = purging.subjects_of(ledger := workspace.store.read(), decision_id)
-        decision = ledger.get(subjects[0])
-        say(f"{styled(subjects[0])}  {plain(decision.text) if decision else dim('already purged')}")
+    target = purging.find(workspace, decision_id)
+    if can_ask() and not yes and target.text:
+        say(f"{styled(target.decision_ids[0])}  {plain(target.text)}")
         if not click.confirm("Erase it, with its quotations and verdicts? No backup will hold it."):
             say("Nothing was changed.")
             return
-    purged = purging.purge(workspace, decision_id)
+    purged = purging.purge(workspace, target.decision_ids)
     if as_json:
         print_json(purged._asdict())
     else:
@@ -112,6 +115,6 @@ def update(action: str, only_check: bool, as_json: bool, repo: str | None) -> No
 def _describe_source(entry: Json) -> str:
     if "source_scope" in entry:
         return plain(str(entry["source_scope"])) + "  " + dim(f"read up to {entry.get('cursor')}")
-    fate = "--replay reads it again" if entry["replayable"] else "not a file here"
+    fate = "can be replayed" if entry["replayable"] else "not a file here"
     detail = f"{counted(entry['decisions'], 'decision')}, {fate}"
     return f"{plain(entry['source_ref']) or '(added by hand)'}  {dim(detail)}"

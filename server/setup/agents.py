@@ -21,7 +21,12 @@ _PLUGIN = ".claude/skills/bicameral"
 _MANIFEST = {"name": "bicameral", "description": "What the team decided, bound to the code that implements it."}
 _ONLY_WHEN_ASKED = ("reset",)
 _SYNC = f"{PROGRAM} sync --claude"
-_SYNC_HOOK = {"type": "command", "command": f"command -v {PROGRAM} >/dev/null 2>&1 && {_SYNC} || true", "timeout": 60}
+# It follows every shell command, so the shell itself turns away those that can't be git's.
+_SYNC_SCRIPT = (
+    f"command -v {PROGRAM} >/dev/null 2>&1 || exit 0; event=$(cat); "
+    f"case $event in *'git '*|*'gh pr '*) printf %s \"$event\" | {_SYNC};; esac; exit 0"
+)
+_SYNC_HOOK = {"type": "command", "command": _SYNC_SCRIPT, "timeout": 60}
 
 Hooks = dict[str, list[dict[str, Any]]]
 

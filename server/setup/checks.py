@@ -64,7 +64,7 @@ def hooks(workspace: Workspace) -> Iterator[Finding]:
 
 
 def guard(workspace: Workspace) -> Iterator[Finding]:
-    for problem in read_status(workspace.root)["problems"]:
+    for problem in read_status(workspace.root)["problems"] if wiring.present_choices(workspace).guard else ():
         yield Finding("guard", "warning", f"The guard reports: {problem}.", "`bicameral guard status` has more.")
 
 

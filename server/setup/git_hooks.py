@@ -25,7 +25,7 @@ _CONDITIONS = {
 }
 _SHEBANG = "#!/bin/sh\n"
 _SHELL = re.compile(r"#![^\n]*[/\s](?:a|ba|da|k|z)?sh\b")
-_USES_OWN_NAME = re.compile(rb"argv|__FILE__|__file__|__filename|PROGRAM_NAME|\$\{?0|BASH_SOURCE")
+_USES_OWN_NAME = re.compile(rb"basename|##\*/|\.name\b|\.stem\b|argv\[0\]|PROGRAM_NAME")
 
 
 class Hooks(NamedTuple):

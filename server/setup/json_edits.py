@@ -64,7 +64,8 @@ def delete(text: str, steps: Steps) -> str:
         comma = parent.members[position - 1].comma
     cuts = [(start, member.node.end), *([] if comma is None else [(comma, comma + 1)])]
     # What follows on this line must not slide into a comment on the line above.
-    if "//" in text[text.rfind("\n", 0, start) + 1 : start] and not re.match(r",?\s*?\n", text[member.node.end :]):
+    gap = text[parent.members[position - 1].node.end if position else parent.start : start]
+    if "//" in gap.rpartition("\n")[2] and not re.match(r",?\s*?\n", text[member.node.end :]):
         cuts[0] = (member.start, member.node.end)
     inside_end = parent.end - 1
     for cut_start, cut_end in sorted(cuts, reverse=True):

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
@@ -62,7 +62,7 @@ def registered_server(host: Host, text: str) -> Any:
     return servers.get(PROGRAM)
 
 
-def is_current(server: Any) -> bool:
+def is_current(server: Any) -> TypeGuard[dict[str, Any]]:
     """Ours, or the user's own way to start `bicameral mcp`, as through uv. Not bicameral-mcp's."""
     return isinstance(server, dict) and isinstance(server.get("args"), list) and "mcp" in server["args"]
 

@@ -21,19 +21,17 @@ class Answers(NamedTuple):
 
 def ask(present: Choices, given: Answers) -> Choices:
     if given.mode is None:
-        question = _question("Share decisions with your team?", "They become files in .bicameral/events, to commit.")
+        question = _question("Share decisions with your team?", "In team mode, decisions are files that you commit.")
         given = given._replace(mode="team" if click.confirm(question, present.mode == "team") else "solo")
     if given.guided is None:
-        question = _question(
-            "Use guided mode?", "Agents then stop for drift and open questions, not just mention them."
-        )
+        question = _question("Use guided mode?", "In guided mode, agents stop for drift and open questions.")
         given = given._replace(guided=click.confirm(question, present.guided))
     if given.guard is None:
-        question = _question("Install the guard?", "It asks you before an agent runs a risky command.")
+        question = _question("Install the guard?", "The guard asks you before an agent runs a risky command.")
         given = given._replace(guard=click.confirm(question, present.guard))
     if not given.hosts and (others := [name for name in HOSTS if name not in present.hosts]):
         wired = ", ".join(host.title for name, host in HOSTS.items() if name in present.hosts)
-        question = _question(f"Other agents ({', '.join(others)})", f"The MCP server is registered with {wired}.")
+        question = _question(f"Other agents ({', '.join(others)})", f"The MCP server goes to {wired}.")
         given = given._replace(hosts=click.prompt(question, default="none", value_proc=_hosts_in))
     click.echo()
     return given.over(present)

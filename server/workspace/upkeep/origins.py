@@ -39,7 +39,7 @@ def find_offer(installed: Distribution) -> Offer | None:
     if "vcs_info" in record:
         return _from_git(url, record) if record["vcs_info"].get("vcs") == "git" else None
     if not url.startswith("file:"):
-        return Offer(url, None, True, [f"{DISTRIBUTION} @ {url}"])
+        return Offer(url, None, True, [url])
     path = Path(url2pathname(urlsplit(url).path))
     if "dir_info" in record:
         return _from_folder(path / record.get("subdirectory", ""), record, installed)
@@ -58,15 +58,14 @@ def _from_git(url: str, record: Json) -> Offer:
     revision, folder = record["vcs_info"].get("requested_revision"), record.get("subdirectory")
     commit = record["vcs_info"].get("commit_id", "")
     location = f"git+{url}" + (f"@{revision}" if revision else "") + (f"#subdirectory={folder}" if folder else "")
-    requirement = [f"{DISTRIBUTION} @ {location}"]
     if revision and len(revision) > 6 and commit.startswith(revision):
-        return Offer(location, None, False, requirement)
+        return Offer(location, None, False, [location])
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         _git(url, scratch, "init", "--bare")
         _git(url, scratch, "fetch", "--depth=1", "--", url, revision or "HEAD")
         newest = _git(url, scratch, "rev-parse", "FETCH_HEAD^{commit}").strip()
         project = _git(url, scratch, "show", f"{newest}:{f'{folder}/' if folder else ''}pyproject.toml")
-    return Offer(location, _declared_version(project, location), newest != commit, requirement)
+    return Offer(location, _declared_version(project, location), newest != commit, [location])
 
 
 def _from_folder(folder: Path, record: Json, installed: Distribution) -> Offer:

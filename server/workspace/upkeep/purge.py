@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from bicameral.ledger.errors import LedgerError, UnknownDecision
 from bicameral.ledger.events import Event
+from bicameral.ledger.fold import fold
 from bicameral.ledger.ledger import Ledger
 from bicameral.ledger.storage import backups, contents, damage, erasure
 from bicameral.ledger.storage.contents import Contents
@@ -21,17 +22,21 @@ _GUARD_RECORD = "guard.sqlite3"
 _CACHES = ("index.sqlite3*", "sightings.json")
 
 
-class Purged(NamedTuple):
+class Target(NamedTuple):
     decision_ids: list[str]  # its own, then those that were merged into it
+    text: str  # empty if it was purged already
+
+
+class Purged(NamedTuple):
+    decision_ids: list[str]
     event_files: list[str]  # those that changed
     not_erased: list[str]  # where the content is still, or may be
     failures: list[str]  # what purging again should mend
 
 
-def purge(workspace: Workspace, decision_id: str) -> Purged:
+def purge(workspace: Workspace, subjects: list[str]) -> Purged:
     """Purging again finishes a purge that was interrupted."""
     snapshot = workspace.snapshot()
-    subjects = subjects_of(snapshot.ledger, decision_id)
     if fresh := [subject for subject in subjects if subject not in snapshot.ledger.purged]:
         with workspace.writing(snapshot) as batch:
             for subject in fresh:
@@ -42,24 +47,20 @@ def purge(workspace: Workspace, decision_id: str) -> Purged:
     return erase(workspace, subjects)
 
 
-def subjects_of(ledger: Ledger, decision_id: str) -> list[str]:
-    """The ids that purging this one erases. It may have been purged already."""
+def find(workspace: Workspace, decision_id: str) -> Target:
+    """In the ledger, or else wherever it is still stored: on another branch, in the other mode or in a backup."""
+    in_view = workspace.store.read()
     try:
-        decision = ledger.find(decision_id)
+        return _target(in_view, decision_id)
     except UnknownDecision:
-        wanted = "d-" + decision_id.strip().lower().removeprefix("d-")
-        earlier = sorted(each for each in ledger.purged if each.startswith(wanted))
-        if len(earlier) != 1 or any(each.startswith(wanted) for each in ledger.by_id) or wanted == "d-":
-            raise
-        return earlier
-    return [decision.id, *decision.merged_ids]
+        stored = fold(contents.events_in(_everything_stored(workspace)))
+        return _target(stored, decision_id)
 
 
 def erase(workspace: Workspace, subjects: Collection[str]) -> Purged:
     """For decisions that have their tombstones."""
     shared = contents.of_event_files(workspace.root)
-    rows = [*shared.rows, *contents.of_journal(workspace.journal).rows, *_backed_up(workspace)]
-    events = contents.events_in(row for row in rows if row.subject in subjects)
+    events = contents.events_in(row for row in _everything_stored(workspace) if row.subject in subjects)
     traces = Traces(subjects, events)
     failures = _erase_locally(workspace, traces)
     changed = [] if workspace.is_throwaway else erasure.from_event_files(workspace.root, traces)
@@ -107,6 +108,20 @@ def _erase_locally(workspace: Workspace, traces: Traces) -> list[str]:
             with _noting(failures, journal.path):
                 erasure.compact(journal.path)
     return failures
+
+
+def _target(ledger: Ledger, decision_id: str) -> Target:
+    wanted = "d-" + decision_id.strip().lower().removeprefix("d-")
+    fitting = [each for each in (*ledger.by_id, *ledger.aliases, *ledger.purged) if each.startswith(wanted)]
+    if len(fitting) == 1 and fitting[0] in ledger.purged and wanted != "d-":
+        return Target(fitting, "")
+    decision = ledger.find(decision_id)
+    return Target([decision.id, *decision.merged_ids], decision.text)
+
+
+def _everything_stored(workspace: Workspace) -> list[contents.Row]:
+    shared, local = contents.of_event_files(workspace.root), contents.of_journal(workspace.journal)
+    return [*shared.rows, *local.rows, *_backed_up(workspace)]
 
 
 def _backed_up(workspace: Workspace) -> list[contents.Row]:

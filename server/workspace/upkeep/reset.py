@@ -1,11 +1,15 @@
 """Emptying the journal, after a backup. In team mode the event files stay, and fill it again."""
 
+import os
 import shlex
+from pathlib import Path
 
 from bicameral.ledger.events import Json
 from bicameral.ledger.ledger import Ledger
 from bicameral.ledger.storage import backups, contents
-from bicameral.ledger.storage.erasure import Traces, tombstoned
+from bicameral.ledger.storage.erasure import TOMBSTONE, Traces, tombstoned
+from bicameral.locator.checkout import is_plain_path
+from bicameral.server.workspace.errors import EXPECTED_ERRORS, explain
 from bicameral.server.workspace.workspace import Workspace
 
 
@@ -30,17 +34,33 @@ def wipe(workspace: Workspace) -> Json:
             # A file that is still owed belongs to a write that is under way.
             connection.execute("DELETE FROM publications WHERE written")
             owed = "SELECT value FROM publications, json_each(event_ids)"
-            connection.execute(f"DELETE FROM events WHERE id NOT IN ({owed})")
+            # Tombstones stay, so that reading a source again doesn't bring back what was purged.
+            connection.execute(f"DELETE FROM events WHERE id NOT IN ({owed}) AND NOT instr(line, ?)", [TOMBSTONE])
             if workspace.mode == "team":
                 shared = contents.of_event_files(workspace.root)
                 contents.add_to_journal(connection, Traces(tombstoned(shared.rows)).removed_from(shared))
     if workspace.mode == "team":
-        steps = ["The journal was rebuilt from the event files, and the team's decisions are all still there."]
+        state = "The journal was rebuilt from the event files, and the team's decisions are all still there."
     else:
-        steps = ["The ledger is empty.", *["To fill it again, ingest the sources in the replay plan."] * bool(backup)]
-    if backup:
-        steps.append(f"To undo the reset: bicameral import {shlex.quote(str(backup))}")
-    return outcome | {"wiped": True, "backup": backup and str(backup), "next_action": " ".join(steps)}
+        state = "The ledger is empty. To fill it again, ingest its sources."
+    return outcome | {"wiped": True, "backup": backup and str(backup), "next_action": state + _how_to_undo(backup)}
+
+
+def replay(workspace: Workspace, wiped: Json) -> Json:
+    """Read again the source files in the plan that `wipe` returned. A failure here doesn't hide the backup."""
+    from bicameral.server.workspace.ingesting import ingest_paths
+
+    paths = [Path(entry["path"]) for entry in wiped["replay_plan"] if entry["replayable"]]
+    if not paths:
+        return wiped | {"replayed": 0, "replay_errors": []}
+    try:
+        ingested = ingest_paths(workspace, paths)
+    except EXPECTED_ERRORS as error:
+        return wiped | {"replayed": 0, "replay_errors": [explain(error)]}
+    errors = [f"{each.path}: {each.reason}" for each in ingested.unreadable]
+    state = "The source files were read again. Bindings, verdicts and the other sources are only in the backup."
+    next_action = state + _how_to_undo(wiped["backup"])
+    return wiped | {"replayed": len(ingested.reports), "replay_errors": errors, "next_action": next_action}
 
 
 def _plan(workspace: Workspace) -> Json:
@@ -52,7 +72,7 @@ def _plan(workspace: Workspace) -> Json:
         "mode": workspace.mode,
         "decisions_wiped": 0 if is_team else len(ledger.decisions),
         "decisions_kept": len(ledger.decisions) if is_team else 0,
-        "events_wiped": sum(row.id not in shared for row in local.rows),
+        "events_wiped": sum(row.id not in shared and TOMBSTONE not in row.line for row in local.rows),
         "notes_wiped": len(local.notes),
         "backup": None,
         "replay_plan": [*_streams(workspace), *([] if is_team else _sources(workspace, ledger))],
@@ -61,7 +81,7 @@ def _plan(workspace: Workspace) -> Json:
 
 def _streams(workspace: Workspace) -> list[Json]:
     return [
-        {"source_scope": scope, "replayable": False} | (note if isinstance(note, dict) else {"cursor": note})
+        (note if isinstance(note, dict) else {"cursor": note}) | {"source_scope": scope, "replayable": False}
         for scope, note in workspace.journal.notes("cursors").items()
     ]
 
@@ -75,8 +95,14 @@ def _sources(workspace: Workspace, ledger: Ledger) -> list[Json]:
         for source in decision.sources:
             entry = {"source_type": source.type, "source_ref": source.ref, "path": source.path, "decisions": 0}
             plan.setdefault(source.ref, entry)["decisions"] += 1
-    files = set(workspace.checkout.list_files()) if plan else set()
-    return [
-        entry | {"replayable": entry["path"] in files and (workspace.root / entry["path"]).is_file()}
-        for entry in plan.values()
-    ]
+    return [entry | {"replayable": _is_source_file(workspace, entry["path"])} for entry in plan.values()]
+
+
+def _is_source_file(workspace: Workspace, path: str) -> bool:
+    """The path came from an event, which anyone could have written."""
+    file = workspace.root / path
+    return is_plain_path(path) and os.path.realpath(file) == str(file) and file.is_file()
+
+
+def _how_to_undo(backup: str | Path | None) -> str:
+    return f" To undo the reset: bicameral import {shlex.quote(str(backup))}" if backup else ""

@@ -1,0 +1,1 @@
+from tests.upkeep.conftest import on_path, team  # noqa: F401
