@@ -15,6 +15,9 @@ from bicameral.locator.fingerprint.stored import Excerpt
 _MAX_EDITS = 20
 _MAX_DIFFLIB_PAIRS = 250_000
 _MAX_GAP = 2  # edits this few tokens apart on one line are told as one
+_MAX_BRACKETED_GAP = 12
+
+_Hunk = tuple[int, int, int, int]  # the start and end of some old words, and of the new ones in their place
 
 
 class Edit(NamedTuple):
@@ -133,18 +136,41 @@ def _opcodes(old: Sequence[str], new: Sequence[str]) -> Sequence[tuple[str, int,
     ]
 
 
-def _hunks(old: _Side, new: _Side) -> list[tuple[int, int, int, int]]:
-    hunks: list[tuple[int, int, int, int]] = []
+def _hunks(old: _Side, new: _Side) -> list[_Hunk]:
+    hunks: list[_Hunk] = []
     for tag, a, b, c, d in _opcodes(old.words, new.words):
         if tag == "equal":
             continue
-        if hunks and a - hunks[-1][1] <= _MAX_GAP and not any(map(new.starts_line, range(hunks[-1][3] + 1, c + 1))):
+        if hunks and _is_one_edit(old, new, hunks[-1], a, c):
             a, _, c, _ = hunks.pop()
         hunks.append((a, b, c, d))
-    return [_slid_to_line_start(old, new, hunk) for hunk in hunks]
+    return [_with_whole_brackets(old, new, _slid_to_line_start(old, new, hunk)) for hunk in hunks]
 
 
-def _slid_to_line_start(old: _Side, new: _Side, hunk: tuple[int, int, int, int]) -> tuple[int, int, int, int]:
+def _is_one_edit(old: _Side, new: _Side, last: _Hunk, old_start: int, new_start: int) -> bool:
+    a, b, c, d = last
+    if any(map(new.starts_line, range(d + 1, new_start + 1))):
+        return False
+    is_open = _open_brackets(old.words[a:b]) or _open_brackets(new.words[c:d])
+    return old_start - b <= (_MAX_BRACKETED_GAP if is_open else _MAX_GAP)
+
+
+def _with_whole_brackets(old: _Side, new: _Side, hunk: _Hunk) -> _Hunk:
+    """`f(a` changed to `g(b` reads better with its closing brackets, if they are near."""
+    a, b, c, d = hunk
+    for extra in range(_MAX_BRACKETED_GAP) if a < b and c < d else ():
+        if old.words[b : b + extra] != new.words[d : d + extra] or d + extra > len(new.words):
+            break
+        if not _open_brackets(old.words[a : b + extra]) and not _open_brackets(new.words[c : d + extra]):
+            return a, b + extra, c, d + extra
+    return hunk
+
+
+def _open_brackets(words: Sequence[str]) -> int:
+    return sum((word in ("(", "[", "{")) - (word in (")", "]", "}")) for word in words)
+
+
+def _slid_to_line_start(old: _Side, new: _Side, hunk: _Hunk) -> _Hunk:
     """An insertion or a removal can often be placed in several ways. Prefer the one that is whole lines."""
     a, b, c, d = hunk
     if a < b and c < d:

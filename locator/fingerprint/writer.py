@@ -115,6 +115,12 @@ class Writer:
             self._depth -= 1
         self.tokens.append((CLOSE, extent))
 
+    def with_gaps(self, node: Node) -> None:
+        """Write a node as if it had no rule, with any text between its children."""
+        self.open(node.type, node)
+        self._write_children_with_care(node, node.children)
+        self.close(node)
+
     def group(self, kind: str, node: Node, children: Iterable[Node], brackets: str = "") -> None:
         """Write these children as a node of this kind, between a pair of brackets that the text may lack."""
         start, end = extent = node.byte_range

@@ -59,6 +59,11 @@ def allow(*replacements):
     ("before", "after", "phrase"),
     [
         (">=", ">", "`>=` changed to `>`"),
+        (
+            "self.failures(user)",
+            "set(self.failures(user))",
+            "`self.failures(user)` changed to `set(self.failures(user))`",
+        ),
         ("= 5", "= 500", "LIMIT changed from 5 to 500"),
         ('    @audited("login")\n', "", "decorator @audited removed"),
         ("        audit(user)\n", "", "`audit(user)` removed"),

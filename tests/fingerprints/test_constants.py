@@ -59,6 +59,10 @@ REPOSITORIES = {
     "ts overload": {"a.ts": "function f(a: 111): void\nfunction f(a) {}\nfunction g(a: 222) {}"},
     "ts function": {"a.ts": "const g = () => 222, N = 111\nfunction f() { return g(N) }"},
     "ts lazy": {"a.ts": "const N = lazy(() => 111), g = memo(() => 222)\nfunction f() { return g(N) }"},
+    "ts type": {
+        "a.ts": "const U = g(222), N = 111\ntype U = 1\nenum E {A = 222}\nfunction f(u: U, e: E, a: E.A) { N }"
+    },
+    "js routes": {"a.js": "const app = make(111)\napp.delete('/222', g)\nfunction f() { app.listen() }"},
     "ts import *": {"a.ts": "import * as L from './b.js'\nfunction f() { return L.N }", "b.ts": EXPORTS},
     "ts default": {
         "a.ts": "import L from './b'\nfunction f() { return L.n }",

@@ -38,6 +38,8 @@ HARMLESS_TYPES = [
     ("let a: {b: 1, 'c'(): void}", "let a: {\n  b: 1;\n  c(): void;\n}"),
     ("return g((p as A), (q!).a)", "return g(p as A, q!.a)"),
     ("const a = 1; let b: typeof a", "const c = 1; let b: typeof c"),
+    ("interface I<in A, in out B> {}", "interface I<\n  in A,\n  in out B,\n> {}"),
+    ("interface I {\n  a: A;\n  <T>(b: T): T;\n}", "interface I {\n  a: A\n  /** Why. */\n  <T>(b: T): T\n}"),
     ("enum E {'A', B = 1,}", "enum E {A, B = 1}"),
 ]
 HARMLESS_JSX = [
@@ -97,6 +99,7 @@ REAL_TYPES = [
     ("let a: (() => A) | B", "let a: () => A | B"),
     ("let a: {b?: 1}", "let a: {b: 1}"),
     ("let a: `x${A}`", "let a: `x${B}`"),
+    ("interface I<in A> {}", "interface I<out A> {}"),
     ("return p!", "return p"),
     ("return (p?.a)!.b", "return p?.a!.b"),
     ("const a = 1; let g: (a: 1) => void", "const b = 1; let g: (b: 1) => void"),

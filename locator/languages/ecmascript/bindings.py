@@ -25,7 +25,7 @@ EXPORT = "export "
 EVERYTHING = "*"  # `export * from`, a spread, or a base class: where other names are looked up
 WHOLE_MODULE = "="  # `module.exports =` and `export =`
 
-_MUTATORS = frozenset({"add", "clear", "delete", "pop", "push", "set", "shift", "splice", "unshift"})
+_MUTATORS = frozenset({"add", "clear", "pop", "push", "set", "shift", "splice", "unshift"})
 
 
 class Body(NamedTuple):
@@ -186,7 +186,7 @@ class _Reader:
             target, value = target.named_children[0], None
         path = dotted_path(target)
         path = path[1:] if path[:2] == ("module", "exports") else path
-        if not path or (node.type == "call_expression" and path[-1] not in _MUTATORS):
+        if not path or (node.type == "call_expression" and not _is_mutation(node, path[-1])):
             return
         is_plain = node.type == "assignment_expression"
         if path[0] == "exports" and value and len(path) <= 2:
@@ -246,6 +246,11 @@ def _binding_for(value: Node) -> Binding:
         return Alias((name_in(plain),))
     made_by = dotted_path(plain.child_by_field_name("constructor") or plain)
     return Value(*value.byte_range, body=body_of(plain) if plain.type == "object" else None, instance_of=made_by)
+
+
+def _is_mutation(call: Node, method: str) -> bool:
+    """`names.delete(name)` is one; `router.delete(path, handler)` is not."""
+    return method in _MUTATORS or (method == "delete" and len(parts_of(call.child(call.child_count - 1))) == 1)
 
 
 def _passes_on(user: Node) -> bool:

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable
 from types import MappingProxyType
 
-from tree_sitter import Node
+from tree_sitter import Node, Tree
 
 from bicameral.locator.code_file import CodeFile, Files
 from bicameral.locator.fingerprint.form import Reference
-from bicameral.locator.fingerprint.recovery import start_of_decorators
+from bicameral.locator.fingerprint.recovery import errors_in, start_of_decorators
 from bicameral.locator.languages.base import Definition, Language, Target
 from bicameral.locator.languages.ecmascript import outline
+from bicameral.locator.languages.ecmascript.gaps import respelled
 from bicameral.locator.languages.ecmascript.lookup import Lookup
 from bicameral.locator.languages.ecmascript.nodes import FUNCTIONS, name_in
 from bicameral.locator.languages.ecmascript.rules import RULES
@@ -50,6 +51,15 @@ class EcmaScript(Language):
     def __init__(self, name: str) -> None:
         super().__init__()
         self.name = self.grammar = name
+
+    def parse(self, data: bytes, old_tree: Tree | None = None) -> Tree:
+        tree = super().parse(data, old_tree)
+        if tree.root_node.has_error and self.name != "javascript":
+            patched = respelled(data, tree.root_node)
+            if patched != data:
+                second = super().parse(patched)
+                return min(tree, second, key=lambda each: len(errors_in(each.root_node)))
+        return tree
 
     def symbols(self, code: CodeFile) -> list[Symbol]:
         return self._outline(code).symbols

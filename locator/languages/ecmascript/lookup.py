@@ -25,6 +25,7 @@ from bicameral.locator.languages.ecmascript.modules import find_module, is_packa
 
 # The head of a path that a `require` inside a function stands for; the module's name follows it.
 IMPORTED = "(import)"
+AS_TYPE = "(type)"  # the end of a path that names a type
 _MAX_STEPS = 400
 _MAX_DEPTH = 24
 _MODULE_BINDING = rb"(?:export[ \t]+)?(?:const|let|var|enum)[ \t]+(?:\{[^}\n]*)?|import\b.*|(?:module\.)?exports\."
@@ -43,6 +44,9 @@ class Lookup:
 
     def resolve(self, code: CodeFile, reference: Reference) -> list[Target]:
         path = reference.path
+        if path[-1] == AS_TYPE:
+            targets = self.resolve(code, reference._replace(path=path[:-1]))
+            return [target for target in targets if isinstance(target, Outside)]
         self._spelling = path[0]
         bodies = _bodies_around(code, reference.excerpt_start)
         if path[0] == IMPORTED:

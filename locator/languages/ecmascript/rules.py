@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from bicameral.locator.fingerprint.writer import Rule, Scope, Writer
 from bicameral.locator.languages.ecmascript import literals
-from bicameral.locator.languages.ecmascript.lookup import IMPORTED
+from bicameral.locator.languages.ecmascript.lookup import AS_TYPE, IMPORTED
 from bicameral.locator.languages.ecmascript.nodes import FIELDS, FUNCTIONS, bound_names, required
 
 _CHAIN_LINKS = ("member_expression", "subscript_expression", "call_expression", "non_null_expression")
@@ -97,6 +97,17 @@ def _namespace(writer: Writer, node: Node) -> None:
         else:
             writer.visit(child)
     writer.close(node)
+
+
+def _type_name(writer: Writer, node: Node) -> None:
+    """`T` or `module.T`. A type doesn't read a constant that shares its name."""
+    first = node
+    while first.child_count:
+        first = first.child(0)
+    writer.use(first)
+    writer.uses[-1].path.append(AS_TYPE)
+    if first != node:
+        writer.token_at("".join(writer.text(node).split())[len(writer.text(first)) :], first.end_byte, node.end_byte)
 
 
 def _controlled(writer: Writer, node: Node) -> None:
@@ -283,11 +294,13 @@ RULES: dict[str, Rule] = {
     **dict.fromkeys(FUNCTIONS, _function),
     **dict.fromkeys(("required_parameter", "optional_parameter"), _parameter),
     **dict.fromkeys(("lexical_declaration", "variable_declaration"), _declaration),
+    **dict.fromkeys(("type_parameters", "export_statement"), Writer.with_gaps),  # see gaps.py
     "catch_clause": _catch,
     **dict.fromkeys(("class_declaration", "abstract_class_declaration", "enum_declaration"), _class),
     **dict.fromkeys(("internal_module", "module"), _namespace),
     **dict.fromkeys(("if_statement", "else_clause", "for_statement", "for_in_statement"), _controlled),
     **dict.fromkeys(("while_statement", "do_statement", "with_statement"), _controlled),
+    **dict.fromkeys(("type_identifier", "nested_type_identifier"), _type_name),
     "parenthesized_expression": _parenthesized,
     "binary_expression": _binary,
     **dict.fromkeys(("union_type", "intersection_type", "sequence_expression"), _flat_list),

@@ -110,10 +110,9 @@ def write_global(writer: Writer, node: Node) -> None:
 
 
 def write_nonlocal(writer: Writer, node: Node) -> None:
+    """Leaves a note that tells `declare_local` that the name belongs to an outer scope."""
     for name in writer.parts(node):
-        writer.scope.variables[
-            f"nonlocal {writer.text(name)}"
-        ] = []  # tells `declare_local` to leave it to the outer scope
+        writer.scope.variables[f"nonlocal {writer.text(name)}"] = []
     writer.default(node)
 
 

@@ -1,0 +1,32 @@
+"""Valid TypeScript that the grammar can't read, respelled with every offset as it was."""
+
+import re
+
+from tree_sitter import Node
+
+from bicameral.locator.fingerprint.recovery import errors_in
+
+_VARIANCE = re.compile(rb"(?<=[<,/\n])[ \t]*(?:(?:in|out)[ \t]+){1,2}(?=[A-Z$_])")
+_EXPORTED_TYPES = re.compile(rb"(?<=\bexport )type(?= \*)")
+_MEMBER = re.compile(rb"(?m)^[ \t]+(?=<[\w$\n]|in\??:)")
+_MAX_ERRORS = 200
+_REACH = 1000  # bytes, with room for a comment between the two
+_LETTER = re.compile(rb"\w")
+
+
+def respelled(data: bytes, root: Node) -> bytes:
+    """`root` is what the grammar made of the data."""
+    # `<in I, out O>` and `export type * from`. Canonical forms read these words from the real text.
+    for pattern in (_VARIANCE, _EXPORTED_TYPES):
+        data = pattern.sub(lambda match: _LETTER.sub(b" ", match[0]), data)
+    errors = errors_in(root)[:_MAX_ERRORS]
+
+    def with_semicolon(match: re.Match[bytes]) -> bytes:
+        """Without one, a line such as `<T>(a: T): T` or `in: T` is taken for the end of the member above it."""
+        # The parser stumbles between the end of that member and the end of this one.
+        low, high = match.start() - _REACH, match.end() + _REACH
+        is_near_error = any(start < high and low < end for start, end in errors)
+        follows_opener = data[max(low, 0) : match.start()].rstrip().endswith((b"(", b"=", b":", b",", b"=>", b"?"))
+        return match[0][:-1] + b";" if is_near_error and not follows_opener else match[0]
+
+    return _MEMBER.sub(with_semicolon, data)
