@@ -28,7 +28,7 @@ export function createDecisionsView(snapshot: Snapshot): vscode.Disposable {
     changes,
     snapshot.onDidChange(() => {
       const drifted = countOf("drifted", snapshot.decisions);
-      view.badge = { value: drifted, tooltip: count(drifted, "drifted decision") };
+      view.badge = drifted ? { value: drifted, tooltip: count(drifted, "drifted decision") } : undefined;
       changes.fire();
     }),
     vscode.workspace.onDidChangeConfiguration((change) => {

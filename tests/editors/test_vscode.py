@@ -1,0 +1,165 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests import tools
+from tests.editors import shop
+from tests.editors.processes import TrackedServer
+from tests.editors.shop import HOSTILE, LOCKOUT, PASSWORDS, SHIPPING
+from tests.editors.vscode import PATIENCE, open_vscode, pack_and_install, run_npm_script
+from tests.support import PROJECT, eventually
+
+pytestmark = pytest.mark.timeout(900)
+
+# docs/images/vscode.png is a copy of this.
+SCREENSHOT = PROJECT / "build" / "vscode.png"
+
+
+@pytest.fixture(scope="module")
+def extensions(tmp_path_factory):
+    return pack_and_install(tmp_path_factory.mktemp("extension"))
+
+
+def lens(editor, status, text=LOCKOUT):
+    return editor.lenses.filter(has_text=re.compile(f"{status}.*{re.escape(text)}", re.IGNORECASE))
+
+
+def test_the_extension_type_checks():
+    run_npm_script("check", tools.extension())
+
+
+def test_the_whole_flow(extensions, project, tmp_path):
+    with open_vscode(extensions, tmp_path, project.root, "shop/login.py") as editor:
+        editor.open_decisions()
+        expect(editor.side_bar).to_contain_text("No decisions are recorded here yet")
+        assert not (project.root / ".git" / "bicameral").exists()
+
+        editor.click_end_of("raise ValueError")
+        for key in ["Shift+ArrowUp", "Shift+ArrowUp", "Shift+Home"]:
+            editor.keyboard.press(key)
+        editor.run("Bicameral: Record a Decision for the Selection")
+        editor.answer("What was decided?", PASSWORDS)
+        lens(editor, "pending", PASSWORDS).click()
+        editor.choose("complies")
+        expect(lens(editor, "reflected", PASSWORDS)).to_be_visible()
+        expect(editor.status_bar).to_contain_text("1 decision")
+        eventually(lambda: editor.gutter_icons() == ["reflected"], PATIENCE)
+        assert [region["symbol"] for region in shop.decision(project, PASSWORDS)["code_regions"]] == ["check_password"]
+
+        shop.ingest_the_sprint_review(project)
+        expect(editor.status_bar).to_contain_text("6 decisions")
+        lens(editor, "reflected").click()
+        editor.choose("ratify")
+        expect(editor.rows.filter(has_text=LOCKOUT)).to_contain_text("ratified")
+
+        editor.click_end_of("def allow_login")
+        editor.keyboard.press("ArrowLeft")
+        editor.hover("Five tries in a minute")
+        editor.keyboard.press("Escape")
+
+        editor.click_end_of("MAX_FAILURES = 5")
+        editor.keyboard.type("00")
+        expect(editor.squiggles).to_have_count(2)
+        expect(editor.status_bar).to_contain_text("1 drifted")
+        eventually(lambda: sorted(editor.gutter_icons()) == ["drifted", "reflected", "reflected"], PATIENCE)
+        editor.enlarge(editor.side_bar, right=175)
+        editor.click_end_of("if len(failures)")
+        editor.keyboard.press("Control+ArrowLeft")
+        hover = editor.hover("Five tries in a minute")
+        expect(hover).to_contain_text("from 5 to 500")
+        editor.enlarge(hover, down=125)
+        editor.page.screenshot(path=SCREENSHOT)
+        editor.keyboard.press("Escape")
+
+        lens(editor, "drifted").click()
+        editor.choose("diff")
+        diff = editor.page.locator(".monaco-diff-editor")
+        expect(diff.locator(".editor.modified")).to_contain_text(re.compile(r"MAX_FAILURES\s=\s500"))
+        expect(diff.locator(".editor.original")).to_contain_text(re.compile(r"MAX_FAILURES\s=\s5(?!00)"))
+        editor.run("View: Close Editor")
+        expect(diff).to_be_hidden()
+
+        editor.click_end_of("MAX_FAILURES = 500")
+        editor.quick_fix("still complies")
+        expect(editor.squiggles).to_have_count(0)
+        editor.keyboard.press("Control+S")
+        eventually(lambda: "= 500" in project.read("shop/login.py"), PATIENCE)
+        assert shop.decision(project, LOCKOUT)["status"] == "reflected"
+
+        project.run("resolve", shop.decision(project, LOCKOUT)["decision_id"], "--verdict", "drifted")
+        expect(lens(editor, "drifted")).to_be_visible()
+        expect(editor.squiggles.first).to_be_attached()
+        expect(editor.notifications).to_have_count(0)
+
+
+def test_views_commands_bad_input_and_a_crash(extensions, project, tmp_path):
+    server = TrackedServer(tmp_path)
+    project.write({"notes.md": f"# Monday\n\n## Decisions\n\n- {SHIPPING}\n"})
+    shop.record_and_verify(project, HOSTILE, "--at", "shop/login.py:allow_login", "--feature", "Sign-in")
+    with open_vscode(extensions, tmp_path, project.root, "notes.md", program=server.program) as editor:
+        editor.open_decisions()
+        expect(editor.rows).to_have_text([re.compile("Sign-in"), HOSTILE])
+        editor.run("Bicameral: Ingest Decisions from This File")
+        expect(editor.rows.filter(has_text=SHIPPING)).to_be_visible()
+        editor.run("Bicameral: Group Decisions by Status")
+        expect(editor.rows.filter(has_text="Not bound to code")).to_be_visible()
+
+        editor.rows.filter(has_text="<b>now</b>").click()
+        expect(lens(editor, "reflected", "Use [this]")).to_contain_text("(zap)")
+        editor.click_end_of("def allow_login")
+        editor.keyboard.press("ArrowLeft")
+        hover = editor.hover(HOSTILE)
+        expect(hover.locator("img, b, .codicon-zap, a[data-href^='command:']")).to_have_count(0)
+        editor.keyboard.press("Escape")
+
+        editor.click_end_of("def check_password")
+        editor.run("Bicameral: Bind the Selection to a Decision")
+        editor.choose(SHIPPING)
+        lens(editor, "pending", SHIPPING).click()
+        editor.choose("violates")
+        editor.answer("Why?", "This is about passwords")
+        expect(lens(editor, "drifted", SHIPPING)).to_be_visible()
+        assert "about passwords" in project.run("show", shop.decision(project, SHIPPING)["decision_id"]).stdout
+
+        editor.click_end_of("MAX_FAILURES = 5")
+        editor.keyboard.type("0")
+        expect(editor.status_bar).to_contain_text("2 drifted")
+        server.crash()
+        eventually(lambda: len(server.starts()) == 2, PATIENCE)
+        expect(editor.status_bar).to_contain_text("2 drifted")
+        editor.keyboard.press("Backspace")
+        expect(editor.status_bar).to_contain_text("1 drifted")
+
+        project.write({".vscode/settings.json": '{"bicameral.severity.drifted": "error", "bicameral.codeLens": false}'})
+        expect(editor.page.locator(".squiggly-error").first).to_be_attached()
+        expect(editor.lenses).to_have_count(0)
+
+        editor.run("Bicameral: Search Decisions")
+        editor.quick_input.locator("input[type=text]").fill("shipped orders")
+        expect(editor.quick_input.locator(".monaco-list-row")).to_have_text([re.compile(SHIPPING)])
+        editor.keyboard.press("Enter")
+        expect(editor.status_bar).to_contain_text(f"Ln {shop.line_of('def check_password')},")
+
+        editor.click_end_of("from shop import")
+        editor.keyboard.press("ArrowDown")
+        editor.run("Bicameral: Record a Decision for the Selection")
+        editor.answer("What was decided?", LOCKOUT)
+        failure = editor.notifications.filter(has=editor.page.locator(".codicon-error"))
+        expect(failure).to_have_count(1)
+        expect(failure).not_to_contain_text(re.compile("Traceback|Request .* failed"))
+        editor.run("Bicameral: Record a Decision for the Selection")
+        expect(editor.quick_input.locator("input[type=text]")).to_have_value(LOCKOUT)
+
+
+def test_nothing_runs_before_trust_and_a_missing_program_is_explained(extensions, project, tmp_path):
+    planted = TrackedServer(tmp_path)
+    project.write({".vscode/settings.json": f'{{"bicameral.path": "{planted.program}"}}'})
+    missing = tmp_path / "nowhere" / "bicameral"
+    with open_vscode(extensions, tmp_path, project.root, "shop/login.py", program=missing, options=()) as editor:
+        editor.open_decisions()
+        editor.side_bar.get_by_role("button", name="Manage Workspace Trust").click()
+        editor.page.get_by_role("button", name="Trust", exact=True).click()
+        expect(editor.side_bar).to_contain_text("pipx install")
+        expect(editor.notifications).to_contain_text("There is no program at")
+        assert planted.starts() == [], "a repository can't choose the program"
