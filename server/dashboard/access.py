@@ -1,5 +1,6 @@
 """Who may see the page. Every request passes here first, whatever its route."""
 
+import re
 import secrets
 
 from starlette.datastructures import MutableHeaders
@@ -12,6 +13,7 @@ from bicameral.server.dashboard.replies import refusal
 LOOPBACK = "127.0.0.1"
 FILES = "/files/"
 
+_OWN_HOST = re.compile(rf"({re.escape(LOOPBACK)}|localhost)(:\d+)?")
 _HEADERS = {
     "content-security-policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -24,7 +26,7 @@ _HEADERS = {
     "referrer-policy": "same-origin",
     "x-content-type-options": "nosniff",
 }
-READ_ONLY = "This link was given to an agent, so it only reads. To sign off or answer, run `bicameral dashboard`."
+_READ_ONLY = "This link was given to an agent, so it only reads. To sign off or answer, run `bicameral dashboard`."
 
 
 class Access:
@@ -56,7 +58,7 @@ class Access:
         """The reply to a request that may not reach the routes."""
         host, token = request.headers.get("host", "").lower(), token_of(request)
         # Any port will do, so that a tunnel works. It is the name that a rebinding attack can't choose.
-        if host.partition(":")[0] not in (LOOPBACK, "localhost"):
+        if not _OWN_HOST.fullmatch(host):
             return refusal(request, 403, f"The dashboard answers only at {LOOPBACK} or localhost.")
         if request.headers.get("origin", f"http://{host}") != f"http://{host}":
             return refusal(request, 403, "The dashboard answers only its own page, not another site's.")
@@ -67,7 +69,7 @@ class Access:
             return None
         if not _is_same(token, self.reading_token):
             return refusal(request, 403, "This link is incomplete or old. Run `bicameral dashboard` for a new one.")
-        return None if request.method in ("GET", "HEAD") else refusal(request, 403, READ_ONLY)
+        return None if request.method in ("GET", "HEAD") else refusal(request, 403, _READ_ONLY)
 
     def _url_with(self, token: str) -> str:
         return f"http://{LOOPBACK}:{self.port}/?token={token}"

@@ -2,6 +2,7 @@
 
 from bicameral.ledger.events import Json
 from bicameral.ledger.model import Decision
+from bicameral.ledger.storage.event_files import EVENTS_FOLDER
 from bicameral.server.workspace.as_json import conflicts
 from bicameral.server.workspace.catalog import statement_of
 from bicameral.server.workspace.divergences import divergences_among
@@ -23,6 +24,7 @@ def ledger_json(snapshot: Snapshot) -> Json:
         "branch": snapshot.branch,
         "mode": workspace.mode,
         "author": workspace.author,
+        "uncommitted_count": len(workspace.git.uncommitted(EVENTS_FOLDER)) if snapshot.is_team else 0,
         "problems": [str(each) for each in snapshot.ledger.problems[:PROBLEMS_SHOWN]],
         "problem_count": len(snapshot.ledger.problems),
         "decisions": [_row_json(each, diverging) for group in by_feature(reports).values() for each in group],

@@ -1,6 +1,7 @@
 """Starting and stopping the dashboard. It serves from a thread, and never writes to standard output."""
 
 import asyncio
+import atexit
 import copy
 import os
 import socket
@@ -47,6 +48,8 @@ class Dashboard:
         self._server = uvicorn.Server(config)
         self._thread = threading.Thread(target=lambda: asyncio.run(self._server.serve([listener])), daemon=True)
         self._thread.start()
+        # The file watcher is native code, which must not outlive the interpreter.
+        atexit.register(self.stop)
 
     @property
     def is_running(self) -> bool:
@@ -66,6 +69,7 @@ class Dashboard:
             self._thread.join(1)
 
     def stop(self) -> None:
+        atexit.unregister(self.stop)
         self._changes.close()
         self._server.should_exit = True
         self._thread.join(STOP_WAIT_SECONDS + 1)

@@ -1,7 +1,7 @@
 // A decision's code, and how it differs from the code that was checked.
 
 import { el } from "./dom.js";
-import { counted, dotted, statusBadge, when, withCommands } from "./parts.js";
+import { counted, dotted, statusBadge, when, withCode } from "./parts.js";
 
 const MOST_LINES = 400;
 const LINE_KINDS = { "+": "added", "-": "removed", " ": "same" };
@@ -21,12 +21,12 @@ function unbound({ suggestions }, isInForce) {
     el("p", "No code is bound to it."),
     suggestions.length > 0 && el("p", "A search suggests these, but nobody has confirmed them:"),
     suggestions.map((each) => el("p", el("code", `${each.file_path}:${each.symbol || each.lines.join("-")}`))),
-    isInForce && el("p", withCommands("An engineer can bind it in an editor, or with `bicameral review`.")),
+    isInForce && el("p", withCode("An engineer can bind it in an editor, or with `bicameral review`.")),
   );
 }
 
 function scope(region) {
-  return el("p.absent", "It applies to everything in ", el("code", region.file_path), ", as context. That never drifts.");
+  return el("p.absent", "It applies to everything in ", el("code", region.file_path), ". That never drifts.");
 }
 
 function bound(region, isInForce) {
@@ -42,12 +42,17 @@ function bound(region, isInForce) {
       el("p", dotted(region.symbol && el("strong", region.symbol), region.file_path, isPresent ? lines : "removed")),
       isInForce && statusBadge(region.status),
     ),
-    remark && el(`p.remark.${region.status}`, remark),
-    isInForce && region.diff
-      ? [diff(region.diff), isPresent && el("details", el("summary", "All of the code as it is now"), present(region))]
-      : isPresent && present(region),
+    remark && el(`p.remark.${region.status}`, withCode(remark)),
+    isInForce && region.diff ? [diff(region.diff), isPresent && folded(region)] : isPresent && present(region),
     region.last_verdict && verdict(region.last_verdict),
   );
+}
+
+/** Open from the start if the diff shows none of it, as when only a constant changed. */
+function folded(region) {
+  const inDiff = new Set(region.diff.split("\n").map((line) => line.slice(1)));
+  const open = !region.code_body.split("\n").some((line) => line.trim() && inDiff.has(line));
+  return el("details", { open }, el("summary", "The code as it is now"), present(region));
 }
 
 function present({ code_body, code_truncated, constants, lines }) {

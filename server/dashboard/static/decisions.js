@@ -55,9 +55,10 @@ function tiles(all, candidates, place) {
     kinds.map(([status, { name, plural, gist, outline }]) => {
       const count = candidates.filter((row) => hasStatus(row, status)).length;
       const isChosen = place.status === status;
+      const onclick = () => go({ status: isChosen ? "" : status });
       return el(
         `button.tile.${status}${count ? "" : ".zero"}`,
-        { "data-key": status, "aria-pressed": String(isChosen), onclick: () => go({ status: isChosen ? "" : status }) },
+        { "data-key": status, "aria-pressed": String(isChosen), title: gist, onclick },
         el("span.name", icon(outline), plural ?? name),
         el("span.count", number(count)),
         el("span.gist", gist),
@@ -101,9 +102,10 @@ function filters(all, rows, place) {
 }
 
 function choice(label, field, place, options) {
+  const oninput = (event) => replace(linkWith({ [field]: event.target.value }));
   return el(
     "select",
-    { "aria-label": label, value: place[field], oninput: (event) => replace(linkWith({ [field]: event.target.value })) },
+    { "aria-label": label, value: place[field], oninput },
     options.map(([value, name]) => el("option", { value, "data-key": value }, name)),
   );
 }

@@ -8,7 +8,12 @@ import { ICONS, STATUSES, capitalised, dotted, failure, notice, statusBadge, whe
 import { state } from "./state.js";
 
 const LONG_TITLE = 200;
-const SURFACES = new Map(Object.entries({ cli: "in a terminal", lsp: "in an editor", dashboard: "in the dashboard" }));
+const STARTING_WITH_A_NAME = ["judged", "suggested", "same_as"];
+const SURFACES = new Map([
+  ["cli", "in a terminal"],
+  ["lsp", "in an editor"],
+  ["dashboard", "in the dashboard"],
+]);
 
 export function detail(id) {
   const { data, error, isCurrent } = state.decision;
@@ -62,7 +67,7 @@ function related(decision) {
       "conflict",
       el("strong", "Another decision about the same code disagrees"),
       el("p", link({ decision_id: decision_ids[other], summary: descriptions[other] })),
-      el("p.quiet", `${capitalised(detail)}, in ${symbol || file_path}. Superseding or amending one settles it.`),
+      el("p.quiet", `Both are bound to ${symbol || file_path}: ${detail}. Superseding or amending one settles it.`),
     );
   };
   return el(
@@ -117,9 +122,10 @@ function signoff(decision) {
 }
 
 function timeline(decision) {
-  const entry = ({ event_id, summary, author, surface, by_agent, timestamp }) => {
+  const entry = ({ event_id, type, summary, author, surface, by_agent, timestamp }) => {
     const who = by_agent ? `an agent, for ${author}` : [author, SURFACES.get(surface)].filter(Boolean).join(", ");
-    return el("li", { "data-key": event_id }, el("p", capitalised(summary)), el("p.quiet", dotted(when(timestamp), who)));
+    const what = STARTING_WITH_A_NAME.includes(type) ? summary : capitalised(summary);
+    return el("li", { "data-key": event_id }, el("p", what), el("p.quiet", dotted(when(timestamp), who)));
   };
   return el("ol.timeline", { reversed: true }, decision.timeline.map(entry).reverse());
 }

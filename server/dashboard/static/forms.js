@@ -2,7 +2,7 @@
 
 import { call, decisionRoute } from "./api.js";
 import { announce, el } from "./dom.js";
-import { failure, notice, withCommands } from "./parts.js";
+import { failure, notice, withCode } from "./parts.js";
 import { changed, state } from "./state.js";
 
 const MOST_CHARACTERS = 10000;
@@ -11,15 +11,11 @@ export function ratifyForm(decision) {
   if (!state.ledger.data.can_write) return readOnly("Nobody has signed this off. To do so");
   const draft = new Draft("ratify", decision);
   const signer = state.signer ?? state.ledger.data.author;
-  const name = el("input", {
-    required: true,
-    value: signer,
-    oninput: (event) => (state.signer = event.target.value),
-  });
+  const name = el("input", { required: true, value: signer, oninput: (event) => (state.signer = event.target.value) });
   return el(
     "form.ratify",
     { onsubmit: (event) => draft.send(event, { signer: state.signer ?? signer, note: draft.text }, "Ratified") },
-    el("p.quiet", "Ratifying says that this wording is what the team wants. It can't be undone, and changes no status."),
+    el("p.quiet", "Ratifying records, for good, that this wording is what the team wants. It changes no status."),
     el("label", "Signer", name),
     el("label", "Note (optional)", draft.field({ rows: 1 })),
     draft.footer("Ratify", "It was reworded while you were typing. Read it again before you sign."),
@@ -33,18 +29,18 @@ export function answerForm(decision) {
   const form = el(
     "form.answering",
     { onsubmit: (event) => draft.send(event, { text: draft.text }, "Answered") },
-    el("label", "Your answer", draft.field({ rows: 3, required: true, placeholder: "What was decided?" })),
+    draft.field({ rows: 3, required: true, "aria-label": "Your answer", placeholder: "What was decided?" }),
     draft.footer(
       decision.answer ? "Replace the answer" : "Record the answer",
       decision.answer ? "Someone answered while you were typing." : "It was reworded while you were typing.",
     ),
   );
-  return el("section.asking", el("h3", "Answer"), state.ledger.data.can_write ? form : readOnly("To answer"));
+  return el("section.asking", el("h3", "Your answer"), state.ledger.data.can_write ? form : readOnly("To answer"));
 }
 
 function readOnly(purpose) {
-  const remedy = "run `bicameral dashboard` in the project's folder. This link was given to an agent, so it only reads.";
-  return el("p.absent", withCommands(`${purpose}, ${remedy}`));
+  const remedy = "run `bicameral dashboard` in the project. This link was given to an agent, so it only reads.";
+  return el("p.absent", withCode(`${purpose}, ${remedy}`));
 }
 
 class Draft {
@@ -75,7 +71,11 @@ class Draft {
     return [
       begunAt && begunAt !== this.decision.revision && notice("pending", { role: "alert" }, ifOvertaken),
       failure(error),
-      el("button.primary", { "aria-disabled": isSending && "true" }, verb),
+      el(
+        "p.sending",
+        el("button.primary", { "aria-disabled": isSending && "true" }, verb),
+        state.ledger.data.mode === "team" && withCode("Your team sees it once `.bicameral/events` is pushed."),
+      ),
     ];
   }
 

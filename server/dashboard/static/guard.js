@@ -2,7 +2,7 @@
 
 import { linkWith } from "./address.js";
 import { el } from "./dom.js";
-import { capitalised, dotted, failure, notice, number, when } from "./parts.js";
+import { capitalised, counted, dotted, failure, notice, number, steps, when } from "./parts.js";
 import { state } from "./state.js";
 
 const PAGE_SIZE = 100;
@@ -28,7 +28,7 @@ export function guardPage(place) {
       el("h2", "Guard"),
       el("p.quiet", "What coding agents tried to do in this project, and what the guard did about it. Newest first."),
       trouble,
-      data && [figures(data), el("div.judgments", data.entries.map(judgment)), pager(data, Number(place.offset))],
+      data && [figures(data), judgments(data.entries, place), pager(data, Number(place.offset))],
     ),
   );
 }
@@ -42,21 +42,35 @@ function unused(trouble) {
       "The guard watches a coding agent at work. It stops risky commands, questions claims that nothing backs up, " +
         "and holds edits to what the team decided. Each judgment appears here, with its reasons.",
     ),
-    el("ul", el("li", el("strong", "Switch it on"), el("p", "For Claude Code and Pi."), el("code", "bicameral setup --guard"))),
+    steps([["Switch it on", "For Claude Code and Pi.", "bicameral setup --guard"]]),
     trouble,
   );
 }
 
-function figures({ health, mode, backend, judgments, median_latency_ms, cost_today_usd, daily_budget_usd }) {
+function figures({ health, mode, backend, judgments: count, median_latency_ms, cost_today_usd, daily_budget_usd }) {
   const figure = (name, value, gist) => el("div", el("dt", name), el("dd.count", value), el("dd.gist", gist));
   const isEnforcing = mode === "enforce";
   return el(
     "dl.figures",
     figure("Health", health === "ok" ? "Working" : "Degraded", `Backend: ${backend}`),
     figure("Mode", capitalised(mode), isEnforcing ? "It stops and warns agents" : "It doesn't interrupt agents"),
-    figure("Judgments", number(judgments), `Typically ${median_latency_ms} ms each`),
+    figure("Judgments", number(count), `Typically ${median_latency_ms} ms each`),
     figure("Spent today", `$${cost_today_usd.toFixed(cost_today_usd ? 4 : 0)}`, `Of a $${daily_budget_usd} budget`),
   );
+}
+
+function judgments(entries, place) {
+  const interventions = entries.filter((entry) => entry.action !== "allow");
+  const isNarrowed = place.status === "intervened";
+  const shown = isNarrowed ? interventions : entries;
+  return [
+    el(
+      "p.tally",
+      el("span", `It objected in ${number(interventions.length)} of these ${counted(entries.length, "judgment")}`),
+      el("a", { href: linkWith({ status: isNarrowed ? "" : "intervened" }) }, isNarrowed ? "Show all" : "Hide allowed"),
+    ),
+    shown.length > 0 && el("div.judgments", shown.map(judgment)),
+  ];
 }
 
 function judgment(entry) {
@@ -72,7 +86,7 @@ function judgment(entry) {
     Degraded: entry.degraded,
     "Judged by": dotted(entry.backend, entry.pack_hash && `pack ${entry.pack_hash}`, `${entry.latency_ms} ms`),
     Agent: dotted(entry.host, entry.session),
-    "What it saw": el("pre", { tabindex: 0 }, JSON.stringify(entry.state, null, 2)),
+    "What it saw": el("pre", { tabindex: 0 }, Object.entries(entry.state).map(observation)),
   };
   return el(
     "details",
@@ -90,11 +104,15 @@ function judgment(entry) {
   );
 }
 
-function pager({ judgments, entries }, offset) {
+function observation([name, value]) {
+  return [el("span.quiet", `${name}: `), typeof value === "string" ? value : JSON.stringify(value), "\n"];
+}
+
+function pager({ judgments: count, entries }, offset) {
   return el(
     "nav.pager",
     { "aria-label": "More judgments" },
     offset > 0 && el("a", { href: linkWith({ offset: Math.max(offset - PAGE_SIZE, 0) }) }, "Newer"),
-    offset + entries.length < judgments && el("a", { href: linkWith({ offset: offset + PAGE_SIZE }) }, "Older"),
+    offset + entries.length < count && el("a", { href: linkWith({ offset: offset + PAGE_SIZE }) }, "Older"),
   );
 }

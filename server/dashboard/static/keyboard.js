@@ -24,6 +24,7 @@ export function followSelection(id) {
   const row = document.querySelector(`.row[data-key="${CSS.escape(id || followed)}"]`);
   const isFocusLost = document.activeElement === document.body || !isShown(document.activeElement);
   followed = id;
+  pane.scrollTop = 0;
   if (id && !isShown(row)) scrollTo(0, 0);
   else row?.scrollIntoView({ block: "nearest" });
   if (!id) row?.focus();

@@ -14,7 +14,8 @@ export function list(rows, place) {
   // A new filter starts at the top; a live update stays where it is.
   const key = JSON.stringify([place.status, place.feature, place.ratified, place.q]);
   if (!rows.length) {
-    const message = isSearch && !state.search.isCurrent ? "Searching…" : "No decision matches. Try fewer words or filters.";
+    const isWaiting = isSearch && !state.search.isCurrent;
+    const message = isWaiting ? "Searching…" : "No decision matches. Try fewer words or filters.";
     return el("div.list", { "data-key": key }, el("p.nothing", message));
   }
   const groups = isSearch ? new Map([["Best matches first", rows]]) : groupBy(rows, featureOf);

@@ -6,9 +6,11 @@ import { decisionsPage } from "./decisions.js";
 import { el, update } from "./dom.js";
 import { guardPage } from "./guard.js";
 import { followSelection, onKey } from "./keyboard.js";
-import { counted, dotted, failure, notice, withCommands } from "./parts.js";
+import { counted, dotted, failure, notice, number, withCode } from "./parts.js";
 import { changed, changes, state } from "./state.js";
 
+const STOPPED = "The dashboard has stopped, so this may be out of date. Run `bicameral dashboard` for a new link.";
+const UNSHARED = "Your team sees these changes once .bicameral/events is committed and pushed";
 const STALE_AFTER = { decisions: [state.ledger, state.decision, state.search, state.guard], guard: [state.guard] };
 
 function draw() {
@@ -33,6 +35,8 @@ function header(ledger, isGuard) {
     el("img", { src: new URL("icon.svg", import.meta.url), alt: "", width: 26, height: 26 }),
     el("h1", ledger?.project || "Bicameral"),
     el("nav", { "aria-label": "Pages" }, tab("Decisions", "", !isGuard), tab("Guard", "guard", isGuard)),
+    ledger?.uncommitted_count > 0 &&
+      el("span.badge.pending", { title: UNSHARED }, `${number(ledger.uncommitted_count)} not committed`),
     ledger && el("span.context", dotted(ledger.branch, `${ledger.mode} ledger`, !ledger.can_write && "read-only")),
     state.isDisconnected
       ? el("span.connection.drifted", "Disconnected")
@@ -41,18 +45,17 @@ function header(ledger, isGuard) {
 }
 
 function warnings(ledger) {
-  const stopped = "The dashboard has stopped, so this page may be out of date. Run `bicameral dashboard` for a new link.";
   return el(
     "div.warnings",
-    state.isDisconnected ? failure(new Error(stopped)) : failure(state.ledger.error),
+    state.isDisconnected ? failure(new Error(STOPPED)) : failure(state.ledger.error),
     ledger?.problem_count > 0 &&
       notice(
         "pending",
         el(
           "details",
-          el("summary", `${counted(ledger.problem_count, "stored line")} could not be read, so something may be missing`),
+          el("summary", `${counted(ledger.problem_count, "stored line")} can't be read, so something may be missing`),
           ledger.problems.map((problem) => el("p", problem)),
-          el("p", withCommands("`bicameral doctor` lists them all, and says what to do.")),
+          el("p", withCode("`bicameral doctor` lists them all, and says what to do.")),
         ),
       ),
   );

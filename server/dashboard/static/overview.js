@@ -2,7 +2,7 @@
 
 import { linkTo } from "./address.js";
 import { el, groupBy } from "./dom.js";
-import { counted, featureOf, number, statusBar } from "./parts.js";
+import { counted, featureOf, number, statusBar, steps } from "./parts.js";
 
 const FIRST_STEPS = [
   ["Bring in what was decided", "From a transcript, meeting notes, a PRD or an ADR.", "bicameral ingest notes.md"],
@@ -39,10 +39,7 @@ export function welcome() {
     "main.welcome",
     el("h2", "No decisions yet"),
     el("p", "Bicameral keeps what your team decided beside the code that implements it, and shows when the two part."),
-    el(
-      "ol",
-      FIRST_STEPS.map(([title, hint, command]) => el("li", el("strong", title), el("p", hint), el("code", command))),
-    ),
+    steps(FIRST_STEPS),
     el("p", "Run these in the project's folder, or ask a coding agent to. This page updates by itself."),
   );
 }

@@ -75,12 +75,18 @@ export function notice(tone, ...content) {
 }
 
 export function failure(error) {
-  return error && notice("drifted", { role: "alert" }, withCommands(error.message));
+  return error && notice("drifted", { role: "alert" }, withCode(error.message));
 }
 
-/** Text in which `this` is a command. */
-export function withCommands(text) {
-  return text.split("`").map((part, position) => (position % 2 ? el("code", part) : part));
+/** What to do about an empty page: each step is a title, a hint and a command. */
+export function steps(all) {
+  const step = ([title, hint, command]) => el("li", el("strong", title), el("p", hint), el("code", command));
+  return el("ol", all.map(step));
+}
+
+/** Text in which `this` is code. */
+export function withCode(text) {
+  return text.split(/`([^`]+)`/).map((part, position) => (position % 2 ? el("code", part) : part));
 }
 
 export function number(count) {
