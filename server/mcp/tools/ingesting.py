@@ -1,5 +1,6 @@
 """Tools that take in a source."""
 
+from itertools import islice
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, WithJsonSchema
@@ -21,6 +22,8 @@ A decision may also have an `id` of your own, by which a later ingest amends it,
 A raw source for the server to read: {"path": "docs/adr/0007.md"} or {"text": "...", "title": "..."}
 Mappings: {"mappings": [{"intent": "...", "span": {"text": "...", "source_ref": "..."}, "code_regions": []}]}"""
 
+# Beside an ingest they are a nudge, and shouldn't cost pages. bicameral_drift lists all of a file's.
+_MOST_UNDOCUMENTED = 100
 _Checkpoint = Annotated[str, Field(max_length=cursors.MOST_CHARACTERS, coerce_numbers_to_str=True)]
 
 
@@ -45,7 +48,7 @@ def ingest(
     reply, snapshot = ingested.to_json(), session.workspace.snapshot()
     these_first = sorted(snapshot.reports(), key=lambda report: report.decision.id not in ingested.outcomes)
     paths = sorted({region.path for report in ingested.reports for region in report.regions})
-    undocumented = [name for path in paths for name in compliance.undocumented_in_file(snapshot, path)]
+    undocumented = (name for path in paths for name in compliance.undocumented_in_file(snapshot, path))
     new_ids = [decision_id for decision_id, outcome in ingested.outcomes.items() if outcome != "unchanged"]
     return Paged(
         {
@@ -54,7 +57,7 @@ def ingest(
             "ungrounded_decisions": [each.decision.text for each in ingested.reports if each.status == "ungrounded"],
             "supersession_candidates": searching.supersession_candidates(snapshot, new_ids),
             "source_cursor": source_cursor,
-            "sync_status": sync_status(snapshot, these_first, undocumented),
+            "sync_status": sync_status(snapshot, these_first, list(islice(undocumented, _MOST_UNDOCUMENTED))),
         }
     )
 
