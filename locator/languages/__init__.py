@@ -48,12 +48,8 @@ def language_for(path: str) -> "Language | None":
 
 
 def language_named(name: str) -> "Language | None":
-    if name not in _LANGUAGES:
-        return None
-    try:
-        return _load(name)
-    except ModuleNotFoundError:
-        return None
+    """None for a name that this release doesn't know."""
+    return _load(name) if name in _LANGUAGES else None
 
 
 def family_of(name: str) -> str:

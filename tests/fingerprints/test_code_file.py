@@ -1,3 +1,5 @@
+import importlib
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -90,6 +92,11 @@ def test_typescript_symbols():
         ("E.A", "constant", 19, 19),
         ("N.g", "function", 20, 20),
     ]
+
+
+def test_loading_a_grammar_leaves_the_module_of_the_same_name_alone():
+    assert CodeFile("a.json", "{}").tree
+    assert importlib.import_module("json").dumps({}) == "{}"
 
 
 def test_plain_text_has_no_language_and_no_symbols():

@@ -11,6 +11,7 @@ _EXPORTED_TYPES = re.compile(rb"(?<=\bexport )type(?= \*)")
 _MEMBER = re.compile(rb"(?m)^[ \t]+(?=<[\w$\n]|in\??:)")
 _MAX_ERRORS = 200
 _REACH = 1000  # bytes, with room for a comment between the two
+_COMMENT = re.compile(rb"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _LETTER = re.compile(rb"\w")
 
 
@@ -26,7 +27,8 @@ def respelled(data: bytes, root: Node) -> bytes:
         # The parser stumbles between the end of that member and the end of this one.
         low, high = match.start() - _REACH, match.end() + _REACH
         is_near_error = any(start < high and low < end for start, end in errors)
-        follows_opener = data[max(low, 0) : match.start()].rstrip().endswith((b"(", b"=", b":", b",", b"=>", b"?"))
-        return match[0][:-1] + b";" if is_near_error and not follows_opener else match[0]
+        above = _COMMENT.sub(b"", data[max(low, 0) : match.start()]).rstrip() if is_near_error else b""
+        is_unfinished = above.endswith((b"(", b"{", b"=", b":", b",", b";", b"=>", b"?"))
+        return match[0][:-1] + b";" if is_near_error and not is_unfinished else match[0]
 
     return _MEMBER.sub(with_semicolon, data)
