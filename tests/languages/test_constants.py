@@ -19,6 +19,7 @@ CASES = {
         "go.mod": "module x.org/m/v2\n",
         "caps/a.go": "package limits\nconst K = 41\n",
     },
+    "go: no go.mod": {"a.go": GO % ('import "m/b"', "b.K"), "b/a.go": "package b\nconst K = 41\n"},
     "go: dot import": {
         "a.go": GO % ('import . "m/b"', "K"),
         "go.mod": "module m\n",
@@ -34,6 +35,7 @@ CASES = {
         "src/main.rs": "mod b; use b::T; fn f() { m! { a: T::K } }",
         "src/b.rs": "struct T; impl T { const K: u8 = 41; }",
     },
+    "rust: no mod line": {"x/src/a/b.rs": "use crate::c::d::K; fn f() { K }", "x/src/c/d.rs": "const K: u8 = 41;"},
     "rust: lazy static": {"a.rs": "lazy_static! { static ref K: Vec<u8> = vec![41]; }\nfn f() { K.len() }"},
     "rust: in a pattern": {"a.rs": "const K: u8 = 41; fn f() { match g() { 0..=K => 1 } }"},
     "rust: variant that is cast": {"a.rs": "enum E { A = 41, B }\nfn f() { E::B as u8 }"},

@@ -162,7 +162,7 @@ def _values_in(member: Node, prefix: str, owner: Class) -> Iterator[tuple[str, l
         if variables and (holder == member or child_of(holder, "modifier")):
             for declarator in parts_of(variables)[1:]:
                 name = text_of(declarator.child_by_field_name("name"))
-                value = parts_of(declarator)[-1] if child_of(declarator, "=") else None
+                value = declarator.children[-1] if child_of(declarator, "=") else None
                 yield name, typed_value(prefix + name, value, value and variables.child_by_field_name("type"))
 
 

@@ -118,7 +118,7 @@ def _folder_of(files: Files, code: CodeFile, path: str) -> str | None:
             return posixpath.join(root, path[len(module) + 1 :]).rstrip("/")
     segments = path.split("/")
     tails = ("/".join(segments[start:]) for start in range(len(segments)))
-    is_guessable = not modules and "." in segments[0]
+    is_guessable = not modules and len(segments) > 1
     return next((tail for tail in tails if files.list_folder(tail)), None) if is_guessable else None
 
 

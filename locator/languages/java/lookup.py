@@ -73,7 +73,8 @@ class JavaLookup(ClassLookup):
             if each.name == name:
                 found, rest = self.qualified(code, each.path)
                 if not found:
-                    return [Outside(name, ".".join(each.path))]
+                    is_implied = each.path == ("java", "lang", name)
+                    return [] if is_implied else [Outside(name, ".".join(each.path))]
                 return self.member(found, (*rest, *path[1:])) or [] if each.is_static else []
         for each in (each for each in imports if each.name == "*"):
             package = ".".join(each.path)

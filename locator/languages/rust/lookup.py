@@ -60,7 +60,8 @@ class Lookup:
         self._visited.add(key)
         name, rest = path[0], path[1:]
         if name in ("crate", "super", "self", OWN_MODULE):
-            return self._from(self._named(module, name), rest) or []
+            found = self._from(self._named(module, name), rest)
+            return found if found is not None else self._by_layout(code, name, rest) or []
         if name in items.values:
             return definitions(code, items.values[name]) + hidden_by_error(code, name)
         if name in items.types:
@@ -90,6 +91,19 @@ class Lookup:
         if head in ("crate", "super", "self") or head in home.items.children or head in home.items.types or is_imported:
             return self._from(home, path)
         return self._in_crate(path)
+
+    def _by_layout(self, code: CodeFile, keyword: str, path: Path) -> list[Target] | None:
+        """Where no `mod` line leads to a module, as when a macro writes it, the files' names still may."""
+        folder = posixpath.dirname(code.path)
+        if keyword == "crate" and "/src/" in f"/{folder}/":
+            folder = f"/{folder}/".rpartition("/src/")[0].lstrip("/") + "/src"
+        elif keyword == "super" and code.path.endswith("/mod.rs"):
+            folder = posixpath.dirname(folder)
+        for length in range(len(path) - 1, 0, -1):
+            stem = posixpath.join(folder.lstrip("/"), *path[:length])
+            if (module := self._first(f"{stem}.rs", f"{stem}/mod.rs")) and module.code.path != code.path:
+                return self._from(module, path[length:])
+        return None
 
     def _in_crate(self, path: Path) -> list[Target] | None:
         for manifest in map(self._files.code, self._files.paths_ending("Cargo.toml")) if len(path) > 1 else ():

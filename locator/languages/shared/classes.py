@@ -129,7 +129,8 @@ class ClassLookup(ABC):
         return self.in_files({part.code.path: part.code for part in parts}.values(), f"{parts[0].declared.name}.{name}")
 
     def _base(self, code: CodeFile, declared: Class, path: Path) -> list[Place]:
-        owner, found = declared.name, []
+        owner = declared.name
+        found: list[Place] = []
         while "." in owner and not found:
             owner = owner.rpartition(".")[0]
             found = self.in_files([code], f"{owner}.{path[0]}")
