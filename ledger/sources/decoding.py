@@ -16,6 +16,7 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _LINE_END = re.compile(r"\r+\n|\r")
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 _ODD_SPACE = re.compile("[\xa0\u2000-\u200a\u202f\u2028\u2029\x0b\x0c\x85]")
 _INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
@@ -26,14 +27,16 @@ _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 def decode(data: bytes) -> str:
     encoding = _wide_encoding(data)
     text = data.decode(encoding, errors="replace") if encoding else _decode_narrow(data)
-    if "\0" in text.rstrip("\0")[:8192]:
+    head = text.rstrip("\0")[:8192]
+    if "\0" in head and len(_INVISIBLE.findall(head)) * 20 > len(head):
         raise SourceError("it is binary, not text; export it as text, Markdown, .docx or WebVTT")
     return tidy(text)
 
 
 def tidy(text: str) -> str:
     """One kind of line end and of space, and no control characters. Lines keep their numbers."""
-    return unicodedata.normalize("NFC", _INVISIBLE.sub("", _ODD_SPACE.sub(" ", _LINE_END.sub("\n", text))))
+    text = _ODD_SPACE.sub(" ", _LINE_END.sub("\n", _COLOUR_CODE.sub("", text)))
+    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
 
 
 def digest(text: str) -> str:

@@ -70,6 +70,7 @@ def test_templates_are_not_records_but_a_record_about_templates_is():
     assert not read(adr("[proposed | accepted | rejected]"), "adr/0000-x.md").statements
     assert not read(adr(title="{short title}"), "adr/x.md").statements
     assert not read(adr(), "adr/adr-template.md").statements
+    assert not read("## Decision log\n| # | Title |\n|-|-|\n| 1 | Use Redis |", "adr/README.md").statements
     assert read(adr(), "adr/0007-email-template.md").statements
 
 

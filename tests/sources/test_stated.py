@@ -97,6 +97,21 @@ def test_three_copies_of_a_resolution_are_one_and_an_unadopted_proposal_is_none(
             "## Decisions\n| Decision | Status |\n|-|-|\n| Use SQS here | Agreed |\n| Use Kafka here | Rejected |",
             ["Use SQS here"],
         ),
+        (
+            "## Decisions\n- Auth: use SSO\n- Auth: no passwords\n- Mail: use SES\n- Mail: no HTML",
+            ["Auth: use SSO", "Auth: no passwords", "Mail: use SES", "Mail: no HTML"],
+        ),
+        ("Decisions:\nCaching: keep all carts in Redis.", ["Caching: keep all carts in Redis."]),
+        (
+            "Decision: use \x1b[31mRedis\x1b[0m for\0 all of the carts and the sessions of signed-in users",
+            ["use Redis for all of the carts and the sessions of signed-in users"],
+        ),
+        ("Decisions:\n- Drop IE11\nNext meeting:\n- Tuesday at 10", ["Drop IE11"]),
+        ("## Open questions\n- Which provider (RESOLVED: Stripe)", ["Which provider: Stripe"]),
+        (
+            "# Notes\n- Locale API\n  - Resolution: adopt option B\n- Storage\n  - Resolution: None!",
+            ["Locale API: adopt option B"],
+        ),
         ("## Decisions\n- S3 holds all uploads\n- SHA-256 signs them", ["S3 holds all uploads", "SHA-256 signs them"]),
         (
             "## Decisions\n- Skip `**/*.py` and `__init__`, if a * b < c",

@@ -83,6 +83,15 @@ def test_a_name_keeps_its_first_spelling_and_header_fields_are_not_speakers():
     assert [turn.speaker for turn in document.turns] == ["kris", "kris"]
 
 
+def test_a_sentence_that_meet_cut_in_two_is_one_candidate():
+    document = read(
+        "### 00:05:00 {#00:05:00}\n**Mira:** We decided to cap\n**Kris:** Yeah.\n**Mira:** uploads at 10 MB."
+    )
+    assert [(each.text, each.place.timestamp) for each in document.statements] == [
+        ("We decided to cap uploads at 10 MB.", "00:05:00")
+    ]
+
+
 def test_whisper():
     segments = [
         {"start": 61.5, "text": " We'll go with", "speaker": "SPEAKER_00"},

@@ -81,17 +81,22 @@ def _leads(passages: list[Passage]) -> list[_Lead | None]:
     counts = Counter(lead.name.casefold() for lead in leads if lead)
     listed = {lead.name.casefold() for lead, each in zip(leads, passages, strict=True) if lead and each.depth}
     is_list_of_turns = sum(counts[name] > 1 and name.count(" ") < 2 for name in listed) * 2 > len(listed) > 1
-    has_begun = False
+    has_begun = under_topic = False
 
     def is_turn(lead: _Lead, passage: Passage) -> bool:
         if passage.depth:
-            return is_list_of_turns
+            return is_list_of_turns and (passage.text[0] == "[" or counts[lead.name.casefold()] > 1)
         said = passage.text[lead.length :]
         is_sentence = said.endswith((".", "?", "!", "。")) or said.count(" ") > 3
         return bool(lead.time) or has_begun or is_sentence or counts[lead.name.casefold()] > 1
 
     for index, (lead, passage) in enumerate(zip(leads, passages, strict=True)):
-        leads[index] = lead if lead and is_turn(lead, passage) else None
+        # Under "Decisions", `Caching: use Redis` is an entry.
+        is_entry = under_topic and lead and not lead.time and (passage.depth or counts[lead.name.casefold()] == 1)
+        leads[index] = lead if lead and not is_entry and is_turn(lead, passage) else None
+        if passage.role is Role.HEADING or leads[index]:
+            under_topic = False
+        under_topic = under_topic or (passage.role is not Role.ITEM and topic_of(passage.text) is not None)
         has_begun = has_begun or bool(leads[index])
     return leads
 

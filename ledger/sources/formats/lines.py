@@ -38,7 +38,7 @@ def passages_of(lines: list[Line], role: Role, depth: int) -> Iterator[Passage]:
         if passage:
             yield passage
             # `Action items:` typed right under a list item opens a section of its own.
-            depth -= role is Role.ITEM and topic_of(line.text) is not None
+            depth -= role is Role.ITEM and _is_label(line.text)
             role = Role.PARAGRAPH
         passage = _start(line, role, depth)
     if passage:
@@ -63,7 +63,11 @@ def _starts_passage(text: str) -> bool:
 
 
 def _stands_alone(text: str) -> bool:
-    return len(text) < 90 and bool(_ENDS_WITH_CLOCK.search(text) or (not text[0].islower() and topic_of(text)))
+    return len(text) < 90 and bool(_ENDS_WITH_CLOCK.search(text) or _is_label(text))
+
+
+def _is_label(text: str) -> bool:
+    return not text[0].islower() and (topic_of(text) is not None or (text.endswith(":") and text.count(" ") < 3))
 
 
 def _breaks_mid_sentence(previous: str, following: str) -> bool:

@@ -23,6 +23,7 @@ _VERBATIM = re.compile(
 _LINK = re.compile(
     r"(!?)\[((?:[^\[\]]|\[[^\[\]]{0,80}\]){0,600})\]\(<?((?:[^\s()>]|\([^\s()]{0,80}\)){0,2000})>?(?: \"[^\"]*\")?\)"
 )
+_ANCHOR = re.compile(r" \{#[^{}]{1,200}\}$")
 _AUTOLINK = re.compile(r"<(https?://[^\s<>]+)>")
 _TAG = re.compile(r"</?(?:a|b|br|details|div|em|font|i|img|kbd|p|span|strong|sub|summary|sup|u)(?: [^<>]{0,300})?/?>")
 _STRUCK = re.compile(r"~~[^~]{1,600}~~")
@@ -46,7 +47,7 @@ def split_front_matter(text: str) -> tuple[dict[str, str], str]:
 
 
 def plain_line(markup: str, number: int) -> Line:
-    markup = markup.strip().removesuffix("\\")
+    markup = _ANCHOR.sub("", markup.strip().removesuffix("\\"))
     if _NOT_TEXT.fullmatch(markup):
         return Line("", number)
     held: list[str] = []

@@ -59,15 +59,16 @@ _LENS_LENGTH = 260
 
 
 def read_records(outline: Outline, path: str) -> list[Statement] | None:
-    """None if the source is not an ADR, and nothing if it is a template."""
+    """None if the source is not an ADR, and nothing if it is their template or index."""
     passages = outline.passages
     logged = [part for part in _split_log(passages) if _section(part, _DECISION) and _is_framed(part, fields_of(part))]
     if len(logged) > 1:
         records = [_record(part[0].text, part, fields_of(part), outline.warnings) for part in logged]
         return [_keyed(record, part[0].text) for record, part in zip(records, logged, strict=True) if record]
-    if not _is_record(outline, path):
-        return None
     file = PurePosixPath(path)
+    if not _is_record(outline, path):
+        is_index = file.stem.lower() in ("readme", "index") and file.parent.name.lower() in ("adr", "adrs")
+        return [] if is_index else None
     if re.fullmatch(r"[\W\d_]*(?:m?adr)?[\W\d_]*template", file.stem, re.IGNORECASE):
         return []
     title = outline.title or file.stem.replace("-", " ").replace("_", " ")

@@ -82,9 +82,11 @@ def question_of(section: Section) -> Entry:
     if section.passage.role is Role.ROW:
         return entry
     head, mark, tail = entry.text.partition("?")
+    if not mark and (inline := _ANSWER.search(head)):
+        head, mark, tail = head[: inline.start()], ":" * bool(inline.start()), head[inline.start() :]
     answers = (_ANSWER.search(tail), *(_ANSWER.match(each.passage.text) for each in section.children))
     if (found := next(filter(None, answers), None) or _ANSWER.match(entry.text)) and says_something(found["answer"], 1):
-        question = "" if found.string == entry.text else _CLOSED.sub("", head + mark or entry.text).strip()
+        question = "" if found.string == entry.text else _CLOSED.sub("", head + mark).strip()
         return entry._replace(text=question, status="resolved", answer=found["answer"].rstrip(")"))
     if _CLOSED.search(section.passage.text):
         return entry._replace(

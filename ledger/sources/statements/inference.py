@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bicameral.ledger.sources import prose
 from bicameral.ledger.sources.model import Kind, Passage, Place, Role, Statement
@@ -23,7 +23,7 @@ _CUES = [
             r"\b(?:we|team|group|everyone|it was)(?:'ve|'re| have| has| had| all| also| just| already| are)* "
             r"(?:decided|agreed|settled|chose|opted)\b"
             r"|^(?:decided|agreed|agreement|resolved) (?:to|that|on)\b"
-            r"|\b(?:decision|consensus|agreement|verdict|final call)(?: here)?(?: is| was|:)"
+            r"|\b(?:(?:the|our|final) decision|decision(?=:)|consensus|agreement|final call)(?: here)?(?: is| was|:)"
             r"|\b(?:let's|we'll|we will|we're|we are)(?: just| going to| gonna)? "
             r"(?:go(?:ing)? (?:with|for|ahead with)|stick(?:ing)? (?:with|to)|standardi[sz]e|settle)\b"
             r"|\b(?:from now on|we're aligned|we are committing|the (?:rule|policy) is)\b"
@@ -97,7 +97,9 @@ _SUGGESTION = re.compile(
     r"\b(?:should|shall|can|could) we\b|\b(?:how|what) about\b|\bwe could\b|\bwhat if\b"
     r"|\bi(?:'d| would) like to\b|\bwhy (?:not|don't we)\b"
 )
-_FILLER = re.compile(r"(?:, )?\b(?:u+m+|u+h+|erm|mm+(?:-hmm)?|hmm+)\b,?|\b(?:you know|i mean),|, like,", re.IGNORECASE)
+_FILLER = re.compile(
+    r"(?:, )?\b(?:u+m+|u+h+|erm|mm+(?:-hmm)?|hmm+)\b,?|\b(?:you know|i mean),|, like,|(?<= )… ", re.IGNORECASE
+)
 _STUTTER = re.compile(r"\b([a-z']+)(?:,? \1\b)+", re.IGNORECASE)
 _LEAD_IN = re.compile(
     r"(?:(?:ok(?:ay)?|so|and|but|well|yeah|yes|right|alright|then|now|also|anyway|great|cool|good|fine|basically"
@@ -140,11 +142,27 @@ def infer_candidates(
 
 
 def _sentences(passages: list[tuple[Passage, str | None]]) -> Iterator[_Sentence]:
-    for passage, subject in passages:
+    for passage, subject in _resumed(passages):
         if passage.role is not Role.ROW:
             for offset, text in prose.sentences(passage.text):
                 folded = " ".join(_FILLER.sub("", text[:1000]).casefold().replace("’", "'").split())
                 yield _Sentence(text, folded, prose.content_words(folded), passage, passage.place_at(offset), subject)
+
+
+def _resumed(passages: list[tuple[Passage, str | None]]) -> list[tuple[Passage, str | None]]:
+    """Someone's "yeah" can cut a sentence in two. Its halves are joined, ahead of the interruption."""
+    joined: list[tuple[Passage, str | None]] = []
+    for passage, subject in passages:
+        first, interruption = (each for each, _ in joined[-2:]) if len(joined) > 1 else (passage, passage)
+        is_cut = first.speaker == passage.speaker != interruption.speaker and first.text[-1:].isalnum()
+        if is_cut and passage.speaker and passage.text[:1].islower() and interruption.text.count(" ") < 2:
+            whole = replace(first, joints=list(first.joints))
+            whole.extend(f"… {passage.text}", passage.place)
+            whole.joints += [(len(first.text) + 3 + offset, place) for offset, place in passage.joints]
+            joined[-2] = (whole, subject)
+        else:
+            joined.append((passage, subject))
+    return joined
 
 
 def _judge(sentences: list[_Sentence], index: int) -> tuple[float, _Sentence, list[_Sentence]] | None:

@@ -7,6 +7,7 @@ from bicameral.ledger.sources.labels import Topic, is_field, split_label, topic_
 from bicameral.ledger.sources.model import Passage, Role
 
 _MAX_HEADING_DEPTH = 6
+_MAX_LIST_DEPTH = 20
 _LABEL_RANK = _MAX_HEADING_DEPTH + 1
 _PARAGRAPH_RANK = _LABEL_RANK + 1
 
@@ -51,7 +52,11 @@ def _section(passage: Passage) -> Section:
     if topic and not passage.depth:
         return Section(passage, _LABEL_RANK, topic)
     return Section(
-        passage, _PARAGRAPH_RANK + 2 * passage.depth + (passage.role is not Role.ITEM and passage.depth > 0), topic
+        passage,
+        _PARAGRAPH_RANK
+        + 2 * min(passage.depth, _MAX_LIST_DEPTH)
+        + (passage.role is not Role.ITEM and passage.depth > 0),
+        topic,
     )
 
 

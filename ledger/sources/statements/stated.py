@@ -24,6 +24,7 @@ _EXCLUSION_SCORE = 0.5
 _ASSIGNMENT = re.compile(r"@?(?P<owner>[A-Z][\w.-]*(?:[ /][A-Z][\w.-]*)?) to [a-z]")
 _CREDIT = re.compile(r"\s\((?P<name>[^()]{3,40})\)$")
 _FAULT = re.compile(r"(?i)(?:symptoms?|(?:root )?cause|error|troubleshooting|known issues|incident)\b")
+_LEANS_ON_TOPIC = re.compile(r"(?i)\boption \w\b|\b(?:it|this|that)\W*$|^(?:it|this) |\bwon'?t ?fix")
 _PLAIN_HEADING = re.compile(
     r"(?:full |meeting |discussion |speaker's )?(?:notes|minutes|transcript|summary\b.*|agenda\b.*|discussion"
     r"|overview|details)"
@@ -186,9 +187,9 @@ class _Reader:
         if marker.says is Says.ACTION:
             self._add_action(Entry(text, quotation), passage)
             return
-        if marker.word.lower() in ("conclusion", "consensus"):
+        if marker.word.lower() in ("conclusion", "consensus") and says_something(text, 1):
             text = _with_subject(context.parent or context.subject, text)
-        elif len(prose.content_words(text)) < 7:
+        elif says_something(text) and _LEANS_ON_TOPIC.search(text):
             text = _with_subject(context.parent, text)
         kind = Kind.QUESTION if marker.says is Says.QUESTION else Kind.DECISION
         self._add(kind, Entry(text, quotation, own_id, owner=speaker), passage, context)
