@@ -167,6 +167,10 @@ def test_limits(tmp_path):
     assert "limit of 10 MB" in next(read_bytes(b"x" * (11 << 20), "-")).reason
 
 
+def test_an_unknown_marked_section_in_html_is_a_comment():
+    assert texts(read("<html><![unknown x]><p>Decision: use Redis")) == ["use Redis"]
+
+
 def test_deep_nesting_is_read():
     assert texts(read("<html>" + "<ul><li>x" * 2000 + "<p>Decision: use Redis")) == ["use Redis"]
 

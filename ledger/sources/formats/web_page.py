@@ -23,7 +23,8 @@ def recognises(text: str) -> bool:
 
 def read(text: str) -> Outline:
     page = _Page()
-    page.feed(text)
+    # The parser raises on a marked section that it doesn't know. Browsers read every one as a comment.
+    page.feed(text.replace("<![", "<!"))
     page.close()
     page.end_block()
     return page.outline
