@@ -8,6 +8,7 @@ import click
 
 from bicameral.ledger.events import Problem
 from bicameral.ledger.storage import backups, exports
+from bicameral.ledger.storage.event_files import parse_lines
 from bicameral.server.cli.options import json_option, with_workspace
 from bicameral.server.cli.terminal import complain, counted, plain, print_json, say
 from bicameral.server.workspace.errors import WorkspaceError
@@ -63,6 +64,8 @@ def import_ledger(workspace: Workspace, file: str, as_json: bool) -> None:
     given = exports.parse(name, content)
     imported = transfer.take_in(workspace, given)
     _warn_of(given.problems)
+    if unread := parse_lines(name, ((0, row.line) for row in given.rows))[1]:
+        complain("warning", f"kept {counted(len(unread), 'event')} that this version can't read: {unread[0].reason}.")
     if as_json:
         print_json(imported._asdict() | {"skipped": [str(problem) for problem in given.problems]})
     else:

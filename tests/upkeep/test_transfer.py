@@ -16,7 +16,7 @@ FUTURE = [
 def test_everything_round_trips_and_importing_again_adds_nothing(either, tmp_path, other_mode):
     decision_id = verify_login(either)
     run(either, "ratify", decision_id)
-    run(either, "import", stdin="".join(json.dumps(each) + "\n" for each in FUTURE))
+    assert "kept 2 events" in run(either, "import", stdin="\n".join(map(json.dumps, FUTURE))).stderr
     workspace(either).journal.put_notes("cursors", {"#payments": {"cursor": "171.4"}})
     run(either, "export", tmp_path / "ledger.jsonl")
 

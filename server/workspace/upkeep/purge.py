@@ -162,5 +162,6 @@ def _elsewhere(workspace: Workspace, traces: Traces, events: list[Event], shared
     for path in sorted(refs.intersection(workspace.checkout.list_files())):
         yield f"Its source, {path}, is yours to edit."
     for event in workspace.store.read().events:
-        if event.subject not in traces.subjects and any(each in event.to_line() for each in traces.spellings):
+        line = "" if event.subject in traces.subjects else event.to_line()
+        if any(each in line for each in traces.spellings):
             yield f"{event.subject} holds some of the same words. Purge it too if it shouldn't."
