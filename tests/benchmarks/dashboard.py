@@ -20,7 +20,8 @@ IDLE_SECONDS = 5
 TARGET_MS = 1_000
 
 # Playwright's own waits back off, which would be counted as ours.
-_UNTIL = """([selector, text]) => new Promise((done) => {
+_UNTIL = """([selector, text]) => new Promise((done, fail) => {
+  setTimeout(() => fail(new Error(`${selector} never showed ${text}`)), 30000);
   const look = () => document.querySelector(selector)?.textContent.includes(text) ? done() : setTimeout(look, 5);
   look();
 })"""
@@ -66,8 +67,8 @@ def _actions(repo, dashboard, page):
         return f"article[data-key={row.get_attribute('data-key')}] .timeline", "Recorded"
 
     def search(run):
-        page.fill("[type=search]", f"limit_{1500 + run}")
-        return ".row", f"plan {1500 + run} to"
+        page.fill("[type=search]", f"limit_{1402 + run * 70}")
+        return ".row", f"plan {1402 + run * 70} to"
 
     return {
         "Load the page": load,

@@ -116,6 +116,6 @@ function listing(rows, label) {
 
 function verdict({ verdict, explanation, author, by_agent, timestamp }) {
   const finding = verdict === "compliant" ? "it complied" : "it broke the decision";
-  const who = by_agent ? `an agent, for ${author}` : author;
+  const who = by_agent ? `an agent for ${author}` : author;
   return el("p.footnote", `Last checked by ${who} on `, when(timestamp), `: ${finding}. `, explanation);
 }

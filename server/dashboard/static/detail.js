@@ -123,7 +123,7 @@ function signoff(decision) {
 
 function timeline(decision) {
   const entry = ({ event_id, type, summary, author, surface, by_agent, timestamp }) => {
-    const who = by_agent ? `an agent, for ${author}` : [author, SURFACES.get(surface)].filter(Boolean).join(", ");
+    const who = by_agent ? `an agent for ${author}` : [author, SURFACES.get(surface)].filter(Boolean).join(", ");
     const what = STARTING_WITH_A_NAME.includes(type) ? summary : capitalised(summary);
     return el("li", { "data-key": event_id }, el("p", what), el("p.quiet", dotted(when(timestamp), who)));
   };
