@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -27,6 +28,15 @@ def lens(editor, status, text=LOCKOUT):
 
 def test_the_extension_type_checks():
     run_npm_script("check", tools.extension())
+
+
+def test_the_extension_offers_each_of_the_servers_settings_with_its_default():
+    manual = (PROJECT / "docs" / "lsp.md").read_text(encoding="utf-8")
+    documented = dict(re.findall(r"^\| `(severity\.[\w-]+)` \| `(\w+)` \|", manual, re.MULTILINE))
+    manifest = json.loads((tools.EXTENSION / "package.json").read_text(encoding="utf-8"))
+    offered = manifest["contributes"]["configuration"]["properties"]
+    severities = {name: setting["default"] for name, setting in offered.items() if ".severity." in name}
+    assert severities == {f"bicameral.{name}": default for name, default in documented.items()}
 
 
 def test_the_whole_flow(extensions, project, tmp_path):
