@@ -131,7 +131,7 @@ _ANCHOR = _Shape(
         **_strings("symbol type signature commit branch"),
         "landmarks": [str],
         "neighbours": [str],
-        **dict.fromkeys(("crowded", "ignored"), bool),
+        **dict.fromkeys(("alone", "crowded", "ignored"), bool),
         "lines": [int],
         "twins": [[str]],
     },

@@ -43,8 +43,8 @@ class CodeSearch:
             if code := view.code(path):
                 yield from ((path, symbol) for symbol in code.symbols if symbol.own_name == own_name)
 
-    def files_holding(self, view: View, text: str, suffix: str) -> Iterator[str]:
-        return (path for path in view.listing.paths if path.endswith(suffix) and text in self._text(view, path))
+    def files_holding(self, view: View, text: str, suffixes: tuple[str, ...]) -> Iterator[str]:
+        return (path for path in view.listing.paths if path.endswith(suffixes) and text in self._text(view, path))
 
     @cached_property
     def _index(self) -> "Index | None":

@@ -19,6 +19,7 @@ class Anchor(NamedTuple):
     neighbours: tuple[str, ...] = ()  # own names of the symbols before and after it
     twins: tuple[Twin, ...] = ()  # lookalikes that existed already, and so are not where it moved to
     crowded: bool = False  # too many lookalikes to list, so other files' twins are only those of its full name
+    alone: bool = False  # nothing else in its file had the same code
 
     @property
     def own_name(self) -> str:
@@ -35,6 +36,13 @@ class Anchor(NamedTuple):
     def to_json(self) -> dict[str, Any]:
         data = {name: list(value) if type(value) is tuple else value for name, value in self._asdict().items() if value}
         return data | ({"twins": [list(twin) for twin in self.twins]} if self.twins else {})
+
+
+class Mark(NamedTuple):
+    """An anchor, and the capture that was stored with it."""
+
+    anchor: Anchor
+    stored: dict[str, Any]
 
 
 _FIELDS = frozenset(Anchor._fields)

@@ -5,8 +5,10 @@ from itertools import islice
 
 from bicameral.locator.code_file import CodeFile
 from bicameral.locator.code_search import CodeSearch, Hit, symbols_mentioning
+from bicameral.locator.fingerprint.excerpt import cut_out
+from bicameral.locator.fingerprint.form import form_of
 from bicameral.locator.following.anchor import Anchor, Twin
-from bicameral.locator.following.place import Place, neighbours_of, same_sort, suffix_of, suffixes_like
+from bicameral.locator.following.place import Place, neighbours_of, same_sort, suffixes_like
 from bicameral.locator.model import Symbol
 from bicameral.locator.views import View
 
@@ -18,7 +20,7 @@ def anchor_at(place: Place, view: View, search: CodeSearch) -> Anchor:
     path, symbol, capture = place.code.path, place.symbol, place.capture
     anchor = Anchor(place.kind, path, lines=(capture.start_line, capture.end_line), ignored=view.is_ignored(path))
     if symbol is None:
-        holders = search.files_holding(view, longest_line(capture.text), suffix_of(path))
+        holders = search.files_holding(view, longest_line(capture.text), suffixes_like(path))
         others = list(islice((other for other in holders if other != path), MOST_TWINS + 1))
         return anchor._replace(twins=tuple((other, "", "") for other in others), crowded=len(others) > MOST_TWINS)
     # A config key is known by its name, and words from an ignored file must not reach shared events.
@@ -38,6 +40,7 @@ def anchor_at(place: Place, view: View, search: CodeSearch) -> Anchor:
         neighbours=() if anchor.ignored else neighbours_of(place.code, symbol),
         twins=(*_twins_in_file(place.code, symbol, in_file), *elsewhere),
         crowded=crowded,
+        alone=_is_alone(place, symbol, in_file),
     )
 
 
@@ -54,6 +57,18 @@ def _others(hits: Iterable[Hit], place: Place, limit: int) -> list[Twin]:
     kind = place.symbol.kind if place.symbol else ""
     others = (hit for hit in hits if hit[0] != place.code.path and same_sort(hit[1].kind, kind))
     return [(path, symbol.name, symbol.signature) for path, symbol in islice(others, limit)]
+
+
+def _is_alone(place: Place, symbol: Symbol, alike: list[Symbol]) -> bool:
+    others = [each for each in alike if each != symbol]
+    if place.kind == "lines":
+        return not others
+    if place.kind == "key" or len(others) > MOST_TWINS:
+        return False
+    cuts = (
+        cut_out(place.code, each.start_byte, each.end_byte, each.kind, each.name, each.name_span) for each in others
+    )
+    return all(form_of(cut.excerpt).digest != place.capture.form.digest for cut in cuts)
 
 
 def _twins_in_file(code: CodeFile, symbol: Symbol, alike: list[Symbol]) -> list[Twin]:

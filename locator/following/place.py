@@ -48,10 +48,9 @@ def same_sort(kind: str, other: str) -> bool:
 
 def suffixes_like(path: str) -> tuple[str, ...]:
     """The endings of the files that this file's code could move to."""
-    language = language_for(path)
-    return (*(suffixes_of(language.family) if language else ()), suffix_of(path))
+    language, name = language_for(path), name_of(path)
+    return (*(suffixes_of(language.family) if language else ()), "." + name.rpartition(".")[2] if "." in name else name)
 
 
-def suffix_of(path: str) -> str:
-    name = path.rpartition("/")[2]
-    return "." + name.rpartition(".")[2] if "." in name else name
+def name_of(path: str) -> str:
+    return path.rpartition("/")[2]

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
+from pathlib import Path
 from typing import NamedTuple
 
 from bicameral.locator.code_file import CodeFile
@@ -13,6 +14,7 @@ from bicameral.locator.reads import Reads
 from bicameral.locator.text import MAX_FILE_BYTES
 from bicameral.locator.views import View
 
+_MOST_COLONS = 8
 _LINES = re.compile(r"L?(\d{1,9})(?:-L?(\d{1,9}))?")
 
 
@@ -23,16 +25,24 @@ class RegionRequest(NamedTuple):
     end_line: int = 0
 
     @classmethod
-    def parse(cls, text: str) -> "RegionRequest":
+    def parse(cls, text: str, folder: Path | None = None) -> "RegionRequest":
         """Read `path`, `path:symbol`, `path:40-46`, or `path:symbol:40` to choose an overload."""
-        drive, rest = os.path.splitdrive(text.strip())
-        path, _, target = rest.partition(":")
+        path, target = split_region(text.strip(), folder)
         symbol, _, last = target.rpartition(":")
         if lines := _LINES.fullmatch(last):
             if int(lines[1]) == 0:
                 raise LocatorError(f"{text} names line 0, but lines count from 1.")
-            return cls(drive + path, symbol, int(lines[1]), int(lines[2] or lines[1]))
-        return cls(drive + path, target)
+            return cls(path, symbol, int(lines[1]), int(lines[2] or lines[1]))
+        return cls(path, target)
+
+
+def split_region(text: str, folder: Path | None) -> tuple[str, str]:
+    """The path, and what follows its colon. A path may hold colons itself, if it exists in `folder`."""
+    drive, rest = os.path.splitdrive(text)
+    parts = rest.split(":")
+    paths = [drive + ":".join(parts[:count]) for count in range(1, min(len(parts), _MOST_COLONS) + 1)]
+    path = next((each for each in paths if folder and os.path.isfile(folder / each)), paths[0])
+    return path, text[len(path) + 1 :]
 
 
 def find_place(request: RegionRequest, view: View) -> Place:
@@ -43,6 +53,8 @@ def find_place(request: RegionRequest, view: View) -> Place:
     if not request.start_line:
         return place_of_file(reads, code)
     start, end, count = request.start_line, request.end_line or request.start_line, len(code.lines)
+    if start == end > count and (keys := code.symbols_named(str(start))):  # such as `errors.yaml:404`
+        return place_of_symbol(reads, code, keys[-1])
     if not 1 <= start <= end <= count:
         raise LocatorError(f"Lines {start}-{end} are not in {code.path}, which has {count} lines.")
     if not "".join(code.lines[start - 1 : end]).strip():

@@ -9,22 +9,35 @@ from bicameral.locator.reads import Reads
 
 
 def without_twins(anchor: Anchor, hits: list[Hit], reads: Reads) -> list[Hit]:
-    """The hits that are neither a known twin nor a twin that moved, likeliest first."""
-    twins = set(anchor.twins)
+    """The hits that are neither a known twin nor a twin that moved or was renamed, likeliest first.
+
+    Here and for files, a tie goes to the twin: a missed removal is the worse error.
+    """
+    twins, origin = set(anchor.twins), (anchor.path, anchor.symbol, anchor.signature)
     new = [hit for hit in hits if (hit[0], hit[1].name, hit[1].signature) not in twins]
     present = {(path, symbol.name) for path, symbol in hits}
     for twin in dict.fromkeys(anchor.twins):
         own_name = twin[1].rpartition(".")[2]
-        namesakes = [hit for hit in new if hit[1].own_name == own_name]
-        if namesakes and twin[:2] not in present and not _still_there(twin, reads):
-            heir = max(namesakes, key=lambda hit: _kinship(hit, twin))
-            # A tie goes to the twin: a missed removal is the worse error.
-            if _kinship(heir, twin) >= _kinship(heir, (anchor.path, anchor.symbol, anchor.signature)):
-                new.remove(heir)
-    return sorted(new, key=lambda hit: _kinship(hit, (anchor.path, anchor.symbol, anchor.signature)), reverse=True)
+        claimed = [hit for hit in new if hit[1].own_name == own_name]
+        claimed = [max(claimed, key=lambda hit: _kinship(hit, twin))] if claimed else []
+        if not claimed and twin[0] != anchor.path:
+            claimed = [hit for hit in new if hit[1].own_name != anchor.own_name and hit[0] != anchor.path]
+        claimed = [hit for hit in claimed if _kinship(hit, twin) >= _kinship(hit, origin)]
+        if claimed and twin[:2] not in present and not _still_there(twin, reads):
+            new = [hit for hit in new if hit not in claimed]
+    return sorted(new, key=lambda hit: _kinship(hit, origin), reverse=True)
 
 
-def closeness(path: str, other: str) -> tuple[int, int]:
+def without_twin_files(anchor: Anchor, paths: list[str], reads: Reads) -> list[str]:
+    """The files that neither held a twin nor may be one that did under a new name, likeliest first."""
+    twins = {twin[0] for twin in anchor.twins}
+    lost = [path for path in sorted(twins) if reads.bound_code(path) is None]
+    nearness = {path: _closeness(path, anchor.path) for path in paths if path not in twins}
+    new = [path for path in nearness if all(_closeness(path, twin) < nearness[path] for twin in lost)]
+    return sorted(new, key=nearness.__getitem__, reverse=True)
+
+
+def _closeness(path: str, other: str) -> tuple[int, int]:
     """How many folders and names two paths share, at their ends and at their starts."""
     first, second = path.split("/"), other.split("/")
     return _shared_start(first[::-1], second[::-1]), _shared_start(first, second)
@@ -37,7 +50,7 @@ def _shared_start(first: list[str], second: list[str]) -> int:
 def _kinship(hit: Hit, origin: Twin) -> tuple[object, ...]:
     path, symbol = hit
     same_own_name = symbol.own_name == origin[1].rpartition(".")[2]
-    return same_own_name, symbol.signature == origin[2], symbol.name == origin[1], closeness(path, origin[0])
+    return same_own_name, symbol.signature == origin[2], symbol.name == origin[1], _closeness(path, origin[0])
 
 
 def _still_there(twin: Twin, reads: Reads) -> bool:

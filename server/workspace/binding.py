@@ -51,7 +51,12 @@ def rebind(batch: Batch, decision_id: str, region_id: str, request: RegionReques
         raise WorkspaceError(
             "A scope can't take a region's place, nor a region a scope's. Unbind one and bind the other."
         )
-    return _emit_bound(batch, decision, region.id, target)
+    data, left = placement(batch.snapshot, target), batch.snapshot.region_report(decision, region).place
+    if left and left.symbol and (left.code.path, left.symbol) != (target.code.path, target.symbol):
+        # The code that it leaves is still there, and must not be taken for it if the new code is removed.
+        data["anchor"].setdefault("twins", []).append([left.code.path, left.name, left.symbol.signature])
+    batch.emit("bound", decision.id, {"region_id": region.id, **data})
+    return region.id
 
 
 def unbind(batch: Batch, decision_id: str, region: str) -> str:
@@ -77,7 +82,7 @@ def find_regions(snapshot: Snapshot, decision: Decision, wanted: str) -> list[Re
     regions = [each for each in decision.all_regions.values() if each.removal is None or each.removal.by_agent]
     found = [each for each in regions if each.id == wanted or (len(wanted) > 3 and each.id.startswith(wanted))]
     if not found and not wanted.startswith("r-") and wanted.strip():
-        request = RegionRequest.parse(wanted)
+        request = RegionRequest.parse(wanted, snapshot.workspace.root)
         request = request._replace(path=snapshot.workspace.relative(request.path))
         found = [each for each in regions if each.anchor["path"] in (request.path, f"{request.path}/**")]
         found = [each for each in found if each.anchor["kind"] == "scope"]

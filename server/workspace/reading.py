@@ -23,7 +23,7 @@ def by_feature(reports: Iterable[Report]) -> dict[str, list[Report]]:
 
 def behind(snapshot: Snapshot, place: str) -> list[Report]:
     """The decisions bound at a folder, file, symbol or lines, or whose code reads a constant defined there."""
-    request = RegionRequest.parse(place)
+    request = RegionRequest.parse(place, snapshot.workspace.root)
     path = snapshot.workspace.relative(request.path)
     if (snapshot.workspace.root / path).is_dir():
         return by_urgency(report for report in snapshot.reports() if _is_in_folder(report, path))

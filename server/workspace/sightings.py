@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import bicameral.locator
 from bicameral.ledger.model import Region, Verdict
 from bicameral.locator.fingerprint import stored
-from bicameral.locator.following.anchor import Anchor
+from bicameral.locator.following.anchor import Anchor, Mark
 from bicameral.locator.model import Span
 from bicameral.locator.reads import EVERYTHING, Reads, still_hold
 from bicameral.locator.views import View, WorkTree
@@ -40,7 +40,7 @@ class Sighting(NamedTuple):
 
 
 def follow(region: Region, moment: Moment, reads: Reads) -> "Place | None":
-    from bicameral.locator.following.follow import Follower, Mark
+    from bicameral.locator.following.follow import Follower
 
     marks = [Mark(Anchor.from_json(each.data["anchor"]), each.data.get("capture", {})) for each in region.placements]
     return Follower(marks[::-1], reads, moment.search, moment.git, moment.code_at).follow()

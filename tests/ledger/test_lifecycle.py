@@ -194,3 +194,15 @@ def test_a_bad_payload_writes_nothing(shop, payload, said):
     with pytest.raises(WorkspaceError, match=said):
         ingest(shop, payload)
     assert not (shop.root / ".git" / "bicameral").exists()
+
+
+def test_a_rebound_region_does_not_fall_back_to_the_code_that_it_left(shop):
+    decision_id = verified(shop.write({"limits.py": "def is_blocked(user):\n    return user.strikes > 4\n"}))
+    do(shop, binding.rebind, decision_id, REGION, RegionRequest.parse("limits.py:is_blocked"))
+    judge(shop, decision_id)
+    assert status(shop.write({"limits.py": ""}), decision_id) == "drifted"
+
+
+def test_a_number_beyond_the_last_line_names_a_config_key(shop):
+    decision_id = verified(shop.write({"errors.yaml": "404: gone\n"}), "Say gone", "errors.yaml:404")
+    assert decisions(shop)[decision_id]["code_regions"][0]["kind"] == "key"
