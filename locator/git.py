@@ -5,7 +5,7 @@ import re
 import threading
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from bicameral.locator.checkout import Checkout
 from bicameral.locator.errors import LocatorError
@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     import git
 
 _COMMIT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
-_SQUASHED_REQUEST = re.compile(r"\(#(\d+)\)\s*$")
+_OBJECT_HEADER = re.compile(rb"[0-9a-f]+ ([a-z]+) (\d+)\n")
+_SQUASHED_REQUEST = re.compile(r"\((?:PR )?[#!](\d+)\)\s*$")
 _MERGED_REQUEST = re.compile(r"(?:Merge pull request #|Merged PR |See merge request \S*!|\(pull request #)(\d+)")
 
 
@@ -32,6 +33,7 @@ class Git:
     def __init__(self, checkout: Checkout) -> None:
         self.checkout = checkout
         self._object_lock = threading.Lock()
+        self._objects: Any = None  # a running `git cat-file --batch`
         self._merge_bases: dict[tuple[str, str], str] = {}
 
     def require(self, ref: str) -> str:
@@ -53,6 +55,10 @@ class Git:
             return None
         commit = self._run("rev-parse", "--verify", "--quiet", f"{ref}^{{commit}}")
         return commit if commit and _COMMIT_ID.fullmatch(commit) else None
+
+    def is_unborn(self) -> bool:
+        """Whether HEAD is on a branch that has no commit yet."""
+        return self.resolve("HEAD") is None and self._run("symbolic-ref", "--quiet", "HEAD") is not None
 
     def branch(self, ref: str = "HEAD") -> str:
         """The local branch that a ref is, or is on; empty when detached."""
@@ -95,14 +101,10 @@ class Git:
             return None
         with self._object_lock:
             try:
-                _, kind, size, stream = self._command.stream_object_data(name)
+                return self._read_blob(self._command, os.fsencode(name), limit)
             except (ValueError, OSError):
+                self._objects = None
                 return None
-            if kind in ("blob", b"blob") and size <= limit:
-                return stream.read()
-            while stream.read(1 << 20):
-                pass
-            return None
 
     def log(self, tip: str, paths: Sequence[str], limit: int, since: str | None = None) -> list[Commit]:
         """The commits that touched these paths, newest first."""
@@ -139,9 +141,36 @@ class Git:
         status = self._run("status", "--porcelain", "-z", "--no-renames", "-uall", "--ignored", "--", folder)
         return [entry[3:] for entry in (status or "").split("\0") if entry]
 
+    def leaves_out(self, path: str) -> bool:
+        """Whether a sparse checkout keeps this tracked file out of the work tree."""
+        git_dir = self.checkout.git_dir
+        if git_dir is None or not (git_dir / "info" / "sparse-checkout").exists():
+            return False
+        return (self._run("ls-files", "-t", "-z", "--", path) or "").startswith("S ")
+
     def close(self) -> None:
-        if command := self.__dict__.get("_command"):
-            command.clear_cache()
+        with self._object_lock:
+            self._objects = None  # GitPython ends a process that nothing refers to
+
+    def _read_blob(self, command: "git.Git", name: bytes, limit: int) -> bytes | None:
+        # GitPython's own reader refuses SHA-256 repositories.
+        from subprocess import PIPE
+
+        self._objects = self._objects or command.cat_file("--batch", istream=PIPE, as_process=True)
+        requests, replies = self._objects.stdin, self._objects.stdout
+        requests.write(name + b"\n")
+        requests.flush()
+        header = replies.readline()
+        if not header:
+            raise OSError("git cat-file has ended")
+        if not (found := _OBJECT_HEADER.fullmatch(header)):
+            return None
+        left = int(found[2]) + 1
+        if found[1] == b"blob" and left <= limit + 1:
+            return bytes(replies.read(left)[:-1])
+        while left and (skipped := replies.read(min(left, 1 << 20))):
+            left -= len(skipped)
+        return None
 
     def _diff(self, older: str, newer: str | None, *options: str) -> list[str]:
         commits = [older, newer] if newer else [older]

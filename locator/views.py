@@ -199,7 +199,8 @@ class CommitView(View):
         self._work_tree = work_tree
 
     def read(self, path: str) -> bytes | None:
-        return self.git.blob(f"{self.commit}:{path}", MAX_FILE_BYTES) if is_plain_path(path) else None
+        name = f"{self.commit}:{path}" if path.isprintable() else self.blobs.get(path, "")
+        return self.git.blob(name, MAX_FILE_BYTES) if is_plain_path(path) else None
 
     def is_ignored(self, path: str) -> bool:
         return False

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from bicameral.ledger.errors import LedgerError
-from bicameral.ledger.events import Event, Problem, UnreadableEvent, decode_line, parse_event
+from bicameral.ledger.events import Event, Json, Problem, UnreadableEvent, decode_line, parse_event
 from bicameral.ledger.storage import legacy
 
 EVENTS_FOLDER = ".bicameral/events"
@@ -20,6 +20,10 @@ def path_for(event: Event) -> str:
     author = re.sub(r"[^a-z0-9@._+-]+", "-", event.author.lower()).strip(".-")[:80] or "unknown"
     # The old format kept `<author>.jsonl` files here, and a folder can't share a name with one.
     return f"{EVENTS_FOLDER}/{author.replace('.jsonl', '-jsonl')}/{event.id}.jsonl"
+
+
+def is_event_file(path: str) -> bool:
+    return path.startswith(f"{EVENTS_FOLDER}/") and path.endswith(".jsonl")
 
 
 def list_files(root: Path) -> Iterator[tuple[str, "os.DirEntry[str]"]]:
@@ -56,6 +60,7 @@ def as_utf8(content: bytes) -> bytes:
 def parse_lines(path: str, lines: Iterable[tuple[int, str | bytes]]) -> Parsed:
     events: list[Event] = []
     problems: list[Problem] = []
+    placements: dict[str, Json] = {}
     for number, line in lines:
         if not line or line.isspace():
             continue
@@ -65,7 +70,18 @@ def parse_lines(path: str, lines: Iterable[tuple[int, str | bytes]]) -> Parsed:
             events += [parse_event(each) for each in records]
         except UnreadableEvent as error:
             problems.append(Problem(path, number, str(error)))
+        if events and "capture" in events[-1].data:
+            _share_repeats(events[-1].data, placements)
     return events, problems
+
+
+def _share_repeats(data: Json, latest_by_region: dict[str, Json]) -> None:
+    """A verdict mostly repeats its binding's anchor and capture, which are most of a ledger's memory."""
+    before = latest_by_region.get(region_id := str(data.get("region_id")), {})
+    data.update(
+        {name: before[name] for name in ("anchor", "capture") if name in before and before[name] == data.get(name)}
+    )
+    latest_by_region[region_id] = data
 
 
 def check_writable(root: Path, path: str) -> None:

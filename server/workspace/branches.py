@@ -22,7 +22,7 @@ def verified_elsewhere(snapshot: "Snapshot", decision: Decision, region: Region,
     if head is None:
         return None
     for verdict in region.verdicts:
-        fork = _fork(snapshot, head, verdict)
+        fork = _present_fork(snapshot, decision, region, head, verdict) or _fork(snapshot, head, verdict)
         if fork is None:
             return None
         at_fork = snapshot.sighting(decision, region, moment.at(fork))
@@ -36,6 +36,15 @@ def verified_elsewhere(snapshot: "Snapshot", decision: Decision, region: Region,
             return None
     anchor = region.verdicts[-1].event.data["anchor"]
     return str(anchor.get("branch") or anchor["commit"][:7])
+
+
+def _present_fork(snapshot: "Snapshot", decision: Decision, region: Region, head: str, verdict: Verdict) -> str | None:
+    """Where an unmerged branch that still holds judged code leaves this one now. A rebase or a merge moves that."""
+    branch = verdict.event.data["anchor"].get("branch", "")
+    tip = snapshot.moment.resolve(f"refs/heads/{branch}") if branch else None
+    if tip is None or (fork := snapshot.workspace.git.merge_base(tip, head)) in (None, tip):
+        return None
+    return fork if snapshot.sighting(decision, region, snapshot.moment.at(tip)).verdicts else None
 
 
 def _fork(snapshot: "Snapshot", head: str, verdict: Verdict) -> str | None:

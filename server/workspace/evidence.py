@@ -4,6 +4,7 @@ from difflib import unified_diff
 from typing import NamedTuple
 
 from bicameral.ledger.model import Verdict
+from bicameral.locator.checkout import is_plain_path
 from bicameral.locator.fingerprint.stored import read_stored
 from bicameral.locator.model import Span
 from bicameral.locator.views import Buffers
@@ -157,10 +158,19 @@ def _attribute(region: RegionReport) -> Attribution | None:
 
     if at(tip).fingerprint != region.content_hash:
         return None
-    for commit in moment.log(tip, [changed_at(region)[0]]):
+    for commit in moment.log(tip, _paths_of_change(region)):
         if commit.parents and at(commit.id).fingerprint not in (at(parent).fingerprint for parent in commit.parents):
             return Attribution(commit, moment.pull_request(commit, tip))
     return None
+
+
+def _paths_of_change(region: RegionReport) -> list[str]:
+    """Where its first change is, and where that code was when it was verified, since it may have moved afterwards."""
+    constant = region.changes[0].constant if region.changes else None
+    stored = read_stored(region.verified.capture) if region.verified and constant else None
+    before = [each.path for each in stored.constants if each.name == constant] if stored else []
+    paths = {changed_at(region)[0], *(before or [region.region.anchor["path"]])}
+    return sorted(filter(is_plain_path, paths))
 
 
 def _shift_hunk(header: str, offset: int) -> str:

@@ -13,7 +13,7 @@ from bicameral.locator.views import ABSENT, View
 from bicameral.server.workspace.branches import verified_elsewhere
 from bicameral.server.workspace.moment import Moment
 from bicameral.server.workspace.reports import RegionReport, Report
-from bicameral.server.workspace.sightings import Sighting, cache_key
+from bicameral.server.workspace.sightings import REMOVED, Sighting, cache_key
 
 if TYPE_CHECKING:
     from bicameral.server.workspace.workspace import Workspace
@@ -100,6 +100,8 @@ class Snapshot:
         shared_view = self.is_team or self.view.commit
         if region.anchor.get("ignored") and shared_view and self.view.digest(sighting.path) == ABSENT:
             return "its file is ignored by git, and isn't here"
+        if sighting.fingerprint == REMOVED and not self.view.commit and self.workspace.git.leaves_out(sighting.path):
+            return "its file is outside this sparse checkout"
         judged = region.verdicts[-1].capture
         if "text" not in judged and judged.get("rules", stored.RULES_VERSION) != stored.RULES_VERSION:
             return "its file is ignored by git, and was judged by another version of Bicameral"

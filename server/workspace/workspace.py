@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bicameral.ledger.storage.event_files import EVENTS_FOLDER, MAX_EVENT_FILE_BYTES, list_files
+from bicameral.ledger.storage.event_files import MAX_EVENT_FILE_BYTES, is_event_file, list_files
 from bicameral.ledger.storage.journal import Journal
 from bicameral.ledger.storage.store import SoloStore, Store, TeamStore, fold_files
 from bicameral.locator.checkout import OWN_FOLDER, Checkout, find_checkout
@@ -82,11 +82,13 @@ class Workspace:
         """A git ref's code. In team mode the ref brings its own events."""
         store, moment = self.store, self._moment()
         view = moment.at(self.git.require(ref))
-        if store is self.solo_store:
+        # The ref may be of a branch that took up team mode, while this one has no settings yet.
+        may_be_team = store is self.team_store or not (self.is_throwaway or self.settings.mode)
+        paths = [path for path in view.blobs if is_event_file(path)] if may_be_team else []
+        if store is self.solo_store and not paths:
             return Snapshot(self, store, store.read(), moment, view, ref)
-        paths = [path for path in view.blobs if path.startswith(f"{EVENTS_FOLDER}/") and path.endswith(".jsonl")]
         files = [(path, self.git.blob(view.blobs[path], MAX_EVENT_FILE_BYTES) or b"unreadable") for path in paths]
-        return Snapshot(self, store, fold_files(files), moment, view, ref)
+        return Snapshot(self, self.team_store, fold_files(files), moment, view, ref)
 
     def snapshot_near(self, paths: Sequence[str]) -> Snapshot:
         """A quick, read-only snapshot of just the decisions last known to concern these files.

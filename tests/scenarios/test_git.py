@@ -210,3 +210,51 @@ def test_deleting_the_caches_loses_nothing(shop):
         if not cache.name.startswith("journal"):
             shutil.rmtree(cache) if cache.is_dir() else cache.unlink()
     assert decisions(shop) == before
+
+
+@pytest.mark.parametrize("catch_up", ["rebase", "merge"])
+def test_a_branch_that_caught_up_with_this_one_is_still_another_branch(shop, catch_up):
+    shop.git("checkout", "-qb", "feature/x")
+    decision_id = verified(shop.write({"shop/refunds.py": REFUNDS}), "Refunds", "shop/refunds.py:can_refund")
+    shop.commit()
+    shop.git("checkout", "-q", "main")
+    shop.write({"notes": "later"}).commit()
+    shop.git("checkout", "-q", "feature/x")
+    shop.git(catch_up, "main")
+    shop.git("checkout", "-q", "main")
+    assert status(shop, decision_id) == "pending"
+    shop.git("merge", "feature/x")
+    shop.git("rm", "shop/refunds.py")
+    assert status(shop, decision_id) == "drifted"
+
+
+def test_evidence_names_a_commit_from_before_the_file_was_renamed(shop):
+    decision_id = verified(shop)
+    commit = shop.edit(PATH, "= 5", "= 50").commit("Raise the limit (#12)")
+    shop.git("mv", PATH, "shop/access.py")
+    shop.commit()
+    assert f"(shop/access.py:1) in {commit[:7]}, PR #12" in decisions(shop)[decision_id]["drift_evidence"]
+
+
+def test_a_file_outside_a_sparse_checkout_was_not_removed(shop):
+    decision_id = verified(shop)
+    shop.git("sparse-checkout", "set", "docs")
+    assert (status(shop, decision_id), status(shop, decision_id, "HEAD")) == ("pending", "reflected")
+    shop.git("sparse-checkout", "set", "shop")
+    (shop.root / PATH).unlink()
+    assert status(shop, decision_id) == "drifted"
+
+
+def test_a_repository_with_sha256_ids(tmp_path):
+    repo = Repo(tmp_path)
+    repo.git("init", "-q", "--object-format=sha256")
+    repo.identify("dev@example.com").write({PATH: LOGIN}).commit()
+    assert status(repo, verified(repo), "HEAD") == "reflected"
+
+
+@pytest.mark.parametrize("path", ["a b/[id].py", "12:30.py", "wide\u3000space.py", "tab\t.py", "latin\udce9.py"])
+def test_an_odd_path_reads_the_same_in_the_work_tree_and_at_a_ref(repo, path):
+    repo.write({path: REFUNDS}).commit()
+    decision_id = repo.json("add", "Refunds", "--at", f"{path}:can_refund")["decision_id"]
+    judge(repo, decision_id, region=f"{path}:can_refund")
+    assert (status(repo, decision_id), status(repo, decision_id, "HEAD")) == ("reflected", "reflected")
