@@ -58,3 +58,13 @@ def cleared_by_agent_alone(decision: Decision, region: Region, on_present_code: 
         return rule_on_region(decision, region, by_people).status == "drifted"
     # An agent's first look at a new binding cleared nothing.
     return region.verdicts[0] not in present or any(verdict.value == "drifted" for verdict in present)
+
+
+def ended_by_agent_alone(decision: Decision, successor: Decision | None) -> bool:
+    """Whether a ratified decision is out of force on an agent's word, which silences its drift as a verdict would."""
+    if decision.is_live or not decision.ratifications:
+        return False
+    endings = [decision.retraction] if decision.retraction else []
+    endings += [event for event in decision.timeline if event.type == "superseded" and decision.superseded]
+    approvals = [each.event for each in successor.ratifications] if successor else []
+    return all(event.by_agent for event in endings + approvals)

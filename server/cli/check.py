@@ -3,7 +3,7 @@
 import click
 
 from bicameral.server.cli import check_formats
-from bicameral.server.cli.options import from_shell, json_option, warn_of_problems, with_workspace
+from bicameral.server.cli.options import from_shell, json_option, note_unshared_events, snapshot_for, with_workspace
 from bicameral.server.workspace.gate import Gate
 from bicameral.server.workspace.workspace import Workspace
 
@@ -40,9 +40,12 @@ def check(
     as_json: bool,
 ) -> None:
     """Report drift, and exit 1 if there is any."""
-    snapshot = warn_of_problems(workspace.snapshot_at(ref) if ref else workspace.snapshot())
+    snapshot = snapshot_for(workspace, ref)
     base = workspace.git.main_branch() if base == MAIN_BRANCH else base
     outcome = Gate([from_shell(workspace, path) for path in paths], base, require_human).check(snapshot)
-    FORMATS["json" if as_json else output](outcome)
+    output = "json" if as_json else output
+    FORMATS[output](outcome)
+    if output == "text":
+        note_unshared_events(snapshot)
     if not outcome.passed:
         raise click.exceptions.Exit(1)

@@ -26,15 +26,18 @@ class _Finding(NamedTuple):
 
 
 def print_text(outcome: Outcome) -> None:
-    for cause in by_cause(outcome.drifted):
-        _print_cause(cause)
+    causes = by_cause(outcome.drifted)
+    names = {cause.full_name for cause in by_cause(outcome.drifted + outcome.inherited) if cause.constant}
+    for cause in causes:
+        has_namesake = sum(name.endswith((f":{cause.constant}", f".{cause.constant}")) for name in names) > 1
+        _print_cause(cause._replace(constant=cause.full_name) if cause.constant and has_namesake else cause)
     for region in outcome.cleared_by_agents:
         say(f"{styled('needs a person', 'yellow')}  Only an agent cleared the drift of {plain(region.label)}")
         say(f"  {dim(region.decision.id)}  {plain(region.decision.text)}")
-        verdict = "not_relevant" if region.region.removal else "compliant"
-        say("  " + dim(f"If you agree: bicameral resolve {region.decision.id} {region.id} --verdict {verdict}") + "\n")
-    if not outcome.counts:
-        say("No decisions to check. A clone has the team's decisions only in team mode: see `bicameral setup --team`.")
+        say("  " + dim(f"If you agree: bicameral {_confirmation(region)}") + "\n")
+    if not outcome.snapshot.ledger.decisions and outcome.passed:
+        solo = " A clone has the team's decisions only in team mode: see `bicameral setup --team`."
+        say("No decisions to check." + solo * (not outcome.snapshot.is_team))
         return
     headline = "" if not outcome.passed else "No new drift. " if outcome.inherited else "No drift. "
     inherited = f" The base has the same drift in {counted(len(outcome.inherited), 'region')}."
@@ -51,6 +54,7 @@ def print_as_json(outcome: Outcome) -> None:
             "findings": [_finding_json(finding) for finding in _findings(outcome)],
             "causes": [_cause_json(cause) for cause in by_cause(outcome.drifted)],
             "inherited": [{"decision_id": each.decision.id, **region_json(each)} for each in outcome.inherited],
+            "skipped": [problem._asdict() for problem in outcome.snapshot.ledger.problems],
         }
     )
 
@@ -94,10 +98,22 @@ def _print_cause(cause: Cause) -> None:
         say("  " + dim(f"If it moved: bicameral bind {first.decision.id} REGION --replace {first.id}"))
         say("  " + dim(f"If it no longer matters: bicameral resolve {target} --verdict not_relevant") + "\n")
         return
+    if first.sighting.broken:
+        say("  " + dim("It can't be judged until the syntax error is fixed.") + "\n")
+        return
     lines = [] if cause.constant else evidence.diff(first).split("\n")[2:]
     more = [f" … `bicameral show {first.decision.id}` has the rest"] * (len(lines) > DIFF_LINES_SHOWN)
     print_diff("\n".join(lines[:DIFF_LINES_SHOWN] + more), "    ")
     say("  " + dim(f"If it still complies: bicameral resolve {target} --verdict compliant") + "\n")
+
+
+def _confirmation(region: RegionReport) -> str:
+    """The command with which a person says what the agent said."""
+    decision = region.decision
+    if decision.is_live:
+        return f"resolve {decision.id} {region.id} --verdict {'not_relevant' if region.region.removal else 'compliant'}"
+    has_successor = decision.superseded_by and not decision.retraction
+    return f"supersede {decision.id} {decision.superseded_by}" if has_successor else f"retract {decision.id}"
 
 
 def _findings(outcome: Outcome) -> Iterator[_Finding]:

@@ -94,6 +94,14 @@ class Commands(click.Group):
 
             complain("error", explain(error))
             ctx.exit(2)
+        except (click.ClickException, click.exceptions.Exit, click.Abort, EOFError):
+            raise
+        except Exception:
+            import traceback
+
+            # Python would exit with 1, which scripts take for findings.
+            click.echo(f"{traceback.format_exc()}error: This is a fault in Bicameral. Please report it.", err=True)
+            ctx.exit(2)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

@@ -3,14 +3,16 @@
 import functools
 import os
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
 import click
 from click.shell_completion import CompletionItem
 
-from bicameral.server.cli.terminal import complain, plain
+from bicameral.ledger.errors import LedgerError
+from bicameral.ledger.storage.event_files import EVENTS_FOLDER
+from bicameral.server.cli.terminal import complain, counted, dim, plain, say
 from bicameral.server.workspace.errors import EXPECTED_ERRORS
 from bicameral.server.workspace.snapshot import Snapshot
 from bicameral.server.workspace.upkeep import usage
@@ -51,14 +53,40 @@ def complete_ids(context: click.Context, parameter: click.Parameter, typed: str)
 
 def from_shell(workspace: Workspace, typed: str) -> str:
     """A path or region, made to start at the root. It starts at the working folder if it exists there."""
-    drive, rest = os.path.splitdrive(typed)
-    path, colon, target = rest.partition(":")
+    from bicameral.locator.following.requests import split_region
+
     here = Path.cwd().resolve()
-    first = (drive + path).partition("*")[0]
-    is_local = here.is_relative_to(workspace.root) and (first.startswith(("./", "../")) or (here / first).exists())
+    path, _ = split_region(typed, here)
+    first = path.partition("*")[0]
+    is_local = here.is_relative_to(workspace.root) and (first.startswith(("./", "../")) or os.path.exists(here / first))
     if not path or (typed.startswith("r-") and not is_local):
         return typed
-    return workspace.relative(drive + path, here if is_local else None) + colon + target
+    return workspace.relative(path, here if is_local else None) + typed[len(path) :]
+
+
+def snapshot_for(workspace: Workspace, ref: str | None) -> Snapshot:
+    # An empty ref, as from an unset variable in CI, is an error and not the work tree.
+    return warn_of_problems(workspace.snapshot() if ref is None else workspace.snapshot_at(ref))
+
+
+def note_unshared_events(snapshot: Snapshot) -> None:
+    """In team mode, say what only this clone knows: event files that aren't committed, or were deleted before that."""
+    workspace = snapshot.workspace
+    if not snapshot.is_team or snapshot.view.commit or workspace.checkout.git_dir is None:
+        return
+    if here := [path for path in workspace.git.uncommitted(EVENTS_FOLDER) if os.path.exists(workspace.root / path)]:
+        say(dim(f"{counted(len(here), 'uncommitted event file')}. Commit .bicameral/ so that teammates see the same."))
+    with suppress(LedgerError):  # the event files are the ledger, and `doctor` explains a journal in trouble
+        if not all(
+            os.path.lexists(Path(each.root, each.path)) for each in workspace.journal.publications(str(workspace.root))
+        ):
+            from bicameral.server.workspace.upkeep.sharing import deleted_before_commit
+
+            if deleted := deleted_before_commit(workspace):
+                files = counted(len(deleted), "event file")
+                complain(
+                    "warning", f"{files} went missing before any commit. `bicameral doctor --repair` restores them."
+                )
 
 
 def warn_of_problems(snapshot: Snapshot) -> Snapshot:

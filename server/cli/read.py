@@ -6,10 +6,18 @@ import click
 
 from bicameral.ledger.status import STATUSES_BY_URGENCY
 from bicameral.server.cli.decisions import print_brief, print_detail, print_timeline, tally
-from bicameral.server.cli.options import from_shell, id_argument, json_option, warn_of_problems, with_workspace
+from bicameral.server.cli.options import (
+    from_shell,
+    id_argument,
+    json_option,
+    note_unshared_events,
+    snapshot_for,
+    with_workspace,
+)
 from bicameral.server.cli.terminal import dim, plain, print_json, say, styled
 from bicameral.server.workspace import reading
 from bicameral.server.workspace.as_json import decision_json, detail_json
+from bicameral.server.workspace.reports import Report
 from bicameral.server.workspace.suggestions import decisions_json, suggest
 from bicameral.server.workspace.workspace import Workspace
 
@@ -24,7 +32,7 @@ ref_option = click.option("--ref", metavar="REF", help="As of a git ref, instead
 @with_workspace
 def list_decisions(workspace: Workspace, status: tuple[str, ...], feature: str, ref: str | None, as_json: bool) -> None:
     """List the decisions by feature, with their status."""
-    snapshot = warn_of_problems(workspace.snapshot_at(ref) if ref else workspace.snapshot())
+    snapshot = snapshot_for(workspace, ref)
     reports = [report for report in snapshot.reports() if not status or report.status in status]
     reports = [report for report in reports if feature.casefold() in report.decision.feature_group.casefold()]
     if as_json:
@@ -32,15 +40,9 @@ def list_decisions(workspace: Workspace, status: tuple[str, ...], feature: str, 
         return
     if not snapshot.ledger.decisions:
         say("No decisions yet. Try `bicameral add TEXT --at FILE:SYMBOL`, or `bicameral ingest PATH`.")
-        return
-    groups = reading.by_feature(reports)
-    for name, group in groups.items():
-        if name or len(groups) > 1:
-            say(styled(name or "No feature"))
-        for report in group:
-            print_brief(report)
-        say()
-    say(tally(Counter(report.status for report in reports)))
+    else:
+        _print_by_feature(reports)
+    note_unshared_events(snapshot)
 
 
 @click.command()
@@ -50,7 +52,7 @@ def list_decisions(workspace: Workspace, status: tuple[str, ...], feature: str, 
 @with_workspace
 def show(workspace: Workspace, decision_id: str, ref: str | None, as_json: bool) -> None:
     """Show one decision: its sources, code, drift and timeline."""
-    snapshot = warn_of_problems(workspace.snapshot_at(ref) if ref else workspace.snapshot())
+    snapshot = snapshot_for(workspace, ref)
     report = snapshot.find(decision_id)
     suggestions = suggest(snapshot, [report.decision]).get(report.decision.id, [])
     if as_json:
@@ -71,7 +73,7 @@ def show(workspace: Workspace, decision_id: str, ref: str | None, as_json: bool)
 def why(workspace: Workspace, place: str, as_json: bool) -> None:
     """Show the decisions behind a file, line or symbol."""
     place = from_shell(workspace, place)
-    reports = reading.behind(warn_of_problems(workspace.snapshot()), place)
+    reports = reading.behind(snapshot_for(workspace, None), place)
     if as_json:
         print_json({"decisions": [decision_json(report) for report in reports]})
         return
@@ -81,3 +83,14 @@ def why(workspace: Workspace, place: str, as_json: bool) -> None:
         if position:
             say("\n" + "─" * 40)
         print_detail(report)
+
+
+def _print_by_feature(reports: list[Report]) -> None:
+    groups = reading.by_feature(reports)
+    for name, group in groups.items():
+        if name or len(groups) > 1:
+            say(styled(name or "No feature"))
+        for report in group:
+            print_brief(report)
+        say()
+    say(tally(Counter(report.status for report in reports)))

@@ -66,7 +66,7 @@ def unbind(workspace: Workspace, decision_id: str, region: str, as_json: bool) -
 
 
 def _request(workspace: Workspace, typed: str) -> RegionRequest:
-    return RegionRequest.parse(from_shell(workspace, typed))
+    return RegionRequest.parse(from_shell(workspace, typed), workspace.root)
 
 
 def _print_with_next_step(report: Report, as_json: bool) -> None:

@@ -84,4 +84,6 @@ def _group(batch: Batch, ids: list[str], path: str | None, cause: str | None) ->
     if not group:
         what = f"drifted through {cause} alone" if cause else f"in {path} awaits a verdict"
         raise WorkspaceError(f"Nothing {what}. `bicameral check` lists the drift and its causes.")
+    if cause:
+        verdicts.require_one_constant(group, cause)
     return group

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from bicameral.ledger.status import Status, cleared_by_agent_alone
+from bicameral.ledger.status import Status, cleared_by_agent_alone, ended_by_agent_alone
 from bicameral.server.workspace.errors import WorkspaceError
 from bicameral.server.workspace.reports import RegionReport
 from bicameral.server.workspace.snapshot import Snapshot
@@ -17,12 +17,17 @@ class Cause(NamedTuple):
     constant: str | None
     regions: list[RegionReport]
 
+    @property
+    def full_name(self) -> str:
+        return f"{self.regions[0].changes[0].path}:{self.constant}"
+
 
 class Outcome(NamedTuple):
     drifted: list[RegionReport]
     inherited: list[RegionReport]  # drifted at the base too, so not a failure
     cleared_by_agents: list[RegionReport]
     counts: Counter[Status]
+    snapshot: Snapshot
 
     @property
     def passed(self) -> bool:
@@ -46,7 +51,7 @@ class Gate(NamedTuple):
             cleared = [region for region in cleared if _pair(region) not in known]
         counts = Counter(each.status for each in reports if not self.paths or any(map(self._covers, each.regions)))
         old = set(inherited)
-        return Outcome([region for region in drifted if region not in old], inherited, cleared, counts)
+        return Outcome([region for region in drifted if region not in old], inherited, cleared, counts, snapshot)
 
     def _covers(self, region: RegionReport) -> bool:
         # Where it was, where it is, and where its constants are.
@@ -67,6 +72,8 @@ class Gate(NamedTuple):
         if self.base is None:
             return
         workspace = snapshot.workspace
+        if self.base == "HEAD" and workspace.git.is_unborn():  # a hook must let the first commit through
+            return
         tip = workspace.git.require(self.base)
         yield workspace.snapshot_at(self.base)
         fork = workspace.git.merge_base(tip, snapshot.commit or "")
@@ -92,11 +99,13 @@ def _drifted_at(base: Snapshot, region: RegionReport) -> bool:
 
 
 def _cleared_by_agents(snapshot: Snapshot) -> Iterator[RegionReport]:
-    for decision in snapshot.ledger.decisions:
+    for decision in snapshot.ledger.by_id.values():
+        ended = ended_by_agent_alone(decision, snapshot.ledger.get(decision.superseded_by or ""))
         for region in decision.all_regions.values():
             if decision.ratifications and region.verdicts:
                 report = snapshot.region_report(decision, region)
-                if cleared_by_agent_alone(decision, region, report.sighting.verdicts):
+                is_hidden = ended and report.status == "drifted" and not region.removal
+                if is_hidden or cleared_by_agent_alone(decision, region, report.sighting.verdicts):
                     yield report
 
 

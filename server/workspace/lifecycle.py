@@ -4,7 +4,9 @@ from itertools import count
 from typing import NamedTuple
 
 from bicameral.ledger import ids
+from bicameral.ledger.events import AGENT_SURFACES
 from bicameral.ledger.model import Decision, Source
+from bicameral.ledger.status import ended_by_agent_alone
 from bicameral.server.workspace.batch import Batch
 from bicameral.server.workspace.errors import WorkspaceError
 
@@ -98,7 +100,8 @@ def supersede(batch: Batch, old_id: str, new_id: str | None) -> str:
     if new and (new.id == old.id or old.id in batch.snapshot.ledger.successors(new)):
         cause = "itself" if new.id == old.id else f"{new.id}, which it superseded"
         raise WorkspaceError(f"{old.id} can't be superseded by {cause}. Record the newer decision first.")
-    if not old.superseded or (new and old.superseded_by != new.id):
+    confirms = ended_by_agent_alone(old, None) and batch.workspace.surface not in AGENT_SURFACES
+    if not old.superseded or confirms or (new and old.superseded_by != new.id):
         batch.emit("superseded", old.id, {"by": new.id} if new else {})
     return old.id
 
@@ -126,7 +129,10 @@ def merge(batch: Batch, duplicate_id: str, kept_id: str) -> str:
 
 
 def retract(batch: Batch, decision_id: str, reason: str = "") -> str:
-    decision = batch.find(decision_id)
+    """A person may repeat an agent's retraction, to confirm it."""
+    decision = batch.get(decision_id) or batch.snapshot.ledger.find(decision_id)
+    if not (decision.retraction and decision.retraction.by_agent and batch.workspace.surface not in AGENT_SURFACES):
+        decision = batch.find(decision_id)
     batch.emit("retracted", decision.id, {"reason": checked_remark(reason)})
     return decision.id
 

@@ -50,7 +50,7 @@ def judge_decision(batch: Batch, decision_id: str, region: str | None, judgment:
         except UnknownRegion:
             if judgment.verdict != "not_relevant" or region.startswith("r-"):
                 raise
-            dismiss_suggestion(batch, decision_id, RegionRequest.parse(region))
+            dismiss_suggestion(batch, decision_id, RegionRequest.parse(region, batch.workspace.root))
             return []
         regions = [snapshot.region_report(report.decision, each) for each in found]
     else:
@@ -105,6 +105,13 @@ def drifted_by(reports: Iterable[Report], constant: str) -> list[RegionReport]:
         return bool(name) and (constant == f"{path}:{name}" or f".{name}".endswith(f".{constant}"))
 
     return [each for each in drifted if each.changes and all(is_cause(c.path, c.constant) for c in each.changes)]
+
+
+def require_one_constant(regions: Iterable[RegionReport], constant: str) -> None:
+    """A verdict on one constant must not clear the drift of its namesake in another file."""
+    causes = sorted({f"{change.path}:{change.constant}" for region in regions for change in region.changes})
+    if len(causes) > 1:
+        raise WorkspaceError(f"{len(causes)} changed constants are named {constant}. Name one: {', '.join(causes)}.")
 
 
 def is_under(path: str, file_or_folder: str) -> bool:

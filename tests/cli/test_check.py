@@ -3,8 +3,11 @@
 import json
 
 import pytest
+from click.testing import CliRunner
 
+from bicameral.server.cli.main import main
 from bicameral.server.workspace import lifecycle
+from bicameral.server.workspace.gate import Gate
 from tests.ledger_support import LOGIN, TEAM, add, judge, verified, writing
 
 PATH = "shop/login.py"
@@ -71,3 +74,42 @@ def test_require_human_fails_until_a_person_agrees(shop, verdict):
     assert (finding["rule"], finding["decision_id"]) == ("cleared-by-agent", ratified)
     shop.run("resolve", ratified, finding["region_id"], "--verdict", verdict)
     shop.run("check", "--require-human")
+
+
+@pytest.mark.parametrize("ending", ["retract", "supersede"])
+def test_require_human_fails_when_an_agent_ends_a_drifted_decision(shop, ending):
+    decision_id = verified(shop)
+    arguments = [decision_id, add(shop, "Never lock an account")] if ending == "supersede" else [decision_id]
+    with writing(shop) as batch:
+        lifecycle.ratify(batch, decision_id)
+    with writing(shop, "mcp") as batch:
+        getattr(lifecycle, ending)(batch, *arguments)
+    shop.run("check", "--require-human")
+    shop.edit(PATH, "<", "<=")
+    assert f"bicameral {ending} {' '.join(arguments)}" in shop.run("check", "--require-human", status=1).stdout
+    shop.run(ending, *arguments)
+    shop.run("check", "--require-human")
+
+
+def test_a_verdict_on_one_constant_does_not_clear_its_namesake(shop):
+    verified(shop)
+    other = verified(shop.write({"admin.py": LOGIN}), "Lock admins too", "admin.py:allow_login")
+    shop.edit(PATH, "= 5", "= 6").edit("admin.py", "= 5", "= 500")
+    assert f"--cause {PATH}:MAX_FAILURES " in shop.run("check", status=1).stdout
+    refusal = shop.run("resolve", "--cause", "MAX_FAILURES", "--verdict", "compliant", status=2)
+    assert "admin.py:MAX_FAILURES" in refusal.stderr
+    shop.run("resolve", "--cause", f"{PATH}:MAX_FAILURES", "--verdict", "compliant")
+    assert [each["decision_id"] for each in shop.json("check", status=1)["decisions"]] == [other]
+
+
+def test_the_first_commit_has_no_base_and_an_empty_ref_is_no_ref(shop):
+    verified(shop)
+    shop.run("check", "--base", "HEAD")
+    shop.run("check", "--ref", "", status=2)
+    shop.edit(PATH, "<", "<=").run("check", "--base", "HEAD", status=1)
+
+
+def test_a_fault_of_our_own_is_an_error_and_not_a_finding(shop, monkeypatch):
+    monkeypatch.setattr(Gate, "check", lambda *_: 1 / 0)
+    result = CliRunner().invoke(main, ["check", "--repo", str(shop.root)])
+    assert (result.exit_code, "ZeroDivisionError" in result.stderr) == (2, True)

@@ -167,3 +167,26 @@ def test_three_clones_at_random_lose_nothing_and_agree(origin, tmp_path, monkeyp
     assert len({clone.git("rev-parse", "HEAD") for clone in everywhere}) == 1
     assert all(decisions(clone) == decisions(origin) for clone in everywhere)
     assert {each.id for each in Workspace.open(origin.root, "cli").store.read().events} == written
+
+
+def test_a_ref_brings_its_events_to_a_branch_that_has_no_settings(repo, tmp_path):
+    repo.write({"shop/login.py": LOGIN}).commit()
+    repo.git("checkout", "-qb", "adopt")
+    decision_id = verified(repo.write(TEAM))
+    repo.edit("shop/login.py", "= 5", "= 50").commit()
+    repo.git("checkout", "-q", "main")
+    assert status(repo.clone(tmp_path / "clone"), decision_id, "origin/adopt") == "drifted"
+
+
+def test_lines_of_an_ignored_file_are_followed_by_their_fingerprint(origin):
+    decision_id = verified(origin.write({".gitignore": ".env\n", ".env": "A=1\nTTL=2\n"}), "Short", ".env:2")
+    assert status(origin.edit(".env", "A=1", "A=1\nB=1"), decision_id) == "reflected"
+    assert status(origin.edit(".env", "TTL=2", "TTL=3"), decision_id) == "drifted"
+
+
+def test_events_that_only_this_clone_has_are_reported(origin):
+    assert "uncommitted" not in origin.run("check").stdout
+    add(origin, "Not shared yet")
+    assert "1 uncommitted event file." in origin.run("check").stdout
+    origin.git("clean", "-fdx")
+    assert "doctor --repair" in origin.run("list").stderr
