@@ -6,8 +6,8 @@ from collections import OrderedDict
 from bicameral.locator.code_file import CodeFile
 
 # A syntax tree takes some thirty times the memory of its text, so few files keep theirs.
-TEXT_WITH_TREES = 600_000
-TEXT_IN_ALL = 8_000_000
+TEXT_WITH_TREES = 400_000
+TEXT_IN_ALL = 2_500_000
 
 
 class CodeCache:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
@@ -42,7 +43,6 @@ class CodeFile:
         self.path = path
         self.text = text
         self._tree: Tree | None = None
-        self._edited_tree: Tree | None = None
         self._bad_line: tuple[int, int] | None = None
         self._cache: dict[Hashable, Any] = {}
 
@@ -64,11 +64,7 @@ class CodeFile:
         """None for plain text."""
         tree = self._tree
         if tree is None and self.language:
-            old_tree, self._edited_tree = self._edited_tree, None
-            tree = self.language.parse(self.data, old_tree)
-            if old_tree and tree.root_node.has_error:
-                # Recovery from an error depends on the old tree, and one text must give one answer.
-                tree = self.language.parse(self.data)
+            tree = self.language.parse(self.data)
             if tree.root_node.has_error and self.language.skips_bad_line:
                 tree, self._bad_line = without_bad_line(self.language, self.data, tree) or (tree, None)
             self._tree = tree
@@ -118,25 +114,26 @@ class CodeFile:
         words = " ".join(_COMMENT_MARKERS.sub("", line) for line in lines).split()
         return " ".join(words), self._lines_of(run[0])[0], self._lines_of(run[-1])[1]
 
-    def edited(self, new_text: str) -> CodeFile:
-        """The next version of this file, which reuses the parts of the tree that the edit left alone."""
-        if new_text == self.text:
-            return self
-        new = CodeFile(self.path, new_text)
-        tree = self._tree
-        if tree is not None and not tree.root_node.has_error and not self._bad_line:
-            start = _common_prefix(self.data, new.data)
-            tail = _common_prefix(self.data[start:][::-1], new.data[start:][::-1])
-            old_end, new_end = len(self.data) - tail, len(new.data) - tail
-            points = _point(self.data, start), _point(self.data, old_end), _point(new.data, new_end)
-            tree = tree.copy()
-            tree.edit(start, old_end, new_end, *points)
-            new._edited_tree = tree
-        return new
+    def edited(self, new_text: str) -> CodeFile | None:
+        """The next version of a file that has no syntax error, or None if the edit makes one.
+
+        It reuses the parts of the tree that the edit left alone, so the answer is quick either way.
+        """
+        new, tree = CodeFile(self.path, new_text), self.tree
+        if tree is None or self.language is None:
+            return new
+        start = _common_prefix(self.data, new.data)
+        tail = _common_prefix(self.data[start:][::-1], new.data[start:][::-1])
+        old_end, new_end = len(self.data) - tail, len(new.data) - tail
+        points = _point(self.data, start), _point(self.data, old_end), _point(new.data, new_end)
+        tree = tree.copy()
+        tree.edit(start, old_end, new_end, *points)
+        new._tree = self.language.parse(new.data, tree)
+        return None if new._tree.root_node.has_error else new
 
     def release_tree(self) -> None:
         """Free the tree, which is most of the memory. It is parsed again if it is needed."""
-        self._tree = self._edited_tree = None
+        self._tree = None
 
     def cached(self, key: Hashable, compute: Callable[[], _Value]) -> _Value:
         """Work something out once for this file. It must hold no nodes and rest on no other file."""
@@ -178,8 +175,8 @@ class CodeFile:
         return bisect_right(self._line_starts, byte)
 
     @cached_property
-    def _line_starts(self) -> list[int]:
-        return list(accumulate([len(line) + 1 for line in self.data.split(b"\n")[:-1]], initial=0))
+    def _line_starts(self) -> Sequence[int]:
+        return array("I", accumulate([len(line) + 1 for line in self.data.split(b"\n")[:-1]], initial=0))
 
     @cached_property
     def _symbols_by_name(self) -> dict[str, list[Symbol]]:

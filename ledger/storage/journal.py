@@ -45,6 +45,11 @@ class Journal:
         """Each event's row number and line."""
         return self.query("SELECT rowid, line FROM events")
 
+    def lines_after(self, event_id: str) -> list[tuple[int, str]]:
+        return self.query(
+            "SELECT rowid, line FROM events WHERE rowid > (SELECT rowid FROM events WHERE id = ?)", event_id
+        )
+
     def lines_about(self, subjects: Sequence[str]) -> list[tuple[int, str]]:
         return self.query(
             "SELECT rowid, line FROM events WHERE subject IN (SELECT value FROM json_each(?))", encode(subjects)

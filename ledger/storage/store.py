@@ -21,7 +21,7 @@ class SoloStore:
     def __init__(self, journal: Journal) -> None:
         self.journal = journal
         self._lock = threading.Lock()
-        self._stamp: object = None
+        self._stamp: tuple[int, str | None] = (0, None)
         self._ledger = fold([])
 
     def exists(self) -> bool:
@@ -32,7 +32,7 @@ class SoloStore:
         with self._lock:
             stamp = self.journal.stamp()
             if stamp != self._stamp:
-                self._ledger, self._stamp = fold(*self._parse(self.journal.lines())), stamp
+                self._ledger, self._stamp = self._read_again(stamp), stamp
             return self._ledger
 
     def read_part(self, texts: Sequence[str], decision_ids: Collection[str]) -> Ledger:
@@ -43,6 +43,16 @@ class SoloStore:
     def append(self, events: Sequence[Event]) -> None:
         _refuse_oversized(events)
         self.journal.append(events)
+
+    def _read_again(self, stamp: tuple[int, str | None]) -> Ledger:
+        """Where events were only added, the rest aren't parsed or held twice."""
+        count, last_id = self._stamp
+        added = self.journal.lines_after(last_id) if last_id else []
+        if added and count + len(added) == stamp[0]:
+            events, problems = self._parse(added)
+            if not any(event.type == "purged" for event in events):
+                return fold([*self._ledger.events, *events], [*self._ledger.problems, *problems])
+        return fold(*self._parse(self.journal.lines()))
 
     def _parse(self, lines: list[tuple[int, str]]) -> Parsed:
         return event_files.parse_lines(str(self.journal.path), lines)

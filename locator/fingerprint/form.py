@@ -22,7 +22,7 @@ OWN_NAME = "\x04name"
 OWN_CLASS = "\x04class"
 SHAPE = (OPEN, CLOSE)
 
-_MAX_REMEMBERED_TOKENS = 600_000
+_MAX_REMEMBERED_TOKENS = 60_000
 
 
 class Reference(NamedTuple):

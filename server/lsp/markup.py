@@ -2,7 +2,7 @@
 
 import re
 
-_SPECIAL = re.compile(r"[\\`*\[\]<>~|&]|(?<![^\W_])_|_(?![^\W_])|(?<=\w):(?=//)|(?<=www)\.|\$(?=\()|^[-+#=]")
+_SPECIAL = re.compile(r"[\\`*\[\]<>~|&@]|(?<![^\W_])_|_(?![^\W_])|(?<=\w):(?=//)|(?<=www)\.|\$(?=\()|^[-+#=]")
 _CODE = re.compile(r"((?<!`)`[^`]+`(?!`))")
 _LIST_NUMBER = re.compile(r"^(\d+)([.)])")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")

@@ -1,9 +1,11 @@
 """Wiring: which handler answers which message."""
 
+import ctypes
 import logging
 import os
 import sys
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from importlib.metadata import version
 from typing import Any, NoReturn
 
@@ -16,6 +18,7 @@ from bicameral.server.lsp.session import Session
 
 # Indexing runs in a thread. A short turn for each thread keeps a hover from queueing behind it.
 SWITCH_INTERVAL_SECONDS = 0.0005
+_MOST_HEAPS_OPTION = -8  # M_ARENA_MAX
 
 
 def serve(default_folder: str | None) -> NoReturn:
@@ -24,12 +27,19 @@ def serve(default_folder: str | None) -> NoReturn:
     # It logs a traceback for every refused command.
     logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_unexpected)
     sys.setswitchinterval(SWITCH_INTERVAL_SECONDS)
+    _share_one_heap()
     session = Session(version("bicameral-lsp"))
     _wire(session, Lifecycle(session, default_folder or os.environ.get("REPO_PATH")))
     # Every write is committed before it is acknowledged, so nothing is worth waiting for on the way out.
     session.feature(types.EXIT)(lambda _: os._exit(0 if session.protocol._shutdown else 1))
     session.start_io(_Input(), None)  # type: ignore[arg-type]
     os._exit(0)
+
+
+def _share_one_heap() -> None:
+    """glibc gives each thread a heap of its own, and what one frees is then no use to the others."""
+    with suppress(OSError, AttributeError, TypeError):
+        ctypes.CDLL(None).mallopt(_MOST_HEAPS_OPTION, 1)
 
 
 class _Input:

@@ -1,12 +1,13 @@
 """Snapshots of unsaved text: an editor's buffers, or an agent's edit before it is applied."""
 
 import threading
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from difflib import SequenceMatcher
-from functools import cached_property
 
 from bicameral.ledger.model import Decision, Region
 from bicameral.locator.code_file import CodeFile
+from bicameral.locator.following.anchor import Anchor
 from bicameral.locator.reads import EVERYTHING
 from bicameral.locator.text import normalise
 from bicameral.locator.views import Buffers
@@ -18,52 +19,52 @@ from bicameral.server.workspace.snapshot import Snapshot
 class BufferSnapshot(Snapshot):
     """Only the decisions that the buffers can affect are worked out again; the rest are the saved snapshot's."""
 
-    def __init__(self, saved: Snapshot, buffers: Mapping[str, CodeFile], steady: Snapshot | None = None) -> None:
-        """With `steady`, a region that a syntax error unsettles is reported as it is there."""
+    def __init__(self, saved: Snapshot, buffers: Mapping[str, CodeFile]) -> None:
         view = Buffers(saved.moment.work_tree, buffers)
         super().__init__(saved.workspace, saved.store, saved.ledger, saved.moment, view)
         self.saved = saved
         self.buffers = buffers
-        self._steady = steady
-        self._line_maps: dict[str, list[int]] = {}
 
     def affected_reports(self) -> list[Report]:
         """The only reports that can differ from the saved snapshot's."""
-        return self.reports_reading(())
+        return [each for each in self.reports_reading(()) if each is not self.saved.report(each.decision)]
 
     def report(self, decision: Decision) -> Report:
         saved = self.saved.report(decision)
-        affected = (
-            depends_on_any_file(region.sighting) or not region.sighting.reads.keys().isdisjoint(self.buffers)
-            for region in saved.regions
-        )
-        return super().report(decision) if any(affected) else saved
+        is_affected = decision.id in self._reports or any(map(self._can_affect, saved.regions))
+        return super().report(decision) if is_affected else saved
 
     def decisions_reading(self, paths: Iterable[str]) -> list[Decision]:
         return self.saved.decisions_reading([*paths, *self.buffers, EVERYTHING])
 
+    def _can_affect(self, region: RegionReport) -> bool:
+        if not region.sighting.reads.keys().isdisjoint(self.buffers):
+            return True
+        if not depends_on_any_file(region.sighting):
+            return False
+        # Lost code can turn up only in a buffer that holds its name or its landmarks.
+        anchor = Anchor.from_json(region.region.anchor)
+        clues = [[anchor.own_name], *([anchor.landmarks] if anchor.landmarks else [])]
+        return any(all(word in code.text for word in words) for code in self.buffers.values() for words in clues)
+
+
+class _MidEdit(BufferSnapshot):
+    """Some buffers have a fresh syntax error. What rests on them is as it was in `steady`, at its new lines."""
+
+    def __init__(self, steady: BufferSnapshot, buffers: Mapping[str, CodeFile]) -> None:
+        super().__init__(steady.saved, buffers)
+        self._steady = steady
+        self._broken = {path for path, code in buffers.items() if code is not steady.buffers.get(path)}
+        self._line_maps: dict[str, list[int]] = {}
+
     def region_report(self, decision: Decision, region: Region) -> RegionReport:
-        if self._steady and (broken := self._broken_paths):
-            before = next((each for each in self._steady.report(decision).regions if each.region is region), None)
-            if before and not broken.isdisjoint(before.sighting.reads):
-                now = self.sighting(decision, region, self.view)
-                intact = not (now.broken or depends_on_any_file(now)) and now[:2] == before.sighting[:2]
-                # A half-typed line can change how the lines around it parse, so only its absence proves a change.
-                changed = now.fingerprint != before.content_hash
-                if not intact or (changed and self._may_be_misread(before, now.start_line, now.end_line)):
-                    return before.held(self._line_now)
-        return super().region_report(decision, region)
-
-    def _may_be_misread(self, before: RegionReport, start_line: int, end_line: int) -> bool:
-        pushed = (self._line_now(before.path, before.start_line), self._line_now(before.path, before.end_line))
-        return pushed != (start_line, end_line) or not self._broken_paths <= {before.path}
-
-    @cached_property
-    def _broken_paths(self) -> set[str]:
-        return {path for path, code in self.buffers.items() if code.has_errors}
+        before = self._steady.report(decision).regions
+        report = next((each for each in before if each.region is region), None)
+        report = report or self._steady.region_report(decision, region)
+        return report if self._broken.isdisjoint(report.sighting.reads) else report.held(self._line_now)
 
     def _line_now(self, path: str, line: int) -> int:
-        before = self._steady.view.code(path) if self._steady and path in self._broken_paths else None
+        before = self._steady.view.code(path) if path in self._broken else None
         if before is None:
             return line
         if path not in self._line_maps:
@@ -83,47 +84,58 @@ class Editing:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._texts: dict[str, str] = {}
-        self._parsed: dict[str, CodeFile] = {}
-        self._last_good: dict[str, CodeFile] = {}
+        self._unsaved: dict[str, CodeFile] = {}
+        self._last_sound: dict[str, CodeFile] = {}
         self._steady: BufferSnapshot | None = None
 
     def set_text(self, path: str, text: str) -> None:
         """Cheap: parsing waits for the next snapshot."""
         self._texts[path] = normalise(text)
 
+    def close(self, path: str) -> None:
+        self._texts.pop(path, None)
+
     def copy(self) -> "Editing":
         """For use with another saved snapshot, in another thread."""
         other = Editing()
         with self._lock:
-            other._texts, other._parsed, other._last_good = self._texts.copy(), self._parsed, self._last_good
+            other._texts, other._unsaved, other._last_sound = self._texts.copy(), self._unsaved, self._last_sound
         return other
-
-    def close(self, path: str) -> None:
-        self._texts.pop(path, None)
 
     def snapshot(self, saved: Snapshot) -> BufferSnapshot:
         """Pass the same `saved` snapshot until the disk or the ledger changes."""
         with self._lock:
-            self._parsed = self._unsaved(saved)
-            good = {path: self._last_good.get(path) if code.has_errors else code for path, code in self._parsed.items()}
-            self._last_good = {path: code for path, code in good.items() if code}
-            if not (self._steady and self._steady.saved is saved and self._steady.buffers == self._last_good):
-                self._steady = BufferSnapshot(saved, self._last_good)
-            if self._parsed == self._last_good:
-                return self._steady
-            return BufferSnapshot(saved, self._parsed, self._steady)
+            self._take_in_texts(saved)
+            if not (self._steady and self._steady.saved is saved and self._steady.buffers == self._last_sound):
+                self._steady = BufferSnapshot(saved, self._last_sound)
+            return self._steady if self._unsaved == self._last_sound else _MidEdit(self._steady, self._unsaved)
 
-    def _unsaved(self, saved: Snapshot) -> dict[str, CodeFile]:
-        unsaved = {}
+    def _take_in_texts(self, saved: Snapshot) -> None:
+        unsaved, last_sound = {}, {}
         for path, text in self._texts.copy().items():
-            on_disk = saved.view.code(path)
-            if on_disk is None or on_disk.text != text:
-                previous = self._parsed.get(path) or on_disk
-                if previous is None:
-                    unsaved[path] = CodeFile(path, text)
-                else:
-                    unsaved[path] = previous if previous.text == text else previous.edited(text)
-        return unsaved
+            on_disk, known = saved.view.code(path), self._unsaved.get(path)
+            if on_disk and on_disk.text == text:
+                continue
+            sound = self._last_sound.get(path)
+            if not (known and known.text == text):
+                edited = _without_new_errors(sound or on_disk or CodeFile(path, ""), text)
+                known, sound = edited or CodeFile(path, text), edited or sound
+            unsaved[path] = known
+            if sound:
+                last_sound[path] = sound
+        self._unsaved, self._last_sound = unsaved, last_sound
+
+
+def _without_new_errors(before: CodeFile, text: str) -> CodeFile | None:
+    """A file may have errors for good, where its grammar has a gap. Only new ones mean that someone is mid-edit."""
+    if not before.has_errors:
+        return before.edited(text)
+    after = CodeFile(before.path, text)
+    return after if _error_texts(after) <= _error_texts(before) else None
+
+
+def _error_texts(code: CodeFile) -> Counter[bytes]:
+    return Counter(code.data[start:end] for start, end in code.errors)
 
 
 def _map_lines(before: list[str], after: list[str]) -> list[int]:
