@@ -1,4 +1,4 @@
-"""Input schemas in the plain subset of JSON Schema that every host accepts."""
+"""Input schemas in the plain subset of JSON Schema that every host accepts, and arguments held against them."""
 
 from typing import Any
 
@@ -24,3 +24,24 @@ def plain_schema(schema: Json) -> Json:
         return choices[0] | kept if len(choices) == 1 else kept | ({"anyOf": choices} if choices else {})
 
     return plain(schema)
+
+
+def as_meant(arguments: Json, schema: Json) -> Json:
+    """Models often send null for an argument that they mean to leave out, and one item where a list is wanted."""
+    lists = {name for name, each in schema["properties"].items() if each.get("type") == "array"}
+    return {
+        name: [value] if name in lists and _is_one_item(value) else value
+        for name, value in arguments.items()
+        if value is not None
+    }
+
+
+def unknown_arguments(arguments: Json, schema: Json) -> str:
+    """A notice that names them, if there are any."""
+    unknown = ", ".join(name for name in arguments if name not in schema["properties"])
+    return unknown and f"{unknown[:200]}. This tool takes only {', '.join(schema['properties'])}."
+
+
+def _is_one_item(value: object) -> bool:
+    # Some hosts send a list as JSON text, which the SDK reads.
+    return not (isinstance(value, list) or (isinstance(value, str) and value.lstrip().startswith("[")))

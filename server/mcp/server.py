@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import logging
 from collections.abc import Callable
 from difflib import get_close_matches
 from importlib.metadata import version
@@ -15,7 +16,7 @@ from pydantic import Field, ValidationError
 from bicameral.ledger.events import Json
 from bicameral.server.mcp.paging import Paged, Pager, fitted
 from bicameral.server.mcp.prompts import workflow_prompts
-from bicameral.server.mcp.schemas import plain_schema
+from bicameral.server.mcp.schemas import as_meant, plain_schema, unknown_arguments
 from bicameral.server.mcp.session import Session
 from bicameral.server.mcp.tools.table import TOOLS
 from bicameral.server.workspace.errors import EXPECTED_ERRORS, explain
@@ -42,6 +43,7 @@ class BicameralServer(MCPServer[None]):
         super().__init__("bicameral", instructions=INSTRUCTIONS, version=version("bicameral-lsp"), log_level="WARNING")
         self._session = session
         self._pager = Pager()
+        self._listed: list[Tool] = []
         for name, (function, title, annotations) in TOOLS.items():
             description = " ".join((function.__doc__ or "").split())
             self.add_tool(self._adapt(name, function), name, title, description, annotations, structured_output=False)
@@ -49,24 +51,36 @@ class BicameralServer(MCPServer[None]):
             self.add_prompt(prompt)
 
     async def list_tools(self) -> list[Tool]:
-        tools = await super().list_tools()
-        return [tool.model_copy(update={"input_schema": plain_schema(tool.input_schema)}) for tool in tools]
+        if not self._listed:
+            tools = await super().list_tools()
+            self._listed = [tool.model_copy(update={"input_schema": plain_schema(tool.input_schema)}) for tool in tools]
+        return self._listed
 
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
     ) -> CallToolResult | InputRequiredResult:
-        name = _listed_name(name)
-        # Models often send null for an argument that they mean to leave out.
-        given = {key: value for key, value in arguments.items() if value is not None}
         try:
-            return await super().call_tool(name, given, context)
+            return await self._call(_listed_name(name), arguments, context)
+        except ToolError as error:
+            return _result({"error": str(error)}).model_copy(update={"is_error": True})
+
+    async def _call(
+        self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None
+    ) -> CallToolResult | InputRequiredResult:
+        schema = next(tool.input_schema for tool in await self.list_tools() if tool.name == name)
+        try:
+            result = await super().call_tool(name, as_meant(arguments, schema), context)
         except UnexpectedToolError as error:
-            raise UnexpectedToolError(
-                f"{name} failed on a fault in Bicameral ({error.__cause__!r}). `bicameral doctor` may say more."
-            ) from error.__cause__
+            logging.getLogger(__name__).exception("%s failed", name)
+            fault = f"{name} failed on a fault in Bicameral ({error.__cause__!r}). `bicameral doctor` may say more."
+            raise ToolError(fault) from None
         except ToolError as error:
             cause = error.__cause__
             raise ToolError(_faults(name, cause) if isinstance(cause, ValidationError) else str(cause)) from None
+        # Not refused, since clients of bicameral-mcp send extras. But `files` for `file_paths` must not pass unseen.
+        if isinstance(result, CallToolResult) and (notice := unknown_arguments(arguments, schema)):
+            return _result({"ignored_arguments": notice, **result.structured_content})
+        return result
 
     def _adapt(self, name: str, function: Callable[..., Json | Paged]) -> Callable[..., CallToolResult]:
         signature = inspect.signature(function)
@@ -110,7 +124,9 @@ def _listed_name(name: str) -> str:
 
 
 def _faults(name: str, error: ValidationError) -> str:
-    faults = (f"`{'.'.join(map(str, each['loc']))}`: {each['msg']}" for each in error.errors()[:5])
+    faults = (
+        f"`{'.'.join(map(str, each['loc']))}`: {each['msg'].replace('tuple', 'list')}" for each in error.errors()[:5]
+    )
     return f"The arguments of {name} are wrong, so nothing was done. {'; '.join(faults)}."
 
 

@@ -1,10 +1,12 @@
 """The loop that an agent runs: what awaits a verdict, what no decision covers, and verdicts in bulk."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from bicameral.ledger.errors import UnknownDecision
 from bicameral.ledger.events import Json
+from bicameral.locator.errors import LocatorError
 from bicameral.locator.following.requests import require_code
 from bicameral.locator.model import Symbol
 from bicameral.server.workspace import reading, relevance
@@ -67,7 +69,10 @@ def record_verdicts(workspace: Workspace, verdicts: Sequence[Submitted], ref: st
     """Those accepted and those rejected. A verdict may be on the work tree's code or, given a ref, on that commit's."""
     accepted, rejected = [], []
     with workspace.writing() as batch:
-        at_ref = batch.snapshot.at(ref) if ref else batch.snapshot
+        at_ref = batch.snapshot
+        # A ref that names nothing is no reason to lose verdicts on the code that is here.
+        with suppress(LocatorError):
+            at_ref = batch.snapshot.at(ref) if ref else at_ref
         for each in verdicts:
             names = {"decision_id": each.decision_id, "region_id": each.region_id}
             try:

@@ -88,11 +88,12 @@ def _preflight(
         return Preflight("preflight_disabled", settings)
     is_generic = is_too_generic(topic)
     matches = catalog_of(snapshot.ledger).index.relevant(topic)
+    files = [*relevance.inside_repository(snapshot, file_paths), *relevance.files_named_in(snapshot, topic)]
     found = relevance.join_routes(
         snapshot,
         topic=list(islice(relevance.in_force(snapshot, matches), MOST_BY_TOPIC)),
         code=[] if is_generic else by_code(snapshot, topic),
-        file=relevance.by_files_quickly(snapshot, [*file_paths, *relevance.files_named_in(snapshot, topic)]),
+        file=relevance.by_files_quickly(snapshot, files),
     )
     if not found:
         return Preflight("topic_too_generic" if is_generic else "no_matches", settings)

@@ -3,12 +3,14 @@
 import re
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from bicameral.ledger.events import Json
 from bicameral.ledger.model import Decision
 from bicameral.ledger.search.ranking import LONGEST_QUERY, Match
+from bicameral.locator.errors import LocatorError
 from bicameral.server.workspace import locating
 from bicameral.server.workspace.as_json import decision_json
 from bicameral.server.workspace.catalog import catalog_of
@@ -81,6 +83,16 @@ def by_files_quickly(snapshot: Snapshot, file_paths: Sequence[str]) -> list[Deci
     known = filter(None, map(snapshot.ledger.get, workspace.sightings.decisions_reading(list(paths))))
     candidates = sorted({*known, *catalog.scoped}, key=lambda each: (each.recorded.clock, each.id))
     return _resting_on(map(snapshot.report, candidates), paths)
+
+
+def inside_repository(snapshot: Snapshot, file_paths: Sequence[str]) -> list[str]:
+    """A task may touch other files too. No decision rests on those, and they mustn't cost it the rest of its answer."""
+    inside = []
+    for path in file_paths:
+        with suppress(LocatorError):
+            snapshot.workspace.relative(path)
+            inside.append(path)
+    return inside
 
 
 def files_named_in(snapshot: Snapshot, topic: str) -> list[str]:

@@ -49,7 +49,8 @@ class Agent:
     def error(self, tool, /, **arguments):
         result = self.portal.call(self.client.call_tool, tool, arguments)
         assert result.is_error, result.structured_content
-        return result.content[0].text
+        assert json.loads(result.content[0].text) == result.structured_content
+        return result.structured_content["error"]
 
     def record(self, text=LOCKOUT, symbol="allow_login", **fields):
         regions = [{"file_path": "login.py", "symbol": symbol}] if symbol else []

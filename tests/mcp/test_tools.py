@@ -242,6 +242,26 @@ def test_without_commits_or_without_git(repo, tmp_path, connect, place):
     assert (reply["commit_hash"], reply["decisions_reflected"]) == (None, 1)
 
 
+def test_an_unknown_argument_is_named_and_one_item_stands_for_a_list(agent):
+    agent.record()
+    misspelt = agent.call("bicameral_preflight", topic="fix it", files=["login.py"])
+    assert re.match("files.*file_paths", misspelt["ignored_arguments"])
+    reply = agent.call("bicameral_preflight", topic="fix it", file_paths="login.py")
+    assert reply["fired"] and "ignored_arguments" not in reply
+
+
+def test_a_file_outside_the_repository_does_not_cost_preflight_its_answer(agent, tmp_path_factory):
+    agent.record()
+    outside = str(tmp_path_factory.mktemp("other") / "notes.md")
+    assert agent.call("bicameral_preflight", topic="fix it", file_paths=[outside, "login.py"])["fired"]
+
+
+def test_an_unknown_commit_does_not_lose_verdicts_on_the_code_that_is_here(agent):
+    checks = agent.record()["sync_status"]["pending_compliance_checks"]
+    reply = agent.judge([*checks, checks[0] | {"content_hash": "0"}], commit_hash="abc123")
+    assert (len(reply["accepted"]), reply["rejected"][0]["reason"]) == (1, "invalid_content_hash")
+
+
 def test_a_missing_folder_is_an_error_that_the_agent_can_read(tmp_path, connect):
     assert "gone" in connect(tmp_path / "gone").error("bicameral_history")
 
