@@ -34,6 +34,10 @@ class Claim:
     """It offers one thing among several, so another choice doesn't oppose it."""
     directions: frozenset[str]
     """Which of up, down, before and after it says."""
+    after_articles: frozenset[str]
+    """The terms that start a noun phrase, and so continue no other."""
+    durations: frozenset[str]
+    """The terms of what a length of time describes: "a 5 minute buffer"."""
     spellings: dict[str, str]
 
     @property
@@ -65,6 +69,8 @@ def read_claim(text: str) -> Claim:
         names=frozenset(term for name in _CHOSEN_NAME.findall(rest) for term in terms(name)),
         adds_to_others=bool(_ADDITIVE.search(rest)),
         directions=frozenset(words(rest)) & {"up", "down", "before", "after"},
+        after_articles=_canonical_terms(_AFTER_ARTICLE.findall(rest)),
+        durations=_canonical_terms(_DURATION_NOUN.findall(text)),
         spellings={canonical(word): written for written in re.findall(r"\w+", rest) for word in words(written)},
     )
 
@@ -87,6 +93,7 @@ _REWRITES = [
         # Neither of these two uses of "for" narrows the decision.
         (r"\bfor (?:all|every|each|any)\b", "on"),
         (r"\b(use(?: [\w-]+){1,3}?)((?: instead of| rather than)(?: [\w-]+){1,3}?)? for ([^.;,]*)", r"\3 \1\2"),
+        (r"\bhidden from\b", "not visible to"),
         (r"\b(?:local|process) memory\b", "memory"),
         (r"\b(?:in total|regardless\b[^.;,]*)", "absolute"),
         (r"(%|percent) off\b", r"\1 discount"),
@@ -101,11 +108,17 @@ _CLAUSE_BREAK = re.compile(
     re.I,
 )
 _CHOSEN_NAME = re.compile(r"\b(?:[Uu]s(?:e|es|ing)|with|via|through|by)\s+([A-Z][a-z]\w+)")
+_AFTER_ARTICLE = re.compile(r"\b(?:the|an?|each|every|all) (\w+)", re.I)
+_DURATION_NOUN = re.compile(r"\ban? \w+[ -](?:second|minute|hour|day|week|month|year) (\w+(?: \w+)?)", re.I)
 _ADDITIVE = re.compile(
     r"\b(?:also|too|can|may|fall ?back|as well|both|either|(?:support|accept|offer|add|allow)(?:s|ed)?)\b", re.I
 )
 _CONDITION_WORDS = frozenset({"for", "when", "if", "unless", "except", "during", "while", "until"})
 _PREPOSITIONS = frozenset({"of", "in", "on", "at", "to", "from", "with", "by", "after", "as"})
+
+
+def _canonical_terms(pieces: list[str]) -> frozenset[str]:
+    return frozenset(canonical(word) for piece in pieces for word in words(piece))
 
 
 def _clause(text: str, joint: str) -> Clause:

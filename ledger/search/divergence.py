@@ -34,7 +34,10 @@ def _differing_value(one: Claim, other: Claim) -> Disagreement | None:
         (ours, theirs)
         for ours, theirs in product(one.quantities, other.quantities)
         if _comparable(ours, theirs) and not _stated(ours, other) and not _stated(theirs, one)
+        if _measure_one_span(ours, one, theirs, other)
     ]
+    if _times_something_else(one, other) or _times_something_else(other, one):
+        return None
     if not differing or _are_tiers(one, other) or not _same_subject(one, other, ignoring=frozenset()):
         return None
     # "Never wait 5 seconds" sets no value.
@@ -50,15 +53,24 @@ def _differing_value(one: Claim, other: Claim) -> Disagreement | None:
 
 def _comparable(ours: Quantity, theirs: Quantity) -> bool:
     roles = {ours.role, theirs.role}
-    return (
-        ours.dimension == theirs.dimension
-        and (len(roles) == 1 or roles in ({"", "maximum"}, {"", "minimum"}))
-        and {ours.preposition, theirs.preposition} != {"after", "for"}
-    )
+    return ours.dimension == theirs.dimension and (len(roles) == 1 or roles in ({"", "maximum"}, {"", "minimum"}))
+
+
+def _measure_one_span(ours: Quantity, one: Claim, theirs: Quantity, other: Claim) -> bool:
+    """A wait ("after") isn't a length ("for"), unless it ends the thing: keep for 30 days, delete after 90."""
+    if {ours.preposition, theirs.preposition} != {"after", "for"}:
+        return True
+    waiting = one if ours.preposition == "after" else other
+    return not waiting.affirmed.isdisjoint(map(canonical, ("delete", "expire")))
+
+
+def _times_something_else(one: Claim, other: Claim) -> bool:
+    named = one.durations.intersection(one.subject)
+    return bool(named) and named.isdisjoint(other.subject)
 
 
 def _stated(quantity: Quantity, claim: Claim) -> bool:
-    tolerance = _UNIT_TOLERANCE if quantity.dimension in ("time", "size") else 0
+    tolerance = _UNIT_TOLERANCE if quantity.dimension in ("time", "size", "distance", "mass") else 0
     return any(
         each.dimension == quantity.dimension
         and abs(each.value - quantity.value) <= float(max(each.value, quantity.value)) * tolerance
@@ -125,10 +137,9 @@ def _rules_out(denial: Clause, denier: Claim, clause: Clause, affirmer: Claim) -
     if any(each.denied and denied <= set(each.terms) for each in affirmer.clauses):
         return False
     if denial.is_alternative:
-        topic = set(denier.subject)
-        return 2 * len(topic & set(affirmer.subject)) >= max(1, len(topic)) and denier.conditions <= set(
-            affirmer.subject
-        )
+        topic, asked = set(denier.subject), set(affirmer.subject)
+        same_topic = 2 * len(topic & asked) >= max(1, len(topic)) or set() < asked - denied <= topic
+        return same_topic and denier.conditions <= asked
     # "Never log passwords" is no objection to "log password changes".
     last = max(clause.terms.index(term) for term in denied)
     following = clause.terms[last + 1 : last + 2]
@@ -157,7 +168,7 @@ def _extends_noun(claim: Claim, shared: set[str]) -> bool:
     if len(claim.subject) < 3 or any(claim.subject[1] in clause.adjuncts for clause in claim.clauses):
         return False
     first, second, *rest = claim.subject
-    return first in shared and second not in shared and not shared.isdisjoint(rest)
+    return first in shared and second not in shared | claim.after_articles and not shared.isdisjoint(rest)
 
 
 def _slots(claim: Claim, own: set[str], shared: set[str]) -> set[tuple[str, str]]:

@@ -12,7 +12,7 @@ class Quantity:
     written: str
     value: Decimal
     dimension: str
-    """time, size, percent, a currency, or count."""
+    """time, size, distance, mass, percent, a currency, or count."""
     role: str
     """minimum, maximum, threshold ("orders over $100"), window ("per minute"), rejected ("not 5%"), or empty."""
     preposition: str
@@ -28,7 +28,8 @@ def read_quantities(text: str) -> tuple[list[Quantity], str]:
         if quantity is None:
             return match[0]
         found.append(quantity)
-        return " "
+        # What follows "after five" is a circumstance, as it would be without the number.
+        return " after " if quantity.preposition == "after" and quantity.dimension == "count" else " "
 
     rest = _QUANTITY.sub(take, text)
     if len(found) == 1 and not found[0].role and (bound := _NAMED_BOUND.search(rest)):
@@ -48,6 +49,7 @@ _NUMBER_WORDS = {word: value for value, word in enumerate(f"{_SMALL} seventeen e
 _MULTIPLIERS = {"hundred": 100, "thousand": 1000, "k": 1000, "million": 1_000_000}
 _REPEATS = {"once": 1, "twice": 2, "thrice": 3}
 _DAY = 86_400
+_UNLIMITED = Decimal(10**30)
 _UNITS = {
     "time": _table(
         ("ms millisecond", "0.001"),
@@ -60,6 +62,8 @@ _UNITS = {
         ("year yr", 365 * _DAY),
     ),
     "size": _table(("byte", 1), ("kb kib", 2**10), ("mb mib megabyte", 2**20), ("gb gib gigabyte", 2**30)),
+    "distance": _table(("meter metre", 1), ("km kilometer kilometre", 1000), ("mile", "1609.344")),
+    "mass": _table(("gram", 1), ("kg kilo kilogram", 1000), ("lb", "453.592")),
     "percent": _table(("% percent pct", 1), ("bps", "0.01")),
     "$": _table(("$ usd dollar", 1), ("cent", "0.01")),
     "€": _table(("€ eur euro", 1)),
@@ -83,6 +87,7 @@ _QUANTITY = re.compile(
       (?: (?P<digits>\d{{1,15}}(?:,\d{{3}}){{0,4}}(?:\.\d{{1,9}})?)
         | (?P<words>(?:{_WORD})(?:[ -](?:{_WORD}))?)\b
         | (?P<repeats>once|twice|thrice)\b
+        | (?P<unlimited>unlimited|forever|indefinitely)\b
         | (?P<article>half[ ]an?|an?|(?<=per[ ])|(?<=every[ ])|(?<=each[ ]))
           (?=\s*(?:second|minute|hour|day|week|month|year|hundred|thousand|million)\b) )
       (?:\s?(?P<multiplier>hundred|thousand|million|k)\b)?
@@ -100,6 +105,8 @@ _REFERENCE = re.compile(rf"\b\d{{4}}-\d\d-\d\d\b|#\d+|\b[A-Z]{{2,10}}-\d+\b|\b(?
 def _quantity(match: re.Match[str], following: str) -> Quantity | None:
     unit = (match["currency"] or match["unit"] or "").lower()
     dimension, size = _UNIT_BY_NAME.get(unit, ("count", Decimal(1)))
+    if match["unlimited"]:
+        dimension = "count" if match["unlimited"].lower() == "unlimited" else "time"
     if match["written"].lower() == "one" and not terms("".join(following.split()[:1])):
         return None  # "the saved one"
     if (
@@ -120,6 +127,8 @@ def _number(match: re.Match[str]) -> Decimal:
         return Decimal(match["digits"].replace(",", ""))
     if match["words"]:
         return Decimal(sum(_NUMBER_WORDS.get(word, 0) for word in re.split("[ -]", match["words"].lower())))
+    if match["unlimited"]:
+        return _UNLIMITED
     if match["repeats"]:
         return Decimal(_REPEATS.get(match["repeats"].lower(), 1))
     return Decimal("0.5") if match["article"].lower().startswith("half") else Decimal(1)

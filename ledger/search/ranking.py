@@ -75,7 +75,7 @@ class DecisionIndex:
 
     def search(self, query: str) -> list[Match]:
         """Every decision that shares a term with the query, best first."""
-        asked = terms(query[:LONGEST_QUERY])
+        asked = [part for term in terms(query[:LONGEST_QUERY]) for part in self._parts(term)]
         wanted = list(dict.fromkeys(asked))[:MOST_QUERY_TERMS]
         scores: dict[int, dict[str, float]] = defaultdict(dict)
         # Generic words come last, and only add to the documents that a more telling word found.
@@ -109,6 +109,15 @@ class DecisionIndex:
             if weight(term) > GENERIC_WEIGHT:
                 shared.update(self._holders.get(term, ()))
         return [self.documents[position] for position, _ in shared.most_common(limit)]
+
+    def _parts(self, term: str) -> Sequence[str]:
+        """The term, or its halves where the ledger writes it as two words: "waitlist" for "waiting list"."""
+        for cut in range(3, len(term) - 2) if term not in self._holders else ():
+            halves = term[:cut], term[cut:]
+            holders = self._holders.get(halves[0], ()) if halves[1] in self._holders else ()
+            if any(frozenset(halves) in self._fields[position].phrases for position in holders):
+                return halves
+        return (term,)
 
     def _scores(self, term: str) -> dict[int, float]:
         """For each document, the score of its best stand-in for the term."""

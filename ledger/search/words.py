@@ -14,6 +14,8 @@ SPECIFIC_WEIGHT = 1.0
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"([{_UNSPACED}]+)|([^\W_{_UNSPACED}]+(?:'[a-z]+)?)")
 _CASE_CHANGE = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
+# The stemmer leaves these as they are: JWTs, PDFs, SKUs.
+_ACRONYM_PLURAL = re.compile("[b-df-hj-np-tv-xz]{2,4}[aeiou]?(?<!s)s")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _LONGEST_WORD = 40
 
@@ -46,6 +48,8 @@ def synonyms(term: str) -> frozenset[str]:
 
 @lru_cache(maxsize=100_000)
 def stem(word: str) -> str:
+    if _ACRONYM_PLURAL.fullmatch(word):
+        return word[:-1]
     import snowballstemmer
 
     # A stemmer holds state, so threads can't share one.

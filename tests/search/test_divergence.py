@@ -56,6 +56,17 @@ DISAGREE = [
     ("choice", "Keep sessions in Redis", "Move sessions from Redis to Postgres"),
     ("choice", "Round tax up", "Round tax down"),
     ("choice", "Apply discounts before tax", "Apply discounts after tax"),
+    ("value", "Appointment slots are 20 minutes long", "Each appointment slot lasts half an hour"),
+    ("value", "Students get two attempts at each quiz", "Students get unlimited attempts at each quiz"),
+    ("value", "Rate limit is 100 requests per minute", "Rate limit the API to 1000 requests per minute"),
+    ("value", "Keep logs for 30 days", "Delete logs after 90 days"),
+    ("value", "Keep logs for 30 days", "Keep logs forever"),
+    ("value", "Offer a 14 day free trial", "The free trial lasts 30 days"),
+    ("value", "The detour is at most 8 km", "The detour is at most 500 meters"),
+    ("negation", "Lock an account after five failed logins", "Never lock accounts"),
+    ("negation", "Grades are hidden from students", "Grades are visible to students"),
+    ("negation", "Match by ETA", "Match by straight-line distance instead of ETA"),
+    ("choice", "Refunds are automatic", "Refunds are manual"),
 ]
 
 AGREE = [
@@ -107,6 +118,10 @@ AGREE = [
     ("Retry 3 times", "Log a warning after 2 retries"),
     ("The fee is 2%", "The fee is capped at $50"),
     ("Cache results for 5 minutes", "Refresh the cache every 30 seconds"),
+    ("Slots are 20 minutes long", "Leave a 5 minute buffer between slots"),
+    ("Grades are hidden from students", "Grades are visible to teachers"),
+    ("The trip is at most 8 km", "The trip is at most 5 miles"),
+    ("Lock the account for 15 minutes", "Delete the account after 30 days"),
 ]
 
 
