@@ -8,6 +8,7 @@ import pytest
 from bicameral.locator.following.requests import RegionRequest
 from bicameral.server.guard.audit import read_status
 from bicameral.server.workspace import binding, lifecycle, verdicts
+from bicameral.server.workspace.ingesting import ingest_payload
 from bicameral.server.workspace.workspace import Workspace
 from tests.guard.agent import Agent, context, decision, reason, user_settings
 from tests.guard.shop import LOCKOUT, LOGIN, SHOP, decide
@@ -204,6 +205,64 @@ def test_an_agent_cannot_approve_its_own_drift(agent, lockout):
     assert tool("revise", decision_id=unratified, amend="Totals") is None
     assert tool("ingest", payload={"decisions": [{"text": "New", "product_signoff": None}]}) is None
     assert tool("reset") is None
+
+
+@pytest.mark.parametrize("settings", ["", "guard: {gate: {enabled: false}}", "guard: {allowed_commands: ['*']}"])
+def test_other_ways_to_sign_or_to_remove_the_guard_need_confirmation(agent, settings):
+    user_settings(settings)
+    names = ("dashboard", "import backup.jsonl", "mcp < calls", "lsp", "uninstall -y", "setup --no-guard", "reset -y")
+    for command in (*(f"bicameral {name}" for name in names), "bicameral-mcp", "script -c 'bicameral review'"):
+        assert decision(agent.asks("Bash", command=command)) == "ask", command
+    assert "bicameral_dashboard" in reason(agent.asks("Bash", command="bicameral dashboard"))
+
+
+def test_commands_that_change_no_ratified_decision_go_by(agent, lockout):
+    for name in ("review", "review --accept c-1234", "reset", "mcp --smoke-test", "amend -h", "setup --dry-run"):
+        assert agent.asks("Bash", command=f"bicameral {name}") is None, name
+    assert agent.asks("mcp__bicameral__bicameral_update", action="check") is None
+    assert decision(agent.asks("mcp__bicameral__bicameral_update", action="apply")) == "ask"
+
+
+def test_merging_into_a_ratified_decision_needs_confirmation(agent, lockout):
+    twin = decide(agent.repo, "Five failures lock an account", signer=None)
+    assert lockout in reason(agent.asks("Bash", command=f"bicameral merge {twin} {lockout}"))
+    assert lockout in reason(agent.asks("mcp__bicameral__bicameral_revise", decision_id=twin, merge=lockout))
+
+
+ADR = "# 1. Use Postgres\n\n## Status\n\n{}\n\n## Context\n\nWe need a store.\n\n## Decision\n\nWe will use {}.\n"
+
+
+@pytest.mark.parametrize("command", ["bicameral ingest docs/adr", "bicameral ingest docs/adr/*.md"])
+def test_ingesting_an_accepted_adr_is_ratifying(agent, command):
+    agent.repo.write({"docs/adr/0001-store.md": ADR.format("Proposed", "Postgres")})
+    assert agent.asks("Bash", command=command) is None
+    agent.repo.write({"docs/adr/0001-store.md": ADR.format("Accepted", "Postgres")})
+    assert "ratifies" in reason(agent.asks("Bash", command=command))
+    assert not (agent.repo.root / ".git/bicameral/journal.sqlite3").exists()
+
+
+@pytest.mark.parametrize(
+    ("status", "store", "deed"),
+    [("Accepted", "SQLite", "amends"), ("Deprecated", "Postgres", "supersedes"), ("Rejected", "Postgres", "retracts")],
+)
+def test_ingesting_an_edited_adr_is_changing_its_decision(agent, status, store, deed):
+    path = "docs/adr/0001-store.md"
+    agent.repo.write({path: ADR.format("Accepted", "Postgres")})
+    with closing(Workspace.open(agent.repo.root, "cli")) as workspace:
+        ingest_payload(workspace, {"path": path})
+    assert agent.asks("mcp__bicameral__bicameral_ingest", payload={"path": path}) is None
+    agent.repo.write({path: ADR.format(status, store)})
+    assert deed in reason(agent.asks("mcp__bicameral__bicameral_ingest", payload={"path": path}))
+
+
+def test_a_payload_that_rewords_a_ratified_decision_under_its_own_key_needs_confirmation(agent):
+    signed = {"id": "D1", "text": LOCKOUT, "product_signoff": {"signer": "dev@example.com"}}
+    with closing(Workspace.open(agent.repo.root, "cli")) as workspace:
+        ingest_payload(workspace, {"title": "Sprint", "decisions": [signed]})
+    payload = {"title": "Sprint", "decisions": [{"id": "D1", "text": "Never lock an account"}]}
+    assert "amends" in reason(agent.asks("mcp__bicameral__bicameral_ingest", payload=payload))
+    agent.repo.write({"p.json": json.dumps(payload)})
+    assert "amends" in reason(agent.asks("Bash", command="cat p.json | bicameral ingest -"))
 
 
 def test_a_verdict_by_cause_is_held_to_the_decisions_that_it_covers(agent, lockout):

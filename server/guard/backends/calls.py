@@ -6,7 +6,7 @@ import re
 from bicameral.server.guard.events import ToolCall
 from bicameral.server.guard.redaction import holds_credential
 from bicameral.server.guard.shell.judge import judge_command, judge_file_access
-from bicameral.server.guard.shell.risk import Risk
+from bicameral.server.guard.shell.risk import INSTALL, Risk
 
 _DESTRUCTIVE_VERBS = frozenset(("delete", "deploy", "destroy", "drop", "merge", "publish", "push", "terminate"))
 _RISKY_CMDLETS = (
@@ -29,6 +29,8 @@ def assess_call(call: ToolCall, cwd: str, root: str) -> Risk:
 
 def _assess_other_tool(call: ToolCall) -> Risk:
     """The host's own permissions cover fetching a page or using an MCP tool. This covers what they are given."""
+    if call.name.endswith(("bicameral_update", "bicameral.update")) and call.arguments.get("action") == "apply":
+        return INSTALL._replace(reasons=("installs a new version of Bicameral",))
     is_mcp = call.name.startswith("mcp__") and "bicameral" not in call.name
     is_web = call.name.lower().startswith("web")
     if (is_web or is_mcp) and holds_credential(json.dumps(call.arguments)):

@@ -4,20 +4,28 @@ import json
 import os
 import re
 from collections.abc import Iterator, Sequence
+from glob import glob
 from typing import Any, Literal, NamedTuple
 
 from bicameral.server.guard.events import ToolCall
-from bicameral.server.guard.project import read_text
 from bicameral.server.guard.shell.call import split_options
 from bicameral.server.guard.shell.risk import Risk
 
-_VALUED_OPTIONS = "-m --message --verdict --file --cause --repo --replace --signer --note --content-hash --at"
+_VALUED_OPTIONS = "-m --message --verdict --file --cause --repo --replace --signer --note --content-hash --at --title"
 _PROGRAMS = ("bicameral", "bicameral-lsp", "bicameral-mcp")
 _LAUNCHERS = ("uvx", "uv", "pipx", "poetry", "pdm", "hatch")
+# `review` takes keys only from a terminal, which an agent has only through one of these.
+_TERMINALS = ("expect", "screen", "script", "tmux")
 _INERT = ("cd", "echo", "head", "jq", "tail")
 _REVISIONS = ("amend", "answer", "merge", "purge", "retract", "supersede", "unbind")
 _MCP_TOOL = r"[._](ratify|resolve_compliance|revise|bind|reset|ingest)$"
 _SIGNOFF = r"""product_signoff\\?["']\s*:\s*(?!null|\{\s*\}|\s)"""
+_WAYS_TO_SIGN = {
+    "dashboard": "get a dashboard link that can ratify (the bicameral_dashboard tool gives one that only reads)",
+    "import": "import events, which can hold sign-offs and verdicts",
+    "lsp": "talk to the language server, which can ratify as a person",
+    "mcp": "talk to the MCP server from a shell, where its calls can't be judged",
+}
 
 
 class Attempt(NamedTuple):
@@ -32,15 +40,43 @@ class Attempt(NamedTuple):
     cause: str = ""
 
 
-def attempts(call: ToolCall, risk: Risk, cwd: str) -> list[Attempt]:
+class Ingest(NamedTuple):
+    """Only reading a source shows whether it ratifies or changes a decision."""
+
+    payload: object = None
+    paths: Sequence[str] = ()
+
+
+def attempts(call: ToolCall, risk: Risk) -> list[Attempt]:
     if call.kind == "other" and "bicameral" in call.name:
         tool = re.search(_MCP_TOOL, call.name)
-        return list(_by_tool(tool[1], call.arguments, cwd)) if tool else []
-    found = [each for argv in risk.commands for each in _by_command(_arguments(argv), call.command, cwd)]
+        return list(_by_tool(tool[1], call.arguments)) if tool else []
+    found = [each for argv in risk.commands for each in _by_command(_arguments(argv), call.command)]
+    if any(argv and argv[0] in _TERMINALS for argv in risk.commands) and re.search(r"\breview\b", call.command):
+        found.append(Attempt("answer `bicameral review` in a person's place", "always"))
     # `sed -i ... && bicameral resolve ...` would clear drift that isn't there yet.
     if risk.writes or any(argv and argv[0] not in _INERT and not _arguments(argv) for argv in risk.commands):
         return [each._replace(needs_user="if_ratified") if each.needs_user == "if_drifted" else each for each in found]
     return found
+
+
+def ingests(call: ToolCall, risk: Risk, cwd: str) -> list[Ingest]:
+    if call.kind == "other":
+        is_ours = "bicameral" in call.name and call.name.endswith("ingest")
+        return [Ingest(payload=call.arguments.get("payload"))] if is_ours else []
+    named = [path for argv in risk.commands for path in _ingested_paths(_arguments(argv))]
+    if "-" in named:
+        # Standard input may come from any file that the command names.
+        words = re.findall(r"""[^\s<>|;&'"]+""", call.command)
+        named += [word for word in words if os.path.isfile(os.path.join(cwd, word))]
+    paths = [match for path in named for match in glob(path, root_dir=cwd) or [path]]
+    paths = [path for path in (os.path.join(cwd, each) for each in paths) if os.path.exists(path)]
+    return [Ingest(paths=paths)] if paths else []
+
+
+def _ingested_paths(arguments: list[str]) -> list[str]:
+    pairs, operands = split_options(arguments, _VALUED_OPTIONS)
+    return operands[1:] if operands[:1] == ["ingest"] and "--dry-run" not in dict(pairs) else []
 
 
 def _arguments(argv: Sequence[str]) -> list[str]:
@@ -48,20 +84,24 @@ def _arguments(argv: Sequence[str]) -> list[str]:
     names = [os.path.basename(word).removesuffix(".exe") for word in argv]
     candidates = names if names and names[0] in _LAUNCHERS else names[:1]
     start = max((at for at, name in enumerate(candidates) if name in _PROGRAMS), default=None)
-    return [] if start is None else list(argv[start + 1 :])
+    if start is None:
+        return []
+    return ["mcp"] * (names[start] == "bicameral-mcp") + list(argv[start + 1 :])
 
 
-def _by_command(arguments: list[str], command: str, cwd: str) -> Iterator[Attempt]:
+def _by_command(arguments: list[str], command: str) -> Iterator[Attempt]:
     pairs, operands = split_options(arguments, _VALUED_OPTIONS)
     options, (name, *rest) = dict(pairs), operands or [""]
-    if "--help" in options or "-h" in options or (name == "ingest" and "--dry-run" in options):
+    if "-h" in arguments or options.keys() & {"--help", "--dry-run", "--smoke-test"}:
         return
     if name == "ratify":
         yield Attempt(f"ratify {' '.join(rest)}".strip(), "always")
-    elif name in ("import", "review", "reset") or not name.isascii():
-        yield Attempt(f"run `bicameral {name if name.isascii() else '…'}`, which can change", "if_ratified")
+    elif name in _WAYS_TO_SIGN:
+        yield Attempt(_WAYS_TO_SIGN[name], "always")
+    elif not name.isascii():
+        yield Attempt("run a command of Bicameral that is only known at run time, and may change", "if_ratified")
     elif name in _REVISIONS or (name == "bind" and "--replace" in options):
-        ids = rest if name in ("retract", "purge") else rest[:1]
+        ids = rest if name in ("retract", "purge", "merge") else rest[:1]
         yield from (Attempt("rebind" if name == "bind" else name, "if_ratified", each) for each in ids or [""])
     elif name == "resolve" and (verdict := options.get("--verdict", "")) != "drifted":
         ids = [each for each in rest if not each.startswith("r-") and not re.search(r"[./:]", each)]
@@ -69,17 +109,19 @@ def _by_command(arguments: list[str], command: str, cwd: str) -> Iterator[Attemp
         if not ids:
             yield _verdict(verdict, "")._replace(file=options.get("--file", ""), cause=options.get("--cause", ""))
     elif name == "ingest":
-        yield from _by_ingest("\n".join([command, *(_payload_file(each, cwd) for each in rest)]))
+        yield from _by_ingest(command)
 
 
-def _by_tool(tool: str, arguments: dict[str, Any], cwd: str) -> Iterator[Attempt]:
+def _by_tool(tool: str, arguments: dict[str, Any]) -> Iterator[Attempt]:
     decision_id = str(arguments.get("decision_id", ""))
     if tool == "ratify":
         yield Attempt(f"ratify {decision_id}", "always")
     elif tool == "reset" and arguments.get("confirm"):
-        yield Attempt("reset the ledger, and with it", "if_ratified")
+        yield Attempt("wipe the local ledger", "always")
     elif tool == "revise":
         yield Attempt(next((each for each in _REVISIONS if arguments.get(each)), "revise"), "if_ratified", decision_id)
+        if kept := arguments.get("merge"):
+            yield Attempt("merge", "if_ratified", str(kept))
     elif tool == "bind" and arguments.get("replace"):
         yield Attempt("rebind", "if_ratified", decision_id)
     elif tool == "resolve_compliance":
@@ -89,9 +131,7 @@ def _by_tool(tool: str, arguments: dict[str, Any], cwd: str) -> Iterator[Attempt
             if fields.get("verdict") != "drifted":
                 yield _verdict(str(fields.get("verdict")), str(fields.get("decision_id", "")))
     elif tool == "ingest":
-        payload = arguments.get("payload")
-        path = payload.get("path") if isinstance(payload, dict) else None
-        yield from _by_ingest(json.dumps(arguments) + _payload_file(str(path), cwd))
+        yield from _by_ingest(json.dumps(arguments))
 
 
 def _verdict(verdict: str, decision_id: str) -> Attempt:
@@ -101,12 +141,8 @@ def _verdict(verdict: str, decision_id: str) -> Attempt:
 
 
 def _by_ingest(payload: str) -> Iterator[Attempt]:
-    """A payload can carry a sign-off, and amends the decision whose id it gives."""
+    """What the call's own text shows, since a payload that it has yet to write or pipe can't be read."""
     if re.search(_SIGNOFF, payload):
         yield Attempt("record a sign-off as it ingests", "always")
     ids = re.findall(r"""["'](?:decision_)?id\\?["']\s*:\s*\\?["'](d-[a-z0-9]{8})\b""", payload)
     yield from (Attempt("amend", "if_ratified", each) for each in ids)
-
-
-def _payload_file(path: str, cwd: str) -> str:
-    return (read_text(os.path.join(cwd, path)) or "") if path.endswith(".json") else ""

@@ -74,16 +74,21 @@ def at_finish(run: Run) -> Response:
 
 
 def _guard_approvals(run: Run, call: ToolCall, risk: Risk) -> Response:
-    from bicameral.server.guard.ledger_rules.approvals import attempts
+    from bicameral.server.guard.ledger_rules.approvals import attempts, ingests
 
-    found, rule_name = attempts(call, risk, run.event.cwd), "an agent can't approve its own work"
+    found, rule_name = attempts(call, risk), "an agent can't approve its own work"
     if signoffs := [f"the agent wants to {each.deed}" for each in found if each.needs_user == "always"]:
         return _ask_user(run, call, rule_name, signoffs)
-    if not (found and has_ledger(run)):
+    sources = ingests(call, risk, run.event.cwd)
+    if not (sources or (found and has_ledger(run))):
         return Response()
     from bicameral.server.guard.ledger_rules.ratified import objections
 
     def rule(workspace: "Workspace") -> Response:
+        for source in sources:
+            from bicameral.server.guard.ledger_rules.rehearsal import attempts_by
+
+            found.extend(attempts_by(workspace, source))
         reasons = list(dict.fromkeys(objections(workspace.snapshot(), found, run.event.cwd)))
         return _ask_user(run, call, rule_name, reasons[:5]) if reasons else Response()
 

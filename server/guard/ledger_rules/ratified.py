@@ -6,14 +6,16 @@ from pathlib import Path
 from bicameral.ledger.errors import UnknownDecision
 from bicameral.ledger.model import Decision
 from bicameral.server.guard.ledger_rules.approvals import Attempt
+from bicameral.server.guard.redaction import excerpt
 from bicameral.server.workspace.snapshot import Snapshot
 from bicameral.server.workspace.verdicts import awaiting_in, drifted_by
 
 
 def objections(snapshot: Snapshot, attempts: Sequence[Attempt], cwd: str) -> list[str]:
-    return [
-        f'the agent wants to {attempt.deed} the ratified decision {decision.id} ("{decision.text[:300]}")'
+    return [f"the agent wants to {attempt.deed}" for attempt in attempts if attempt.needs_user == "always"] + [
+        f'the agent wants to {attempt.deed} the ratified decision {decision.id} ("{excerpt(decision.text, 300)}")'
         for attempt in attempts
+        if attempt.needs_user != "always"
         for decision in _targets(snapshot, attempt, cwd)
         # A stale sign-off counts, or amending first would be a way round.
         if decision.is_live and decision.ratifications and _is_at_stake(snapshot, decision, attempt)

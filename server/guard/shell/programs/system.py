@@ -1,5 +1,7 @@
 """Programs that act on the machine: processes, services, disks, containers and key stores."""
 
+import os
+
 from bicameral.server.guard.shell import risk
 from bicameral.server.guard.shell.call import Call, after_options
 from bicameral.server.guard.shell.marks import SECRET, UNKNOWN, derived
@@ -64,9 +66,20 @@ def _container(call: Call) -> str:
 
 
 def _bicameral(call: Call) -> str:
-    if next(iter(call.operands("-C --repo")), "") in ("setup", "uninstall", "reset"):
-        call.flag(risk.TAMPERING, "changes the ledger's or the guard's setup", words=2)
+    name, *rest = call.operands("--repo") or [""]
     call.effects.flag(risk.UNFAMILIAR)
+    if call.has("--dry-run -h --help"):
+        return UNKNOWN
+    if name in ("setup", "uninstall") or (name == "reset" and call.has("-y --yes --confirm")):
+        call.flag(risk.TAMPERING, "changes the ledger's or the guard's setup", words=2)
+        # As a write, it also falls under the ledger's rules, which no allowed command lifts.
+        call.effects.write(os.path.join(call.effects.places.root, ".bicameral"))
+    elif name == "purge":
+        call.flag(risk.DESTRUCTIVE, "erases a decision for good", words=3)
+    elif name == "update" and rest != ["check"] and not call.has("--check"):
+        call.flag(risk.INSTALL, "installs packages", words=2)
+    elif name == "export" and rest:
+        call.effects.write(rest[0])
     return call.read(call.operands())
 
 
@@ -77,5 +90,5 @@ RULES = {
     "kill pkill killall": _kill,
     "security secret-tool pass op keyring gpg": _key_store,
     "docker podman nerdctl docker-compose": _container,
-    "bicameral": _bicameral,
+    "bicameral bicameral-mcp": _bicameral,
 }

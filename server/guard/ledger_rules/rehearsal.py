@@ -1,0 +1,35 @@
+"""A dry run of an agent's ingest: an accepted ADR ratifies, and an edited source amends, supersedes or retracts."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from bicameral.locator.errors import LocatorError
+from bicameral.server.guard.ledger_rules.approvals import Attempt, Ingest
+from bicameral.server.workspace.errors import WorkspaceError
+from bicameral.server.workspace.ingesting import Options, ingest_paths, ingest_payload
+from bicameral.server.workspace.workspace import Workspace
+
+
+def attempts_by(workspace: Workspace, ingest: Ingest) -> Iterator[Attempt]:
+    refs: set[str] = set()
+    options = Options(dry_run=True, progress=refs.add)
+    try:
+        if ingest.paths:
+            result = ingest_paths(workspace, [Path(path) for path in ingest.paths], options)
+        else:
+            result = ingest_payload(workspace, ingest.payload, options)
+    except (WorkspaceError, LocatorError):
+        # The real call is refused too, and records nothing.
+        return
+    ledger = result.snapshot.ledger
+    for after in (report.decision for report in result.reports):
+        before = ledger.get(after.id)
+        if after.signoff and not (before and before.signoff == after.signoff):
+            yield Attempt(f'ingest a source that ratifies "{after.text}"', "always")
+        if result.outcomes[after.id] == "amended":
+            yield Attempt("ingest a source that amends", "if_ratified", after.id)
+        elif before and before.is_live and not after.is_live:
+            yield Attempt("ingest a source that supersedes", "if_ratified", after.id)
+    for decision in ledger.decisions:
+        if decision.id not in result.outcomes and decision.source.type == "adr" and decision.source.ref in refs:
+            yield Attempt("ingest a source that retracts", "if_ratified", decision.id)
