@@ -49,6 +49,8 @@ _LABELLED: tuple[_Rule, ...] = (
     (("hooks", "sig"), r"(?i)(hooks\.slack\.com/services/|/api/webhooks/|[?&-]sig(?:nature)?=)[\w/%+=-]+"),
     (_SECRET_WORDS, rf"""(?i)({_SECRET_NAME}\\?["']?\]?[ \t]{{0,8}}(?::=|=>|=(?!=)|:(?!:))[ \t]{{0,8}}){_VALUE}"""),
     (_SECRET_WORDS, rf"(?i)((?:--[\w-]{{0,30}}?|\b[a-z]\w{{0,40}}?(?=_)_?){_SECRET_NAME}[ \t]+)(?![-=:]){_VALUE}"),
+    (("key=",), rf"((?:[?&]key|\bKEY)=){_VALUE}"),
+    (("redis-cli",), rf"(\bredis-cli\b[^\n;&|]{{0,200}}?\s-a ){_VALUE}"),
     (("curl",), rf"""(\s(?:-u|--user)[ =]?["']?[^\s:]{{0,100}}:){_VALUE}"""),
     (("mysql", "sshpass", "login"), rf"(\b(?:mysql\w*|sshpass|login)\b[^\n;&|]{{0,200}}?\s-p ?){_VALUE}"),
 )

@@ -82,3 +82,19 @@ def test_linked_work_trees_share_one_record(agent, tmp_path, monkeypatch):
     monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(agent.repo.root))
     Agent(Repo(tmp_path / "linked")).asks("Bash", command="ls")
     assert agent.latest()["state"]["project"] == str(tmp_path / "linked")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "A_KEY={0}; rm -rf /opt/$A_KEY",
+        "curl https://AKIA{0}.example.com",
+        "rm -rf /opt/" + "a" * 168 + "/ghp_{0}{0}",
+        "KEY={0} make",
+        "curl 'example.com/?key={0}'",
+        "redis-cli -a {0} ping",
+    ],
+)
+def test_no_secret_reaches_the_record_by_way_of_a_reason(agent, command):
+    agent.asks("Bash", command=command.format("ZX9QW8ER7TY6UI5O"))
+    assert "zx9qw8er" not in str(agent.latest()).lower()

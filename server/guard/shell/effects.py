@@ -3,6 +3,7 @@
 import os
 import re
 
+from bicameral.server.guard.redaction import MARK, excerpt
 from bicameral.server.guard.shell import risk
 from bicameral.server.guard.shell.marks import DOWNLOADED, SECRET, UNKNOWN, derived, holds_secret, shown
 from bicameral.server.guard.shell.places import Places, has_wildcard, is_stream, is_within, resolve
@@ -23,19 +24,28 @@ class Effects:
         self._contents: dict[str, str] = {}
         self._pipes: dict[str, str] = {}
         self._reached_from_project: set[str] = set()
+        # Where the shell still is, if a `cd` to a folder that isn't there has failed.
+        self.fallback_cwd: str | None = None
+        # Values that the command gives to secret variables. Once expanded, nothing else marks them for redaction.
+        self.secret_values: set[str] = set()
 
     def total(self) -> Risk:
         writes = tuple(shown(path).replace("…", "*") for path in self._contents if os.path.isabs(path))
         return risk.combine(self._hazards)._replace(writes=writes, commands=tuple(dict.fromkeys(self.commands)))
 
     def flag(self, hazard: Risk, reason: str = "") -> None:
-        self._hazards.append((hazard, " ".join(shown(reason).split())[:200]))
+        for value in self.secret_values:
+            reason = reason.replace(value, MARK)
+        self._hazards.append((hazard, excerpt(" ".join(shown(reason).split()), 200) if reason else ""))
 
     def enter(self, folder: str) -> None:
         climbs = not os.path.isabs(folder) and self._is_beside_project()
         self.cwd = resolve(folder, self.cwd) or UNKNOWN
         if climbs:
             self._reached_from_project.add(self.cwd)
+
+    def is_in_missing_folder(self) -> bool:
+        return not os.path.isdir(self.cwd) and not any(is_within(path, self.cwd) for path in self._contents)
 
     def written(self, path: str) -> str | None:
         """What this call wrote to the file earlier, if anything."""
@@ -90,6 +100,10 @@ class Effects:
         created = resolve(path, self.cwd) in self._contents and not os.path.lexists(os.path.join(self.cwd, path))
         if (resolved := self._change(path, "deletes", "")) and not (created and self._holds_only_new(resolved)):
             self._flag_loss(resolved, f"deletes everything in or matching {path}")
+        astray = resolve(path, self.fallback_cwd) if self.fallback_cwd else None
+        is_elsewhere = astray and astray != resolved and not self.places.is_temporary(astray)
+        if astray and is_elsewhere and (has_wildcard(path) or os.path.lexists(astray)):
+            self._flag_loss(astray, f"deletes {path} in {self.fallback_cwd} if the `cd` before it fails")
 
     def connect(self, address: str, sent: str) -> str:
         """Send data to a URL or host, and return the reply."""
@@ -146,8 +160,8 @@ def host_of(address: str) -> str:
     authority = re.split(r"[/?#\\]", re.sub(r"^[\w+.-]+://", "", address), maxsplit=1)[0].rpartition("@")[2]
     if authority.startswith("[") or authority == "::1":
         return authority[: authority.find("]") + 1] or authority
-    return "localhost" if authority[:1] == ":" else authority.partition(":")[0].lower()
+    return "localhost" if authority[:1] == ":" else authority.partition(":")[0]
 
 
 def is_loopback(host: str) -> bool:
-    return re.fullmatch(_LOOPBACK, host) is not None
+    return re.fullmatch(_LOOPBACK, host.lower()) is not None

@@ -16,12 +16,14 @@ from bicameral.server.guard.shell.marks import UNKNOWN, derived, is_known
 from bicameral.server.guard.shell.places import is_stream
 from bicameral.server.guard.shell.programs.table import judge_program
 from bicameral.server.guard.shell.risk import UnjudgeableError
+from bicameral.server.guard.shell.secrets import is_secret_variable
 from bicameral.server.guard.shell.words import Words
 
 MAX_STEPS = 2_000
 MAX_ARGUMENTS = 1_000
 MAX_CPU_SECONDS = 0.6
 
+_SHORTEST_SECRET = 6
 _CONDITIONAL = ("if_statement", "while_statement", "case_statement", "c_style_for_statement")
 _BLOCKS = ("compound_statement", "do_group", "elif_clause", "else_clause", "case_item", "negated_command")
 _USUAL_VALUES = {"TMPDIR": "/tmp", "SHELL": "sh", "CC": "cc", "CXX": "c++", "MAKE": "make", "PYTHON": "python"}
@@ -63,9 +65,9 @@ class Walker:
 
     @contextmanager
     def subshell(self) -> Iterator[None]:
-        cwd, variables = self.effects.cwd, dict(self.words.variables)
+        outer = self.effects.cwd, self.effects.fallback_cwd, dict(self.words.variables)
         yield
-        self.effects.cwd, self.words.variables = cwd, variables
+        self.effects.cwd, self.effects.fallback_cwd, self.words.variables = outer
 
     @contextmanager
     def _step(self) -> Iterator[None]:
@@ -80,6 +82,7 @@ class Walker:
 
     def _block(self, nodes: list[Node], stdin: str) -> str:
         outputs = []
+        list_cwd = self.effects.cwd
         for stages, then in source.pipelines(nodes):
             flowing = stdin
             for stage in stages:
@@ -89,7 +92,20 @@ class Walker:
                     with self.subshell():
                         flowing = self._stage(stage, flowing)
             outputs.append(flowing)
+            if then == ";":
+                if self.effects.cwd != list_cwd:
+                    self._note_change_of_folder(list_cwd)
+                list_cwd = self.effects.cwd
         return "\n".join(filter(None, outputs))
+
+    def _note_change_of_folder(self, previous: str) -> None:
+        """In `cd missing; rm -rf *` the shell carries on where it was, unless told to stop."""
+        commands = self.effects.commands or [("",)]
+        stops = commands[-1][0] in ("exit", "return") or any(
+            name == "set" and re.match(r"-[a-z]*e", "".join(rest[:1])) for name, *rest in commands
+        )
+        goes_astray = not stops and self.effects.is_in_missing_folder()
+        self.effects.fallback_cwd = (self.effects.fallback_cwd or previous) if goes_astray else None
 
     def _stage(self, stage: source.Stage, stdin: str) -> str:
         node = stage.node
@@ -165,6 +181,8 @@ class Walker:
         name, value = field_text(node, "name"), self.words.join(node.child_by_field_name("value"))
         appends = any(child.type == "+=" for child in node.children) or "[" in name
         name = name.partition("[")[0]
+        if is_secret_variable(name) and len(value) >= _SHORTEST_SECRET:
+            self.effects.secret_values.add(value)
         self.words.variables[name] = derived(self.words.lookup(name), value) if appends else value
 
     def _declare(self, node: Node) -> str:

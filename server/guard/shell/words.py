@@ -22,12 +22,17 @@ class Words:
     def __init__(self, variables: dict[str, str], substitute: Callable[[Node], str]) -> None:
         self.variables = variables
         self._substitute = substitute
+        # After `source .env`, any variable may come from it.
+        self.has_sourced_secrets = False
 
     def expand(self, nodes: list[Node]) -> list[str]:
         """The arguments that these words become."""
         arguments: list[str] = []
-        for node in nodes:
+        for previous, node in zip([None, *nodes], nodes, strict=False):
             value = self._value(node)
+            # The grammar splits `@<(cat x)` in two.
+            if node.type == "process_substitution" and arguments and previous and previous.end_byte == node.start_byte:
+                value = arguments.pop() + value
             braces = node.type == "concatenation" and any(child.text == b"{" for child in node.children)
             for choice in _expand_braces(value) if braces else [value]:
                 arguments += [word for word in choice.split(_SPLIT) if word or node.type in ("string", "raw_string")]
@@ -42,7 +47,7 @@ class Words:
             return self.variables[name]
         if name in _NUMBERS:
             return "1"
-        return derived(SECRET) if is_secret_variable(name) else UNKNOWN
+        return derived(SECRET) if self.has_sourced_secrets or is_secret_variable(name) else UNKNOWN
 
     def set_arguments(self, arguments: list[str]) -> None:
         self.variables.update({str(position): value for position, value in enumerate(arguments, 1)})

@@ -1,5 +1,7 @@
 """Programs that only run another program."""
 
+import re
+
 from bicameral.server.guard.shell.call import after_options, program_name
 from bicameral.server.guard.shell.tables import listed
 
@@ -27,6 +29,7 @@ _WRAPPERS = {
     "torsocks": ("", 0),
     "sshpass": ("-p -f", 0),
     "dotenv": ("-e -f", 0),
+    "dotenv run": ("", 0),
     "uv run": ("--with --python -p --project --directory --extra --group --package --env-file", 0),
     "conda run": ("-n -p --name --prefix", 0),
     "micromamba run": ("-n -p --name --prefix", 0),
@@ -42,9 +45,8 @@ _PYTHON_VALUED = "-W -X"
 def wrapped_command(argv: list[str]) -> list[str] | None:
     """The command that this one runs, or None if it is no wrapper. Leading `NAME=value` words are kept."""
     name, arguments = program_name(argv[0]), argv[1:]
-    if name in ("python", "pypy", "py") and "-m" in arguments:
-        position = arguments.index("-m")
-        return (arguments[position + 1 :] or None) if not after_options(arguments[:position], _PYTHON_VALUED) else None
+    if name in ("python", "pypy", "py"):
+        return _module_command(arguments)
     if arguments and f"{name} {arguments[0]}" in _WRAPPERS:
         name, arguments = f"{name} {arguments[0]}", arguments[1:]
     if name not in _WRAPPERS or (name == "command" and arguments[:1] in (["-v"], ["-V"])):
@@ -56,6 +58,15 @@ def wrapped_command(argv: list[str]) -> list[str] | None:
     if name == "env" and inner and " " in inner[0] and not is_assignment(inner[0]):  # env -S
         return ["sh", "-c", " ".join(inner)]
     return inner if not all(map(is_assignment, inner)) else None
+
+
+def _module_command(arguments: list[str]) -> list[str] | None:
+    """`pip install x` for `-m pip install x`, `-mpip install x` or `-Im pip install x`."""
+    for position, argument in enumerate(arguments):
+        if match := re.fullmatch(r"-[BEIOSbdiqsuv]*m(.*)", argument):
+            command = [*filter(None, [match[1]]), *arguments[position + 1 :]]
+            return None if after_options(arguments[:position], _PYTHON_VALUED) else command or None
+    return None
 
 
 def is_assignment(word: str) -> bool:

@@ -73,6 +73,9 @@ def _subcommand(call: Call) -> str:
         effects.flag(risk.TAMPERING, "skips the repository's hooks (--no-verify)")
     elif name == "remote" and action in ("add", "set-url", "remove", "rm"):
         effects.flag(risk.DESTRUCTIVE, "changes where git pushes")
+    elif name in ("archive", "format-patch"):
+        for path in call.values("-o --output --output-directory"):
+            effects.write(path)
     elif name == "add":
         call.read(call.operands())
     elif name in ("rm", "mv", "checkout", "restore") and not call.has("--cached --staged -b -B"):
@@ -104,7 +107,8 @@ def _read(call: Call) -> str:
         call.effects.write(path)
     if call.name not in ("show", "diff", "blame", "cat-file") and not call.has("-p"):
         return UNKNOWN
-    return call.read([operand.rpartition(":")[2] for operand in call.operands("-S -G --grep")])
+    included = [path for path in call.operands("-S -G --grep") if not path.startswith((":!", ":^", ":(exclude"))]
+    return call.read([operand.rpartition(":")[2] for operand in included])
 
 
 def _contact_remote(call: Call) -> None:

@@ -2,7 +2,7 @@
 
 from bicameral.server.guard.shell import risk
 from bicameral.server.guard.shell.call import Call, after_options
-from bicameral.server.guard.shell.marks import DOWNLOADED, UNKNOWN, derived, is_known
+from bicameral.server.guard.shell.marks import DOWNLOADED, UNKNOWN, derived, holds_secret, is_known
 from bicameral.server.guard.shell.programs import unfamiliar
 
 # The options that take inline code, and the others that take a value.
@@ -46,7 +46,7 @@ def _source(call: Call) -> str:
     path = call.arguments[0]
     if script := call.stdin if path == "/dev/stdin" else call.effects.written(path):
         return _run_shell(call, script)
-    call.effects.read(path)
+    call.walker.words.has_sourced_secrets |= holds_secret(call.effects.read(path))
     return unfamiliar.judge(Call(call.arguments, call.stdin, call.walker))
 
 
@@ -60,7 +60,7 @@ def _hyperfine(call: Call) -> str:
 
 
 def _multiplexer(call: Call) -> str:
-    """tmux and screen take a command line as one argument."""
+    """These take a command line as one argument."""
     with call.walker.subshell():
         return derived(*(_run_shell(call, word) for word in call.operands("-F -t -s -S") if " " in word))
 
@@ -110,6 +110,6 @@ RULES = {
     "source .": _source,
     "eval watch": _eval,
     "hyperfine": _hyperfine,
-    "tmux screen": _multiplexer,
+    "tmux screen script expect concurrently nodemon watchexec": _multiplexer,
     "python pypy node nodejs bun deno tsx ts-node ruby perl php lua rscript osascript": _interpreter,
 }

@@ -16,9 +16,10 @@ _PROXIES = "-x --proxy --socks5 --connect-to --resolve"
 _CURL_VALUED = f"""{_UPLOADS} {_PROXIES} -d --data --data-raw --data-binary --data-urlencode --json -F --form
     -H --header -X --request -u --user -A --user-agent -e --referer -b --cookie -c --cookie-jar -o --output -w
     --write-out -m --max-time --connect-timeout --retry --retry-delay --retry-max-time -D --dump-header
-    --cacert --cert --key -E -r --url --noproxy --max-redirs --oauth2-bearer"""
+    --cacert --cert --key -E -r --url --noproxy --max-redirs --oauth2-bearer --data-ascii --form-string --url-query
+    --limit-rate --max-filesize --output-dir --interface -C --continue-at --range --trace --trace-ascii"""
 _WGET_VALUED = """-O --output-document -P --directory-prefix -o -T -t -U --timeout --tries --header --post-data
-    --post-file --body-file"""
+    --post-file --body-file --body-data --method --user-agent --user --password --waitretry"""
 _SSH_VALUED = "-i -p -P -o -l -F -J -L -R -D -e --exclude --include --rsh"
 _CREDENTIAL_PRINTERS = (
     r"auth (token|print-\S+-token)|get-secret-value|export-credentials|configure get|get secrets?\b|get-access-token"
@@ -125,7 +126,7 @@ def _openssl(call: Call) -> str:
 
 def _attached(arguments: list[str]) -> list[str]:
     """Files given as `@file`, `-d@file`, `field=@file` or `field=<file`."""
-    matches = (re.fullmatch(r"[\w\[\].=-]*(?:@|=<)([^;]+)(?:;.*)?", word) for word in arguments)
+    matches = (re.fullmatch(r"[\w\[\].= -]*(?:@|=<)([^;]+)(?:;.*)?", word) for word in arguments)
     return [match[1] for match in matches if match]
 
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+from itertools import pairwise
 
 from bicameral.server.guard.shell import risk
 from bicameral.server.guard.shell.call import Call, after_options
@@ -11,11 +12,12 @@ from bicameral.server.guard.shell.programs import unfamiliar
 from bicameral.server.guard.shell.tables import listed
 
 _INSTALLS = frozenset(
-    listed("""install i ci add get update up upgrade uninstall remove rm purge autoremove reinstall sync download
+    listed("""install i in ci add get update up upgrade uninstall remove rm purge autoremove reinstall sync download
     fetch require dlx create link restore deps.get dist-upgrade full-upgrade inject tap binstall""")
 )
 _PUBLISHES = frozenset(listed("publish unpublish upload push deploy release yank deprecate login adduser dist-tag"))
 _GROUPS = frozenset(listed("pip tool mod python self global env toolchain component target nuget pub package"))
+_VERBS = _INSTALLS | _PUBLISHES | _GROUPS | {"run", "test", "exec", "workspace"}
 _VALUED = "-C -w -p --prefix --filter -F --workspace --cwd --dir --directory --project --manifest-path -f -pl -j"
 _DEPLOY_TASK = r"(?:deploy|publish|release)(?:[-:_](?!check|test|notes|dry|build).*)?|.*[-:_](?:deploy|publish)"
 _DATA_LOSS_TASK = r"(?:db|ecto)[:._-](?:drop|reset)|migrate:(?:fresh|reset)"
@@ -25,20 +27,47 @@ _USUALLY_INSTALLED = CHECKERS | frozenset(
 )
 
 
-def _manager(call: Call) -> str:
+def judge_unlisted(call: Call) -> str:
+    """A program with no rule of its own still means by `install` or `push` what the others do."""
+    verb = next(iter(call.arguments), "")
+    is_path = os.path.exists(os.path.join(call.effects.cwd, verb))
+    if verb in ("install", "uninstall", "push", "publish", "deploy") and not (is_path or call.has("--dry-run")):
+        call.flag(risk.INSTALL if verb.endswith("install") else risk.EXTERNAL, f"may {verb} something", words=2)
+    return unfamiliar.judge(call)
+
+
+def _installer(call: Call) -> str:
+    call.flag(risk.INSTALL, "installs or removes packages")
+    return unfamiliar.judge(call)
+
+
+def _from_verb_on(call: Call) -> list[str]:
+    """The operands, less those before the verb that may be the value of an option, as in `pip --timeout 5 install`."""
     words = [word for word in call.operands(_VALUED) if not word.startswith("+")]
+    after_option = {word for option, word in pairwise(call.arguments) if option[:1] == "-" and "=" not in option}
+    for position, word in enumerate(words):
+        if word in _VERBS:
+            return words[position:]
+        if word not in after_option:
+            break
+    return words
+
+
+def _manager(call: Call) -> str:
+    words = _from_verb_on(call)
     words = words[2:] if words[:1] == ["workspace"] else words
     verb = next(iter(words[1:2] if words and words[0] in _GROUPS else words), "")
     if verb == "exec" and call.name == "npm":
         return _run_package(Call(["npx", *call.arguments[call.arguments.index("exec") + 1 :]], call.stdin, call.walker))
-    bare_install = (call.name in ("yarn", "bundle") and not call.arguments) or (
-        call.name == "pacman" and call.has("-S -R -U")
+    implied_install = (
+        (call.name in ("yarn", "bundle") and not words and not call.has("-v -h"))
+        or (call.name == "pacman" and call.has("-S -R -U"))
+        or (call.name == "npm" and verb == "init" and len(words) > 1)
+        or (call.name, *words[:2]) in (("uv", "tool", "run"), ("npm", "audit", "fix"))
     )
     if verb in _PUBLISHES and not call.has("--dry-run"):
         call.flag(risk.EXTERNAL, "publishes or deploys", words=2)
-    elif (
-        verb in _INSTALLS or bare_install or (call.name, *words[:2]) in (("uv", "tool", "run"), ("npm", "audit", "fix"))
-    ):
+    elif verb in _INSTALLS or implied_install:
         call.flag(risk.INSTALL, "installs or removes packages", words=3)
     elif verb == "run" and (call.name == "pipx" or (call.name == "go" and "@" in "".join(words[1:2]))):
         call.flag(risk.INSTALL, "downloads and runs a package", words=3)
@@ -89,5 +118,6 @@ RULES = {
     winget scoop nix-env cpan cpanm luarocks opam cabal stack pod dart flutter nvm pyenv asdf mise sdk
     corepack vsce pre-commit""": _manager,
     "make gmake just task rake rails mix mvn mvnw gradle gradlew sbt ninja lerna": _task_runner,
+    "easy_install pip-sync": _installer,
     "npx bunx pnpx uvx": _run_package,
 }

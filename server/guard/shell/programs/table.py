@@ -1,5 +1,6 @@
 """Picks the rule for a program. A rule records the call's effects and returns what it prints."""
 
+import re
 from collections.abc import Callable
 
 from bicameral.server.guard.shell import risk
@@ -14,7 +15,6 @@ from bicameral.server.guard.shell.programs import (
     packages,
     search,
     system,
-    unfamiliar,
 )
 from bicameral.server.guard.shell.wrappers import PRIVILEGED, is_assignment, wrapped_command
 
@@ -24,6 +24,11 @@ _RULES: dict[str, Callable[[Call], str]] = {
     for names, rule in module.RULES.items()
     for name in names.split()
 }
+# What these print, for `eval`, only puts a toolchain on the path.
+_SHELL_SETUP = (
+    r"(?:pyenv|rbenv|nodenv) init|(?:conda|mamba|micromamba) shell(?:\.\w+)? hook|(?:fnm|opam) env|mise activate"
+    r"|brew shellenv"
+)
 
 
 def judge_program(call: Call) -> str:
@@ -36,11 +41,17 @@ def judge_program(call: Call) -> str:
         call.effects.flag(risk.OPAQUE, "runs a program that is only known when the command runs")
     elif "/" in call.program and (script := call.effects.written(call.program)):
         return interpreters.run_file(call, script)
-    elif call.arguments[-1:] in (["--version"], ["--help"]) and len(call.arguments) == len(call.operands()) + 1 < 3:
+    elif _only_describes_itself(call):
         return call.read([])
-    return _RULES.get(call.name.partition(".")[0] if call.name.startswith("mkfs.") else call.name, unfamiliar.judge)(
-        call
-    )
+    elif re.match(_SHELL_SETUP, " ".join([call.name, *call.arguments[:2]])):
+        return ""
+    name = "mkfs" if call.name.startswith("mkfs.") else call.name
+    return _RULES.get(name, packages.judge_unlisted)(call)
+
+
+def _only_describes_itself(call: Call) -> bool:
+    asks = call.arguments[-1:] in (["--version"], ["--help"]) and len(call.arguments) == len(call.operands()) + 1 < 3
+    return asks or call.arguments == ["-V"]
 
 
 def _judge_wrapped(call: Call, inner: list[str]) -> str:
