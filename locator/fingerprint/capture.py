@@ -13,7 +13,7 @@ from bicameral.locator.fingerprint.constants import Constant, follow
 from bicameral.locator.fingerprint.excerpt import Cut, cut_out
 from bicameral.locator.fingerprint.form import Form, digest_of, form_of
 from bicameral.locator.fingerprint.stored import LINES, Excerpt, excerpt_fields, place_fields
-from bicameral.locator.languages.base import Definition
+from bicameral.locator.languages.base import Callee, Definition
 from bicameral.locator.model import Span, Symbol
 
 _MAX_LANDMARKS = 8
@@ -45,7 +45,7 @@ def capture_lines(files: Files, code: CodeFile, start_line: int, end_line: int) 
 
 
 class Capture:
-    """Equal fingerprints mean the same code. Code whose fingerprints differ may still be: ask `same_code`."""
+    """Ask `same_code` whether it is what was judged: a fingerprint can't tell every rename or switched import."""
 
     def __init__(
         self,
@@ -58,6 +58,7 @@ class Capture:
         companions: Iterable[Definition],
     ) -> None:
         dependencies = follow(files, code, region, scope, cut, companions)
+        self.files = files
         self.code = code
         self.cut = cut
         self.path = code.path
@@ -66,6 +67,7 @@ class Capture:
         self.constants: Sequence[Constant] = dependencies.constants
         self.imports: Mapping[str, str] = dependencies.imports
         self.import_reads: Mapping[str, Span] = dependencies.import_reads
+        self.callees: Mapping[str, Callee] = dependencies.callees
         self.broken = cut.is_broken or dependencies.is_broken
         parts = [form_of(cut.excerpt).digest]
         for constant in self.constants:
@@ -120,6 +122,8 @@ class Capture:
             fields["exact"] = [self.span.start_column, self.span.start_column + len(excerpt.text)]
         if self.imports:
             fields["imports"] = dict(self.imports)
+        if self.callees:
+            fields["callees"] = {name: [callee.code.path, callee.symbol] for name, callee in self.callees.items()}
         if self.cut.outer_locals:
             fields["outer_locals"] = list(self.cut.outer_locals)
         if excerpt.kind == LINES:

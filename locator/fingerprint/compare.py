@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from bicameral.locator.fingerprint import stored as stored_form
+from bicameral.locator.fingerprint.callees import switched_callees
 from bicameral.locator.fingerprint.capture import Capture
 from bicameral.locator.fingerprint.constants import COMPANION_KEY, Constant, shorten
 from bicameral.locator.fingerprint.edits import edits_between, likeness
@@ -31,11 +32,11 @@ def same_code(stored: Mapping[str, Any], present: Capture) -> bool:
     The stored text is read again by today's rules, and of what the region rests on, only the parts that the rules of
     its day followed are compared. So an upgrade causes no drift and hides none.
     """
-    if _is_identical(stored, present):
-        return True
     old = read_stored(stored)
-    if old is None:
+    if old is None or any(switched_callees(old, present)):
         return False
+    if old.fingerprint == present.fingerprint and old.rules == stored_form.RULES_VERSION:
+        return True
     renames = _renames(old, present)
     old = _with_renamed_keys(old, renames)
     if _same_region(old, present, renames):
@@ -67,6 +68,9 @@ def changes(stored: Mapping[str, Any], present: Capture) -> list[Change]:
         if before != now:
             span = present.import_reads.get(name, present.span)
             found.append(Change(_import_phrase(name, before, now), None, present.path, span, ()))
+    for name, before, now in switched_callees(old, present):
+        span = present.import_reads.get(name, present.span)
+        found.append(Change(f"{name} now comes from {now}, not {before}", None, present.path, span, ()))
     return found or [_constant_gained_or_lost(old, present)]
 
 
@@ -74,12 +78,6 @@ def similarity(stored: Mapping[str, Any], present: Capture) -> float:
     """From 0 to 1: how alike the regions' own tokens are."""
     old = read_stored(stored)
     return likeness(*_comparable(old.excerpt, present.cut.excerpt)) if old else 0.0
-
-
-def _is_identical(stored: object, present: Capture) -> bool:
-    if not isinstance(stored, dict) or stored.get("fingerprint") != present.fingerprint:
-        return False
-    return stored.get("rules") == stored_form.RULES_VERSION and read_stored(stored) is not None
 
 
 def _comparable(old: Excerpt, new: Excerpt) -> tuple[Excerpt, Excerpt]:

@@ -10,7 +10,7 @@ from bicameral.locator.code_file import CodeFile, Files
 from bicameral.locator.fingerprint.excerpt import Cut, cut_out, framed
 from bicameral.locator.fingerprint.form import Reference, form_of
 from bicameral.locator.fingerprint.stored import VALUE, Excerpt
-from bicameral.locator.languages.base import Definition, Outside, Target
+from bicameral.locator.languages.base import Callee, Definition, Outside, Target
 from bicameral.locator.model import Span
 
 COMPANION_KEY = "(companion)"
@@ -43,6 +43,7 @@ class Dependencies:
         self.constants: list[Constant] = []
         self.imports: dict[str, str] = {}  # each name's origin
         self.import_reads: dict[str, Span] = {}
+        self.callees: dict[str, Callee] = {}
         self.is_broken = False
 
 
@@ -86,6 +87,10 @@ def follow(
                         found.imports[target.name] = f"{origins} or {target.origin}" if origins else target.origin
                     if reads:
                         found.import_reads.setdefault(target.name, reads[0])
+                elif isinstance(target, Callee):
+                    found.callees.setdefault(target.name, target)
+                    if reads:
+                        found.import_reads.setdefault(target.name, reads[0])
                 else:
                     found.is_broken = True
     return found
@@ -104,8 +109,13 @@ def _targets(files: Files, code: CodeFile, scope: str, reference: Reference) -> 
     if not reference.is_outer_local or reference.path[0].isupper():
         return targets
     # A variable of the function around the region is a constant only if it is set to a plain value.
-    definitions = (target for target in targets if isinstance(target, Definition))
-    return [d for d in definitions if not form_of(framed(d.code, d.start_byte, d.end_byte, VALUE)).references]
+    return [target for target in targets if isinstance(target, Definition) and _is_plain(target)]
+
+
+def _is_plain(value: Definition) -> bool:
+    """Made of literals and other constants."""
+    references = form_of(framed(value.code, value.start_byte, value.end_byte, VALUE)).references
+    return all(reference.path[-1].isupper() for reference in references)
 
 
 def _key(path: tuple[str, ...], reader: Excerpt) -> str:

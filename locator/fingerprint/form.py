@@ -160,7 +160,7 @@ def _settle_names(writer: Writer, tokens: list[str], excerpt: Excerpt) -> tuple[
         else:
             name_indexes.append(index)
         is_on_self = name in language.self_names or tokens[index] in (OWN_CLASS, OWN_NAME)
-        if is_on_self and excerpt.kind == "method" and use.path[1:2] == [own_name]:
+        if is_on_self and excerpt.kind == "method" and use.path[1:2] == [own_name] and use.token_indexes[1:]:
             tokens[use.token_indexes[1]] = OWN_NAME
         if use.start_byte != name_range[0] or not own_name:
             head = (variable.alias if variable and (is_inner or variable.alias) else (name,)) or ()

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 # Raise this with any change to canonical forms, or to which constants and imports are followed.
-RULES_VERSION = 1
+RULES_VERSION = 2
 
 LINES = "lines"
 VALUE = "value"
@@ -56,6 +56,7 @@ class Stored(NamedTuple):
     excerpt: Excerpt
     constants: tuple[StoredConstant, ...]
     imports: Mapping[str, str]
+    callees: Mapping[str, tuple[str, str]]  # each name's path and symbol
     outer_locals: tuple[str, ...]
     place: Place
 
@@ -72,6 +73,7 @@ def read_stored(stored: object) -> Stored | None:
             _read_excerpt(fields, text[start:end], LINES),
             tuple(_read_constant(_typed(constant, dict)) for constant in _typed(fields["constants"], list)),
             {_text(name): _text(origin) for name, origin in _typed(fields.get("imports", {}), dict).items()},
+            {_text(name): _read_callee(pair) for name, pair in _typed(fields.get("callees", {}), dict).items()},
             _texts(fields.get("outer_locals", [])),
             Place(
                 _read_surroundings(fields.get("surroundings", [[], []])),
@@ -119,6 +121,11 @@ def _read_constant(fields: dict[str, Any]) -> StoredConstant:
     excerpt = _read_excerpt(fields, _text(fields["text"]), VALUE)
     implied = _text(fields.get("implied", ""))
     return StoredConstant(_text(fields["name"]), _text(fields["path"]), _texts(fields["keys"]), excerpt, implied)
+
+
+def _read_callee(pair: object) -> tuple[str, str]:
+    path, symbol = _texts(pair)
+    return path, symbol
 
 
 def _read_surroundings(pair: Any) -> Surroundings:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import threading
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
@@ -44,13 +45,28 @@ class Outside(NamedTuple):
     origin: str  # secrets.choice
 
 
+class Callee(NamedTuple):
+    """A function or class of the repository. Its code isn't followed, but another of its name is not the same one."""
+
+    name: str  # as the code spells it
+    code: CodeFile
+    symbol: str
+
+
 class Unreadable(NamedTuple):
     """A name that a syntax error may be hiding."""
 
     name: str
 
 
-Target = Definition | Outside | Unreadable
+Target = Definition | Outside | Callee | Unreadable
+
+
+def own_name_in(code: CodeFile, symbol: Symbol, start_byte: int, end_byte: int) -> Span | None:
+    """Where a statement that changes a constant names it, so that the two can be renamed together."""
+    name = symbol.own_name.encode()
+    match = re.compile(rb"(?<![\w$])%s(?![\w$])" % re.escape(name)).search(code.data, start_byte, end_byte)
+    return code.span(*match.span()) if match else None
 
 
 class Language:

@@ -5,7 +5,7 @@ import pytest
 from bicameral.locator.fingerprint.capture import capture_symbol
 from bicameral.locator.fingerprint.compare import changes, same_code
 from bicameral.locator.model import Span
-from tests.fingerprints.memory import MemoryFiles
+from tests.fingerprints.memory import MemoryFiles, capture
 
 LIMITS = "N = 111\nM = 222\n"
 EXPORTS = "export const N = 111, M = 222\n"
@@ -46,6 +46,63 @@ REPOSITORIES = {
     },
     "alternative": {"a.py": "if x:\n    def f(): return 111\nelse:\n    def f(): return 1\nM = 222"},
     "later definition": {"a.py": "def f(): return 222\ndef f(): return 111"},
+    "super()": {"a.py": "class B:\n    N = 111\nclass A(B):\n    N = 222\n    def f(self): return super().N"},
+    "a new instance": {"a.py": "class S:\n    n: int = 111\n    m: int = 222\ndef f(): return S().n"},
+    "a diamond": {
+        "a.py": "class A:\n N = 1\nclass B(A):\n M = 222\nclass C(A):\n N = 111\nclass D(B, C):\n def f(self): self.N"
+    },
+    "set by the constructor": {
+        "a.py": "class A:\n    def __init__(self, k):\n        self.n = 111\n        self.m = 222\n"
+        "        self.k = k + 222\n    def f(self): return self.n + self.k"
+    },
+    "the constructor's default": {
+        "a.py": "class A:\n    def __init__(self, n=111, m=222): self.n = n\n    def f(self): return self.n"
+    },
+    "a whole enum": {"a.py": "class E(Enum):\n A = 111\nclass T(Enum):\n A = 222\ndef f(t: T): E(isinstance(t, T))"},
+    "a class attribute of the same name": {"a.py": LIMITS + "class f:\n    N = N"},
+    "through the function around it": {"a.py": LIMITS + "def g():\n    n = N * 2\n    def f(): return n"},
+    "a bound constant, added to": {"a.py": "f = [1]\ng(f, 222)\nf.append(111)"},
+    "django": {"a.py": "from django.conf import settings\ndef f(): return settings.N", "p/settings.py": LIMITS},
+    "ts set by the constructor": {
+        "a.ts": "class A { constructor(k) { this.n = 111; this.m = 222; this.k = k + 222 } f() { this.n + this.k } }"
+    },
+    "ts parameter property": {"a.ts": "class A { constructor(private n = 111, private m = 222) {} f() { this.n } }"},
+    "js the constructor's default": {"a.js": "class A { constructor(n = 111, m = 222) { this.n = n } f() { this.n } }"},
+    "ts static block": {"a.ts": "class A { static N; static { A.N = 111; A.M = 222 } f() { return A.N } }"},
+    "ts destructured inside": {"a.ts": "const L = {n: 111, m: 222}\nfunction f() { const {n} = L; return n }"},
+    "ts destructured this": {"a.ts": "class A { n = 111; m = 222; f() { const {n, f} = this; return n } }"},
+    "ts getter": {"a.ts": "const L = {k: 111, m: 222, get n() { return this.k }}\nfunction f() { return L.n }"},
+    "ts Object.assign": {"a.ts": "const L = {n: 1}\nObject.assign(L, {n: 111})\ng(L, 222)\nconst f = () => L.n"},
+    "ts filled in a loop": {"a.ts": "const L = [], M = 222\nfor (const n of [111]) L.push(n)\nconst f = () => L"},
+    "ts a bound constant, added to": {"a.ts": "const f = [1]\ng(f, 222)\nf.push(111)"},
+    "js defined again": {"a.js": "class A { f() { 1 } f() { 111 } static f() { 222 } }"},
+    "ts any export": {
+        "a.ts": "import * as L from './b'\nconst f = k => L[k]",
+        "b.ts": "export const N = 111\nconst M = 222",
+    },
+    "js require in place": {"a.js": "function f() { return require('./b').N }", "b.js": EXPORTS},
+    "js spread exports": {
+        "a.js": "const L = require('./c')\nconst f = () => L.N",
+        "c.js": "module.exports = {...require('./b')}",
+        "b.js": EXPORTS,
+    },
+    "ts project references": {
+        "a.ts": "import {N} from '$b'\nconst f = () => N",
+        "tsconfig.json": '{"references": [{"path": "./tsconfig.app.json"}]}',
+        "tsconfig.app.json": '{"extends": ["./tsconfig.json"], "compilerOptions": {"paths": {"$b": ["lib/b"]}}}',
+        "lib/b.ts": EXPORTS,
+    },
+    "ts package imports": {
+        "a.ts": "import {N} from '#b'\nconst f = () => N",
+        "package.json": '{"imports": {"#*": {"default": "./lib/*.js"}}}',
+        "lib/b.ts": EXPORTS,
+    },
+    "ts workspace": {
+        "web/a.ts": "import {N} from '@shop/limits'\nconst f = () => N",
+        "package.json": '{"workspaces": ["*"]}',
+        "b/package.json": '{"name": "@shop/limits", "exports": {".": {"import": "./dist/main.js"}}}',
+        "b/src/main.ts": EXPORTS,
+    },
     "ts object member": {"a.ts": "const L = {a: {n: 111, m: 222}} as const\nfunction f() { return L.a.n }"},
     "ts spread": {"a.ts": "const B = {n: 111, m: 222}, L = {n: 1, ...B}\nfunction f() { return L.n }"},
     "ts whole object": {"a.ts": "const L = {n: 111}, M = 222\nfunction f(k) { return L[k] }"},
@@ -163,12 +220,43 @@ def test_a_constant_may_move_and_be_respelled(before, after):
             "lax as",
             "check now comes from lax, not strict",
         ),
+        (
+            {"a.py": "from strict import g\ndef f(): g()", "strict.py": "def g(): 1", "lax.py": "def g(): 2"},
+            "strict",
+            "lax",
+            "g now comes from lax.py, not strict.py",
+        ),
+        (
+            {
+                "a.ts": "import g from './strict'\nconst f = () => g()",
+                "strict.ts": "export default function () { 1 }",
+                "lax.ts": "export default function h() { 2 }",
+            },
+            "strict",
+            "lax",
+            "g now comes from lax.ts, not strict.ts",
+        ),
+        ({"a.py": "from secrets import *\ndef f(): g()"}, "secrets", "random", "g now comes from random, not secrets"),
+        ({"a.py": "def g(): 1\ndef f(): max()"}, "g()", "max()", "max now comes from the repository"),
+        ({"a.ts": "// why\n'use x'\nexport function f() {}"}, "use x", "use server", "`'use server'` added"),
     ],
 )
 def test_a_name_that_comes_to_mean_something_else_is_drift(texts, before, after, phrase):
     assert [change.phrase for change in changes(capture_f(texts).to_json(), capture_f(texts, before, after))] == [
         phrase
     ]
+
+
+@pytest.mark.parametrize("left_behind", ["", "from c import g", "import c\ng = c.g", "def g(): return (2)"])
+def test_a_function_that_the_region_calls_may_move(left_behind):
+    before = {"a.py": "from b import g\ndef f(): g()", "b.py": "def g(): return 1"}
+    after = {"a.py": "from c import g\ndef f(): g()", "b.py": left_behind, "c.py": "def g(): return 2"}
+    assert same_code(capture_f(before).to_json(), capture_f(after))
+
+
+@pytest.mark.parametrize(("path", "text"), [("a.py", "f = [1]\nf.append(2)\n"), ("a.ts", "const f = [1]\nf.push(2)\n")])
+def test_a_constant_is_renamed_with_its_later_changes(path, text):
+    assert same_code(capture({path: text}).to_json(), capture({path: text.replace("f", "g")}))
 
 
 @pytest.mark.parametrize("half_typed", ["N = ", "N = (5", "N = 5 +", "N = '5"])

@@ -6,6 +6,9 @@ from bicameral.locator.fingerprint.compare import changes, same_code
 from tests.fingerprints.memory import capture
 
 HARMLESS = [
+    ("return 'a' + // why\n `b` + ('c')", "return 'abc'"),
+    ("return p + 'a' + 'b' + q", "return p + 'ab' + q"),
+    ("return p.map(a => { return {a} })", "return p.map(a => ({a}))"),
     ("return 'it\\'s'", 'return "it\'s";'),
     ("return '\\x41\\u{1F600}\\d'", "return `A\\uD83D\\uDE00d`"),
     ("return [0XAB, 1.50, .5, 1E3, 1_000, 5., 0x10n]", "return [0xab, 1.5, 0.5, 1e3, 1000, 5.0, 16n,]"),
@@ -43,6 +46,7 @@ HARMLESS_TYPES = [
     ("enum E {'A', B = 1,}", "enum E {A, B = 1}"),
 ]
 HARMLESS_JSX = [
+    ("return <a b='c'>\n</a>", "return <a b='c' />"),
     ("return <a b='c'>d e</a>", 'return (\n  <a b="c">\n    d\n    e\n  </a>\n)'),
     ("return <a>b <i/> c</a>", 'return <a>\n  b{" "}\n  <i />{" "}\n  c\n</a>'),
     ("return <a><i/><b/></a>", "return <a>\n  <i/>\n  {/* why */}\n\n  <b/>\n</a>"),
@@ -52,6 +56,10 @@ HARMLESS_JSX = [
 ]
 
 REAL = [
+    ("return p * '1' + '2'", "return p * '12'"),
+    ("return p + 1 + '2'", "return p + '12'"),
+    ("return 'a' + 'b'.length", "return 'ab'.length"),
+    ("return p.map(a => { g(a) })", "return p.map(a => g(a))"),
     ("return p == q", "return p === q"),
     ("return p ?? q", "return p || q"),
     ("return p - (q - 1)", "return p - q - 1"),
@@ -106,6 +114,7 @@ REAL_TYPES = [
     ("namespace N { export const a = 1 }", "namespace N { export const b = 1 }"),
 ]
 REAL_JSX = [
+    ("return <a> </a>", "return <a />"),
     ("return <a>b <i/></a>", "return <a>b\n  <i/></a>"),
     ("return <a><i/> <b/></a>", "return <a><i/><b/></a>"),
     ("return <a>b&nbsp;c</a>", "return <a>b c</a>"),

@@ -9,6 +9,7 @@ from bicameral.locator.fingerprint.compare import changes, same_code
 from tests.fingerprints.memory import capture
 
 HARMLESS = [
+    ("from m import b, a as c", "from m import (a as c, b)"),
     ("return 'a'", 'return u"a"'),
     ("return 'it\\'s'", 'return """it\'s"""'),
     ("return 'a\\\\d'", "return R'a\\d'"),

@@ -7,10 +7,12 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from bicameral.locator.code_file import CodeFile
+from bicameral.locator.languages.ecmascript.instances import fixed_fields
 from bicameral.locator.languages.ecmascript.nodes import (
     CLASSES,
     DECLARATIONS,
     FIELDS,
+    arguments_of,
     bound_names,
     dotted_path,
     is_function,
@@ -25,6 +27,7 @@ EXPORT = "export "
 EVERYTHING = "*"  # `export * from`, a spread, or a base class: where other names are looked up
 WHOLE_MODULE = "="  # `module.exports =` and `export =`
 
+_MAX_CONDITIONS = 16
 _MUTATORS = frozenset({"add", "clear", "pop", "push", "set", "shift", "splice", "unshift"})
 
 
@@ -106,9 +109,12 @@ class _Reader:
                 self._read_change(node, conditions)
             elif kind in ("expression_statement", "ERROR", "else_clause", "try_statement", "catch_clause"):
                 pending += [(child, conditions) for child in reversed(node.named_children)]
-            elif kind == "if_statement" and len(conditions) < 16:
+            elif kind == "if_statement" and len(conditions) < _MAX_CONDITIONS:
                 test, *branches = parts_of(node)
                 pending += [(branch, (*conditions, Value(*test.byte_range))) for branch in reversed(branches)]
+            elif kind == "for_in_statement" and len(conditions) < _MAX_CONDITIONS:
+                *_, items, repeated = parts_of(node)
+                pending.append((repeated, (*conditions, Value(*items.byte_range))))
             elif kind == "statement_block":
                 statements = [child for child in node.named_children if child.type != "lexical_declaration"]
                 pending += [(child, conditions) for child in reversed(statements)]
@@ -182,6 +188,8 @@ class _Reader:
     def _read_change(self, node: Node, conditions: tuple[Value, ...]) -> None:
         """`exports.X = ...`, or a later `X = ...`, `X.key = ...` or `X.push(...)`, which is part of X's value."""
         target, value = node.named_children[0], node.child_by_field_name("right")
+        if merged := arguments_of(node, ("Object", "assign")):
+            self._read_merge(merged[0], merged[1:])
         while target.type == "subscript_expression":
             target, value = target.named_children[0], None
         path = dotted_path(target)
@@ -200,6 +208,12 @@ class _Reader:
         known += [test for test in conditions if not isinstance(binding, Code) and test not in known]
         known.append(binding)
 
+    def _read_merge(self, target: Node, sources: list[Node]) -> None:
+        path = dotted_path(target)
+        key = EXPORT + WHOLE_MODULE if path in (("exports",), ("module", "exports")) else ".".join(path)
+        for source in sources if path else ():
+            self._bind(key, _binding_for(source))
+
     def _read_members(self, body: Node) -> None:
         for member in parts_of(body):
             name = member.child_by_field_name("name") or member.child_by_field_name("key")
@@ -211,6 +225,11 @@ class _Reader:
                 self._bind(EVERYTHING, _binding_for(parts_of(member)[0]))
             elif name and name.type == "computed_property_name" and body.type == "object":
                 self._bind(EVERYTHING, Value(*member.byte_range))
+            elif member.type == "class_static_block" or (name and name_in(name) == "constructor" and not value):
+                for field, fixed in fixed_fields(member):
+                    self._bind(field, _binding_for(fixed))
+            elif name and name.prev_sibling and name.prev_sibling.type == "get" and body.type == "object":
+                self._bind(name_in(name), Value(*member.byte_range))
             elif name and (value or member.type not in FIELDS):
                 self._bind(name_in(name), _binding_for(value) if value else Code())
         for heritage in body.parent.children if body.parent and body.type == "class_body" else ():

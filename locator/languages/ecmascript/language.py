@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from types import MappingProxyType
 
@@ -10,10 +11,10 @@ from tree_sitter import Node, Tree
 from bicameral.locator.code_file import CodeFile, Files
 from bicameral.locator.fingerprint.form import Reference
 from bicameral.locator.fingerprint.recovery import errors_in, start_of_decorators
-from bicameral.locator.languages.base import Definition, Language, Target
+from bicameral.locator.languages.base import Definition, Language, Target, own_name_in
 from bicameral.locator.languages.ecmascript import outline
 from bicameral.locator.languages.ecmascript.gaps import respelled
-from bicameral.locator.languages.ecmascript.lookup import Lookup
+from bicameral.locator.languages.ecmascript.lookup import Lookup, values_assigned_to
 from bicameral.locator.languages.ecmascript.nodes import FUNCTIONS, name_in
 from bicameral.locator.languages.ecmascript.rules import RULES
 from bicameral.locator.model import Symbol
@@ -26,6 +27,8 @@ _SPECIAL_METHODS = frozenset(
 _SPECIAL_EXPORTS = frozenset(
     {"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "getServerSideProps", "getStaticProps", "default"}
 )
+# It makes each function of its file an endpoint that anyone can call.
+_SERVER_DIRECTIVE = re.compile(rb"""(?:\s|//[^\n]*|/\*.*?\*/)*+(["']use server["'])""", re.DOTALL)
 
 
 class EcmaScript(Language):
@@ -70,9 +73,16 @@ class EcmaScript(Language):
 
     def companions(self, code: CodeFile, symbol: Symbol) -> Iterable[Definition]:
         others = self._outline(code).companions.get(symbol, ())
-        return [
-            Definition(code, symbol.name, other.start_byte, other.end_byte, "", other.name_span) for other in others
-        ]
+        found = [Definition(code, symbol.name, each.start_byte, each.end_byte, "", each.name_span) for each in others]
+        if symbol.kind == "constant":  # `NAMES.push(...)` further down
+            found += [
+                Definition(code, symbol.name, start, end, "", own_name_in(code, symbol, start, end))
+                for start, end, *_ in values_assigned_to(code, symbol.name)
+                if start >= symbol.end_byte
+            ]
+        elif directive := _SERVER_DIRECTIVE.match(code.data):
+            found.append(Definition(code, symbol.name, *directive.span(1)))
+        return found
 
     def resolve(self, files: Files, code: CodeFile, scope: str, reference: Reference) -> Iterable[Target]:
         return Lookup(files).resolve(code, reference)

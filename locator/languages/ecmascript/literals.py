@@ -24,6 +24,32 @@ def string_value(writer: Writer, node: Node) -> str:
     return _value(writer.text(node)[1:-1])
 
 
+def write_sum(writer: Writer, node: Node, parts: list[Node]) -> None:
+    """`a + "b" + "c"` is `a + "bc"`. `parts` are the operands with the signs between them."""
+    runs: list[list[Node]] = []
+    for index, part in enumerate(parts):
+        if index > 1 and _is_text(writer, part) and _is_text(writer, parts[index - 2]):
+            runs.pop()
+            runs[-1].append(part)
+        else:
+            runs.append([part])
+    if len(runs) > 1:
+        writer.open(node.type, node)
+    for run in runs:
+        if len(run) > 1:
+            text = "".join(string_value(writer, writer.bare(piece)) for piece in run)
+            writer.token_at('"' + text, run[0].start_byte, run[-1].end_byte)
+        else:
+            writer.visit(run[0])
+    if len(runs) > 1:
+        writer.close(node)
+
+
+def _is_text(writer: Writer, node: Node) -> bool:
+    node = writer.bare(node)
+    return node.type == "string" or (node.type == "template_string" and "${" not in writer.text(node))
+
+
 def write_template(writer: Writer, node: Node) -> None:
     """Without substitutions or a tag, a template is a string. A tag sees the raw text."""
     parent = node.parent
@@ -71,6 +97,9 @@ def write_jsx_attribute(writer: Writer, node: Node) -> None:
 
 def write_jsx_element(writer: Writer, node: Node) -> None:
     """Text counts as it is rendered: a line break with its indentation is one space between words, or else nothing."""
+    if is_empty_element(writer, node):
+        writer.visit(node.children[0])
+        return
     writer.open(node.type, node)
     text, extents, position = "", [], node.start_byte
     for child in node.children:
@@ -94,6 +123,15 @@ def write_jsx_element(writer: Writer, node: Node) -> None:
             text, extents = "", []
         writer.visit(child)
     writer.close(node)
+
+
+def is_empty_element(writer: Writer, element: Node) -> bool:
+    if element.child_count != 2:
+        return False
+    low, high = writer.region
+    opening, closing = element.children
+    between = writer.data[opening.end_byte : closing.start_byte].decode(errors="replace")
+    return low <= element.start_byte and element.end_byte <= high and not _jsx_text(between)
 
 
 def _plain_string_in(writer: Writer, braces: Node) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from bicameral.locator.code_file import CodeFile, Files
 from bicameral.locator.fingerprint.form import Reference
 from bicameral.locator.fingerprint.frame import ancestors_at
-from bicameral.locator.languages.base import Definition, Outside, Target, Unreadable
+from bicameral.locator.languages.base import Callee, Definition, Outside, Target, Unreadable
 from bicameral.locator.languages.ecmascript.bindings import (
     EVERYTHING,
     EXPORT,
@@ -17,6 +17,7 @@ from bicameral.locator.languages.ecmascript.bindings import (
     Alias,
     Binding,
     Body,
+    Code,
     Import,
     Value,
     bindings_of,
@@ -50,7 +51,7 @@ class Lookup:
         self._spelling = path[0]
         bodies = _bodies_around(code, reference.excerpt_start)
         if path[0] == IMPORTED:
-            return _without_outside(self._in_import(code, Import(path[1], ()), path[2:]))
+            return _constants_among(self._in_import(code, Import(path[1], ()), path[2:]))
         if path[0] == "this":
             return self._in_this(code, bodies, path[2:] if path[1:2] == ("constructor",) else path[1:], reference)
         if path[0] == "exports" or path[:2] == ("module", "exports"):
@@ -66,7 +67,7 @@ class Lookup:
         for body in bodies if path else ():
             if body.kind in ("class_body", "object"):
                 around = code.symbol_around(code.line_at(body.start_byte), code.line_at(body.end_byte - 1))
-                if found := _without_outside(self._in_body(code, body, around.name if around else "", path)):
+                if found := _constants_among(self._in_body(code, body, around.name if around else "", path)):
                     return found
                 if body.kind == "class_body":
                     return []
@@ -86,6 +87,8 @@ class Lookup:
         dotted = name.removeprefix(EXPORT)
         dotted = f"{owner}.{dotted}" if owner else dotted
         for binding in table.get(name, ()):
+            if body == MODULE and isinstance(binding, Code):
+                yield Callee(self._spelling, code, dotted)
             yield from self._in_binding(code, binding, dotted, rest)
         for assigned in _assigned_members(code, body).get(name, ()):
             members = tuple(assigned.split(".")[1:])
@@ -104,22 +107,26 @@ class Lookup:
     def _in_binding(self, code: CodeFile, binding: Binding, name: str, rest: Path) -> Iterator[Target]:
         if isinstance(binding, Import):
             found = list(self._in_import(code, binding, rest))
-            if not found and binding.path and binding.path[-1] not in (name, "default"):
+            is_renamed = bool(binding.path) and binding.path[-1] not in (name, "default")
+            if is_renamed and all(isinstance(target, Callee) for target in found):
                 found.append(Outside(self._spelling, binding.path[-1]))
+            elif not (found or binding.path or rest) and (module := find_module(self._files, code, binding.module)):
+                found += self._in_every_export(module)
             yield from found
         elif isinstance(binding, Alias):
             yield from self._in_body(code, MODULE, "", binding.path + rest)
         elif binding.body and rest and (not isinstance(binding, Value) or self._has(code, binding.body, rest[0])):
             members = self._in_body(code, binding.body, name, rest)
-            yield from _without_outside(members) if binding.body.kind == "class_body" else members
+            yield from _constants_among(members) if binding.body.kind == "class_body" else members
         elif isinstance(binding, Value):
             yield Definition(code, name, binding.start_byte, binding.end_byte, binding.implied)
             if binding.instance_of and rest:
-                yield from _without_outside(self._in_body(code, MODULE, "", binding.instance_of + rest))
+                yield from _constants_among(self._in_body(code, MODULE, "", binding.instance_of + rest))
 
     def _has(self, code: CodeFile, body: Body, name: str) -> bool:
         """Whether reading this member reads only it, as `LIMITS.hasOwnProperty` does not."""
-        return name in bindings_of(code, body)
+        table = bindings_of(code, body)
+        return name in table or any(isinstance(source, Import) for source in table.get(EVERYTHING, ()))
 
     def _in_import(self, code: CodeFile, source: Import, rest: Path) -> Iterator[Target]:
         module, path = find_module(self._files, code, source.module), source.path + rest
@@ -131,6 +138,12 @@ class Lookup:
             yield _in_data_file(module, path[1:] if path[:1] == ("default",) else path)
         else:
             yield from self._in_exports(module, path)
+
+    def _in_every_export(self, module: CodeFile) -> Iterator[Target]:
+        """`limits[name]` can reach any of them."""
+        for key in bindings_of(module, MODULE):
+            if key.startswith(EXPORT) and (name := key.removeprefix(EXPORT)) not in (EVERYTHING, WHOLE_MODULE):
+                yield from _constants_among(self._in_exports(module, (name,)))
 
     def _in_exports(self, module: CodeFile, path: Path) -> Iterator[Target]:
         table = bindings_of(module, MODULE)
@@ -148,8 +161,15 @@ class Lookup:
                 yield from self._in_binding(module, binding, "" if rest else self._spelling, rest)
             for source in table.get(EXPORT + EVERYTHING, ()) if path and rest == path else ():
                 if isinstance(source, Import):
-                    yield from _without_outside(self._in_import(module, source, path))
+                    yield from (t for t in self._in_import(module, source, path) if not isinstance(t, Outside))
             self._depth -= 1
+
+
+def values_assigned_to(code: CodeFile, name: str) -> list[Value]:
+    """All that the top of a module sets a variable or its members to."""
+    table = bindings_of(code, MODULE)
+    keys = (name, *_assigned_members(code, MODULE).get(name, ()))
+    return [binding for key in keys for binding in table.get(key, ()) if isinstance(binding, Value)]
 
 
 def _bodies_around(code: CodeFile, byte: int) -> list[Body]:
@@ -183,8 +203,8 @@ def _in_data_file(module: CodeFile, path: Path) -> Definition:
     return Definition(module, module.path.rpartition("/")[2], 0, len(module.data))
 
 
-def _without_outside(targets: Iterable[Target]) -> list[Target]:
-    return [target for target in targets if not isinstance(target, Outside)]
+def _constants_among(targets: Iterable[Target]) -> list[Target]:
+    return [target for target in targets if not isinstance(target, (Outside, Callee))]
 
 
 def _error_may_hide(code: CodeFile, body: Body, name: str) -> bool:

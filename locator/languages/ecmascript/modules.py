@@ -6,6 +6,7 @@ import json
 import posixpath
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from bicameral.locator.code_file import CodeFile, Files
@@ -14,7 +15,8 @@ _SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".jso
 _SOURCE_SUFFIXES = {".js": (".ts", ".tsx"), ".jsx": (".tsx",), ".mjs": (".mts",), ".cjs": (".cts",)}
 _ROOT_ALIASES = ("@/", "~/")
 _STRING_OR_EXTRA = re.compile(r'("(?:[^"\\\n]|\\.)*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
-_MAX_EXTENDS = 4
+_BUILT_OUTPUT = re.compile(r"^(?:\./)?(?:dist|build|lib)/")
+_MAX_CONFIGS = 8
 
 
 def is_package(specifier: str) -> bool:
@@ -23,7 +25,7 @@ def is_package(specifier: str) -> bool:
 
 def find_module(files: Files, importer: CodeFile, specifier: str) -> CodeFile | None:
     folder = posixpath.dirname(importer.path)
-    stems = [posixpath.join(folder, specifier)] if specifier.startswith(".") else _aliased(files, folder, specifier)
+    stems = [posixpath.join(folder, specifier)] if specifier.startswith(".") else _named(files, folder, specifier)
     for stem in map(posixpath.normpath, stems):
         if stem.startswith(("/", "../")) or stem == "..":
             continue
@@ -43,18 +45,33 @@ def _paths_for(stem: str) -> Iterator[str]:
     yield from (f"{stem}/index{suffix}" for suffix in _SUFFIXES)
 
 
-def _aliased(files: Files, folder: str, specifier: str) -> list[str]:
-    """By the `paths` and `baseUrl` of the nearest tsconfig.json, and then by the custom that `@/` is `src/`."""
+def _named(files: Files, folder: str, specifier: str) -> Iterator[str]:
+    """By the nearest tsconfig.json and package.json, by the custom that `@/` is `src/`, and then as a workspace."""
     if specifier.startswith("node:"):
-        return []
+        return
     parts = folder.split("/") if folder else []
     folders = ["/".join(parts[:length]) for length in range(len(parts), -1, -1)]
-    configs = (files.code(posixpath.join(f, name)) for f in folders for name in ("tsconfig.json", "jsconfig.json"))
-    config = next(filter(None, configs), None)
+    if config := next(_files_in(files, folders, ("tsconfig.json", "jsconfig.json")), None):
+        yield from _by_compiler_options(files, config, specifier)
+    if specifier.startswith(_ROOT_ALIASES):
+        yield from (posixpath.join(folder, inner, specifier[2:]) for folder in folders for inner in ("src", ""))
+    elif specifier.startswith("#"):
+        if manifest := next(_files_in(files, folders, ("package.json",)), None):
+            targets = _mapped(_settings_of(manifest).get("imports"), specifier)
+            yield from (posixpath.join(posixpath.dirname(manifest.path), target) for target in targets)
+    elif _has_workspaces(files, folders):
+        yield from _in_workspaces(files, specifier)
+
+
+def _files_in(files: Files, folders: list[str], names: tuple[str, ...]) -> Iterator[CodeFile]:
+    return filter(None, (files.code(posixpath.join(folder, name)) for folder in folders for name in names))
+
+
+def _by_compiler_options(files: Files, nearest: CodeFile, specifier: str) -> Iterator[str]:
+    """`paths` and `baseUrl`, from the first to set each of a file and those that it extends or refers to."""
     base_url, paths_home, paths = None, "", None
-    for _ in range(_MAX_EXTENDS):
-        if config is None:
-            break
+    configs = [nearest]
+    for config in islice(configs, _MAX_CONFIGS):
         home, settings = posixpath.dirname(config.path), _settings_of(config)
         options = settings.get("compilerOptions")
         if isinstance(options, dict):
@@ -62,24 +79,60 @@ def _aliased(files: Files, folder: str, specifier: str) -> list[str]:
                 base_url = posixpath.join(home, options["baseUrl"])
             if paths is None and isinstance(options.get("paths"), dict):
                 paths_home, paths = home, options["paths"]
-        parent = posixpath.normpath(posixpath.join(home, str(settings.get("extends", "/"))))
-        config = None if parent.startswith(("/", "..")) else files.code(parent.removesuffix(".json") + ".json")
-
-    stems = []
-    for pattern, targets in sorted((paths or {}).items(), key=lambda item: -len(item[0])):
-        head, star, tail = pattern.partition("*")
-        if (
-            isinstance(targets, list)
-            and specifier.startswith(head)
-            and (specifier.endswith(tail) if star else head == specifier)
-        ):
-            middle = specifier[len(head) : len(specifier) - len(tail)]
-            stems += [posixpath.join(base_url or paths_home, str(target).replace("*", middle)) for target in targets]
+        for name in (*reversed(_texts_in(settings.get("extends"))), *_texts_in(settings.get("references"))):
+            path = posixpath.normpath(posixpath.join(home, name)).removesuffix(".json") + ".json"
+            if not path.startswith(("/", "..")) and (other := files.code(path)):
+                configs.append(other)
+    yield from (posixpath.join(base_url or paths_home, target) for target in _mapped(paths, specifier))
     if base_url is not None:
-        stems.append(posixpath.join(base_url, specifier))
-    if specifier.startswith(_ROOT_ALIASES):
-        stems += [posixpath.join(folder, inner, specifier[2:]) for folder in folders for inner in ("src", "")]
+        yield posixpath.join(base_url, specifier)
+
+
+def _has_workspaces(files: Files, folders: list[str]) -> bool:
+    """Only then is it worth listing the repository's packages."""
+    roots = _files_in(files, folders, ("package.json", "pnpm-workspace.yaml"))
+    return any(root.path.endswith(".yaml") or "workspaces" in _settings_of(root) for root in roots)
+
+
+def _in_workspaces(files: Files, specifier: str) -> Iterator[str]:
+    """A package's entry is often built output, so its sources are tried first."""
+    for path in files.paths_ending("package.json"):
+        manifest = None if "node_modules/" in path else files.code(path)
+        settings = _settings_of(manifest) if manifest else {}
+        name = settings.get("name")
+        if isinstance(name, str) and f"{specifier}/".startswith(f"{name}/"):
+            inside, exports = "." + specifier.removeprefix(name), settings.get("exports")
+            entries = _mapped(exports, inside)
+            if inside == "." and not entries:
+                entries = _texts_in([exports, settings.get("module"), settings.get("main")])
+            sources = [_BUILT_OUTPUT.sub("src/", entry) for entry in entries]
+            stems = (*sources, *entries, f"src/{inside}", inside)
+            yield from (posixpath.join(posixpath.dirname(path), stem) for stem in stems)
+
+
+def _mapped(patterns: object, specifier: str) -> list[str]:
+    """What a table such as `{"@/*": ["src/*"]}` makes of a specifier, the longest pattern first."""
+    if not isinstance(patterns, dict):
+        return []
+    stems = []
+    for pattern in sorted(patterns, key=len, reverse=True):
+        head, star, tail = pattern.partition("*")
+        if specifier.startswith(head) and (specifier.endswith(tail) if star else head == specifier):
+            middle = specifier[len(head) : len(specifier) - len(tail)]
+            stems += [target.replace("*", middle) for target in _texts_in(patterns[pattern])]
     return stems
+
+
+def _texts_in(setting: object) -> list[str]:
+    """A setting may be one path, a list of them, or one for each condition."""
+    texts, pending = [], [setting]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, str):
+            texts.append(item)
+        elif isinstance(item, (list, dict)):
+            pending += reversed(item.values() if isinstance(item, dict) else item)
+    return texts
 
 
 def _settings_of(config: CodeFile) -> dict[str, Any]:
@@ -91,4 +144,4 @@ def _settings_of(config: CodeFile) -> dict[str, Any]:
             return {}
         return settings if isinstance(settings, dict) else {}
 
-    return config.cached("tsconfig", read)
+    return config.cached("settings", read)

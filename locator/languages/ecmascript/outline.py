@@ -72,6 +72,7 @@ def join_namesakes(code: CodeFile, found: list[Symbol]) -> Outline:
             joined.append(symbol)
     outline = Outline([], {})
     accessors: dict[str, Symbol] = {}
+    last_of: dict[str, Symbol] = {}
     counts: Counter[str] = Counter()
     for symbol in joined:
         if symbol.signature == _ACCESSOR and symbol.name in accessors:
@@ -81,7 +82,20 @@ def join_namesakes(code: CodeFile, found: list[Symbol]) -> Outline:
         outline.symbols.append(symbol._replace(signature=f"#{counts[symbol.name]}" if counts[symbol.name] > 1 else ""))
         if symbol.signature == _ACCESSOR:
             accessors[symbol.name] = outline.symbols[-1]
+        if (earlier := last_of.get(symbol.name)) and not symbol.signature and _replaces(code, symbol, earlier):
+            outline.companions.setdefault(earlier, []).append(symbol)
+        last_of[symbol.name] = outline.symbols[-1]
     return outline
+
+
+def _replaces(code: CodeFile, later: Symbol, earlier: Symbol) -> bool:
+    """Of two functions or methods of one name in one body, only the later is ever called."""
+
+    def place(symbol: Symbol) -> tuple[Node | None, bool]:
+        node = code.root.named_descendant_for_byte_range(symbol.start_byte, symbol.end_byte)
+        return node and node.parent, bool(node and any(word.type == "static" for word in node.children))
+
+    return later.kind == earlier.kind and later.kind in ("function", "method") and place(later) == place(earlier)
 
 
 def _describe_value(code: CodeFile, node: Node, owner: Symbol | None) -> Symbol | None:

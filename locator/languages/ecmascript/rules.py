@@ -1,113 +1,17 @@
-"""The canonical form of JavaScript and TypeScript: what formatters may change, and which names are local."""
+"""The canonical form of JavaScript and TypeScript: what formatters may change."""
 
 from __future__ import annotations
 
 from tree_sitter import Node
 
-from bicameral.locator.fingerprint.writer import Rule, Scope, Writer
-from bicameral.locator.languages.ecmascript import literals
-from bicameral.locator.languages.ecmascript.lookup import AS_TYPE, IMPORTED
+from bicameral.locator.fingerprint.writer import Rule, Writer
+from bicameral.locator.languages.ecmascript import literals, scopes
+from bicameral.locator.languages.ecmascript.lookup import IMPORTED
 from bicameral.locator.languages.ecmascript.nodes import FIELDS, FUNCTIONS, bound_names, required
 
 _CHAIN_LINKS = ("member_expression", "subscript_expression", "call_expression", "non_null_expression")
 _ASSOCIATIVE = ("&&", "||", "??")
 _KEYED = ("pair", "pair_pattern", "property_signature", "method_signature", "abstract_method_signature")
-
-
-def _function(writer: Writer, node: Node) -> None:
-    scope = writer.scope
-    name = node.child_by_field_name("name")
-    if name and node.type.endswith("declaration") and (outer := scope.parent):
-        # Old code can call a function outside the block that declares it.
-        is_in_function_body = outer.parent is not None and outer.parent.kind == "function"
-        (writer.declare if is_in_function_body else writer.declare_kept)(name, outer)
-    elif name and name.type == "identifier":
-        writer.declare(name)
-    lone = node.child_by_field_name("parameter")
-    names = list(bound_names(lone or node.child_by_field_name("parameters")))
-    declare = writer.declare if names and _is_callback(scope, node) else writer.declare_kept
-    for parameter, _ in names:
-        declare(parameter)
-    writer.open(node.type, node)
-    for child in node.children:
-        if child == lone:
-            writer.group("formal_parameters", child, [child], "()")
-        elif child == name:
-            literals.write_key(writer, child)
-        else:
-            writer.visit(child)
-    writer.close(node)
-
-
-def _is_callback(scope: Scope, function: Node) -> bool:
-    """Nobody sees the parameter names of a function that is written in a call, inside another function."""
-    if scope.parent is None or scope.parent.enclosing("function").kind != "function":
-        return False
-    parent = function.parent
-    while parent and parent.type == "parenthesized_expression":
-        parent = parent.parent
-    return parent is not None and parent.type in ("arguments", "jsx_expression")
-
-
-def _parameter(writer: Writer, node: Node) -> None:
-    """TypeScript wraps each parameter in a node, except an arrow function's lone one."""
-    if writer.scope.kind == "block":  # of a signature
-        for name, _ in bound_names(node):
-            writer.declare_kept(name)
-    if label := node.child_by_field_name("name"):
-        writer.kept_names.add(writer.text(label))
-    if len([child for child in node.children if not child.is_extra]) == 1:
-        writer.unwrap(node)
-    else:
-        writer.default(node)
-
-
-def _declaration(writer: Writer, node: Node) -> None:
-    scope = writer.scope.enclosing("function", "class") if node.type == "variable_declaration" else writer.scope
-    for declarator in node.named_children:
-        value = declarator.child_by_field_name("value")
-        source = required(value) if value else ()
-        for name, keys in bound_names(declarator.child_by_field_name("name")):
-            if source:
-                writer.declare_kept(name, scope, alias=(IMPORTED, *source, *(keys or ())))
-            else:
-                writer.declare(name, scope)
-    writer.default(node)
-
-
-def _catch(writer: Writer, node: Node) -> None:
-    for name, _ in bound_names(node.child_by_field_name("parameter")):
-        writer.declare(name)
-    writer.default(node)
-
-
-def _class(writer: Writer, node: Node) -> None:
-    if name := node.child_by_field_name("name"):
-        writer.declare_kept(name)
-    writer.default(node)
-
-
-def _namespace(writer: Writer, node: Node) -> None:
-    """What a namespace declares can be seen from outside."""
-    writer.open(node.type, node)
-    for child in node.children:
-        if child.type == "statement_block":
-            with writer.scoped("class", child):
-                writer.default(child)
-        else:
-            writer.visit(child)
-    writer.close(node)
-
-
-def _type_name(writer: Writer, node: Node) -> None:
-    """`T` or `module.T`. A type doesn't read a constant that shares its name."""
-    first = node
-    while first.child_count:
-        first = first.child(0)
-    writer.use(first)
-    writer.uses[-1].path.append(AS_TYPE)
-    if first != node:
-        writer.token_at("".join(writer.text(node).split())[len(writer.text(first)) :], first.end_byte, node.end_byte)
 
 
 def _controlled(writer: Writer, node: Node) -> None:
@@ -170,8 +74,7 @@ def _is_optional(link: Node) -> bool:
 def _binary(writer: Writer, node: Node) -> None:
     """Formatters drop the parentheses of `a && (b && c)`. Written flat, a long sum doesn't nest deeply either."""
     operator = _operator(node)
-    writer.open(node.type, node)
-    pending = [(node, True)]
+    parts, pending = [], [(node, True)]
     while pending:
         part, may_flatten = pending.pop()
         bare = writer.bare(part)
@@ -179,9 +82,12 @@ def _binary(writer: Writer, node: Node) -> None:
             left, *rest = bare.children
             pending += [(child, operator in _ASSOCIATIVE) for child in reversed(rest)]
             pending.append((left, operator != "**"))
-        else:
-            writer.visit(part)
-    writer.close(node)
+        elif not part.is_extra or part.is_error:
+            parts.append(part)
+    if operator == "+":
+        literals.write_sum(writer, node, parts)
+    else:
+        writer.group(node.type, node, parts)
 
 
 def _operator(node: Node) -> str:
@@ -224,8 +130,12 @@ def _array(writer: Writer, node: Node) -> None:
 
 def _call(writer: Writer, node: Node) -> None:
     callee = node.child(0)
-    writer.keeps_all_names |= callee.type == "identifier" and writer.text(callee) == "eval"
+    name = writer.text(callee) if callee.type == "identifier" else ""
+    writer.keeps_all_names |= name == "eval"
     writer.default(node)
+    if name == "require" and (source := required(node)) and node.parent and node.parent.type == "member_expression":
+        use = writer.uses[-1]  # `require("./limits").MAX`
+        use.path, use.end_byte = [IMPORTED, *source], node.end_byte
 
 
 def _new(writer: Writer, node: Node) -> None:
@@ -279,28 +189,32 @@ def _shorthand_with_default(writer: Writer, node: Node) -> None:
 
 
 def _tag(writer: Writer, node: Node) -> None:
-    """`<div>` names no variable, though `<Row>` does."""
+    """`<div>` names no variable, though `<Row>` does. `<a></a>` is `<a />`."""
     name = node.child_by_field_name("name")
-    writer.open(node.type, node)
+    is_empty = node.type == "jsx_self_closing_element" or literals.is_empty_element(writer, node.parent or node)
+    writer.open("jsx_self_closing_element" if is_empty else node.type, node)
     for child in node.children:
         if child == name and child.type == "identifier" and writer.text(child)[:1].islower():
             writer.leaf(child)
+        elif is_empty and child.type == ">":
+            writer.token("/>", child)
         else:
             writer.visit(child)
     writer.close(node)
 
 
 RULES: dict[str, Rule] = {
-    **dict.fromkeys(FUNCTIONS, _function),
-    **dict.fromkeys(("required_parameter", "optional_parameter"), _parameter),
-    **dict.fromkeys(("lexical_declaration", "variable_declaration"), _declaration),
+    **dict.fromkeys(FUNCTIONS, scopes.write_function),
+    **dict.fromkeys(("required_parameter", "optional_parameter"), scopes.write_parameter),
+    **dict.fromkeys(("lexical_declaration", "variable_declaration"), scopes.write_declaration),
     **dict.fromkeys(("type_parameters", "export_statement"), Writer.with_gaps),  # see gaps.py
-    "catch_clause": _catch,
-    **dict.fromkeys(("class_declaration", "abstract_class_declaration", "enum_declaration"), _class),
-    **dict.fromkeys(("internal_module", "module"), _namespace),
+    "variable_declarator": scopes.write_declarator,
+    "catch_clause": scopes.write_catch,
+    **dict.fromkeys(("class_declaration", "abstract_class_declaration", "enum_declaration"), scopes.write_class),
+    **dict.fromkeys(("internal_module", "module"), scopes.write_namespace),
     **dict.fromkeys(("if_statement", "else_clause", "for_statement", "for_in_statement"), _controlled),
     **dict.fromkeys(("while_statement", "do_statement", "with_statement"), _controlled),
-    **dict.fromkeys(("type_identifier", "nested_type_identifier"), _type_name),
+    **dict.fromkeys(("type_identifier", "nested_type_identifier"), scopes.write_type_name),
     "parenthesized_expression": _parenthesized,
     "binary_expression": _binary,
     **dict.fromkeys(("union_type", "intersection_type", "sequence_expression"), _flat_list),

@@ -9,6 +9,7 @@ from tree_sitter import Node
 
 from bicameral.locator.code_file import CodeFile
 from bicameral.locator.languages.base import MAX_SYMBOL_NESTING
+from bicameral.locator.languages.python.instances import fixed_attributes
 from bicameral.locator.languages.python.outline import COMPOUND_STATEMENTS, DEFINITIONS, bound_names, mentions
 
 STAR = "*"
@@ -69,6 +70,20 @@ def bindings_of(code: CodeFile, owner: str) -> Bindings:
         return reader.bindings
 
     return code.cached(("bindings", owner), read)
+
+
+def instance_values(code: CodeFile, owner: str) -> Bindings:
+    """What a class's constructor sets to fixed values."""
+
+    def read() -> Bindings:
+        values: Bindings = {}
+        for symbol in code.symbols_named(f"{owner}.__init__"):
+            name = code.root.descendant_for_byte_range(*code.byte_range(symbol.name_span))
+            for attribute, value in fixed_attributes(name.parent) if name and name.parent else ():
+                values.setdefault(code.text_of(attribute), []).append(Value(*value.byte_range))
+        return values
+
+    return code.cached(("instance values", owner), read)
 
 
 def imports_in(statement: Node) -> Iterator[tuple[Node, Import]]:

@@ -10,7 +10,8 @@ from tree_sitter import Node
 from bicameral.locator.code_file import CodeFile, Files
 from bicameral.locator.fingerprint.form import Reference
 from bicameral.locator.fingerprint.recovery import start_of_decorators
-from bicameral.locator.languages.base import Definition, Language, Target
+from bicameral.locator.languages.base import Definition, Language, Target, own_name_in
+from bicameral.locator.languages.python.bindings import Value, bindings_of
 from bicameral.locator.languages.python.lookup import Lookup
 from bicameral.locator.languages.python.outline import outline_of
 from bicameral.locator.languages.python.rules import RULES
@@ -43,9 +44,16 @@ class Python(Language):
 
     def companions(self, code: CodeFile, symbol: Symbol) -> Iterable[Definition]:
         others = outline_of(code).companions.get(symbol.name, ())
-        return [
-            Definition(code, symbol.name, other.start_byte, other.end_byte, "", other.name_span) for other in others
-        ]
+        found = [Definition(code, symbol.name, each.start_byte, each.end_byte, "", each.name_span) for each in others]
+        if symbol.kind == "constant":  # `NAMES.append(...)` further down
+            bindings = bindings_of(code, symbol.name.rpartition(".")[0]).get(symbol.own_name, ())
+            changes = (each for each in bindings if isinstance(each, Value) and each.start_byte >= symbol.end_byte)
+            found += [
+                Definition(code, symbol.name, start, end, "", own_name_in(code, symbol, start, end))
+                for start, end, *_ in changes
+                if not any(other.start_byte <= start < other.end_byte for other in others)
+            ]
+        return found
 
     def resolve(self, files: Files, code: CodeFile, scope: str, reference: Reference) -> Iterable[Target]:
         return Lookup(files).resolve(code, scope, reference)

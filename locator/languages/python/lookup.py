@@ -2,19 +2,31 @@
 
 from __future__ import annotations
 
+import builtins
 import posixpath
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from bicameral.locator.code_file import CodeFile, Files
 from bicameral.locator.fingerprint.form import Reference
-from bicameral.locator.languages.base import Definition, Outside, Target, Unreadable
-from bicameral.locator.languages.python.bindings import STAR, Binding, Class, Import, Value, bindings_of
+from bicameral.locator.fingerprint.frame import ancestors_at
+from bicameral.locator.languages.base import Callee, Definition, Outside, Target, Unreadable
+from bicameral.locator.languages.python.bindings import (
+    STAR,
+    Binding,
+    Class,
+    Import,
+    Value,
+    bindings_of,
+    instance_values,
+)
 
 # The head of a path that an import inside a function stands for; the module's name follows it.
 IMPORTED = "(import)"
+SUPER = "(super)"  # the head of a path that is read from `super()`
 _MAX_STEPS = 60
+_DJANGO_SETTINGS = ("settings.py", *(f"settings/{name}.py" for name in ("__init__", "base", "common", "production")))
 
 Path = tuple[str, ...]
 
@@ -24,25 +36,41 @@ class Lookup:
         self._files = files
         self._visited: set[tuple[str, str, Path]] = set()
         self._spelling = ""
+        self._read_at: tuple[CodeFile, int] | None = None
 
     def resolve(self, code: CodeFile, scope: str, reference: Reference) -> list[Target]:
         path = reference.path
         self._spelling = path[0]
+        position = reference.excerpt_start + reference.start_byte
+        self._read_at = code, position
         if path[0] == IMPORTED:
-            found = self._in_import(code, Import(path[1], ()), path[2:])
-            return [target for target in found if not isinstance(target, Outside)]
+            return _constants_among(self._in_import(code, Import(path[1], ()), path[2:]))
+        if path[0] == SUPER:
+            return self._in_bases(code, _class_around(code, scope), path[1:]) if path[1:] else []
         if path[0] in ("self", "cls"):
             owner, path = _class_around(code, scope), path[2:] if path[1:2] == ("__class__",) else path[1:]
-            members = self._in_class(code, owner, path) if owner and path else ()
-            return [target for target in members if not isinstance(target, Outside)]
+            return _constants_among(self._in_class(code, owner, path)) if owner and path else []
         owner = scope
         while owner:
             kinds = {symbol.kind for symbol in code.symbols_named(owner)}
             is_searched = not reference.is_in_function if "class" in kinds else reference.is_outer_local
-            if is_searched and scope != f"{owner}.{path[0]}" and (bindings := bindings_of(code, owner).get(path[0])):
+            bindings = bindings_of(code, owner).get(path[0]) if is_searched and scope != f"{owner}.{path[0]}" else None
+            if bindings and not _holds(bindings[0], position):  # `LIMIT = LIMIT` reads from further out
                 return [target for binding in bindings for target in self._in_binding(code, owner, binding, path)]
             owner = owner.rpartition(".")[0]
-        return [] if reference.is_outer_local else list(self._in_module(code, path))
+        if reference.is_outer_local:
+            return []
+        found = list(self._in_module(code, path))
+        if not hasattr(builtins, path[0]):
+            return found or self._from_outside_stars(code, path[0])
+        is_shadowed = any(isinstance(target, Callee) for target in found)
+        return [*found, Outside(path[0], "the repository")] if is_shadowed else found
+
+    def _from_outside_stars(self, code: CodeFile, name: str) -> list[Target]:
+        table = bindings_of(code, "")
+        modules = sorted(source.module for source in table.get(STAR, ()) if isinstance(source, Import))
+        outside = (module for module in modules if not module.startswith(".") and not self._module(code, module))
+        return [] if name in table else [Outside(name, f"{module}.{name}") for module in outside]
 
     def _in_module(self, code: CodeFile, path: Path) -> Iterator[Target]:
         if not self._is_first_visit(code, "", path):
@@ -74,33 +102,44 @@ class Lookup:
             dotted = f"{owner}.{name}" if owner else name
             yield Definition(code, dotted, binding.start_byte, binding.end_byte, binding.implied)
             if binding.source and rest:
-                members = self._in_module(code, (*binding.source, *rest))
-                yield from (member for member in members if not isinstance(member, Outside))
+                yield from _constants_among(self._in_module(code, (*binding.source, *rest)))
         elif isinstance(binding, Import):
             found = list(self._in_import(code, binding, rest))
-            if not found and binding.path and binding.path[-1] != name:
+            if all(isinstance(target, Callee) for target in found) and binding.path and binding.path[-1] != name:
                 found.append(Outside(self._spelling, binding.path[-1]))
             yield from found
-        elif isinstance(binding, Class) and rest:
-            members = self._in_class(code, binding.name, rest)
-            yield from (member for member in members if not isinstance(member, Outside))
+        else:
+            if not owner:
+                yield Callee(self._spelling, code, binding.name)
+            if isinstance(binding, Class) and rest:
+                yield from _constants_among(self._in_class(code, binding.name, rest))
+            elif isinstance(binding, Class) and _is_enum(binding) and self._read_at and not _is_type(*self._read_at):
+                # `Role(value)`, `Role[name]` and `for role in Role` can reach any member.
+                members = (code.symbols_named(f"{binding.name}.{key}") for key in bindings_of(code, binding.name))
+                constants = (symbol for symbols in members for symbol in symbols if symbol.kind == "constant")
+                yield from (Definition(code, each.name, each.start_byte, each.end_byte) for each in constants)
 
     def _in_class(self, code: CodeFile, name: str, path: Path) -> Iterator[Target]:
         if not self._is_first_visit(code, name, path):
             return
         if code.has_errors and _error_may_hide(code, path[0]):
             yield Unreadable(path[0])
-        if bindings := bindings_of(code, name).get(path[0]):
-            for binding in bindings:
-                yield from self._in_binding(code, name, binding, path)
-            return
+        bindings = bindings_of(code, name).get(path[0], ())
+        for binding in (*bindings, *instance_values(code, name).get(path[0], ())):
+            yield from self._in_binding(code, name, binding, path)
+        if not bindings:
+            yield from self._in_bases(code, name, path)
+
+    def _in_bases(self, code: CodeFile, name: str, path: Path) -> list[Target]:
+        """A base that only inherits the member may share its ancestor with a later base, which then comes first."""
         owner, _, own_name = name.rpartition(".")
+        found: list[Target] = []
         for definition in bindings_of(code, owner).get(own_name, ()):
             for base in definition.bases if isinstance(definition, Class) else ():
-                inherited = [t for t in self._in_module(code, (*base, *path)) if not isinstance(t, Outside)]
-                if inherited:
-                    yield from inherited
-                    return
+                found += _constants_among(self._in_module(code, (*base, *path)))
+                if any(target.name == f"{base[-1]}.{path[0]}" for target in found):
+                    return found
+        return found
 
     def _in_import(self, code: CodeFile, source: Import, rest: Path) -> Iterator[Target]:
         name, path = source.module, (*source.path, *rest)
@@ -122,6 +161,14 @@ class Lookup:
             is_inside |= module is not None
         if not is_inside:
             yield Outside(self._spelling, ".".join((source.module, *source.path)))
+            if (source.module, *source.path) == ("django.conf", "settings") and rest:
+                yield from self._in_django_settings(rest)
+
+    def _in_django_settings(self, path: Path) -> Iterator[Target]:
+        """Which module is in force is chosen at run time, so each with a usual name counts."""
+        for file in (file for ending in _DJANGO_SETTINGS for file in self._files.paths_ending(ending)):
+            if module := self._files.code(file):
+                yield from _constants_among(self._in_module(module, path))
 
     def _module(self, importer: CodeFile, name: str) -> CodeFile | None:
         relative = name.lstrip(".")
@@ -159,6 +206,26 @@ class Lookup:
             return False
         self._visited.add(key)
         return True
+
+
+def _constants_among(targets: Iterable[Target]) -> list[Target]:
+    return [target for target in targets if not isinstance(target, (Outside, Callee))]
+
+
+def _holds(binding: Binding, byte: int) -> bool:
+    return isinstance(binding, Value) and binding.start_byte <= byte < binding.end_byte
+
+
+def _is_enum(definition: Class) -> bool:
+    return any(base[-1].endswith(("Enum", "Flag", "Choices")) for base in definition.bases)
+
+
+def _is_type(code: CodeFile, byte: int) -> bool:
+    """Whether the name here is in an annotation, or is what a value is tested or cast against."""
+    return any(
+        node.type == "type" or (node.type == "call" and node.children[0].text in (b"isinstance", b"cast"))
+        for node in ancestors_at(code.root, byte, byte + 1)
+    )
 
 
 def _class_around(code: CodeFile, scope: str) -> str:

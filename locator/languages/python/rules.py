@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from bicameral.locator.fingerprint.writer import Rule, Writer
+from bicameral.locator.fingerprint.writer import Rule, Use, Writer
 from bicameral.locator.languages.python import scopes
 from bicameral.locator.languages.python.blocks import write_block, write_else
 from bicameral.locator.languages.python.literals import write_number, write_string
+from bicameral.locator.languages.python.lookup import SUPER
 
 _READS_LOCALS = frozenset({"locals", "vars", "eval", "exec", "dir", "currentframe", "_getframe"})
 _STRINGS = ("string", "concatenated_string")
@@ -15,6 +16,7 @@ _TUPLES = ("tuple", "expression_list", "pattern_list", "tuple_pattern", "tuple_e
 
 
 def _call(writer: Writer, node: Node) -> None:
+    first_use = len(writer.uses)
     writer.open(node.type, node)
     for child in node.children:
         if child.type == "generator_expression" and child != node.children[0]:
@@ -26,13 +28,22 @@ def _call(writer: Writer, node: Node) -> None:
             if path[-1] in _READS_LOCALS and (len(path) == 1 or "frame" in path[-1]):
                 arguments = node.children[-1]
                 writer.keeps_all_names |= path[-1] not in ("vars", "dir") or not writer.parts(arguments)
-    if writer.data.startswith(b"type", node.start_byte) and [use.path for use in writer.uses[-2:]] == [
-        ["type"],
-        ["self"],
-    ]:
-        writer.uses[-1].end_byte = node.end_byte  # `type(self).LIMIT` reads what `self.LIMIT` does
-        writer.uses[-1].start_byte = node.start_byte
     writer.close(node)
+    if node.parent and node.parent.type == "attribute":
+        _read_members_through(writer, node, writer.uses[first_use:])
+
+
+def _read_members_through(writer: Writer, call: Node, uses: list[Use]) -> None:
+    """`type(self).LIMIT` reads what `self.LIMIT` does, `Settings().limit` what `Settings.limit` does, and so on."""
+    paths = [use.path for use in uses]
+    if paths == [["type"], ["self"]] or (len(paths) == 1 and paths[0][-1][:1].isupper() and _calls(call, uses[0])):
+        uses[-1].start_byte, uses[-1].end_byte = call.byte_range
+    elif paths == [["super"]]:
+        uses[0].path, uses[0].end_byte = [SUPER], call.end_byte
+
+
+def _calls(call: Node, use: Use) -> bool:
+    return call.children[0].byte_range == (use.start_byte, use.end_byte) and len(use.path) == 1
 
 
 def _keyword(writer: Writer, node: Node) -> None:
