@@ -31,6 +31,7 @@ _SPELLINGS = [
         rf"(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?{_YEAR}",
         rf"{_YEAR}(?P<month>\d\d)(?P<day>\d\d)",
         rf"{_DAY}-{_MONTH}-(?P<year>\d\d)",
+        rf"\b(?:mon|tue|wed|thu|fri|sat|sun),? {_DAY} {_MONTH} (?P<year>\d\d)(?!:)",
     )
 ]
 _EITHER_ORDER = re.compile(r"(?<![\d/-])(\d\d?)[/-](\d\d?)[/-]((?:19|20)?\d\d)(?![\d/-])")

@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from bicameral.ledger.sources import prose
-from bicameral.ledger.sources.decoding import tidy
+from bicameral.ledger.sources import decoding, prose
 from bicameral.ledger.sources.formats import dialogue
 from bicameral.ledger.sources.labels import Topic, heading_name, topic_of
 from bicameral.ledger.sources.model import Document, Kind, Link, Outline, Passage, Role, Statement
@@ -35,6 +34,10 @@ def document_of(outline: Outline, path: str, digest: str) -> Document:
     if outline.source_type is None:
         outline.fields = header.fields_of(outline.passages) | outline.fields
         outline.title = header.title_of(outline)
+    if header.is_template(outline.title, path):
+        outline.passages, outline.fields = [], {}
+        if "template" not in path.lower():
+            outline.warnings.append("its title says that it is a template; give it its own to have it read")
     records = adr.read_records(outline, path) if outline.source_type is None else None
     source_type = "adr" if records is not None else outline.source_type or _written_type(outline, path)
     date = header.date_of(outline, path)
@@ -57,7 +60,7 @@ def document_of(outline: Outline, path: str, digest: str) -> Document:
 def finished(statement: Statement, date: str | None, title: str | None) -> Statement:
     """Within the limits on length, and with what it takes from its document."""
     group = statement.feature_group or title
-    quotation = prose.shorten(" ".join(statement.quotation.split()), prose.MAX_QUOTATION)
+    quotation = _within_limit(" ".join(statement.quotation.split()))
     return replace(
         statement,
         text=prose.shorten(" ".join(statement.text.split()), prose.MAX_TEXT),
@@ -70,16 +73,24 @@ def finished(statement: Statement, date: str | None, title: str | None) -> State
     )
 
 
+def _within_limit(quotation: str) -> str:
+    """A digest stands for what is cut, so that an edit there still changes the quotation."""
+    if len(quotation) <= prose.MAX_QUOTATION:
+        return quotation
+    mark = f" [cut; {decoding.digest(prose.text_key(quotation))[:8]}]"
+    return prose.shorten(quotation, prose.MAX_QUOTATION - len(mark)) + mark
+
+
 def _scrub(outline: Outline) -> None:
     def clean(text: str) -> str:
-        return scrub(tidy(text))
+        return scrub(decoding.tidy(text))
 
     for passage in outline.passages:
         # `jo@example.com: text` keeps a name to be its speaker.
         label, colon, rest = passage.text.partition(": ")
         is_address = colon and "@" in label and " " not in label
         passage.text = clean(scrub_name(label) + colon + rest if is_address else passage.text).strip()
-        passage.speaker = passage.speaker and scrub_name(tidy(passage.speaker))[:80]
+        passage.speaker = passage.speaker and scrub_name(decoding.tidy(passage.speaker))[:80]
         passage.cells = {name: clean(cell) for name, cell in passage.cells.items()}
         passage.links = tuple(Link(clean(link.label), clean(link.target)) for link in passage.links)
     outline.passages = [passage for passage in outline.passages if passage.text]

@@ -4,7 +4,11 @@ import re
 from enum import Enum, auto
 from typing import NamedTuple
 
+from bicameral.ledger.sources.dates import find_date
+
 CLOCK = r"\d\d?:\d\d(?::\d\d)?(?:[.,]\d{1,3})?(?: ?[AaPp][Mm])?"
+# What a chat may put before the time of an older message.
+DAY = r"(?:Today|Yesterday|[A-Z][a-z]{2,5}day|[A-Z][a-z]{2} \d\d?(?:st|nd|rd|th)?) at |\d{1,4}[-/.]\d\d?[-/.]\d{1,4},? "
 
 
 class Topic(Enum):
@@ -30,9 +34,11 @@ _LABELLED = re.compile(r"(?P<label>[^\s:：][^:：]{0,70}?) ?(?::(?:\s+|$)|：\s
 _NUMBERING = re.compile(r"^[^\w`\"“'(\[@$.]*(?:(?:\d+(?:\.\d+)*[.):]|\d+(?:\.\d+)+|\d\d?|[IVX]+\.)\s+)?")
 _DECISIONS = (
     r"(?:(?:key|main|major|final|design|technical|product|architectur(?:e|al)|meeting|team|important|recorded|our"
-    r"|summary of|list of) ){0,2}(?:decisions?|resolutions?|agreements)(?: (?:made|taken|reached|log|summary|today"
+    r"|summary of|list of) ){0,2}(?:decisions?|resolutions?|agreements)(?: (?:log|summary|(?:from )?today"
+    r"|(?:made|taken|reached)(?: (?:today|so far|(?:during|in|at|on|this) .{1,30}))?"
     r"|so far|items?|(?:and|&) (?:rationale|outcomes|agreements)))?"
-    r"|(?:what )?(?:we |was )?(?:decided|agreed)(?: items| points)?|resolved(?: questions)?"
+    r"|(?:here(?: is|['’]s) )?(?:what )?(?:we |was )?(?:decided|agreed)(?: items| points|(?: on| to)? the following)?"
+    r"|the following decisions were (?:made|taken)|resolved(?: questions)?"
     r"|entscheidung(?:en)?|beschl(?:uss|üsse)|décisions?(?: prises)?|decisi(?:ón|ones|oni)|acuerdos|decis(?:ão|ões)"
     r"|besluiten|решени[ея]|決定(?:事項)?|决定|决议|결정 ?사항"
 )
@@ -48,14 +54,16 @@ _TOPICS = [
             r"(?:decisions|actions).*"
             r"|.*(?:decisions|actions|action items).* (?:previous|last|prior) (?:meeting|call|week)s?"
             r"|(?:rejected|considered|other) (?:options|alternatives|proposals|ideas)"
-            r"|(?:alternatives|options) considered",
+            r"|(?:alternatives|options) considered|needs? (?:further|more) discussion|disagreed|shelved"
+            r"|(?:future|deferred|postponed|dropped) (?:decisions|requirements|items|work|considerations|enhancements)"
+            r"|(?:nice[- ]to|could|won['’]t)[- ]haves?(?: requirements)?",
         ),
         (Topic.DECISIONS, _DECISIONS),
         (Topic.DECISIONS_AND_ACTIONS, rf"(?:{_DECISIONS}) ?(?:and|&|/) ?{_ACTIONS}|{_ACTIONS} ?(?:and|&|/) ?decisions"),
         (Topic.CONCLUSION, r"conclusions?(?: ?/ ?resolution)?|consensus|(?:meeting )?outcomes?"),
         (
             Topic.QUESTIONS,
-            r"(?:.{1,30} (?:and|&) )?(?:open|unresolved|outstanding|unanswered|remaining) "
+            r"(?:.{1,30} (?:and|&|/) )?(?:open|unresolved|outstanding|unanswered|remaining) "
             r"(?:questions?|decisions|points)"
             r"(?: (?:and|&|for|/) .{1,30})?|decisions? (?:needed|required|pending|to (?:make|be made))"
             r"|pending decisions"
@@ -76,14 +84,15 @@ abstract acceptance action actions actor agenda agreed answer apologies approach
 attendees author authors background benefits chair chairs conclusion cons consensus consequences consulted context
 created date datum deadline decided decider deciders decision decisions description details discussion due duration
 error example examples facilitator fecha from fyi goal goals guests id impact important info informed input issue
-issues item items link links location meeting minutes mitigation motivation name next note notes option options others
-outcome output overview owner owners participants present priority problem project proposal proposed pros ps purpose
-question questions rationale re reason recording reference references regrets repo repository requirement requirements
-resolution resolved result reviewers risk risks scope scribe scribenick scribes see slides solution source state
-status step steps story subject subtopic summary tags time tip title tl;dr to todo topic topics transcript trigger
-type update updated url usage version video warning what when where who why
+issues item items keywords link links location meeting minutes mitigation motivation name next note notes option
+options others outcome output overview owner owners participants present priority problem project proposal proposed
+pros ps purpose question questions rationale re reason recording reference references regrets repo repository
+requirement requirements resolution resolved result reviewers risk risks scope scribe scribenick scribes sections see
+slides solution source state status step steps story subject subtopic summary tags time tip title tl;dr to todo topic
+topics transcript trigger type update updated url usage version video warning what when where who why
 """
 _FIELD_WORDS = frozenset(_FIELD_NAMES.split())
+_BOTS = re.compile(r"zakim|rrsagent|trackbot|zodbot|\w*meetbot|openstack|opendevmeet|slackbot", re.IGNORECASE)
 _NAME_PARTICLES = frozenset(["al", "bin", "da", "de", "del", "den", "der", "di", "dos", "du", "la", "le", "van", "von"])
 
 
@@ -116,6 +125,10 @@ def is_name(label: str) -> bool:
     parts = name.replace(",", " ").split()
     if not 1 <= len(parts) <= 4 or not name[0].isalpha() or re.search(r"[`\"“!?=/<>{}]|^[A-Z]+-\d+$", name):
         return False
-    return not is_field(name) and (
-        len(parts) == 1 or all(not part[0].islower() or part in _NAME_PARTICLES for part in parts)
-    )
+    if is_field(name) or (len(parts) > 2 and find_date(name)):
+        return False
+    return len(parts) == 1 or all(not part[0].islower() or part in _NAME_PARTICLES for part in parts)
+
+
+def is_bot(name: str) -> bool:
+    return bool(_BOTS.fullmatch(name))

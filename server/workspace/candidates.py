@@ -33,6 +33,12 @@ class Candidate(NamedTuple):
         """What it becomes, whoever accepts it and however they word it."""
         return ids.decision_id(self.source.ref, self.key)
 
+    @property
+    def utterance_id(self) -> str:
+        """The same for these words by this speaker at this time, whatever their file is called."""
+        source = self.source
+        return "u-" + ids.digest(12, self.key, source.date, source.timestamp, *source.speakers)
+
     def to_json(self) -> Json:
         return {
             "candidate_id": self.id,
@@ -75,11 +81,11 @@ def accept(workspace: Workspace, candidate_id: str, text: str = "") -> str:
 
 
 def dismiss(workspace: Workspace, candidate_id: str) -> str:
-    """For good: reading its source again won't offer it. Only its id is kept."""
+    """For good: reading its source again, under any name, won't offer it. Only its ids are kept."""
     if candidate_id in workspace.journal.notes(_DISMISSED):
         return candidate_id
     candidate = find(workspace, candidate_id)
-    workspace.journal.put_notes(_DISMISSED, {candidate.id: True})
+    workspace.journal.put_notes(_DISMISSED, {candidate.id: True, candidate.utterance_id: True})
     workspace.journal.put_notes(_WAITING, {candidate.id: None})
     return candidate.id
 
@@ -106,7 +112,9 @@ class Offers:
         self._found: dict[str, Candidate] = {}
         self._digests: dict[str, str] = {}
 
-    def add(self, document: Document, origin: Origin) -> None:
+    def add(self, document: Document, origin: Origin, cited: Sequence[Source]) -> None:
+        """What is `cited` is in the ledger already, perhaps from before the file was renamed."""
+        accepted = {source.quote for source in cited}
         digest = self._digests[origin.ref] = document.digest if origin.base else ""
         for each in document.of_kind(Kind.CANDIDATE):
             candidate_id = "c-" + ids.digest(8, origin.ref, each.key)
@@ -114,18 +122,20 @@ class Offers:
             candidate = Candidate(
                 candidate_id, each.text, each.key, source, each.score or 0, each.feature_group or "", digest
             )
-            self._found.setdefault(candidate_id, candidate)
+            if each.quotation not in accepted:
+                self._found.setdefault(candidate_id, candidate)
 
     def unsettled(self) -> list[Candidate]:
         return _best_first(_unsettled(self._snapshot, list(self._found.values())))
 
     def store(self) -> None:
-        """Those from an earlier state of an edited file go."""
+        """Those from an earlier state or name of a file go."""
         workspace = self._snapshot.workspace
+        utterances = {each.utterance_id for each in self._found.values()}
         notes: dict[str, Json | None] = {
             each.id: None
             for each in _stored(workspace)
-            if self._digests.get(each.source.ref, each.digest) != each.digest
+            if self._digests.get(each.source.ref, each.digest) != each.digest or each.utterance_id in utterances
         }
         notes |= {each.id: each._asdict() | {"source": each.source.to_json()} for each in self.unsettled()}
         if notes:
@@ -140,7 +150,11 @@ def _stored(workspace: Workspace) -> list[Candidate]:
 
 def _unsettled(snapshot: Snapshot, candidates: Sequence[Candidate]) -> list[Candidate]:
     dismissed = snapshot.workspace.journal.notes(_DISMISSED) if candidates else {}
-    return [each for each in candidates if each.id not in dismissed and not _is_in(snapshot.ledger, each)]
+    return [
+        each
+        for each in candidates
+        if not (each.id in dismissed or each.utterance_id in dismissed or _is_in(snapshot.ledger, each))
+    ]
 
 
 def _is_in(ledger: Ledger, candidate: Candidate) -> bool:

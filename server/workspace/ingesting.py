@@ -181,8 +181,8 @@ class _Run:
         self._sources += 1
         self._findings += len(document.statements)
         self._warnings += [f"{origin.ref}: {warning}." for warning in document.warnings]
-        self._recorder.record(document, origin)
-        self._offers.add(document, origin)
+        known = self._recorder.record(document, origin)
+        self._offers.add(document, origin, [source for _, source in known])
 
     def _fault_in(self, value: object) -> str:
         """Try a payload apart first, so that one bad file leaves the rest of its folder to go in."""

@@ -1,15 +1,13 @@
 """Which decision each statement of a source already is. This is how an edited file amends and doesn't duplicate."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from bicameral.ledger import ids
 from bicameral.ledger.ledger import Ledger
-from bicameral.ledger.model import Decision, Source
+from bicameral.ledger.model import Decision, Source, SourceRecord
+from bicameral.ledger.sources.edits import is_edit
 from bicameral.ledger.sources.model import Document, Kind, Statement
 from bicameral.ledger.sources.prose import text_key
-
-# Out of 100. Below this, an entry that took another's place is a new decision and not an edit.
-_LEAST_LIKENESS = 70
 
 Citation = tuple[Decision, Source]
 
@@ -29,14 +27,14 @@ def match_wording(statements: list[Statement], known: list[Citation]) -> dict[St
 
 
 def match_edits(document: Document, known: list[Citation]) -> dict[Statement, Citation]:
-    """By unchanged wording, then by the source's own key, then by likeness to an entry that is gone."""
+    """By unchanged wording, then by the source's own key, then as an edit of an entry that is gone."""
     statements = document.of_kind(Kind.DECISION, Kind.QUESTION)
     matches = match_wording(statements, known)
     left = {decision.id: (decision, source) for decision, source in known}
     for decision, _ in matches.values():
         left.pop(decision.id, None)
-    # A file that was renamed has had several names.
-    refs = {source.ref for decision, _ in known for source in decision.sources}
+    # An id comes from the name that the file had at the time.
+    refs = {source.ref for _, source in known} | {each.recorded.data["source"].get("ref", "") for each, _ in known}
     for statement in (each for each in statements if each not in matches):
         keyed = next(filter(None, (left.get(ids.decision_id(ref, statement.key)) for ref in refs)), None)
         if keyed and _is_same_occasion(document, statement, keyed[1]):
@@ -44,15 +42,35 @@ def match_edits(document: Document, known: list[Citation]) -> dict[Statement, Ci
     unnamed = [each for each in statements if each not in matches and each.key == text_key(each.text)]
     gone = missing_from(document, list(left.values())) if unnamed else []
     pairs = [
-        (_likeness(statement, citation), statement, citation)
+        (statement, citation)
         for statement in unnamed
         for citation in gone
-        if _is_same_occasion(document, statement, citation[1])
+        if _is_same_occasion(document, statement, citation[1]) and _is_edit(statement, citation)
     ]
-    for likeness, statement, citation in sorted(pairs, key=lambda pair: -pair[0]):
-        if likeness >= _LEAST_LIKENESS and statement not in matches and citation[0].id in left:
-            matches[statement] = left.pop(citation[0].id)
-    return matches
+    # Where an entry could be the edit of two, or two of one, none is.
+    claims = Counter(claim for statement, citation in pairs for claim in (statement, citation[0].id))
+    return matches | {
+        statement: citation for statement, citation in pairs if claims[statement] == claims[citation[0].id] == 1
+    }
+
+
+def was_renamed(document: Document, last: SourceRecord, known: list[Citation]) -> bool:
+    """Whether the document is a source that is gone from its place, perhaps with edits."""
+    if last.digest == document.digest:
+        return True
+    if not (last.path and known) or (last.type == "adr") != (document.source_type == "adr"):
+        return False
+    statements = [each for each in document.statements if _is_same_day(each, known[0][1])]
+    if last.type == "adr" and len(known) == 1:
+        # A successor often has its predecessor's title, and names it.
+        return any(
+            (document.title == last.title or text_key(each.quotation) == text_key(known[0][1].quote))
+            and not each.predecessors
+            for each in statements
+        )
+    quotations = {text_key(each.quotation) for each in statements}
+    kept = sum(text_key(source.quote) in quotations for _, source in known)
+    return kept * 2 > len(known) or (kept * 2 == len(known) and document.title == last.title)
 
 
 def missing_from(document: Document, known: list[Citation]) -> list[Citation]:
@@ -70,17 +88,16 @@ def missing_from(document: Document, known: list[Citation]) -> list[Citation]:
 
 def _is_same_occasion(document: Document, statement: Statement, source: Source) -> bool:
     """A file of notes may be written over each week, and its Resolution 1 is then another."""
-    return (
-        document.source_type in ("adr", "prd") or not (statement.date and source.date) or statement.date == source.date
-    )
+    return document.source_type in ("adr", "prd") or _is_same_day(statement, source)
 
 
-def _likeness(statement: Statement, citation: Citation) -> float:
-    from rapidfuzz import fuzz
+def _is_same_day(statement: Statement, source: Source) -> bool:
+    return not (statement.date and source.date) or statement.date == source.date
 
+
+def _is_edit(statement: Statement, citation: Citation) -> bool:
     decision, source = citation
-    before, now = text_key(source.statement), text_key(statement.text)
     if decision.is_question != (statement.kind is Kind.QUESTION):
         # A question that was resolved in place is followed by its answer.
-        return 100 if decision.is_question and now.startswith(before) else 0
-    return 90 if now.startswith(f"{before} ") else fuzz.ratio(before, now)
+        return decision.is_question and text_key(statement.text).startswith(text_key(source.statement))
+    return is_edit(source.statement, statement.text)

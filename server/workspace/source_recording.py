@@ -1,6 +1,7 @@
 """Recording what documents state outright. Reading one again adds nothing and undoes nothing that people did."""
 
 import os
+from functools import cached_property
 from pathlib import Path
 
 from bicameral.ledger import ids
@@ -34,9 +35,10 @@ class Recorder:
         self._adr_ids: dict[str, str] = {}
         self._adr_folders: dict[str, Path] = {}
 
-    def record(self, document: Document, origin: Origin) -> None:
+    def record(self, document: Document, origin: Origin) -> list[Citation]:
+        """Returns what the ledger already had from this source."""
         statements = document.of_kind(Kind.DECISION, Kind.QUESTION)
-        known = self._citations.get(origin.ref) or self._before_rename(document, origin)
+        known = self._citations.get(origin.ref) or self._follow_rename(document, origin)
         matches = rereading.match_edits(document, known) if origin.base else rereading.match_wording(statements, known)
         for statement in statements:
             decision_id = self._record_statement(document, origin, statement, matches.get(statement))
@@ -49,10 +51,12 @@ class Recorder:
                 if decision.is_live:
                     self.warnings.append(
                         f"{origin.ref} no longer states {decision.id} ({shorten(decision.text, 60)}). "
-                        f"It was kept; to drop it, run `bicameral retract {decision.id}`."
+                        f"It was kept: run `bicameral retract {decision.id}`, or `bicameral supersede {decision.id} "
+                        "NEW` if another took its place."
                     )
-        if last or document.action_items or any(each.standing is not Standing.REJECTED for each in statements):
+        if last or known or document.action_items or any(each.standing is not Standing.REJECTED for each in statements):
             note_reading(self._batch, reading_of(document, origin))
+        return known
 
     def link_successors(self) -> None:
         """An ADR that was ingested earlier may be the one that names its successor, or its predecessor."""
@@ -162,12 +166,26 @@ class Recorder:
                 if isinstance(reading, Document) and reading.digest == last.digest and reading.statements:
                     self._adrs[last.ref] = reading.statements[0]
 
-    def _before_rename(self, document: Document, origin: Origin) -> list[Citation]:
-        root = self._batch.workspace.root
-        for last in self._ledger.sources.values() if origin.base else ():
-            if last.digest == document.digest and not (last.path and os.path.lexists(root / last.path)):
-                return self._citations.get(last.ref, [])
+    def _follow_rename(self, document: Document, origin: Origin) -> list[Citation]:
+        """The decisions that this file stated under another name, which now cite it under this one."""
+        for last in self._out_of_place if origin.base else ():
+            known = self._citations.get(last.ref, [])
+            if known and rereading.was_renamed(document, last, known):
+                moved = [(decision, source._replace(ref=origin.ref, path=origin.path)) for decision, source in known]
+                # One from outside the repository may only have been copied.
+                replaced = {"replaces": last.ref} if last.path else {}
+                for decision, source in moved:
+                    self._batch.emit("cited", decision.id, {"source": source.to_json(), **replaced})
+                self._out_of_place.remove(last)
+                return moved
         return []
+
+    @cached_property
+    def _out_of_place(self) -> list[SourceRecord]:
+        """Files that are gone, and those outside the repository, whose place isn't known."""
+        root = self._batch.workspace.root
+        files = (last for last in self._ledger.sources.values() if last.digest)
+        return [last for last in files if not (last.path and os.path.lexists(root / last.path))]
 
 
 def reading_of(document: Document, origin: Origin) -> SourceRecord:

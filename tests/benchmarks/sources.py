@@ -42,7 +42,8 @@ W3C_LAYOUTS = {
 
 def main(folder):
     if not (folder / "labelled").is_dir():
-        sys.exit(f"{folder} holds no labelled sources. Give the folder as an argument.")
+        print("Skipped: the public ADRs and meetings are not here. Give their folder as an argument.")
+        return
     readings = list(read_path(folder / "formats", "formats"))
     print(
         f"formats: {sum(isinstance(each, Document) for each in readings)} of {len(readings)} sources read (target: all)"

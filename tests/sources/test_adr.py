@@ -122,3 +122,23 @@ def test_references(reference, expected):
         "other/0007-x.md",
     ]
     assert resolve(reference, "adr/0001-old.md", records) == expected
+
+
+@pytest.mark.parametrize(
+    "status",
+    [
+        "Accepted\n\nRejected alternatives are listed below.",
+        "Accepted (supersedes ADR-2, which is now deprecated)",
+        "Supersedes ADR-2 (rejected)\n\nAccepted",
+        "Accepted. Amended by [3. Deprecated fields](0003-c.md)",
+    ],
+)
+def test_a_status_word_about_something_else_ends_nothing(status):
+    assert read(adr(status)).statements[0].standing == "accepted"
+
+
+@pytest.mark.parametrize(
+    ("title", "name"), [("Short phrase", "adr/template-madr.md"), ("ADR-XXX: Decision Title", "adr/0000-copy-me.md")]
+)
+def test_a_template_is_known_by_its_name_or_its_title(title, name):
+    assert not read(adr("Proposed", "What is the change?", title), name).statements

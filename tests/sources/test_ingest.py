@@ -124,7 +124,7 @@ def test_a_replaced_entry_is_new_and_the_old_one_is_kept(repo):
 
 def test_a_wording_that_comes_back_beside_its_amendment_is_a_decision_of_its_own(repo):
     run(repo.write({"a.md": NOTES}), "ingest", "a.md")
-    run(repo.edit("a.md", "five failed logins", "five failed resets"), "ingest", "a.md")
+    run(repo.edit("a.md", "five failed logins", "six failed logins"), "ingest", "a.md")
     repo.write({"a.md": repo.read("a.md") + "- Lock an account after five failed logins\n"})
     assert outcomes(ask(repo, "ingest", "a.md")) == ["unchanged", "unchanged", "added"]
 
@@ -250,3 +250,67 @@ def test_bad_files_are_named_and_the_rest_goes_in(repo):
 def test_nothing_found_is_said_and_is_not_success(repo, text):
     assert "Nothing found" in run(repo, "ingest", "-", stdin=text, status=1).stderr
     assert "Nothing found" in ask(repo.write({"a.txt": text}), "ingest", "a.txt", status=1)["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "outcome"),
+    [
+        ("Sessions last 30 minutes", "Sessions last two hours", "amended"),
+        ("Prices include VAT", "Prices never include VAT", "amended"),
+        ("Prices include VAT", "Prices include VAT in the EU", "amended"),
+        ("Guests recieve a receipt", "Guests receive a receipt", "amended"),
+        ("Database: PostgreSQL", "Database: SQLite", "amended"),
+        ("Use Redis for the carts", "Use Redis for the charts", "added"),
+        ("Lock an account after five failed logins", "Lock an account after five failed resets", "added"),
+        ("Retry Stripe webhooks three times", "Retry PayPal webhooks three times", "added"),
+        ("Close issue 296 without a change", "Close issue 297 without a change", "added"),
+        ("Accept EIP-152 for the next fork", "Accept EIP-153 for the next fork", "added"),
+        ("Backend: use Redis", "Backend: log in JSON", "added"),
+        ("Cache prices", "Cache prices in the browser\n- Cache prices in the proxy", "added"),
+    ],
+)
+def test_an_entry_amends_only_one_about_the_same_thing(repo, old, new, outcome):
+    run(repo.write({"a.md": f"## Decisions\n- {old}"}), "ingest", "a.md")
+    assert set(outcomes(ask(repo.edit("a.md", old, new), "ingest", "a.md"))) == {outcome}
+
+
+def test_an_edit_at_the_end_of_a_long_decision_amends(repo):
+    run(repo.write({"a.md": adr(decision="We will use Redis. " * 300 + "It has 3 nodes.")}), "ingest", "a.md")
+    assert outcomes(ask(repo.edit("a.md", "3 nodes", "5 nodes"), "ingest", "a.md")) == ["amended"]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        (adr(), adr(decision="We will use files."), ["amended"]),
+        (adr(), adr(title="2. Caching"), ["amended"]),
+        (adr(), adr(title="2. Queue", decision="We will use SQS."), ["added"]),
+        (adr(), adr("Accepted. Supersedes ADR-1", "We will use files."), ["added"]),
+        (NOTES, NOTES.replace("five", "three"), ["amended", "unchanged"]),
+        (NOTES, NOTES.replace("03-12", "03-19"), ["added", "added"]),
+    ],
+)
+def test_a_source_that_was_both_moved_and_edited(repo, before, after, expected):
+    run(repo.write({"a.md": before}), "ingest", "a.md")
+    (repo.root / "a.md").unlink()
+    assert outcomes(ask(repo.write({"docs/b.md": after}), "ingest", "docs")) == expected
+    stored = events(repo)
+    run(repo, "ingest", "docs")
+    assert events(repo) == stored
+
+
+def test_a_rename_undoes_no_amendment(repo):
+    (decision,) = ask(repo.write({"a.md": adr()}), "ingest", "a.md")["decisions"]
+    run(repo, "amend", decision["decision_id"], "Cache in Redis 7")
+    (repo.root / "a.md").rename(repo.root / "b.md")
+    assert [each["description"] for each in ask(repo, "ingest", "b.md")["decisions"]] == ["Cache in Redis 7"]
+
+
+@pytest.mark.parametrize(("answer", "waiting"), [("--accept", []), ("--dismiss", []), (None, ["b.vtt"])])
+def test_a_renamed_transcript_asks_nothing_twice(repo, answer, waiting):
+    (candidate,) = ask(repo.write({"a.vtt": TALK}), "ingest", "a.vtt")["candidates"]
+    if answer:
+        run(repo, "review", answer, candidate["candidate_id"])
+    (repo.root / "a.vtt").rename(repo.root / "b.vtt")
+    run(repo, "ingest", "b.vtt")
+    assert [each["source_ref"] for each in ask(repo, "review")["candidates"]] == waiting

@@ -164,3 +164,72 @@ def test_word_notes():
     word.save(file)
     document = read_source(file.getvalue(), "notes.bin")
     assert (texts(document), texts(document, "question")) == (["Prices include VAT"], ["Do we round up?"])
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "Deferred: pricing tiers",
+        "TBD: which CDN",
+        "Log format: TBD",
+        "We did not agree on the log format",
+        "Next meeting is on Thursday",
+        "Mira to write the RFC",
+        "Approach: [Agile or waterfall]",
+        "Decision 2",
+    ],
+)
+@pytest.mark.parametrize(
+    "layout", ["## Decisions\n- {}\n- Switch to pnpm", "Decision: {}\n\nDecision → Switch to pnpm"]
+)
+def test_what_decides_nothing_is_not_recorded_beside_what_does(layout, entry):
+    assert texts(read("# Sync\n\nAttendees: Mira Holt, Kris\n\n" + layout.format(entry))) == ["Switch to pnpm"]
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("Here is what we decided:\n\n- Trials last 14 days", "Trials last 14 days"),
+        ("## Decisions made during planning\n- Trials last 14 days", "Trials last 14 days"),
+        ("# Sync\n- We talked of trials. Decision: they last 14 days.", "they last 14 days."),
+        ("# Call\n| Decision Item | Description |\n|-|-|\n| 7.1 | Trials last 14 days |", "Trials last 14 days"),
+        (
+            "## Decisions\n| Decision | Choice |\n|-|-|\n| How long a trial lasts | 14 days |",
+            "How long a trial lasts: 14 days",
+        ),
+        (
+            "* #12 Longer trials  (mira, 12:10:00)\n  * AGREED: APPROVED (+6, 0, -0)",
+            "#12 Longer trials: APPROVED (+6, 0, -0)",
+        ),
+        (
+            "### Decisions\n\nALIGNED\n\n* **Trial length** A trial lasts 14 days.\n\n"
+            "NEEDS FURTHER DISCUSSION\n\n* **Refund window** It may grow to 60 days.",
+            "Trial length: A trial lasts 14 days.",
+        ),
+        ("## Open questions\n- ~~Do we log addresses?~~ No, never.", "Do we log addresses? No, never."),
+        ("## Open questions\n| Question | Status |\n|-|-|\n| Which queue? | Resolved: SQS |", "Which queue? SQS"),
+        (
+            "# PRD\n## Requirements\n### FR-7: Receipts\n**Description:** Receipts are sent at once.",
+            "Receipts are sent at once.",
+        ),
+        (
+            "# PRD\n## Requirements\n| Requirement | Priority |\n|-|-|\n| Guests can pay by card | Must |\n"
+            "| Guests can save a card | Won't have |\n### Nice to have\n- Gift cards\n## Future requirements\n- Crypto coins",
+            "Guests can pay by card",
+        ),
+    ],
+)
+def test_layouts_that_state_one_decision(source, expected):
+    assert [each.text for each in read(source).statements] == [expected]
+
+
+def test_a_reference_page_and_a_template_state_nothing():
+    page = "# API\n## Resolution\nThe cache comes first.\n## Fields\n- Resolution: 300 dpi only\n- decision: a verdict"
+    assert not texts(read(page))
+    assert not read("## Decisions\n- What was decided", "meeting-notes-template.md").statements
+    assert texts(read("# Email template\n## Decisions\n- Use plain text", "email-template.md")) == ["Use plain text"]
+
+
+def test_a_note_takers_title_and_short_date():
+    document = read("Checkout sync\n\nThu, 12 Mar 26\n\n### Rate limits\n\n- Decision: allow bursts")
+    assert (document.title, document.date) == ("Checkout sync", "2026-03-12")

@@ -14,7 +14,7 @@ def test_zoom_cues_merge_and_a_candidate_keeps_its_place():
     document = sample("standup.vtt")
     decision, candidate = document.statements
     assert (decision.kind, decision.text) == ("decision", "refunds over 500 euros need a second approver.")
-    assert candidate.text == "We decided to lock an account after five failed logins in a minute."
+    assert candidate.text == "Lock an account after five failed logins in a minute."
     assert (candidate.speakers, candidate.place[:2]) == (("Mira Holt (Auth)",), (9, "00:02:43"))
     assert document.turns[0].speaker == "Iván | payments"
 
@@ -88,7 +88,7 @@ def test_a_sentence_that_meet_cut_in_two_is_one_candidate():
         "### 00:05:00 {#00:05:00}\n**Mira:** We decided to cap\n**Kris:** Yeah.\n**Mira:** uploads at 10 MB."
     )
     assert [(each.text, each.place.timestamp) for each in document.statements] == [
-        ("We decided to cap uploads at 10 MB.", "00:05:00")
+        ("Cap uploads at 10 MB.", "00:05:00")
     ]
 
 
@@ -149,7 +149,7 @@ def test_an_approval_finds_its_subject_earlier():
         [12:03]
         OK, this feels approved
     """)
-    assert texts(document, "candidate") == ["Could we raise the upload limit to 50 MB?"]
+    assert texts(document, "candidate") == ["Raise the upload limit to 50 MB."]
     assert document.statements[0].speakers == ("mira", "kris")
 
 
@@ -179,3 +179,44 @@ def test_talk_that_decides_nothing(said):
 )
 def test_talk_that_sounds_decided_is_only_a_candidate(said):
     assert [each.kind for each in read(f"Mira: Hello there.\nKris: {said}").statements] == ["candidate"]
+
+
+@pytest.mark.parametrize(
+    ("said", "text"),
+    [
+        ("So, um, we agreed to lock the account after five failures.", "Lock the account after five failures."),
+        ("We’ve decided not to support fax uploads.", "Do not support fax uploads."),
+        ("We decided that we won't store card numbers.", "Do not store card numbers."),
+        ("We decided that we won't be storing card numbers.", "We won't be storing card numbers."),
+        ("The decision is that refunds need two approvals.", "Refunds need two approvals."),
+        ("We have settled on a 14 day trial.", "Go with a 14 day trial."),
+        ("We agreed on Monday to cap uploads.", "We agreed on Monday to cap uploads."),
+        ("Let's never log card numbers, only 4 digits.", "Never log card numbers, only 4 digits."),
+    ],
+)
+def test_a_candidate_reads_as_a_decision_and_quotes_what_was_said(said, text):
+    (candidate,) = read(f"Mira: Hello there.\nKris: {said}").statements
+    assert (candidate.text, candidate.quotation) == (text, said)
+
+
+@pytest.mark.parametrize(
+    "said",
+    ["We agreed to that on the last review.", "-1 to the party name, we decided against it.", "We added 3 endpoints."],
+)
+def test_votes_and_reports_are_not_candidates(said):
+    assert not read(f"Mira: Hello there.\nKris: {said}").statements
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Mira Holt\n:palm_tree:  10:35 AM\nShip it", [("Mira Holt", "10:35 AM")]),
+        ("Mira  10:30 AM\nHi\nDeploys\nAPP  10:45 AM\nDone", [("Mira", "10:30 AM"), ("Deploys", "10:45 AM")]),
+        ("Mira Holt\nMar 3rd at 9:05 AM\nShip it", [("Mira Holt", "9:05 AM")]),
+        ("[10:32] Mira: Hello.\n[3/12/26, 10:35] Kris: Hi.", [("Mira", "10:32"), ("Kris", "10:35")]),
+        ("March 12, 2026, 10:02AM\n32m 10s\n\nHolt, Mira   0:03\nHello.", [("Holt, Mira", "0:03")]),
+        ("Mira: Hello.\n<Zakim> Kris, you wanted to ask.\nSections: One, Two.", [("Mira", None)]),
+    ],
+)
+def test_only_people_are_speakers(text, expected):
+    assert [turn[:2] for turn in turns(read(text))] == expected

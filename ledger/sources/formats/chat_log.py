@@ -3,7 +3,7 @@
 import re
 
 from bicameral.ledger.sources.dates import find_date
-from bicameral.ledger.sources.labels import is_name, split_label
+from bicameral.ledger.sources.labels import is_bot, is_name, split_label
 from bicameral.ledger.sources.model import Outline, Passage, Place, Role
 
 _STAMP = r"\[?(?:(?P<date>\d{4}-\d\d-\d\d)[T ])?(?P<time>\d\d?:\d\d(?::\d\d)?)(?:\.\d+)?Z?\]?"
@@ -13,7 +13,6 @@ _ZOOM = re.compile(
     rf"(?:\s+|$)(?P<text>.*)"
 )
 _NOISE = re.compile(r"Reacted to [\"“]|Removed an? \S+ reaction|(?:present|regrets|scribe|q)[+?-]|ack \S+$|s/.*/")
-_BOTS = re.compile(r"zakim|rrsagent|trackbot|zodbot|\w*meetbot|openstack|opendevmeet", re.IGNORECASE)
 _TOPIC = re.compile(r"(?:#topic|(?:sub)?topic:)\s+(.+)", re.IGNORECASE)
 _SCRIBE = re.compile(r"scribe\+$|scribe(?:nick)?: *(\S+)", re.IGNORECASE)
 
@@ -46,7 +45,7 @@ def read(text: str) -> Outline:
             outline.title = said.partition(" ")[2]
         elif said == "#undo":
             _undo(passages)
-        elif not (_NOISE.match(said) or _BOTS.fullmatch(name)):
+        elif not (_NOISE.match(said) or is_bot(name)):
             if name in scribes:
                 scribes[name] = _credit_speaker(message, scribes[name]) or scribes[name]
             message.text = "" if said.startswith("Replying to ") else message.text

@@ -5,12 +5,13 @@ from collections import Counter
 from typing import NamedTuple
 
 from bicameral.ledger.sources.formats.slack_export import without_emoji
-from bicameral.ledger.sources.labels import CLOCK, is_field, is_name, split_label, topic_of
+from bicameral.ledger.sources.labels import CLOCK, DAY, is_bot, is_field, is_name, split_label, topic_of
 from bicameral.ledger.sources.model import Outline, Passage, Role
 
-_TIME = rf"(?:(?:Today|Yesterday) at )?(?P<time>{CLOCK})"
+_TIME = rf"(?:{DAY})?(?P<time>{CLOCK})"
 _NAME = r"(?P<name>[^\s:\[\]][^:\[\]]{0,60}?)"
 _BARE_TIME = re.compile(rf"[\[(]?{_TIME}[\])]?")
+_BADGE = re.compile(r"^(?::[\w+-]+:|APP) *")  # Slack puts a status between the name and the time.
 _HEADERS = [
     re.compile(pattern)
     for pattern in (
@@ -30,7 +31,8 @@ _PREFIXES = [
     )
 ]
 _NOISE = re.compile(
-    r"\d+ repl(?:y|ies)\b.{0,60}|Last reply .{0,40}|View thread|Transcribed by \S+|Transcription ended after .*"
+    r"\d+ repl(?:y|ies)\b.{0,60}|Last reply .{0,40}|View thread|Transcribed by \S+"
+    r"|(?:Transcription|Meeting) ended after .*"
     r"|This editable transcript was computer generated.*|Chat with meeting transcript: .*"
     r"|.{1,60} (?:started|stopped) transcription"
 )
@@ -70,7 +72,7 @@ def attribute(outline: Outline) -> None:
             passage.text = without_emoji(passage.text).removesuffix("(edited)").rstrip() if is_paste else passage.text
         if passage.text:
             kept.append(passage)
-    outline.passages = kept
+    outline.passages = [passage for passage in kept if not is_bot(passage.speaker or "")]
     if sum(len(passage.text) for passage in kept if passage.speaker) * 2 > sum(len(passage.text) for passage in kept):
         outline.source_type = "slack" if is_paste else "transcript"
 
@@ -122,14 +124,9 @@ def _join_name_and_time(passages: list[Passage]) -> list[Passage]:
     for passage in passages:
         above = joined[-1] if joined else None
         is_name_above = above and above.role is Role.PARAGRAPH and above.text[-1:].isalpha() and ":" not in above.text
-        if (
-            above
-            and is_name_above
-            and _BARE_TIME.fullmatch(passage.text)
-            and passage.text[0] != "["
-            and is_name(above.text)
-        ):
-            above.text += "  " + passage.text
+        time = _BADGE.sub("", passage.text)
+        if above and is_name_above and _BARE_TIME.fullmatch(time) and time[0] != "[" and is_name(above.text):
+            above.text += "  " + time
         else:
             joined.append(passage)
     return joined

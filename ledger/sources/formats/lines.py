@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from bicameral.ledger.sources.labels import CLOCK, is_field, is_name, split_label, topic_of
+from bicameral.ledger.sources.labels import CLOCK, DAY, is_field, is_name, split_label, topic_of
 from bicameral.ledger.sources.model import Link, Passage, Place, Role
 
 
@@ -17,7 +17,9 @@ class Line(NamedTuple):
 
 _BULLET = re.compile(r"(?:[•◦▪‣●○·–—]|\(?(?:[ivx]{1,4}|[a-z]|\d{1,3})\)|\d{1,3}\.)\s+|[•・]")
 _CHECKBOX = re.compile(r"^\[ \]\s+")
-_OPENER = re.compile(rf"[\[(]?{CLOCK}|<[^\s>]+> |…|\.\.\. |#[a-z]+ |\[?[A-Z]{{1,5}}-?\d+\]?[:.] |[-=_*]{{3,}}$")
+_OPENER = re.compile(
+    rf"[\[(]?(?:{DAY})?{CLOCK}|<[^\s>]+> |…|\.\.\. |#[a-z]+ |\[?[A-Z]{{1,5}}-?\d+\]?[:.] |[-=_*]{{3,}}$"
+)
 _ENDS_WITH_CLOCK = re.compile(rf"(?:^|  |: |[\[(]|\] ){CLOCK}[\])]?:?$|^(?:[^\sa-z]\S* ){{1,4}}(?:- )?{CLOCK}$")
 _UNFINISHED = re.compile(r"(?:,|\b(?:an?|and|as|at|be|by|for|from|in|is|of|on|or|that|the|to|use|with))$")
 

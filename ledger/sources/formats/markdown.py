@@ -26,6 +26,8 @@ _LINK = re.compile(
 _ANCHOR = re.compile(r" \{#[^{}]{1,200}\}$")
 _AUTOLINK = re.compile(r"<(https?://[^\s<>]+)>")
 _TAG = re.compile(r"</?(?:a|b|br|details|div|em|font|i|img|kbd|p|span|strong|sub|summary|sup|u)(?: [^<>]{0,300})?/?>")
+_STRUCK_QUESTION = re.compile(r"^~~([^~]{1,600}\?[*_]{0,3})~~")
+_BOLD_LEAD = re.compile(r"^(\*\*\w[^*:]{0,40} [^*:]{0,40}\w)\*\* (?=[A-Z][a-z]*(?: \S+){3,80}\.$)")
 _STRUCK = re.compile(r"~~[^~]{1,600}~~")
 _EMPHASIS = re.compile(r"(?<![\w*])([*_]{1,3})(?![\s*_])([^\n]{1,600}?)(?<![\s*_])\1(?![\w*])")
 _STRAY_BOLD = re.compile(r"(?<![\w/*])\*{2,3}(?=[^\s/*])|(?<=[^\s/*])\*{2,3}(?![\w/*])")
@@ -69,6 +71,8 @@ def plain_line(markup: str, number: int) -> Line:
         return found[2]
 
     text = _AUTOLINK.sub(r"\1", _LINK.sub(unlink, _VERBATIM.sub(hold, markup)))
+    # These two say by their looks alone what plain text must spell out: a closed question, and an entry's heading.
+    text = _BOLD_LEAD.sub(r"\1:** ", _STRUCK_QUESTION.sub(r"[x] \1", text))
     text = _TAG.sub(lambda tag: " " if tag[0].startswith("<br") else "", _STRUCK.sub("", text))
     return Line(finish(text), number, tuple(links))
 

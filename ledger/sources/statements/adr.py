@@ -9,6 +9,7 @@ from bicameral.ledger.sources import prose
 from bicameral.ledger.sources.dates import find_date
 from bicameral.ledger.sources.labels import heading_name, split_label
 from bicameral.ledger.sources.model import Kind, Outline, Passage, Place, Role, Standing, Statement
+from bicameral.ledger.sources.statements.entries import says_something
 from bicameral.ledger.sources.statements.header import fields_of
 from bicameral.ledger.sources.statements.status import lists_every_status, standing_of, succession_in
 
@@ -36,7 +37,8 @@ _TITLE_NUMBER = re.compile(
     re.I,
 )
 _PLACEHOLDER = re.compile(
-    r"[\[{<].*[\]}>]|(?:short )?title(?: of .*)?|(?:adr )?template|(?:n+|x+|number)\. .*", re.IGNORECASE
+    r"[\[{<].*[\]}>]|(?:short |decision )?title(?: of .*)?|(?:adr )?template|(?:nn+|xx+|[nx]|number)[.:] .*",
+    re.IGNORECASE,
 )
 _Y_STATEMENT = re.compile(
     r"in the context of\b.{1,900}?\bwe (?:have )?(?:decided?|chose)(?: for| on| to)?:? (?P<choice>.{3,600}?)"
@@ -55,6 +57,7 @@ _DECISIVE = re.compile(
     re.IGNORECASE,
 )
 _LEANS_BACK = re.compile(r"(?i)^(?:it|this|that|these|they|similarly|also|however|for each|then)\b")
+_LEAD_IN = re.compile(r"(?i)^(?:to (?:that|this) end|to \w+ (?:this|that|these)(?: \w+)?|therefore|thus|hence|so), ")
 _LENS_LENGTH = 260
 
 
@@ -69,8 +72,6 @@ def read_records(outline: Outline, path: str) -> list[Statement] | None:
     if not _is_record(outline, path):
         is_index = file.stem.lower() in ("readme", "index") and file.parent.name.lower() in ("adr", "adrs")
         return [] if is_index else None
-    if re.fullmatch(r"[\W\d_]*(?:m?adr)?[\W\d_]*template", file.stem, re.IGNORECASE):
-        return []
     title = outline.title or file.stem.replace("-", " ").replace("_", " ")
     record = _record(title, passages, outline.fields, outline.warnings)
     return [record] if record else []
@@ -197,9 +198,9 @@ def _y_statement(passages: list[Passage]) -> list[Passage]:
 
 def _headline(title: str, body: list[Passage], passages: list[Passage]) -> str:
     """One line that says what was decided. The title leads, unless the choice says it all."""
-    choice = prose.capitalise(_choice(body, passages).strip(" ,;:"))
+    choice = prose.capitalise(_LEAD_IN.sub("", _choice(body, passages)).strip(" ,;:"))
     in_title, in_choice = ({word[:5] for word in prose.content_words(text)} for text in (title, choice))
-    if in_choice <= in_title:
+    if in_choice <= in_title or not says_something(choice, 1):
         return title
     return choice if len(in_title & in_choice) >= 0.75 * len(in_title) else f"{title}: {choice}"
 

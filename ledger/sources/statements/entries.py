@@ -59,7 +59,15 @@ _EMPTY = re.compile(
     r"(?: (?:yet|today|so far|recorded|made|noted|reached|at this time|this (?:week|time|meeting)))*"
     r"|(?:there (?:were|are|was) )?no (?:\w+ ){0,2}(?:decisions?|questions|resolutions?|action items"
     r"|conclusion)\b.{0,50}"
-    r"|[\[{<].*[\]}>]|https?://\S+",
+    r"|[\[{<].*[\]}>]|[\w ]{1,40}: \[[A-Za-z][^\[\],\"]*\]"
+    r"|(?:decision|question|requirement|item) #?\d|https?://\S+",
+    re.IGNORECASE,
+)
+_UNDECIDED = re.compile(
+    r"\W*(?:(?:deferred|postponed|tabled|parked|pending|undecided|tb[dc])(?: ?[:,(]| [-–—] | (?:to|until) (?:the )?next "
+    r"(?:week|meeting|call|time))|not (?:yet )?(?:made|decided|reached|taken)\b|next meeting\b"
+    r"|we (?:did|could|have)(?: not|n['’]t)(?: yet)? (?:agreed?|decided?|reach(?:ed)?)\b)"
+    r"|[^:]{1,60}: (?:tb[dc]|undecided|to be decided)\W*$",
     re.IGNORECASE,
 )
 
@@ -69,7 +77,7 @@ def entry_of(section: Section) -> Entry:
     if passage.role is Role.ROW:
         return _row(passage)
     details = [each.passage.text for each in section.descendants()]
-    text = re.sub(r"^\[[xX]\] ", "", passage.text)
+    text = re.sub(r"^(?:\[[xX]\] |[✅✔☑]\ufe0f? ?)", "", passage.text)
     own_id, text = split_id(text)
     if text.endswith(":") and details:
         text = f"{text} {'; '.join(each.passage.text.rstrip('.;,') for each in section.children)}"
@@ -109,6 +117,11 @@ def says_something(text: str, least_words: int = 2) -> bool:
     return len(prose.words(text)) >= least_words and not _EMPTY.fullmatch(text.strip(" .!-–—_*()"))
 
 
+def is_undecided(text: str) -> bool:
+    """Listed with the decisions, to say that there is none yet."""
+    return bool(_UNDECIDED.match(text))
+
+
 def is_signpost(passage: Passage) -> bool:
     """An entry of an index or a table of contents, which only points at the real thing."""
     local = [
@@ -132,24 +145,28 @@ def _row(row: Passage) -> Entry:
             (cell for name, cell in row.cells.items() if re.search(pattern, name) and says_something(cell, 1)), None
         )
 
-    prose_cells = {name: cell for name, cell in row.cells.items() if cell and not _NOT_TEXT_COLUMN.search(name)}
+    prose_cells = {
+        name: cell
+        for name, cell in row.cells.items()
+        if cell.strip("0123456789.") and not _NOT_TEXT_COLUMN.search(name)
+    }
     named = [name for wanted in _TEXT_COLUMNS for name in prose_cells if wanted in name]
     questions = [name for name in named if "question" in name]
     name = next(iter(questions or named), None) or max(prose_cells, key=lambda name: len(prose_cells[name]), default="")
     own_id, text = split_id(prose_cells.get(name, ""))
+    parts = [text, column("^(?:choice|chosen)")]
     if len(prose.words(text)) < 4:
-        text = ": ".join(
-            filter(
-                None,
-                dict.fromkeys(
-                    [column(r"^(?:topic|area|feature)$"), text, column("^(?:choice|chosen|description|details)")]
-                ),
-            )
-        )
+        parts = [column(r"^(?:topic|area|feature)$"), text, column("^(?:choice|chosen|description|details)")]
+    text = ": ".join(filter(None, dict.fromkeys(parts)))
     first = next(iter(row.cells.values())).strip("`")
     own_id = own_id or (first if _OWN_ID.fullmatch(f"{first}: ") else None)
-    answer = column(r"^(?:answer|resolution|decision)") if questions else None
-    status = column("status|state") or ("resolved" if answer else "")
+    status = column("status|state") or ""
+    in_status = _ANSWER.search(status)
+    answer = column(r"^(?:answer|resolution|decision)") or (in_status["answer"] if in_status else None)
+    answer = answer if questions else None
+    if re.match(r"(?i)won['’]?t|dropped|cut\b|out of scope", column("priority|moscow") or ""):
+        status = "dropped"
+    status = status or ("resolved" if answer else "")
     return Entry(
         text, row.text, own_id, status, answer, column("owner|who|by$|maker|assignee"), find_date(column("^date") or "")
     )

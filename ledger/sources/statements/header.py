@@ -13,6 +13,11 @@ _DATE_FIELDS = (
     "datum", "fecha", "дата", "日付", "日時", "日期", "created", "created date", "proposed date", "revdate", "ms.date",
     "last updated", "updated",
 )  # fmt: skip
+_TEMPLATE_WORDS = frozenset(
+    ["template", "adr", "madr", "nygard", "architecture", "architectural", "decision", "record", "prd", "product",
+     "requirements", "document", "meeting", "notes", "minutes", "agenda", "short", "minimal", "bare", "xxx", "xxxx",
+     "nnnn"]
+)  # fmt: skip
 
 
 def fields_of(passages: list[Passage]) -> dict[str, str]:
@@ -31,10 +36,14 @@ def fields_of(passages: list[Passage]) -> dict[str, str]:
 
 
 def title_of(outline: Outline) -> str | None:
-    first = next((each for each in outline.passages[:5] if each.role is Role.HEADING), None)
-    is_title = first and topic_of(first.text) is None and not re.match(r"(?i)(status|context|agenda)\b", first.text)
-    heading = first.text if first and is_title else None
+    heading = _opening_heading(outline.passages[:5])
     return outline.title or outline.fields.get("title") or heading or outline.fields.get("page title")
+
+
+def is_template(title: str | None, path: str) -> bool:
+    """`adr-template.md` and `Meeting Notes Template` are forms to fill in. `Email template` is a subject."""
+    names = ({*re.findall(r"[^\W\d_]+", name.lower())} for name in (title or "", PurePosixPath(path).stem))
+    return any("template" in words and words <= _TEMPLATE_WORDS for words in names)
 
 
 def date_of(outline: Outline, path: str) -> str | None:
@@ -54,6 +63,19 @@ def date_of(outline: Outline, path: str) -> str | None:
     return next(filter(None, map(find_date, stated)), None) or next(
         filter(None, (*spoken, *map(find_date, others))), None
     )
+
+
+def _opening_heading(opening: list[Passage]) -> str | None:
+    headings = [each for each in opening if each.role is Role.HEADING and not re.fullmatch(r"(?i)\W*notes", each.text)]
+    if not headings:
+        return None
+    heading, top = headings[0], opening[0]
+    # Note-takers paste the title as a plain line, above minor headings.
+    is_plain_title = top.role is Role.PARAGRAPH and re.fullmatch(r"\w[^:.]{2,80}", top.text) and not find_date(top.text)
+    if heading.depth > 2 and is_plain_title:
+        return top.text
+    is_part = topic_of(heading.text) or re.match(r"(?i)(status|context|agenda)\b", heading.text)
+    return None if is_part else heading.text
 
 
 def _pairs(passage: Passage) -> list[tuple[str, str]]:

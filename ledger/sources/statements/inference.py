@@ -7,13 +7,14 @@ from dataclasses import dataclass, replace
 
 from bicameral.ledger.sources import prose
 from bicameral.ledger.sources.model import Kind, Passage, Place, Role, Statement
-from bicameral.ledger.sources.statements.markers import marker_in
+from bicameral.ledger.sources.statements.rewording import reworded, without_fillers
 
 # A sentence needs the first score to be offered. Past the first few, it needs the second.
 _OFFERED, _CLEAR = 2.3, 4.0
 _MAX_UNCLEAR = 20
 _REPLIES_HEARD = 4
 _LOOK_BACK = 12
+_SHORT = 14  # In content words. A longer sentence of talk is mostly thinking aloud.
 
 _CUES = [
     (weight, re.compile(pattern))
@@ -33,7 +34,7 @@ _CUES = [
             2.2,
             r"\b(?:let's|we'll|we will|we won't|we shall|we(?:'re| are)(?: not)?(?: going to| gonna)?"
             r"|(?:^|so,? |then,? )we)(?: just| not| also| only| always| never| definitely)?"
-            r" (?:us(?:e|ing)|keep|drop|switch|mov(?:e|ing)|mak(?:e|ing)|add|remov|set|cap|limit|lock|requir|stor"
+            r" (?!\w+ed\b)(?:us(?:e|ing)|keep|drop|switch|mov(?:e|ing)|mak(?:e|ing)|add|remov|set|cap|limit|lock|requir|stor"
             r"|ship|support|allow|adopt|migrat"
             r"|replac|renam|disabl|enabl|block|reject|retry|cach|expir|default|deprecat|includ|omit|skip|stop"
             r"|build|return|enforc|round|charg|encrypt)"
@@ -97,16 +98,12 @@ _SUGGESTION = re.compile(
     r"\b(?:should|shall|can|could) we\b|\b(?:how|what) about\b|\bwe could\b|\bwhat if\b"
     r"|\bi(?:'d| would) like to\b|\bwhy (?:not|don't we)\b"
 )
-_FILLER = re.compile(
-    r"(?:, )?\b(?:u+m+|u+h+|erm|mm+(?:-hmm)?|hmm+)\b,?|\b(?:you know|i mean),|, like,|(?<= )… ", re.IGNORECASE
+_POINTS_BACK = re.compile(
+    r"\b(?:decided|agreed)(?: to| on)?(?: not)?(?: do)? (?:that|this|it)"
+    r"(?:\W*$| (?:on|in|at|last)\b)"
 )
-_STUTTER = re.compile(r"\b([a-z']+)(?:,? \1\b)+", re.IGNORECASE)
-_LEAD_IN = re.compile(
-    r"(?:(?:ok(?:ay)?|so|and|but|well|yeah|yes|right|alright|then|now|also|anyway|great|cool|good|fine|basically"
-    r"|actually|agreed|decided"
-    r"|i think(?: that)?)[,.:]? +)+(?!to |on |that )",
-    re.IGNORECASE,
-)
+_SIDE_CLAUSE = re.compile(r"\b(?:why|what|which|because|if|once|when|whether|how|where)\b[^,;]*$")
+_VOTE = re.compile(r"\W*[+-][01]\b")
 
 
 @dataclass(slots=True)
@@ -131,7 +128,7 @@ def infer_candidates(
     for score, sentence, quoted in sorted(scored, key=lambda each: -each[0]):
         if score < _CLEAR and len(candidates) >= _MAX_UNCLEAR:
             break
-        text = _reworded(sentence.text)
+        text = reworded(sentence.text)
         words = prose.content_words(text)
         if not any(
             len(words & other) >= 0.8 * len(words) or (len(other) > 2 and other <= words) for other in known[-500:]
@@ -145,7 +142,7 @@ def _sentences(passages: list[tuple[Passage, str | None]]) -> Iterator[_Sentence
     for passage, subject in _resumed(passages):
         if passage.role is not Role.ROW:
             for offset, text in prose.sentences(passage.text):
-                folded = " ".join(_FILLER.sub("", text[:1000]).casefold().replace("’", "'").split())
+                folded = without_fillers(text[:1000]).casefold().replace("’", "'")
                 yield _Sentence(text, folded, prose.content_words(folded), passage, passage.place_at(offset), subject)
 
 
@@ -174,10 +171,12 @@ def _judge(sentences: list[_Sentence], index: int) -> tuple[float, _Sentence, li
         return (3.0 + _wording(proposal.folded), proposal, [proposal, sentence]) if proposal else None
     cue = _cue(sentence.folded)
     is_asked = sentence.folded.endswith("?")
-    if words < (2 if cue > 2 else 3):
+    if words < (2 if cue > 2 else 3) or _VOTE.match(sentence.folded) or _POINTS_BACK.search(sentence.folded):
         return None
     support = _support(sentences, index)
-    if not (cue or _SUGGESTION.search(sentence.folded) or support > sentence.passage.votes):
+    # People agree with opinions and stories too, so assent alone counts only for a short, definite statement.
+    is_definite = words <= _SHORT and _wording(sentence.folded) >= 0.5
+    if not (cue or _SUGGESTION.search(sentence.folded) or (is_definite and support > sentence.passage.votes)):
         return None
     support += min(_echoes(sentences, index), 3) * 0.2
     score = (
@@ -186,13 +185,17 @@ def _judge(sentences: list[_Sentence], index: int) -> tuple[float, _Sentence, li
         + min(words, 8) * 0.1
         + support
         - 1.5 * is_asked
-        - 0.1 * max(0, words - 14)
+        - 0.2 * max(0, words - _SHORT)
     )
     return score, sentence, [sentence]
 
 
 def _cue(folded: str) -> float:
-    return next((weight for weight, cue in _CUES if cue.search(folded)), 0.0)
+    """In a side clause, as in `that is why we chose it`, a cue tells of a decision more often than it makes one."""
+    for weight, cue in _CUES:
+        if found := cue.search(folded):
+            return min(weight, 2.0) if _SIDE_CLAUSE.search(folded[: found.start()]) else weight
+    return 0.0
 
 
 def _wording(folded: str) -> float:
@@ -234,13 +237,6 @@ def _proposal_before(sentences: list[_Sentence], index: int) -> _Sentence | None
     return next(
         (each for each in earlier if _cue(each.folded) or _SUGGESTION.search(each.folded)), next(iter(earlier), None)
     )
-
-
-def _reworded(sentence: str) -> str:
-    text = _STUTTER.sub(r"\1", " ".join(_FILLER.sub("", sentence[:2000]).split()))
-    text = marker.text if (marker := marker_in(text)) else text
-    lead_in = _LEAD_IN.match(text)
-    return prose.shorten(prose.capitalise(text[lead_in.end() if lead_in else 0 :].strip(" ,")), 300)
 
 
 def _candidate(text: str, score: float, sentence: _Sentence, quoted: list[_Sentence]) -> Statement:

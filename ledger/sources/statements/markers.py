@@ -32,13 +32,20 @@ _WORDS = {
 _MARKER = re.compile(
     r"[^\w\"“'`(#]{0,6}(?:"
     + "|".join(f"(?P<{says.name}>{pattern})" for says, pattern in _WORDS.items())
-    + r")(?:[ -]?#?(?P<number>\d+(?:\.\d+)*))?(?: \((?P<aside>[^()]{1,40})\))?(?: ?:|：|\]:?| [-–—] )\s*(?P<text>.+)",
+    + r")(?:[ -]?#?(?P<number>\d+(?:\.\d+)*))?(?: \((?P<aside>[^()]{1,40})\))?(?: ?:|：|\]:?| (?:[-–—→]|[-=]>) )"
+    r"\s*(?P<text>.+)",
     re.IGNORECASE,
 )
 _COMMAND = re.compile(
     r"(?P<proposed>#?propos(?:ed|al):? )?#(?P<word>agreed?|decision|action):? (?P<text>.+)", re.IGNORECASE
 )
 _MEETBOT_CREDIT = re.compile(r"\s+\((?P<speaker>[^\s,()]+),\s+(?P<time>\d\d:\d\d:\d\d)\)$")
+
+
+def without_credit(text: str) -> str:
+    """Meetbot ends each line of its minutes with who said it, and when."""
+    credit = _MEETBOT_CREDIT.search(text[-80:])
+    return text.removesuffix(credit[0]) if credit else text
 
 
 def marker_in(text: str) -> Marker | None:

@@ -12,11 +12,12 @@ from bicameral.ledger.sources.statements.entries import (
     entry_of,
     is_detail,
     is_signpost,
+    is_undecided,
     question_of,
     says_something,
     split_id,
 )
-from bicameral.ledger.sources.statements.markers import Marker, Says, marker_in
+from bicameral.ledger.sources.statements.markers import Marker, Says, marker_in, without_credit
 from bicameral.ledger.sources.statements.sections import Section, sections_of
 from bicameral.ledger.sources.statements.status import ENDED, standing_of
 
@@ -25,6 +26,9 @@ _ASSIGNMENT = re.compile(r"@?(?P<owner>[A-Z][\w.-]*(?:[ /][A-Z][\w.-]*)?) to [a-
 _CREDIT = re.compile(r"\s\((?P<name>[^()]{3,40})\)$")
 _FAULT = re.compile(r"(?i)(?:symptoms?|(?:root )?cause|error|troubleshooting|known issues|incident)\b")
 _LEANS_ON_TOPIC = re.compile(r"(?i)\boption \w\b|\b(?:it|this|that)\W*$|^(?:it|this) |\bwon'?t ?fix")
+_BARE_VERDICT = re.compile(r"(?i)(?:approved|accepted|rejected|declined|yes|no)\W*(?:\([^()]*\))?\W*")
+_MARKER_MIDWAY = re.compile(r"(?<=[.?!] )(?:Decision|DECISION|Decided|RESOLVED|AGREED): ")
+_PEOPLE = re.compile(r"(?i)attendees|attendance|participants|present")
 _PLAIN_HEADING = re.compile(
     r"(?:full |meeting |discussion |speaker's )?(?:notes|minutes|transcript|summary\b.*|agenda\b.*|discussion"
     r"|overview|details)"
@@ -67,6 +71,7 @@ class _Reader:
         self._is_about_faults = source_type == "document" and any(
             _FAULT.match(each.passage.text) for each in everything
         )
+        self._people = _people_in(everything)
         # Acceptance criteria restate the requirements, where there are any.
         if any(each.topic is Topic.REQUIREMENTS for each in everything):
             self._ignored.add(Topic.ACCEPTANCE)
@@ -85,6 +90,8 @@ class _Reader:
                 self._take_marked(section, marker, context)
             elif section.is_heading:
                 self._visit_heading(section, context)
+            elif context.topic is None and self._source_type != "document" and _is_row_of_decisions(passage):
+                self._take_entry(section, replace(context, topic=Topic.DECISIONS))
             elif context.topic is None:
                 self._pass_over(section, context)
             elif is_detail(passage) or is_signpost(passage):
@@ -97,7 +104,10 @@ class _Reader:
 
     def _visit_topic(self, section: Section, context: _Context) -> None:
         is_single = re.fullmatch(r"(?i)decision|resolution", heading_name(section.passage.text))
-        if context.topic is Topic.CONCLUSION or (
+        if is_single and self._source_type == "document" and is_single[0].lower() == "resolution":
+            # Outside a meeting, this is how names are resolved or a fault was mended.
+            self.visit(section.children, replace(context, topic=None))
+        elif context.topic is Topic.CONCLUSION or (
             is_single and section.children and not section.children[0].passage.depth
         ):
             self._take_conclusion(section, context)
@@ -123,7 +133,9 @@ class _Reader:
             marker for each in below if (marker := marker_in(each.passage.text)) and marker.says is Says.DECISION
         ]
         said = [marker.text for marker in markers] + [
-            each.passage.text for each in below if not is_detail(each.passage)
+            re.sub(r"(?i)^(?:description|requirement|statement): ", "", each.passage.text)
+            for each in below
+            if not is_detail(each.passage)
         ]
         is_open = context.topic is Topic.QUESTIONS and not markers
         text = name if is_open or not said else _with_subject(name, prose.first_sentence(said[0]))
@@ -141,9 +153,15 @@ class _Reader:
             self._add(Kind.DECISION, entry_of(section), passage, context)
             return
         passage.date = passage.date or context.date
+        if not passage.speaker and passage.role is not Role.ROW and (midway := _MARKER_MIDWAY.search(passage.text)):
+            marked, passage = replace(passage), replace(passage, text=passage.text[: midway.start()].strip())
+            marked.drop_prefix(midway.start())
+            self.visit([Section(marked, section.rank)], context)
         self.findings.remainder.append((passage, context.subject))
         is_topic_item = passage.role is Role.ITEM and not passage.speaker
-        self.visit(section.children, replace(context, parent=passage.text) if is_topic_item else context)
+        self.visit(
+            section.children, replace(context, parent=without_credit(passage.text)) if is_topic_item else context
+        )
 
     def _is_binding(self, marker: Marker, passage: Passage) -> bool:
         """Said in passing, `Agreed: it's slow` and `Resolved: the outage is over` decide nothing."""
@@ -158,7 +176,11 @@ class _Reader:
             return not (word == "ai" and self._source_type in ("prd", "document"))
         if self._source_type == "document" and word in ("conclusion", "todo", "action"):
             return False
+        if self._source_type == "document" and marker.word.islower():
+            return False
         if self._is_about_faults and word in ("resolution", "resolved"):
+            return False
+        if word == "resolution" and re.match(r"\d+ ?(?:[x×] ?\d|[pK]\b|[dp]pi|px|ms\b)", marker.text):
             return False
         if passage.speaker:
             return word not in ("agreed", "conclusion", "consensus") and (
@@ -184,10 +206,14 @@ class _Reader:
         own_id = f"{context.date or ''} {marker.says.name.lower()} {marker.number}".strip() if marker.number else None
         speaker = marker.speaker or self._proposers.get(prose.text_key(text)) or passage.speaker
         passage = replace(passage, place=passage.place._replace(timestamp=marker.timestamp or passage.place.timestamp))
-        if marker.says is Says.ACTION:
+        is_formal = marker.number or marker.word.isupper()
+        if marker.says is Says.ACTION or (not is_formal and self._is_assignment(text)):
             self._add_action(Entry(text, quotation), passage)
             return
-        if marker.word.lower() in ("conclusion", "consensus") and says_something(text, 1):
+        is_conclusion = marker.word.lower() in ("conclusion", "consensus") or _BARE_VERDICT.fullmatch(text)
+        if marker.says is Says.DECISION and not is_formal and is_undecided(text):
+            return
+        if is_conclusion and says_something(text, 1):
             text = _with_subject(context.parent or context.subject, text)
         elif says_something(text) and _LEANS_ON_TOPIC.search(text):
             text = _with_subject(context.parent, text)
@@ -208,14 +234,15 @@ class _Reader:
     def _take_entry(self, section: Section, context: _Context) -> None:
         passage = section.passage
         entry = question_of(section) if context.topic is Topic.QUESTIONS else entry_of(section)
-        if context.topic is Topic.ACTIONS or (
+        is_task = (context.topic is Topic.DECISIONS and self._is_assignment(entry.text)) or (
             context.topic is Topic.DECISIONS_AND_ACTIONS and _ASSIGNMENT.match(entry.text)
-        ):
+        )
+        if context.topic is Topic.ACTIONS or is_task:
             self._add_action(entry, passage)
         elif context.topic is Topic.EXCLUSIONS:
             self._add(Kind.CANDIDATE, entry._replace(text=f"Out of scope: {entry.text}"), passage, context)
         elif context.topic is not Topic.QUESTIONS:
-            is_live = standing_of(entry.status) not in ENDED
+            is_live = standing_of(entry.status) not in ENDED and not is_undecided(entry.text)
             marker = marker_in(entry.text)
             if is_live and not (marker and marker.says is Says.PROPOSAL):
                 self._add(Kind.QUESTION if entry.text.endswith("?") else Kind.DECISION, entry, passage, context)
@@ -225,6 +252,11 @@ class _Reader:
             self._add(
                 Kind.DECISION, entry._replace(text=f"{entry.text} {entry.answer or ''}".strip()), passage, context
             )
+
+    def _is_assignment(self, text: str) -> bool:
+        """`Ana to write the RFC` is a task if Ana was there. `Switch to pnpm` has the same shape."""
+        assigned = _ASSIGNMENT.match(text)
+        return bool(assigned and self._people.issuperset(prose.words(assigned["owner"])))
 
     def _add(self, kind: Kind, entry: Entry, passage: Passage, context: _Context) -> None:
         if not says_something(entry.text):
@@ -249,6 +281,21 @@ class _Reader:
         if says_something(entry.text):
             owner = entry.owner or (named if is_name(named) else None)
             self.findings.action_items.append(ActionItem(entry.text, owner, passage.place))
+
+
+def _people_in(sections: list[Section]) -> set[str]:
+    """The words of the names of those who spoke or are listed as present."""
+    names = []
+    for section in sections:
+        label, listed = split_label(section.passage.text) or (section.passage.text, "")
+        names.append(section.passage.speaker or "")
+        if _PEOPLE.fullmatch(label):
+            names += [listed, *(each.passage.text for each in section.children if each.passage.role is Role.ITEM)]
+    return set(prose.words(" ".join(names)))
+
+
+def _is_row_of_decisions(passage: Passage) -> bool:
+    return any(re.fullmatch(r"decision(?: item)?", column) for column in list(passage.cells)[:1])
 
 
 def _is_group_label(section: Section) -> bool:

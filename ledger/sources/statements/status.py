@@ -40,6 +40,15 @@ _RELATION = re.compile(
     re.IGNORECASE,
 )
 _STARTS_CLAUSE = re.compile(r"(?:[.;,(>→\n\d]|then|now|later)\W*$")
+_ABOUT_ANOTHER = re.compile(
+    r"\b(?:super[sc]ee?des|overrides|replaces|obsoletes|deprecates|amend\w+|complement\w+|relate[sd]|extends|see)\b"
+    r"(?:[^.;\n]|(?<=\d)\.)*\Z",
+    re.IGNORECASE,
+)
+# A status is followed by when or why. Before any other word it is an adjective: `Rejected options are below`.
+_QUALIFIES_A_NOUN = re.compile(
+    r" (?!(?:after|as|at|because|by|due|for|from|in|on|per|see|since|when|with)\b)(?-i:[a-z])", re.IGNORECASE
+)
 _PARTLY = re.compile(r"\b(?:partial(?:ly)?|partly|in part|parts? of|portions? of|sections? \S+ of)\b", re.IGNORECASE)
 _UNREAL = re.compile(r"\b(?:not|never|may|might|could|would|will|if|when|once|until|to be)\b", re.IGNORECASE)
 _ABOUT_ITSELF = re.compile(
@@ -58,6 +67,9 @@ def standing_of(status: str) -> Standing:
     for word in _STATUS_WORD.finditer(status):
         found = Standing[word.lastgroup or ""]
         before, after = status[: word.start()][-40:], status[word.end() :][:20]
+        is_aside = _ABOUT_ANOTHER.search(status[: word.start()][-200:]) or (standing and _QUALIFIES_A_NOUN.match(after))
+        if found in ENDED and is_aside:
+            continue
         if found is Standing.SUPERSEDED and (_PARTLY.search(before) or _PARTLY.match(after.lstrip(" ("))):
             standing = standing or Standing.ACCEPTED
         elif standing is Standing.PROPOSED and re.fullmatch(r"(?i)accepted|approved", word[0]):
