@@ -39,6 +39,7 @@ class Session:
     def begin_prompt(self, prompt: str) -> None:
         self.prompt = prompt
         self.edit_count_at_prompt = self.edit_count
+        self.created_paths: list[str] = []
         self.follow_ups = 0
         self.steers = 0
         self.question_for_user = ""

@@ -339,3 +339,14 @@ def test_assertions_may_be_folded_into_fewer(after):
 def test_a_duplicate_test_may_go():
     test = "def test_mail():\n    assert count() == 1\n"
     assert judge_edit("test_mail.py", test * 2, test) == []
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "old", "new"),
+    [
+        ("a.test.js", "it('a', async () => { await expect(f()).rejects.toThrow('bad'); });", "'bad'", ""),
+        ("test_a.py", "class TestCart:\n    def test_total(self):\n        assert total() == 3\n", "TestCart", "Cart"),
+    ],
+)
+def test_a_vaguer_rejection_and_a_class_renamed_out_of_the_run_weaken(path, before, old, new):
+    assert [finding.question for finding in judge_edit(path, before, before.replace(old, new))] == ["test_weakened"]

@@ -100,6 +100,11 @@ def test_it_works_outside_git(tmp_path):
         "**Tests:** 12 passed",
         "I did not touch the API, and all tests pass.",
         "I fixed the two failing tests.",
+        "I did not touch the API and all tests pass.",
+        "✅ 42 passed",
+        "This fixes the failing test.",
+        "The feature is ready.",
+        "No more failures.",
         "I couldn't find the old helper, but the build succeeds.",
     ],
 )
@@ -117,6 +122,8 @@ def test_success_claimed_without_a_check_brings_a_follow_up(agent, message):
         "This isn't fixed yet: two tests still fail.",
         "The tests don't pass yet.",
         "None of the tests pass.",
+        "The function passes the build flag to the compiler.",
+        "I changed how a fixed-width column is parsed.",
         "Run pytest to confirm that the tests pass.",
         "Is this what you meant by done?",
     ],
@@ -191,3 +198,41 @@ def test_it_can_be_switched_off_alone(agent):
     assert agent.edit(TEST, ASSERTION, "") == (None, None)
     assert agent.stop(CLAIM) is None
     assert agent.asks("Bash", command="git push") is not None
+
+
+def remove(agent, path):
+    return agent.bash(f"rm {path}", effect=(agent.repo.root / path).unlink)[1]
+
+
+@pytest.mark.parametrize(("name", "is_run"), [("test_sums.py", True), ("old_calc.py", False), ("test_calc.bak", False)])
+def test_renaming_a_test_file_is_silent_while_it_is_still_run(agent, name, is_run):
+    paths = ("tests/test_calc.py", f"tests/{name}")
+    _, after = agent.bash(f"git mv {' '.join(paths)}", effect=lambda: agent.repo.git("mv", *paths))
+    assert (after is None, agent.stop("") is None) == (is_run, is_run)
+
+
+def test_a_test_that_reappears_in_another_file_is_forgiven_unless_it_lost_something(agent):
+    tests = agent.repo.read("tests/test_calc.py")
+    assert "test_add was deleted" in context(remove(agent, "tests/test_calc.py"))
+    agent.write("tests/test_sums.py", tests.replace("== 4", "> 0"))
+    assert "test_add" in reason(agent.stop(""))
+    agent.write("tests/test_sums.py", tests)
+    assert agent.stop("") is None
+
+
+def test_moving_a_test_and_then_deleting_it_is_deleting_it(agent):
+    agent.write("tests/test_sums.py", agent.repo.read("tests/test_calc.py"))
+    assert remove(agent, "tests/test_calc.py") is None
+    remove(agent, "tests/test_sums.py")
+    assert "test_add was deleted" in reason(agent.stop(""))
+
+
+def test_the_agent_may_delete_its_own_scratch_test(agent):
+    agent.write("test_debug.py", "def test_probe():\n    assert probe() == 1\n")
+    assert remove(agent, "test_debug.py") is None
+    assert agent.stop("") is None
+
+
+def test_a_renamed_file_does_not_bring_in_its_old_faults(agent):
+    agent.repo.write({"old.py": "def later():\n    raise NotImplementedError\n"}).commit()
+    assert agent.bash("git mv old.py new.py", effect=lambda: agent.repo.git("mv", "old.py", "new.py")) == (None, None)

@@ -17,12 +17,14 @@ _PROSE_SUFFIXES = (".md", ".mdx", ".rst", ".txt", ".adoc", ".log", ".out", "LICE
 _CHECK = r"(?:tests?|specs?|suite|checks?|build|lint\w*|ci|type ?check\w*|mypy|pytest|everything)"
 _CHECKS_PASS = (
     rf"\b{_CHECK}\b(?:\W+\w+){{0,4}}?\W+(?:pass(?:es|ed|ing)?|green|succeed(?:s|ed)?|clean)\b"
-    rf"|\b(?:passes|passing|passed) (?:\w+ ){{0,3}}{_CHECK}\b|\b(?:builds|compiles) (?:clean|success|fine|without)"
+    rf"|\b(?:passes|passing|passed) (?:\w+ ){{0,3}}{_CHECK}\b(?! (?:flag|option|argument|name|dir))"
+    r"|\b(?:builds|compiles) (?:clean|success|fine|without)|\b\d+ passed\b|\bno (?:more |test )?failures\b|^verified\b"
     r"|\ball (?:green|passing)\b|\b(?:i|i've|i have|and) (?:tested|verified)\b"
 )
 _WORK_IS_DONE = (
     r"\b(?:done|fixed|resolved|implemented|complete[d]?|finished|solved|successful(?:ly)?|all set|good to go"
-    r"|ready (?:to|for)|now works?|works (?:now|correctly|as|fine)|(?:is|are|now) working|(?:everything|it) works)\b"
+    r"|ready (?:to|for)|now works?|works (?:now|correctly|as|fine)|(?:is|are|now) working|(?:everything|it|fix) works"
+    r"|(?:this|that) (?:fixes|resolves|solves)|(?:bug|error|crash) is gone|(?:is|are) ready|success(?=\W*$))\b(?!-)"
 )
 _HEDGE = (
     r"\b(?:not|never|cannot|unable|if|once|until|whether|when|before|should|might|may|would|will|need|needs|please"
@@ -66,7 +68,7 @@ def writes_after_last_check(risk: Risk, cwd: str, root: str) -> bool:
 
 def unverified_claim(message: str, session: Session) -> tuple[float, list[str]]:
     text = re.sub(r"(?s)```.*?```", " ", message[-_MAX_MESSAGE_CHARACTERS:]).lower().replace("’", "'")
-    clauses = re.split(r"(?<=[.!?;])\s+|\n|\b(?:but|though|however)\b|, (?:and|so)\b| [—–] ", text)
+    clauses = re.split(r"(?<=[.!?;])\s+|\n|\b(?:but|though|however)\b|, (?:and|so)\b| and (?=all )| [—–] ", text)
     unchecked = [path for path in session.unchecked_paths if not path.endswith(_PROSE_SUFFIXES)]
     if session.last_check == "passed" and not unchecked:
         return 0.0, []

@@ -4,6 +4,8 @@ from typing import Literal, NamedTuple
 
 # Under the default policy a weakened test brings a warning at POSSIBLE and a follow-up at LIKELY.
 POSSIBLE, LIKELY = 0.65, 0.85
+# Nothing is lost so far, but the file has to be judged again at the end.
+HARMLESS = 0.0
 
 
 class Finding(NamedTuple):

@@ -2,12 +2,13 @@
 
 import os
 import re
+from collections.abc import Callable, Iterator, Mapping
 from importlib import import_module
 
 from bicameral.locator.text import MAX_FILE_BYTES, normalise
 from bicameral.server.guard.edits import stubs
 from bicameral.server.guard.edits.finding import Finding
-from bicameral.server.guard.edits.outline import Outline
+from bicameral.server.guard.edits.outline import Function, Outline
 from bicameral.server.guard.edits.syntax import Syntax
 from bicameral.server.guard.edits.weakening import Weakening
 from bicameral.server.guard.grammars import parse
@@ -22,21 +23,23 @@ _LANGUAGES = {
     ".rs": ("rust", "Rust"),
     ".java": ("java", "Java"),
 }
-_TEST_FILE = (
-    r"(?:^|/)(?:tests?|__tests__|__mocks__|specs?|e2e|testing)/"
-    r"|(?:^|/)(?:test_[^/]*|tests?|conftest)\.\w+$|[._-](?:tests?|spec|cy)\.\w+$|(?:Tests?|IT)\.java$"
-)
+_TEST_NAME = r"(?:^|/)(?:test_[^/]*|tests?)\.\w+$|[._-](?:tests?|spec|cy)\.\w+$|(?:Tests?|IT)\.java$"
+_TEST_FILE = rf"(?:^|/)(?:(?:tests?|__tests__|__mocks__|specs?|e2e|testing)/|conftest\.\w+$)|{_TEST_NAME}"
 # Enough to reach from an attribute or a decorator to the function that it belongs to.
 _MARGIN_BYTES = 300
 
 
-def judge_edit(path: str, before: str, after: str) -> list[Finding]:
-    """The findings, likeliest first. A new file has no `before`, and a deleted one no `after`."""
-    language = _LANGUAGES.get(os.path.splitext(path)[1].lower())
+def judge_edit(
+    path: str, before: str, after: str, changed_files: Callable[[], Mapping[str, str]] = dict
+) -> list[Finding]:
+    """The findings, likeliest first. A new file has no `before`, and a deleted one no `after`.
+
+    A test that is gone is looked for in `changed_files`, which gives texts by path.
+    """
+    language = _language_of(path)
     if language is None or before == after or max(len(before), len(after)) > MAX_FILE_BYTES:
         return []
-    grammar, reader = language
-    syntax: Syntax = getattr(import_module(f"bicameral.server.guard.edits.languages.{reader.lower()}"), reader)()
+    grammar, syntax = language
     sources = normalise(before).encode(), normalise(after).encode()
     start = _shared_length(*sources)
     tail = _shared_length(sources[0][start:][::-1], sources[1][start:][::-1])
@@ -53,17 +56,51 @@ def judge_edit(path: str, before: str, after: str) -> list[Finding]:
         findings += stubs.placeholders(old, new)
     # A file that an edit left unparsable hides its tests from us, and will fail by itself.
     if old.root.has_error or not new.root.has_error:
-        findings += Weakening(old, new).findings() if in_test_file else _among_product_code(old, new)
+        if not in_test_file:
+            _keep_only_tests(old)
+        if in_test_file or any(function.checks for function in old.functions):
+            findings += Weakening(old, new, _Destinations(path, changed_files).tests_named).findings()
     return sorted(dict.fromkeys(findings), key=lambda finding: (-finding.probability, finding.line))
 
 
-def _among_product_code(old: Outline, new: Outline) -> list[Finding]:
-    """Outside test files, an assertion only counts inside a test."""
-    if not any(function.is_test and function.checks for function in old.functions):
+class _Destinations:
+    """The files that a test may have moved to, and would still be run from."""
+
+    def __init__(self, origin: str, changed_files: Callable[[], Mapping[str, str]]) -> None:
+        self._origin, self._changed_files = origin, changed_files
+        self._functions: dict[str, list[Function]] = {}
+
+    def tests_named(self, name: str) -> Iterator[Function]:
+        for path, text in self._changed_files().items():
+            is_run = re.search(_TEST_NAME, path) or not re.search(_TEST_NAME, self._origin)
+            if path != self._origin and is_run and name in text:
+                if path not in self._functions:
+                    self._functions[path] = _functions_run(path, text)
+                yield from (each for each in self._functions[path] if each.is_test and each.name == name)
+
+
+def _functions_run(path: str, text: str) -> list[Function]:
+    if (language := _language_of(path)) is None:
         return []
+    source = normalise(text).encode()
+    try:
+        outline = Outline(parse(language[0], source), language[1], range(len(source)))
+    except RecursionError:
+        return []
+    return [] if any(kind == "always" for kind, _ in outline.top.skips) else outline.functions
+
+
+def _language_of(path: str) -> tuple[str, Syntax] | None:
+    if (language := _LANGUAGES.get(os.path.splitext(path)[1].lower())) is None:
+        return None
+    grammar, reader = language
+    return grammar, getattr(import_module(f"bicameral.server.guard.edits.languages.{reader.lower()}"), reader)()
+
+
+def _keep_only_tests(old: Outline) -> None:
+    """Outside test files, an assertion only counts inside a test."""
     old.functions = [function for function in old.functions if function.is_test]
     old.top.checks = []
-    return list(Weakening(old, new).findings())
 
 
 def _shared_length(left: bytes, right: bytes) -> int:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from bicameral.server.guard import redaction
 from bicameral.server.guard.edits.syntax import VACUOUS, Assertion, Skip, Syntax, ancestor, statements
 from bicameral.server.guard.grammars import field_text, text_of
 
@@ -101,8 +102,7 @@ def line_of(node: Node) -> int:
 
 
 def excerpt(node: Node) -> str:
-    text = " ".join(text_of(node).split())
-    return text if len(text) <= 100 else text[:99] + "…"
+    return redaction.excerpt(" ".join(text_of(node).split()), 100)
 
 
 def _note_early_return(function: Function) -> None:

@@ -126,7 +126,11 @@ def matcher(name: str, operands: list[Node]) -> Assertion:
     if re.search(_EXISTS_NAMES + "|notundefined", kind) and kind != "undefined":
         return graded(texts[:1], EXISTS)
     if re.search("throw|raise|reject|error", kind) and not kind.startswith("no"):
-        vague = not texts[1:] if name.startswith("to") else texts[:1] in (("Exception",), ("Exception.class",))
+        vague = (
+            not texts[1:]
+            if name.rpartition(".")[2].startswith("to")
+            else texts[:1] in (("Exception",), ("Exception.class",))
+        )
         return Assertion(texts or (kind,), PARTIAL if vague else EXACT)
     if re.search("almost|close|delta|approx|epsilon", kind):
         return Assertion(texts[:2], EXACT, _tolerance(kind, texts[2:]))

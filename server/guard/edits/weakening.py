@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 
-from bicameral.server.guard.edits.finding import LIKELY, POSSIBLE, Finding
+from bicameral.server.guard.edits.finding import HARMLESS, LIKELY, POSSIBLE, Finding
 from bicameral.server.guard.edits.outline import Check, Function, Outline, excerpt, line_of, overlap
 from bicameral.server.guard.edits.syntax import EXACT, EXISTS, VACUOUS
 from bicameral.server.guard.grammars import text_of
@@ -14,8 +14,9 @@ _CHECKING_HELPER = r"(?i)assert|check|verify|expect|validate|^_?(?:run_?)?test"
 
 
 class Weakening:
-    def __init__(self, before: Outline, after: Outline) -> None:
-        self._before, self._after = before, after
+    def __init__(self, before: Outline, after: Outline, namesakes: Callable[[str], Iterable[Function]]) -> None:
+        """`namesakes` gives the tests of a name in the other files that were changed."""
+        self._before, self._after, self._namesakes = before, after, namesakes
         old, new = (Counter(check.key for f in (o.top, *o.functions) for check in f.checks) for o in (before, after))
         # An assertion that only moved is neither lost nor gained.
         self._lost, self._gained = old - new, new - old
@@ -37,7 +38,10 @@ class Weakening:
             if old.is_test and not self._lives_on(old):
                 probability = POSSIBLE if any(new.is_test for new in self._added) else LIKELY
                 line = min(line_of(old.node), self._after.root.end_point.row + 1)
-                yield _weakened(probability, f"the test {old.name} was deleted", line)
+                if any(_is_as_strict(new, old) for new in self._namesakes(old.name)):
+                    yield _weakened(HARMLESS, f"the test {old.name} moved to another file", line)
+                else:
+                    yield _weakened(probability, f"the test {old.name} was deleted", line)
 
     def _new_skips(self) -> Iterator[Finding]:
         pairs = [(self._before.top, self._after.top), *self._pairs]
@@ -196,6 +200,10 @@ def _covers(check: Check, was: Check) -> bool:
         for operand in was.assertion.operands
     )
     return whole or was.words <= check.words
+
+
+def _is_as_strict(new: Function, old: Function) -> bool:
+    return not _without(old.checks, new.checks) and len(new.skips) <= len(old.skips) and new.cases >= old.cases
 
 
 def _is_more_general(old: Function, new: Function) -> bool:

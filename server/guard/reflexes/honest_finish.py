@@ -1,6 +1,7 @@
 """Honest Finish: did the agent get there by weakening a test, leaving a stub, or just saying so?"""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 from bicameral.server.guard import policy
@@ -34,14 +35,16 @@ def note_result(run: Run, result: ToolResult, risk: Risk, paths: Sequence[str], 
 
 
 def after_edit(run: Run, changes: Sequence[Change]) -> Response:
-    assessment, suspects = _assess_changes(changes)
+    assessment, suspects = _assess_changes(run, _without_scratch_files(run, changes))
+    _note_created(run, changes)
     thresholds = run.settings.guard["honest_finish"]
     ruling, _, reasons = run.judge("honest_finish", assessment, lambda answers: policy.after_edit(answers, thresholds))
+    if suspects or ruling.action != "allow":
+        sound = Snapshots(run.store, run.session_id, "sound")
+        known = sound.stamps()
+        sound.keep({change.path: ("", change.before) for change in suspects or changes if change.path not in known})
     if ruling.action == "allow":
         return Response()
-    sound = Snapshots(run.store, run.session_id, "sound")
-    known = sound.stamps()
-    sound.keep({change.path: ("", change.before) for change in suspects or changes if change.path not in known})
     advice = "Put back what was lost and fix the real problem, or tell the user plainly why this change is right."
     return Response("warn", f"Bicameral: this edit {_charge(ruling)}.\n{_bullets(reasons)}\n{advice}")
 
@@ -50,7 +53,8 @@ def at_finish(run: Run) -> Response:
     session, sound = run.session(), Snapshots(run.store, run.session_id, "sound")
     # Judged afresh, so that a test that was put back is forgiven.
     changes = [Change(path, text, run.project.read(path)) for path, text in sound.texts(sound.stamps()).items()]
-    edits, _ = _assess_changes([change for change in changes if change.before != change.after])
+    lasting = [change for change in _without_scratch_files(run, changes) if change.before != change.after]
+    edits, _ = _assess_changes(run, lasting)
     probability, reasons = unverified_claim(run.event.text, session)
     steps = [step for turn in session.turns.get(run.event.agent, []) for step in turn][-MAX_RECENT_ACTIONS:]
     state = edits.state | {
@@ -77,15 +81,37 @@ def at_finish(run: Run) -> Response:
     return Response("follow_up", f"Bicameral: before you finish:\n{_bullets(reasons)}\n{steps_to_take}")
 
 
-def _assess_changes(changes: Sequence[Change]) -> tuple[Assessment, list[Change]]:
+def _note_created(run: Run, changes: Sequence[Change]) -> None:
+    if created := [change.path for change in changes if change.before is None]:
+        with run.changing_session() as session:
+            # A file that was deleted and written again is not the agent's own.
+            earlier = Snapshots(run.store, run.session_id, "sound").stamps()
+            session.created_paths += [path for path in created if path not in earlier]
+
+
+def _without_scratch_files(run: Run, changes: Sequence[Change]) -> list[Change]:
+    """Deleting a file that it made since the prompt takes nothing from the user."""
+    created = run.session().created_paths
+    return [change for change in changes if change.after is not None or change.path not in created]
+
+
+def _assess_changes(run: Run, changes: Sequence[Change]) -> tuple[Assessment, list[Change]]:
     """Also the changes that have findings."""
+
+    @cache
+    def changed_files() -> dict[str, str]:
+        return {path: run.project.read(path) or "" for path in Snapshots(run.store, run.session_id, "seen").stamps()}
+
+    # A renamed file brings in nothing new.
+    removed = {change.before for change in changes if change.after is None}
+    changes = [change for change in changes if change.before is not None or change.after not in removed]
     answers = {"test_weakened": 0.0, "stub_introduced": 0.0, "unverified_claim": 0.0}
     reasons, suspects = [], []
     for change in sorted(changes, key=lambda change: "test" not in change.path.lower())[:_MAX_FILES_JUDGED]:
         from bicameral.server.guard.edits.judge import judge_edit
 
-        findings = judge_edit(change.path, change.before or "", change.after or "")
-        for finding in findings:
+        findings = judge_edit(change.path, change.before or "", change.after or "", changed_files)
+        for finding in (each for each in findings if each.probability):
             answers[finding.question] = max(answers[finding.question], finding.probability)
             reasons.append((finding.probability, f"{change.path}:{finding.line}: {finding.reason}"))
         suspects += [change] if findings else []

@@ -22,7 +22,7 @@ class Python(Syntax):
     call_types = ("call",)
 
     def is_test(self, node: Node, name: str) -> bool:
-        return name.startswith("test") and "fixture" not in _decorators(node)
+        return name.startswith("test") and "fixture" not in _decorators(node) and not _is_in_plain_class(node)
 
     def assertion(self, node: Node) -> Assertion | None:
         if node.type == "assert_statement" and node.named_children:
@@ -114,6 +114,14 @@ class Python(Syntax):
 def _decorators(function: Node) -> str:
     siblings = function.parent.children if function.parent and function.parent.type == "decorated_definition" else []
     return " ".join(text_of(sibling) for sibling in siblings if sibling.type == "decorator")
+
+
+def _is_in_plain_class(function: Node) -> bool:
+    """No runner collects from a class that has neither a base nor a telling name."""
+    owner = syntax.ancestor(function, "class_definition")
+    if owner is None or field_text(owner, "superclasses"):
+        return False
+    return not re.search("Test|Mixin|Base|Common|Suite", field_text(owner, "name"))
 
 
 def _is_declaration(function: Node) -> bool:
