@@ -58,6 +58,11 @@ def test_polling_is_not_a_loop(agent, command, result):
     assert not any(turn(agent, command, **result) for _ in range(7))
 
 
+@pytest.mark.parametrize("command", ["pytest tests/jobs", "pytest -k wait", "go test ./ping"])
+def test_a_word_of_polling_among_the_arguments_hides_no_loop(agent, command):
+    assert [bool(turn(agent, command, error=FAILURE.format(1, "0.1"))) for _ in range(3)] == [False, False, True]
+
+
 def test_searches_that_find_nothing_are_not_a_loop(agent):
     assert not any(turn(agent, f"grep -r name{number} src", error="Exit code 1") for number in range(7))
 

@@ -10,7 +10,9 @@ Turns = Sequence[Sequence[Step]]
 
 _WAITING_TOOLS = ("BashOutput", "TaskOutput", "TaskGet", "TaskList", "Monitor", "Sleep")
 _WAITING_COMMAND = (
-    r"\b(?:sleep|wait|watch|pgrep|ps|pg_isready|jobs|journalctl|squeue|lsof|ping|nc -z\w*"
+    # As an argument, as in `pytest tests/jobs`, one of these short words means something else.
+    r"(?:^|[;&|(\n]|\b(?:do|then|while|until|sudo|docker|compose|redis-cli)\b)\s*(?:wait|watch|ps|jobs|ping)(?=[\s;]|$)"
+    r"|\b(?:sleep|pgrep|pg_isready|journalctl|squeue|lsof|nc -z\w*"
     r"|gh (?:run|pr|workflow) (?:view|list|checks|status|watch)|kubectl (?:get|rollout|logs|describe)"
     r"|docker(?:[ -]compose)? (?:logs|inspect)|systemctl (?:status|is-active))(?=\s|$)"
     r"|\b(?:tail|cat|grep)\b[^|;&]{0,200}\.(?:log|out)\b"
