@@ -8,11 +8,10 @@ from bicameral.server.guard.project import Project, read_text, stamp, user_setti
 from bicameral.server.guard.store import Store
 
 MAX_SETTINGS_CHARACTERS = 256 * 1024
-MAX_DEADLINE_MS = 3000
 
 _DEFAULTS_FILE = os.path.join(os.path.dirname(__file__), "defaults.yaml")
 _CHOICES = {"mode": ("enforce", "observe"), "headless_confirm_as": ("block", "allow")}
-_RANGES = {"deadline_ms": (1, MAX_DEADLINE_MS), "daily_budget_usd": (0, 1_000_000), "reversibility": (0, 3)}
+_RANGES = {"deadline_ms": (1, 1_000_000), "daily_budget_usd": (0, 1_000_000), "reversibility": (0, 3)}
 
 
 class Settings(NamedTuple):

@@ -14,7 +14,7 @@ from tests.guard.agent import context, decision, user_settings
 from tests.guard.loopback import serving
 
 KEY = "invented-key-for-tests"
-PATIENT = "guard: {deadline_ms: 3000}"
+PATIENT = "guard: {deadline_ms: 60000}"
 CHOICE = {"tone": {"type": "choice", "instructions": "Which?", "criteria": {"calm": "Calm", "angry": "Angry"}}}
 
 

@@ -18,6 +18,8 @@ from bicameral.server.guard.store import Store
 DEFAULT_BASE_URL = "https://api.typesafe.ai"
 MODEL = "jev-latest"
 CACHE_SECONDS = 600
+# Leaves the hook time to answer before its watchdog does.
+MAX_DEADLINE_MS = 5000
 MAX_REPLY_BYTES = 1024 * 1024
 
 
@@ -41,7 +43,7 @@ def ask(pack: Pack, state: dict[str, Any], settings: Settings, store: Store) -> 
         raise JevUnavailable("the daily budget for Jev is spent")
     questions = store.cached(f"pack {pack.hash}", pack.questions)
     body = json.dumps({"model": MODEL, "state": state, "questions": questions}).encode()
-    reply = _post_within(body, settings.guard["deadline_ms"])
+    reply = _post_within(body, min(settings.guard["deadline_ms"], MAX_DEADLINE_MS))
     # A reply that can't be used is billed all the same. A token is at least a byte.
     tokens = _member(_member(reply, "usage"), "input_tokens")
     audit.spend(store, tokens if type(tokens) is int and 0 <= tokens < 2**53 else len(body))
