@@ -14,6 +14,7 @@ from bicameral.locator.fingerprint.stored import Excerpt
 
 _MAX_EDITS = 20
 _MAX_DIFFLIB_PAIRS = 250_000
+_MAX_HUNKS_OF_REWRITE = 4  # more pieces than this, of code that mostly changed, are only fragments
 _MAX_GAP = 2  # edits this few tokens apart on one line are told as one
 _MAX_BRACKETED_GAP = 12
 
@@ -75,8 +76,18 @@ def edits_between(old_excerpt: Excerpt, new_excerpt: Excerpt, renames: Mapping[s
         edits.append(Edit(phrase, *new_excerpt.name_bytes))
     removed = {tuple(old.words[a:b]) for a, b, c, d in hunks if c == d}
     added = {tuple(new.words[c:d]) for a, b, c, d in hunks if a == b}
+    changed = sum(b - a + d - c for a, b, c, d in hunks)
+    if len(hunks) > _MAX_HUNKS_OF_REWRITE and changed * 2 > len(old.words) + len(new.words):
+        return [*edits, Edit("most of it was rewritten", *new.extent(hunks[0][2], hunks[-1][3]))]
+    if len(hunks) == 2 and removed == added == {("}",)}:
+        crossed = hunks[0][3], hunks[1][2]
+        return [*edits, Edit(f"{_quote(new.text(*crossed))} moved into or out of a block", *new.extent(*crossed))]
     for a, b, c, d in hunks[:_MAX_EDITS]:
-        if a == b and tuple(new.words[c:d]) in removed:
+        is_within_line = not (old.starts_line(a) if a < b else new.starts_line(c)) and a > 0 and c > 0
+        if is_within_line and _is_punctuation(old.text(a, b) if a < b else "", new.text(c, d) if c < d else ""):
+            edit = _change_of_line(old, a - 1, new, c - 1)
+            edits += [] if edit in edits else [edit]
+        elif a == b and tuple(new.words[c:d]) in removed:
             edits.append(Edit(f"{_quote(new.text(c, d))} moved", *new.extent(c, d)))
         elif c < d or tuple(old.words[a:b]) not in added:
             edits.append(
@@ -149,7 +160,7 @@ def _hunks(old: _Side, new: _Side) -> list[_Hunk]:
 
 def _is_one_edit(old: _Side, new: _Side, last: _Hunk, old_start: int, new_start: int) -> bool:
     a, b, c, d = last
-    if any(map(new.starts_line, range(d + 1, new_start + 1))):
+    if any(map(new.starts_line, range(max(d, c + 1), new_start + 1))):
         return False
     is_open = _open_brackets(old.words[a:b]) or _open_brackets(new.words[c:d])
     return old_start - b <= (_MAX_BRACKETED_GAP if is_open else _MAX_GAP)
@@ -201,6 +212,20 @@ def _phrase(before: str, now: str) -> str:
     return f"{_quote(text)} {verb}"
 
 
+def _is_punctuation(before: str, now: str) -> bool:
+    """Brackets, separators or white space say nothing when quoted alone."""
+    return not (before + now).strip("()[]{},;: \t\n")
+
+
+def _change_of_line(old: _Side, old_word: int, new: _Side, new_word: int) -> Edit:
+    start, end = new.line_around(new.extent(new_word, new_word + 1)[0])
+    now = new.data[start:end].decode(errors="replace")
+    before = old.data[slice(*old.line_around(old.extent(old_word, old_word + 1)[0]))].decode(errors="replace")
+    if before.split() == now.split():
+        return Edit(f"{_quote(now)} moved into or out of a block", start, end)
+    return Edit(_phrase(before, now), start, end)
+
+
 def _change_of_shape(old: _Side, new: _Side) -> Edit:
     """The same words, grouped or nested in another way."""
     if old.form.blocks != new.form.blocks:
@@ -210,15 +235,11 @@ def _change_of_shape(old: _Side, new: _Side) -> Edit:
     if not differing:
         return Edit("a name now stands for another variable", *new.extent(0, len(new.words)))
     first = differing[0]
-    start, end = new.line_around(new.extent(first, first + 1)[0])
-    now = new.data[start:end].decode(errors="replace")
-    before = old.data[slice(*old.line_around(old.extent(first, first + 1)[0]))].decode(errors="replace")
-    if before.split() == now.split():
-        return Edit(f"{_quote(now)} moved into or out of a block", start, end)
+    edit = _change_of_line(old, first, new, first)
     if old.starts_line(first) != new.starts_line(first):
         verb = "added" if new.starts_line(first) else "removed"
-        return Edit(f"a line break was {verb} after {_quote(new.text(first - 1, first))}", start, end)
-    return Edit(_phrase(before, now), start, end)
+        return Edit(f"a line break was {verb} after {_quote(new.text(first - 1, first))}", *edit[1:])
+    return edit
 
 
 def _from_first_difference(before: str, now: str) -> tuple[str, str]:

@@ -77,6 +77,25 @@ def test_one_real_edit_among_harmless_ones_is_all_that_is_reported(before, after
     assert [change.phrase for change in changes(allow().to_json(), present)] == [phrase]
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "phrase"),
+    [
+        ("if (p) {\na()\nb(1)\n}", "if (p) {\na()\n}\nb(1)", "`b(1)` moved into or out of a block"),
+        ("if (p) {\na()\n}\nb(1)", "if (p) {\na()\nb(1)\n}", "`b(1)` moved into or out of a block"),
+        ("const [, a] = p", "const [a] = p", "`const [, a] = p` changed to `const [a] = p`"),
+        ("p.isLocked()\nb()", "p.isLocked\nb()", "`p.isLocked()` changed to `p.isLocked`"),
+        (
+            "a(1)\nb(2)\nc(3)\nd(4)\ne(5)",
+            "g(p + q)\nh(p - q)\ni(p * q)\nj(p / q)\nk(p % q)",
+            "most of it was rewritten",
+        ),
+    ],
+)
+def test_a_phrase_is_never_bare_punctuation_or_fragments(before, after, phrase):
+    old, new = (capture({"a.ts": f"function f() {{\n{body}\n}}"}) for body in (before, after))
+    assert [change.phrase for change in changes(old.to_json(), new)] == [phrase]
+
+
 def test_a_change_is_placed_on_its_tokens():
     [change] = changes(allow().to_json(), allow((">=", ">")))
     assert change[1:] == (None, "a.py", Span(9, 23, 9, 24), ())

@@ -109,7 +109,8 @@ def _flat_list(writer: Writer, node: Node) -> None:
         writer.open(node.type, node)
     for index, item in enumerate(items):
         if index:
-            writer.token_at(separator, item.start_byte, item.start_byte + 1)
+            start = writer.data.rfind(separator.encode(), node.start_byte, item.start_byte)
+            writer.token_at(separator, start, start + 1)
         writer.visit(item)
     if len(items) > 1:
         writer.close(node)
