@@ -262,6 +262,14 @@ def test_an_unknown_commit_does_not_lose_verdicts_on_the_code_that_is_here(agent
     assert (len(reply["accepted"]), reply["rejected"][0]["reason"]) == (1, "invalid_content_hash")
 
 
+def test_a_skipped_event_line_is_named_wherever_a_decision_could_be_missing(project, agent):
+    project.write({".bicameral/config.yaml": "mode: team\n", ".bicameral/events/pat/1.jsonl": '{"id": "cut'})
+    calls = {"preflight": {"topic": "login"}, "search": {"query": "login"}, "brief": {"topic": "login"}}
+    for tool, arguments in (calls | {"drift": {"file_path": "login.py"}, "history": {}, "link_commit": {}}).items():
+        [warning] = agent.call(f"bicameral_{tool}", **arguments)["warnings"]
+        assert "pat/1.jsonl:1" in warning
+
+
 def test_a_missing_folder_is_an_error_that_the_agent_can_read(tmp_path, connect):
     assert "gone" in connect(tmp_path / "gone").error("bicameral_history")
 

@@ -8,6 +8,7 @@ from bicameral.ledger.events import Json
 from bicameral.server.mcp.paging import Paged, Rendered
 from bicameral.server.mcp.session import Session
 from bicameral.server.mcp.tools.arguments import MostDecisions, Participants, Topic
+from bicameral.server.mcp.tools.replies import with_warnings
 from bicameral.server.workspace import briefing, searching
 from bicameral.server.workspace.history import entry_json, feature_id, features
 from bicameral.server.workspace.preflight import preflight as run_preflight
@@ -23,8 +24,9 @@ def preflight(
     """Call this before you implement, fix, refactor or remove anything. It returns the team's decisions that bear on
     the work, with drift, disagreements and open questions first. If `fired` is false, carry on and don't mention it.
     If the task contradicts a decision, or an action hint is `blocking`, ask the user before you edit."""
-    result = run_preflight(session.workspace.snapshot(), topic, file_paths, participants)
-    return Paged(session.recent_checks.unless_repeated(topic, result).to_json())
+    snapshot = session.workspace.snapshot()
+    result = session.recent_checks.unless_repeated(topic, run_preflight(snapshot, topic, file_paths, participants))
+    return Paged(with_warnings(snapshot, result.to_json()))
 
 
 def search(
@@ -38,7 +40,8 @@ def search(
     """Find what was decided about something, or why the code is as it is. Returns decisions, best first, each with
     its status, source and code. Superseded ones are included and marked. To search code, use search_code."""
     snapshot = session.workspace.snapshot()
-    return Paged(searching.search_json(snapshot, query, searching.search(snapshot, query, max_results, min_confidence)))
+    found = searching.search(snapshot, query, max_results, min_confidence)
+    return Paged(with_warnings(snapshot, searching.search_json(snapshot, query, found)))
 
 
 def brief(
@@ -49,7 +52,8 @@ def brief(
 ) -> Paged:
     """Prepare for a meeting or a design discussion: a topic's decisions, what has drifted, which ones disagree, what
     is still open, and questions worth asking. Before a code change, use bicameral_preflight instead."""
-    return Paged(briefing.brief(session.workspace.snapshot(), topic, participants, max_decisions))
+    snapshot = session.workspace.snapshot()
+    return Paged(with_warnings(snapshot, briefing.brief(snapshot, topic, participants, max_decisions)))
 
 
 def judge_gaps(session: Session, topic: Topic, max_decisions: MostDecisions = briefing.DEFAULT_LIMIT) -> Paged:
@@ -75,9 +79,8 @@ def history(
         "total_features": len(groups),
         "as_of": as_of or "HEAD",
         "commit_hash": snapshot.commit,
-        "warnings": [str(problem) for problem in snapshot.ledger.problems],
     }
-    return Paged(reply, _join_features)
+    return Paged(with_warnings(snapshot, reply), _join_features)
 
 
 def _feature_of_one(name: str, report: Report) -> Json:

@@ -9,6 +9,7 @@ from bicameral.ledger.events import Json
 from bicameral.server.mcp.paging import Paged, Rendered
 from bicameral.server.mcp.session import Session
 from bicameral.server.mcp.tools.arguments import FilePath
+from bicameral.server.mcp.tools.replies import with_warnings
 from bicameral.server.workspace import compliance
 from bicameral.server.workspace.as_json import decision_json, pending_check_json
 from bicameral.server.workspace.hints import ids_with
@@ -40,16 +41,15 @@ def drift(
     snapshot = snapshot if use_working_tree else snapshot.at("HEAD")
     path = session.workspace.relative(file_path)
     reports = compliance.decisions_of_file(snapshot, path)
-    return Paged(
-        {
-            "file_path": path,
-            "drifted_count": len(ids_with(reports, "drifted")),
-            "pending_count": len(ids_with(reports, "pending")),
-            "decisions": Rendered(reports, decision_json),
-            "pending_compliance_checks": Rendered(compliance.awaiting_verdict(reports), pending_check_json),
-            "undocumented_symbols": compliance.undocumented_in_file(snapshot, path),
-        }
-    )
+    reply = {
+        "file_path": path,
+        "drifted_count": len(ids_with(reports, "drifted")),
+        "pending_count": len(ids_with(reports, "pending")),
+        "decisions": Rendered(reports, decision_json),
+        "pending_compliance_checks": Rendered(compliance.awaiting_verdict(reports), pending_check_json),
+        "undocumented_symbols": compliance.undocumented_in_file(snapshot, path),
+    }
+    return Paged(with_warnings(snapshot, reply))
 
 
 def link_commit(
@@ -62,7 +62,7 @@ def link_commit(
     snapshot = session.workspace.snapshot()
     snapshot = snapshot.at(commit_hash) if commit_hash else snapshot
     status = sync_status(snapshot, snapshot.reports(), compliance.undocumented_in_commit(snapshot))
-    return Paged(status | {"warnings": [str(problem) for problem in snapshot.ledger.problems]})
+    return Paged(with_warnings(snapshot, status))
 
 
 def resolve_compliance(
