@@ -8,6 +8,7 @@ from bicameral.server.cli.terminal import say, styled
 
 @click.command()
 @click.option("--smoke-test", is_flag=True, help="Check that the server works, in a scratch folder, and exit.")
+@click.version_option(package_name="bicameral-lsp", message="%(prog)s %(version)s")
 @repo_option
 def mcp(smoke_test: bool, repo: str | None) -> None:
     """Serve coding agents over MCP, on standard input and output."""

@@ -63,7 +63,8 @@ def purge(workspace: Workspace, decision_id: str, yes: bool, as_json: bool) -> N
     else:
         say(f"Purged {styled(', '.join(purged.decision_ids))}.")
         if purged.event_files:
-            say("Commit .bicameral/events, so that your teammates' copies are erased too.")
+            # `git commit -a` would share the deletion without the tombstone, which is a new file.
+            say("To erase your teammates' copies too, commit it: git add .bicameral && git commit")
         for remark in purged.not_erased:
             say(plain(remark))
     if purged.failures:

@@ -99,6 +99,7 @@ def _unguarded(text: str) -> str:
 
 
 def _with_sync(text: str) -> str:
+    json_edits.require_strict(text)
     return _with_hooks(text, {"PostToolUse": [{"matcher": "Bash", "hooks": [_SYNC_HOOK]}]}, is_sync_hook)
 
 

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from bicameral.server.guard.audit import read_status
 from bicameral.server.guard.hosts.install import is_guard_hook
-from bicameral.server.setup import agents, changes, git_hooks, marked_text, wiring
+from bicameral.server.setup import agents, changes, git_hooks, json_edits, marked_text, wiring
 from bicameral.server.setup.piece import Unparsable
 from bicameral.server.setup.receipt import Receipt
-from bicameral.server.setup.registrations import HOSTS, PROGRAM, is_current, registered_server
+from bicameral.server.setup.registrations import HOSTS, PROGRAM, is_current, server_as_host_reads
 from bicameral.server.setup.text_files import read_text
 from bicameral.server.workspace.upkeep.findings import Finding
 from bicameral.server.workspace.workspace import Workspace
@@ -25,7 +25,7 @@ def registrations(workspace: Workspace) -> Iterator[Finding]:
     for host in HOSTS.values():
         path = workspace.root / host.path
         try:
-            server = registered_server(host, read_text(path)) if changes.is_inside(workspace, path) else None
+            server = server_as_host_reads(host, read_text(path)) if changes.is_inside(workspace, path) else None
         except Unparsable as error:
             yield _unparsable(host.path, error)
             continue
@@ -33,7 +33,7 @@ def registrations(workspace: Workspace) -> Iterator[Finding]:
             message = f"{host.path} starts `{command}`, which isn't on PATH, so {host.title} may not find the server."
             remedy = "Put it on PATH (`pipx install` and `uv tool install` do), or start the agent where it is."
             yield Finding("program-missing", "warning", message, remedy)
-        elif server is not None and not is_current(server):
+        elif server is not None and not is_current(server) and not _starts_our_old_name(server):
             message = f"The `bicameral` server in {host.path} doesn't start `bicameral mcp`: it may be bicameral-mcp's."
             yield Finding("old-registration", "warning", message, _RUN_SETUP)
 
@@ -41,7 +41,9 @@ def registrations(workspace: Workspace) -> Iterator[Finding]:
 def hooks(workspace: Workspace) -> Iterator[Finding]:
     receipt, settings = Receipt(workspace), workspace.root / agents.CLAUDE_SETTINGS
     try:
-        in_claude = list(agents.hooks_in(read_text(settings))) if changes.is_inside(workspace, settings) else []
+        text = read_text(settings) if changes.is_inside(workspace, settings) else ""
+        json_edits.require_strict(text)
+        in_claude = list(agents.hooks_in(text))
     except Unparsable as error:
         yield _unparsable(agents.CLAUDE_SETTINGS, error)
         return
@@ -84,6 +86,12 @@ def leftovers(workspace: Workspace) -> Iterator[Finding]:
                 yield Finding(
                     "old-hook", "warning", message, "Delete it: the hook from `bicameral setup` does its job."
                 )
+    folder_of_hooks = git_hooks.folder_of(workspace.checkout)
+    for piece in git_hooks.pieces_in(workspace.checkout, folder_of_hooks) if folder_of_hooks else ():
+        with suppress(Unparsable):
+            if not piece.path.is_symlink() and f"{PROGRAM}-mcp " in marked_text.without_block(read_text(piece.path)):
+                message = f"{piece.path} still runs bicameral-mcp."
+                yield Finding("old-hook", "warning", message, "Delete that line: `bicameral sync` does its job.")
     if skills := sorted(path.parent.name for path in workspace.root.glob(".claude/skills/bicameral-*/SKILL.md")):
         message = f".claude/skills has old skills from bicameral-mcp: {', '.join(skills)}."
         yield Finding("old-skills", "warning", message, "Delete them: the /bicameral: commands take their place.")
@@ -100,6 +108,13 @@ CHECKS = (registrations, hooks, guard, leftovers)
 def _can_start(workspace: Workspace, command: str) -> bool:
     """One with a variable in it is the host's to work out."""
     return "$" in command or bool(shutil.which(os.path.join(workspace.root, command) if "/" in command else command))
+
+
+def _starts_our_old_name(server: object) -> bool:
+    """This package installs `bicameral-mcp` too, so a registration from before the switch may be working."""
+    command = str(server.get("command")) if isinstance(server, dict) else ""
+    program = shutil.which(command) if Path(command).stem == f"{PROGRAM}-mcp" else None
+    return program is not None and _is_ours(Path(program))
 
 
 def _is_ours(program: Path) -> bool:

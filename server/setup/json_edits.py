@@ -36,6 +36,15 @@ def read(text: str) -> dict[str, Any]:
     return value
 
 
+def require_strict(text: str) -> None:
+    """For a host that allows neither, and so would ignore the file with whatever we added to it."""
+    read(text)
+    try:
+        json.loads(text if text.strip() else "{}")
+    except json.JSONDecodeError as error:
+        raise _invalid(text, error.pos, "this file can hold no comment or trailing comma") from None
+
+
 def put(text: str, steps: Steps, value: Any) -> str:
     """Set a value, making whatever leads to it. The position past a list's end appends to it."""
     text = text if text.strip() else "{}\n"

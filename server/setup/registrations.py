@@ -23,10 +23,11 @@ class Host(NamedTuple):
     path: str
     table: str  # the key that holds its servers
     server: dict[str, Any]
+    is_strict_json: bool = False
 
 
 HOSTS = {
-    "claude": Host("Claude Code", ".mcp.json", "mcpServers", {"type": "stdio", **_SERVER}),
+    "claude": Host("Claude Code", ".mcp.json", "mcpServers", {"type": "stdio", **_SERVER}, is_strict_json=True),
     "vscode": Host("VS Code", ".vscode/mcp.json", "servers", _SERVER_IN_EDITOR),
     "cursor": Host("Cursor", ".cursor/mcp.json", "mcpServers", _SERVER_IN_EDITOR),
     "codex": Host("Codex", ".codex/config.toml", "mcp_servers", _SERVER),
@@ -35,7 +36,7 @@ HOSTS = {
 
 def registration(root: Path, host: Host) -> Piece:
     def add(text: str) -> str:
-        server = registered_server(host, text)
+        server = server_as_host_reads(host, text)
         if is_current(server):
             return text
         variables = _kept_variables(server) | host.server.get("env", {})
@@ -60,6 +61,12 @@ def registered_server(host: Host, text: str) -> Any:
     if not isinstance(servers, dict):
         raise Unparsable(f"`{host.table}` must hold servers by name")
     return servers.get(PROGRAM)
+
+
+def server_as_host_reads(host: Host, text: str) -> Any:
+    if host.is_strict_json:
+        json_edits.require_strict(text)
+    return registered_server(host, text)
 
 
 def is_current(server: Any) -> TypeGuard[dict[str, Any]]:

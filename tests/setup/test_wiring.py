@@ -208,6 +208,22 @@ def test_what_bicameral_mcp_left_is_noticed_and_its_ignore_line_hides_no_events(
     assert ".jsonl" in committed and "config.yaml" in committed and "ledger.db" not in committed
 
 
+@pytest.mark.parametrize("name", [".mcp.json", ".claude/settings.json"])
+@pytest.mark.parametrize("text", ['{"ours": 1,}', "{ // ours\n}"])
+def test_a_file_that_claude_code_cannot_parse_is_left_alone_and_reported(repo, name, text):
+    repo.write({name: text})
+    assert f"{name}:1" in run(repo, "setup", status=2).stderr
+    assert repo.read(name) == text
+    assert "unparsable-settings" in findings(repo)
+
+
+def test_a_registration_that_starts_our_own_bicameral_mcp_is_no_leftover_but_an_old_git_hook_is(repo):
+    repo.write({".mcp.json": '{"mcpServers": {"bicameral": {"command": "bicameral-mcp"}}}'})
+    assert "old-registration" not in findings(repo)
+    repo.write({".git/hooks/post-commit": "#!/bin/sh\nbicameral-mcp link_commit HEAD\n"})
+    assert "old-hook" in findings(repo)
+
+
 def test_doctor_finds_broken_wiring(repo, monkeypatch):
     run(repo, "setup")
     (repo.root / ".git/hooks/post-merge").chmod(0o644)
