@@ -26,6 +26,7 @@ _MEETING = re.compile(
     r"|action items)(?![a-z])",
     re.I,
 )
+_MANUAL_PART = re.compile(r".*constraints|(?:system|hardware|software|browser|minimum|build|runtime) requirements")
 _SETUP_PART = re.compile(r"install\w*|usage|getting started|quick ?start|licen[sc]e|contributing")
 
 
@@ -103,8 +104,10 @@ def _written_type(outline: Outline, path: str) -> str:
     names = [heading_name(each.text).casefold() for each in outline.passages if _may_be_heading(each)]
     file = PurePosixPath(path)
     own_name = f"{outline.title or ''} {file.stem}"
-    is_meeting = bool(_MEETING.search(" ".join([own_name, *outline.fields])))
-    has_requirements = any(topic_of(name) in (Topic.REQUIREMENTS, Topic.ACCEPTANCE) for name in names)
+    is_meeting = bool(_MEETING.search(" ".join([own_name, *(name for name in outline.fields if name.count(" ") < 2)])))
+    has_requirements = any(
+        topic_of(name) in (Topic.REQUIREMENTS, Topic.ACCEPTANCE) and not _MANUAL_PART.fullmatch(name) for name in names
+    )
     is_guide = file.stem.lower() in ("readme", "install", "contributing") or any(map(_SETUP_PART.fullmatch, names))
     is_specified = any(map(_PRD_PART.fullmatch, names)) or any(
         re.search(r"(?i)\b(?:must|shall)\b", each.text) for each in outline.passages

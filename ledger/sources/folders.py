@@ -27,7 +27,7 @@ _SUFFIXES = frozenset(
      ".html", ".htm", ".docx", ".zip", ".pdf", ".doc", ".rtf"]
 )  # fmt: skip
 _SKIPPED_FOLDERS = frozenset(["node_modules", "site-packages", "venv", "vendor", "__pycache__", "__MACOSX"])
-_BOILERPLATE = re.compile(r"(?:LICEN[CS]E|COPYING|NOTICE|CHANGELOG|CODE_OF_CONDUCT)\b")
+_BOILERPLATE = re.compile(r"(?:LICEN[CS]E|COPYING|COPYRIGHT|copyright$|NOTICE|CHANGELOG|CHANGES|CODE_OF_CONDUCT)\b")
 _PAYLOAD_LISTS = ("mappings", "decisions", "open_questions")
 
 

@@ -97,13 +97,20 @@ class Collection:
         return scores
 
     def coverage(self, tables: Tables, terms: list[str], positions: list[int]) -> list[float]:
-        """The share of the terms, weighed by rarity, that each of these entries holds word for word."""
+        """The share of the terms, weighed by rarity, that each of these entries holds word for word.
+
+        A number alone is chance, so it counts only beside a word.
+        """
         matches = [self._exact.get(term) or self._match(tables, term) for term in terms]
         worths = [match.rarity * meaning_of(term).weight for term, match in zip(terms, matches, strict=True)]
         held, wanted = np.zeros(len(positions)), np.array(positions, np.int32)
-        for (holders, *_), worth in zip(matches, worths, strict=True):
-            held += worth * (holders.searchsorted(wanted, "right") - holders.searchsorted(wanted))
-        return list((held / (sum(worths) or 1)).tolist())
+        holds_a_word = np.zeros(len(positions), bool)
+        for term, (holders, *_), worth in zip(terms, matches, worths, strict=True):
+            holds = holders.searchsorted(wanted, "right") > holders.searchsorted(wanted)
+            held += worth * holds
+            if not term.isdecimal():
+                holds_a_word |= holds
+        return list((held * holds_a_word / (sum(worths) or 1)).tolist())
 
     def _widen(self, tables: Tables, term: str) -> Widened:
         own = self._exact.get(term) or self._match(tables, term)

@@ -117,10 +117,12 @@ def _choose(decision: Decision, inherited: list[Suggestion], hits: "list[Hit]") 
     from bicameral.locator.index.hit import NAMED
     from bicameral.locator.index.selection import is_test
 
+    # A JSON transcript or payload is indexed like any config file, and has all the words of its own decisions.
+    stated_in = {source.ref for source in decision.sources}
     found = [
         Suggestion(path, symbol.name, symbol.start_line, symbol.end_line, score, method, is_confident)
         for (_, _, path, symbol), score, method, coverage, is_confident in hits
-        if method == NAMED or (coverage >= _MIN_COVERAGE and not is_test(path))
+        if path not in stated_in and (method == NAMED or (coverage >= _MIN_COVERAGE and not is_test(path)))
     ]
     refused = _refused(decision)
     best = [each for each in found if each[:2] not in refused][:SUGGESTIONS_PER_DECISION]

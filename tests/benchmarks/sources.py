@@ -59,7 +59,7 @@ def main(folder):
         )
     spoken = meetings(folder, "ami")
     print("AMI:", ami_report(spoken))
-    print("AMI, every second meeting (never used for tuning):", ami_report(spoken[1::2]))
+    print("AMI, every second meeting (the weights were tuned on the others):", ami_report(spoken[1::2]))
 
 
 def meetings(folder, name):

@@ -108,3 +108,10 @@ def test_the_locate_command(shop):
     assert "shop/login.py:allow_login  lines 7-12  confident" in run(*LOCK.split()).stdout
     assert "No code matches" in run("zygote").stdout
     assert run(" ").exit_code == 2
+
+
+def test_neither_a_shared_number_nor_the_source_itself_is_suggested(repo):
+    payload = {"segments": [{"start": 0, "text": "Decision: archive invoices after 365 nights."}]}
+    repo.write({"call.json": json.dumps(payload), "limits.py": "def ceiling():\n    return 365\n"})
+    done = CliRunner().invoke(main, ["ingest", "call.json", "--json", "--repo", str(repo.root)])
+    assert [each["suggestions"] for each in json.loads(done.stdout)["decisions"]] == [[]]

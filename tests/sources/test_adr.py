@@ -142,3 +142,17 @@ def test_a_status_word_about_something_else_ends_nothing(status):
 )
 def test_a_template_is_known_by_its_name_or_its_title(title, name):
     assert not read(adr("Proposed", "What is the change?", title), name).statements
+
+
+def test_a_title_and_a_paragraph_in_a_numbered_series_is_a_record():
+    text = "# Pages are widgets\n\n**Superseded by [ADR 32](0032-fixed.md).** It is gone.\n\nEach snaps to a grid."
+    (record,) = read(text, "docs/adr/0007-widgets.md").statements
+    assert (record.text, record.quotation) == ("Pages are widgets", "Each snaps to a grid.")
+    assert record.successors == ("0032-fixed.md",)
+    assert not read(text, "docs/guide/0007-widgets.md").statements
+    assert not read("# Records\n\nThey are kept here.", "docs/adr/000-index.md").statements
+
+
+def test_superseding_some_points_leaves_a_record_live():
+    document = read(adr("Accepted; points 2 and 4 superseded by [ADR 15](0015-b.md)"))
+    assert (document.statements[0].standing, len(document.warnings)) == ("accepted", 1)

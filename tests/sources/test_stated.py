@@ -214,7 +214,8 @@ def test_what_decides_nothing_is_not_recorded_beside_what_does(layout, entry):
         ),
         (
             "# PRD\n## Requirements\n| Requirement | Priority |\n|-|-|\n| Guests can pay by card | Must |\n"
-            "| Guests can save a card | Won't have |\n### Nice to have\n- Gift cards\n## Future requirements\n- Crypto coins",
+            "| Guests can save a card | Won't have |\n### Nice to have\n- Gift cards\n"
+            "## Future requirements\n- Crypto coins",
             "Guests can pay by card",
         ),
     ],
@@ -233,3 +234,21 @@ def test_a_reference_page_and_a_template_state_nothing():
 def test_a_note_takers_title_and_short_date():
     document = read("Checkout sync\n\nThu, 12 Mar 26\n\n### Rate limits\n\n- Decision: allow bursts")
     assert (document.title, document.date) == ("Checkout sync", "2026-03-12")
+
+
+@pytest.mark.parametrize("heading", ["Constraints", "System requirements"])
+def test_a_manual_is_no_prd_and_offers_no_candidates(heading):
+    assert not read(f"# Routes\n## {heading}\nThe `version` key must always be a number, at most 3 digits.").statements
+
+
+def test_a_specifications_entities_are_not_requirements():
+    document = read("""
+        # Feature Specification: Customers
+        ## Requirements *(mandatory)*
+        ### Functional Requirements
+        - **FR-001**: The system MUST require a name
+          before saving.
+        ### Key Entities *(include if there is data)*
+        - **Customer**: Someone who has ordered.
+    """)
+    assert texts(document) == ["The system MUST require a name before saving."]

@@ -11,14 +11,16 @@ from bicameral.ledger.sources.labels import heading_name, split_label
 from bicameral.ledger.sources.model import Kind, Outline, Passage, Place, Role, Standing, Statement
 from bicameral.ledger.sources.statements.entries import says_something
 from bicameral.ledger.sources.statements.header import fields_of
+from bicameral.ledger.sources.statements.markers import marker_in
 from bicameral.ledger.sources.statements.status import lists_every_status, standing_of, succession_in
 
 # A file's one record is named by the file, so that no edit makes it another decision.
 ONLY_RECORD = "adr"
 
 _DECISION = re.compile(
-    r"(?:the |proposed |final )?decisions?(?: outcome| made|\(s\)| (?:and|&) \w+)?|entscheidung|décision"
-    r"|decisi[óo]ne?|decisão"
+    r"(?:the |proposed |final )?decisions?(?: outcome| made|\(s\)"
+    r"| (?:and|&) (?:rationale|reasoning|justification|consequences|outcomes?|details|implementation|status))?"
+    r"|entscheidung|décision|decisi[óo]ne?|decisão"
     r"|решение|決定|决定|决策"
 )
 _NEARLY_DECISION = re.compile(
@@ -95,6 +97,10 @@ def _is_record(outline: Outline, path: str) -> bool:
     if len(names) == 1 or (names and has_status):
         return _is_framed(passages, outline.fields) or is_numbered
     is_index = file.stem.lower() == "readme"
+    # The shortest records are a title and a paragraph, and only their place in a numbered series tells.
+    is_bare = is_numbered and not names and re.match(r"(?i)(?:adr[ _-]?)?\d{1,4}[ _-](?!index|readme)[a-z]", file.name)
+    if is_bare and not _NOT_A_RECORD.search(outline.title or "") and not any(marker_in(each.text) for each in passages):
+        return True
     return not is_index and ((is_named and has_status) or bool(_y_statement(passages[:12])))
 
 
@@ -128,7 +134,9 @@ def _record(title: str, passages: list[Passage], fields: dict[str, str], warning
     standing = Standing.SUPERSEDED if succession.successors else standing_of(status)
     if succession.is_partly_superseded:
         warnings.append("it is superseded only in part, so it stays live; amend it to say what still holds")
-    quotation = " ".join(each.text for each in body) or title
+    # With no Decision section, the title is the decision and what stands under it is its substance.
+    quoted = body or list(takewhile(lambda each: each.role is not Role.HEADING, passages[1:]))
+    quotation = " ".join(each.text for each in quoted if body or _is_substance(each)) or title
     people = next((fields[name] for name in ("deciders", "decision makers", "authors", "author") if name in fields), "")
     return Statement(
         Kind.DECISION,
@@ -143,6 +151,11 @@ def _record(title: str, passages: list[Passage], fields: dict[str, str], warning
         successors=succession.successors,
         predecessors=succession.predecessors,
     )
+
+
+def _is_substance(passage: Passage) -> bool:
+    is_status = standing_of(passage.text[:20]) is not Standing.STATED
+    return passage.role is not Role.ROW and not is_status and not fields_of([passage])
 
 
 def _status_passages(passages: list[Passage], fields: dict[str, str]) -> list[Passage]:

@@ -64,8 +64,9 @@ _EMPTY = re.compile(
     re.IGNORECASE,
 )
 _UNDECIDED = re.compile(
-    r"\W*(?:(?:deferred|postponed|tabled|parked|pending|undecided|tb[dc])(?: ?[:,(]| [-–—] | (?:to|until) (?:the )?next "
-    r"(?:week|meeting|call|time))|not (?:yet )?(?:made|decided|reached|taken)\b|next meeting\b"
+    r"\W*(?:(?:deferred|postponed|tabled|parked|pending|undecided|tb[dc])(?: ?[:,(]| [-–—] "
+    r"| (?:to|until) (?:the )?next (?:week|meeting|call|time))"
+    r"|not (?:yet )?(?:made|decided|reached|taken)\b|next meeting\b"
     r"|we (?:did|could|have)(?: not|n['’]t)(?: yet)? (?:agreed?|decided?|reach(?:ed)?)\b)"
     r"|[^:]{1,60}: (?:tb[dc]|undecided|to be decided)\W*$",
     re.IGNORECASE,

@@ -25,6 +25,7 @@ _CUES = [
             r"(?:decided|agreed|settled|chose|opted)\b"
             r"|^(?:decided|agreed|agreement|resolved) (?:to|that|on)\b"
             r"|\b(?:(?:the|our|final) decision|decision(?=:)|consensus|agreement|final call)(?: here)?(?: is| was|:)"
+            r"(?! not (?!to)| still)"
             r"|\b(?:let's|we'll|we will|we're|we are)(?: just| going to| gonna)? "
             r"(?:go(?:ing)? (?:with|for|ahead with)|stick(?:ing)? (?:with|to)|standardi[sz]e|settle)\b"
             r"|\b(?:from now on|we're aligned|we are committing|the (?:rule|policy) is)\b"
@@ -34,8 +35,8 @@ _CUES = [
             2.2,
             r"\b(?:let's|we'll|we will|we won't|we shall|we(?:'re| are)(?: not)?(?: going to| gonna)?"
             r"|(?:^|so,? |then,? )we)(?: just| not| also| only| always| never| definitely)?"
-            r" (?!\w+ed\b)(?:us(?:e|ing)|keep|drop|switch|mov(?:e|ing)|mak(?:e|ing)|add|remov|set|cap|limit|lock|requir|stor"
-            r"|ship|support|allow|adopt|migrat"
+            r" (?!\w+ed\b)(?:us(?:e|ing)|keep|drop|switch|mov(?:e|ing)|mak(?:e|ing)|add|remov|set|cap|limit|lock"
+            r"|requir|stor|ship|support|allow|adopt|migrat"
             r"|replac|renam|disabl|enabl|block|reject|retry|cach|expir|default|deprecat|includ|omit|skip|stop"
             r"|build|return|enforc|round|charg|encrypt)"
             r"|\b(?:must|the plan is|going forward,? we)\b|^propos(?:al|ed)\b",
@@ -122,7 +123,9 @@ def infer_candidates(
     """Best first. `passages` come with their subjects. In written documents only clear wording counts."""
     sentences = list(_sentences(passages))
     least = 3.5 if source_type in ("prd", "document") else _OFFERED
-    scored = [found for index in range(len(sentences)) if (found := _judge(sentences, index)) and found[0] >= least]
+    # A manual is full of `must` and `will`, which there describe and don't decide.
+    judged = (index for index, each in enumerate(sentences) if source_type != "document" or _cue(each.folded) > 3)
+    scored = [found for index in judged if (found := _judge(sentences, index)) and found[0] >= least]
     known = [prose.content_words(statement.text) for statement in stated]
     candidates: list[Statement] = []
     for score, sentence, quoted in sorted(scored, key=lambda each: -each[0]):

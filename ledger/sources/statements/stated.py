@@ -18,6 +18,7 @@ from bicameral.ledger.sources.statements.entries import (
     split_id,
 )
 from bicameral.ledger.sources.statements.markers import Marker, Says, marker_in, without_credit
+from bicameral.ledger.sources.statements.parts import is_explanation, is_group_label, is_row_of_decisions, people_in
 from bicameral.ledger.sources.statements.sections import Section, sections_of
 from bicameral.ledger.sources.statements.status import ENDED, standing_of
 
@@ -28,7 +29,6 @@ _FAULT = re.compile(r"(?i)(?:symptoms?|(?:root )?cause|error|troubleshooting|kno
 _LEANS_ON_TOPIC = re.compile(r"(?i)\boption \w\b|\b(?:it|this|that)\W*$|^(?:it|this) |\bwon'?t ?fix")
 _BARE_VERDICT = re.compile(r"(?i)(?:approved|accepted|rejected|declined|yes|no)\W*(?:\([^()]*\))?\W*")
 _MARKER_MIDWAY = re.compile(r"(?<=[.?!] )(?:Decision|DECISION|Decided|RESOLVED|AGREED): ")
-_PEOPLE = re.compile(r"(?i)attendees|attendance|participants|present")
 _PLAIN_HEADING = re.compile(
     r"(?:full |meeting |discussion |speaker's )?(?:notes|minutes|transcript|summary\b.*|agenda\b.*|discussion"
     r"|overview|details)"
@@ -71,7 +71,7 @@ class _Reader:
         self._is_about_faults = source_type == "document" and any(
             _FAULT.match(each.passage.text) for each in everything
         )
-        self._people = _people_in(everything)
+        self._people = people_in(everything)
         # Acceptance criteria restate the requirements, where there are any.
         if any(each.topic is Topic.REQUIREMENTS for each in everything):
             self._ignored.add(Topic.ACCEPTANCE)
@@ -90,13 +90,13 @@ class _Reader:
                 self._take_marked(section, marker, context)
             elif section.is_heading:
                 self._visit_heading(section, context)
-            elif context.topic is None and self._source_type != "document" and _is_row_of_decisions(passage):
+            elif context.topic is None and is_row_of_decisions(passage):
                 self._take_entry(section, replace(context, topic=Topic.DECISIONS))
             elif context.topic is None:
                 self._pass_over(section, context)
             elif is_detail(passage) or is_signpost(passage):
                 continue
-            elif _is_group_label(section):
+            elif is_group_label(section):
                 subject = heading_name(passage.text) if len(prose.words(passage.text)) <= 3 else context.subject
                 self.visit(section.children, replace(context, subject=subject))
             elif passage.role is not Role.PARAGRAPH or split_id(passage.text)[0] or not (has_list or has_ids):
@@ -122,7 +122,7 @@ class _Reader:
         inner = replace(context, subject=context.subject if is_plain else name, date=date or context.date)
         below = [each for each in section.children if not each.is_heading]
         is_entry = context.topic in (Topic.DECISIONS, Topic.REQUIREMENTS, Topic.QUESTIONS) and (
-            own_id or name.endswith("?") or (below and all(_is_explanation(each) for each in below))
+            own_id or name.endswith("?") or (below and all(is_explanation(each) for each in below))
         )
         if not is_entry or is_plain or any(each.passage.speaker for each in below):
             self.visit(
@@ -281,37 +281,6 @@ class _Reader:
         if says_something(entry.text):
             owner = entry.owner or (named if is_name(named) else None)
             self.findings.action_items.append(ActionItem(entry.text, owner, passage.place))
-
-
-def _people_in(sections: list[Section]) -> set[str]:
-    """The words of the names of those who spoke or are listed as present."""
-    names = []
-    for section in sections:
-        label, listed = split_label(section.passage.text) or (section.passage.text, "")
-        names.append(section.passage.speaker or "")
-        if _PEOPLE.fullmatch(label):
-            names += [listed, *(each.passage.text for each in section.children if each.passage.role is Role.ITEM)]
-    return set(prose.words(" ".join(names)))
-
-
-def _is_row_of_decisions(passage: Passage) -> bool:
-    return any(re.fullmatch(r"decision(?: item)?", column) for column in list(passage.cells)[:1])
-
-
-def _is_group_label(section: Section) -> bool:
-    """`Billing`, or `We agreed on the following:`, over the real entries."""
-    passage = section.passage
-    if not any(each.passage.role is Role.ITEM and not is_detail(each.passage) for each in section.children):
-        return False
-    is_short = len(prose.words(passage.text)) <= (3 if passage.text.endswith(":") else 2)
-    return not split_id(passage.text)[0] and (passage.role is Role.PARAGRAPH or is_short)
-
-
-def _is_explanation(section: Section) -> bool:
-    passage = section.passage
-    if is_detail(passage) or marker_in(passage.text):
-        return True
-    return passage.role is Role.PARAGRAPH and not section.children and not split_id(passage.text)[0]
 
 
 def _with_subject(subject: str | None, text: str) -> str:

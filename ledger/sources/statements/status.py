@@ -49,7 +49,10 @@ _ABOUT_ANOTHER = re.compile(
 _QUALIFIES_A_NOUN = re.compile(
     r" (?!(?:after|as|at|because|by|due|for|from|in|on|per|see|since|when|with)\b)(?-i:[a-z])", re.IGNORECASE
 )
-_PARTLY = re.compile(r"\b(?:partial(?:ly)?|partly|in part|parts? of|portions? of|sections? \S+ of)\b", re.IGNORECASE)
+_PARTLY = re.compile(
+    r"\b(?:partial(?:ly)?|partly|in part|(?:part|portion|sections? \S+)s? of|(?:section|point|item|clause)s? \S*\d)",
+    re.IGNORECASE,
+)
 _UNREAL = re.compile(r"\b(?:not|never|may|might|could|would|will|if|when|once|until|to be)\b", re.IGNORECASE)
 _ABOUT_ITSELF = re.compile(
     r"\W*(?:(?:status|note|update|warning)\W+)?(?:.{0,40}\bthis(?: (?:adr|decision|record|document|proposal|one))?"
@@ -107,7 +110,7 @@ def succession_in(status: list[Passage], body: list[Passage]) -> Succession:
                     else sentence[relation.end() : end]
                 )
                 references = _references(tail, len(sentence) - relation.end(), passage.links)
-                if _PARTLY.search(before[-20:] + sentence[relation.start() : end]):
+                if _PARTLY.search(before[-30:] + sentence[relation.start() : end]):
                     is_partly_superseded |= relation.lastgroup == "by"
                 else:
                     named[relation.lastgroup] += references
