@@ -6,11 +6,9 @@ from collections.abc import Iterator, Sequence
 from bicameral.locator.code_file import CodeFile
 from bicameral.locator.code_search import CodeSearch, Hit
 from bicameral.locator.fingerprint.compare import same_code, similarity
-from bicameral.locator.fingerprint.lines import find_lines
 from bicameral.locator.following.anchor import Mark
-from bicameral.locator.following.moves import CodeAtCommit, Leads
+from bicameral.locator.following.moves import History, Leads
 from bicameral.locator.following.place import Place, name_of, place_of_file, place_of_lines, place_of_symbol, same_sort
-from bicameral.locator.git import Git
 from bicameral.locator.model import Symbol
 from bicameral.locator.reads import Reads
 
@@ -25,15 +23,12 @@ _ALIAS = re.compile(r"[^=]*=\s*(?:\w+\.)*(\w+);?\s*")
 
 
 class Follower:
-    def __init__(
-        self, marks: Sequence[Mark], reads: Reads, search: CodeSearch, git: Git, code_at_commit: CodeAtCommit
-    ) -> None:
+    def __init__(self, marks: Sequence[Mark], reads: Reads, search: CodeSearch, history: History) -> None:
         """`marks` are newest first."""
         self.marks = marks
         self.reads = reads
         self.search = search
-        self.git = git
-        self.code_at_commit = code_at_commit
+        self.history = history
 
     def follow(self) -> Place | None:
         newest = self.marks[0]
@@ -60,8 +55,11 @@ class Follower:
             twins.update(mark.anchor.twins)
 
     def _leads(self, mark: Mark) -> Leads:
+        def is_same(hit: Hit) -> bool:
+            return any(map(self._is_known, self._examine_all(mark, iter([hit]))))
+
         anchor = mark.anchor._replace(twins=(*mark.anchor.twins, *self.marks[0].anchor.twins))
-        return Leads(mark._replace(anchor=anchor), self.reads, self.search, self.git, self.code_at_commit)
+        return Leads(mark._replace(anchor=anchor), self.reads, self.search, self.history, is_same)
 
     def _at_anchor(self, mark: Mark) -> Place | None:
         anchor = mark.anchor
@@ -103,7 +101,12 @@ class Follower:
     def _moved_and_changed(self, leads: Leads) -> Place | None:
         mark, anchor = leads.mark, leads.anchor
         if not anchor.symbol:
-            return next(self._examine_files(leads), None)
+            for place in () if leads.own_file else self._examine_files(leads):
+                # Lines were already found by their likeness, and a whole file only by its name or one line.
+                is_placed = place.kind == "lines" or place.code.path in leads.homes
+                if is_placed or similarity(mark.stored, place.capture) >= LIKENESS_WITH_ITS_NAME:
+                    return place
+            return None
         best, best_margin = None, 0.0
         for place in self._examine_all(mark, leads.changed()):
             at_home, namesake = place.code.path in leads.homes, place.name.rpartition(".")[2] == anchor.own_name
@@ -138,6 +141,8 @@ class Follower:
         bounds = (symbol.start_line, symbol.end_line) if symbol else (1, len(code.lines))
         if "text" not in mark.stored:
             return self._lines_without_text(mark, code, bounds)
+        from bicameral.locator.fingerprint.lines import find_lines  # a hook seldom needs rapidfuzz
+
         return self._lines(code, find_lines(mark.stored, code, *bounds) or ())
 
     def _lines_without_text(self, mark: Mark, code: CodeFile, bounds: tuple[int, int]) -> Place | None:

@@ -4,12 +4,13 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 from bicameral.locator.code_file import CodeFile
 from bicameral.locator.code_search import CodeSearch, Hit, symbols_mentioning
 from bicameral.locator.fingerprint.form import SHAPE, form_of
 from bicameral.locator.fingerprint.stored import read_stored
-from bicameral.locator.following.anchor import Anchor, Mark
+from bicameral.locator.following.anchor import Mark
 from bicameral.locator.following.anchoring import longest_line
 from bicameral.locator.following.place import name_of, neighbours_of, same_sort, suffixes_like
 from bicameral.locator.following.twins import without_twin_files, without_twins
@@ -17,21 +18,27 @@ from bicameral.locator.git import Git
 from bicameral.locator.model import Symbol
 from bicameral.locator.reads import Reads
 
+_SHELVED = (".bak", ".backup", ".disabled", ".off", ".old", ".orig", "~")  # renaming a file so switches it off
 _OPERATORS = frozenset(("+", "-", "*", "/", "//", "%", "**", "<", "<=", ">", ">=", "==", "!=", "===", "!=="))
 _NUMBER = re.compile(r"(?<![\w.])(?![01](?![\w.]))\d[\w.]*")
 
-CodeAtCommit = Callable[[str, str], CodeFile | None]
+
+class History(NamedTuple):
+    git: Git
+    code_at: Callable[[str, str], CodeFile | None]  # by commit and path
 
 
 class Leads:
-    def __init__(self, mark: Mark, reads: Reads, search: CodeSearch, git: Git, code_at_commit: CodeAtCommit) -> None:
+    def __init__(
+        self, mark: Mark, reads: Reads, search: CodeSearch, history: History, is_same: Callable[[Hit], bool]
+    ) -> None:
         self.mark = mark
-        self.anchor: Anchor = mark.anchor
+        self.anchor = mark.anchor
         self.reads = reads
         self.view = reads.view
         self.search = search
-        self.git = git
-        self.code_at_commit = code_at_commit
+        self.history = history
+        self.is_same = is_same
         self.suffixes = suffixes_like(self.anchor.path)
 
     @cached_property
@@ -42,12 +49,13 @@ class Leads:
     def homes(self) -> list[str]:
         """Its file, and what git says that file was renamed to."""
         path, commit = self.anchor.path, self.anchor.commit
-        renamed = self.view.renames_since(self.git, commit).get(path) if commit and not self.own_file else None
+        renamed = self.view.renames_since(self.history.git, commit).get(path) if commit and not self.own_file else None
         return [path, renamed] if renamed else [path]
 
     def unchanged(self) -> Iterator[Hit]:
         """Symbols that weren't there before, and would be the region if their code is the same. Likeliest first."""
         anchor = self.anchor
+        yield from self._imported()
         if anchor.type != "key":
             here = self._new(
                 [(anchor.path, each) for each in symbols_mentioning(self.view, anchor.path, anchor.landmarks)]
@@ -70,7 +78,7 @@ class Leads:
         return (hit for hit in self._new(list(dict.fromkeys(hits))) if not self._existed(*hit))
 
     def heirs(self) -> Iterator[Hit]:
-        """Its namesakes in the class that took its class's place, or in the file that took its file's."""
+        """Its namesakes that took its place: by an import, or in the class or file that took the place of its own."""
         anchor, hits = self.anchor, []
         parent = anchor.symbol.rpartition(".")[0]
         if self.own_file is None:
@@ -79,27 +87,44 @@ class Leads:
                 hits += [(path, each) for each in code.symbols_named(anchor.symbol)] if code else []
         elif parent and anchor.type != "key" and not self.own_file.symbols_named(parent):
             hits += [(anchor.path, each) for each in self.own_file.symbols if each.own_name == anchor.own_name]
-        return (hit for hit in self._new(hits) if not self._existed(*hit))
+        yield from self._imported()
+        yield from (hit for hit in self._new(hits) if not self._existed(*hit))
 
     def files(self) -> Iterator[str]:
-        """For a region outside any symbol: its file under another name."""
+        """For a region outside any symbol: its file under another name, or the file that its lines went to."""
+        is_shelved = self.anchor.path.endswith(_SHELVED)
+        return (path for path in self._files() if is_shelved or not path.endswith(_SHELVED))
+
+    def _files(self) -> Iterator[str]:
         anchor, text = self.anchor, str(self.mark.stored.get("text", ""))
-        if self.own_file is not None:
+        # One line in another file proves too little, while its own file is still there.
+        if self.own_file and "\n" not in text.strip():
             return
         yield from self.homes[1:]
         if anchor.crowded or not text:
             return
         holders = list(self.search.files_holding(self.view, longest_line(text), self.suffixes))
-        yield from without_twin_files(anchor, holders, self.reads)
-        # A formatter may have rewritten that line. Only history can tell these from files that were always there.
-        stem = name_of(anchor.path).partition(".")[0] or name_of(anchor.path)
-        namesakes = [path for path in self.view.listing.paths if name_of(path).startswith(stem) and path not in holders]
-        if namesakes and self._has_history:
-            new = [path for path in namesakes if self.code_at_commit(anchor.commit, path) is None]
-            yield from without_twin_files(anchor, new, self.reads)
+        yield from without_twin_files(anchor, [path for path in holders if path != anchor.path], self.reads)
+        if self.own_file is None:
+            # A formatter may have rewritten that line. Only history can tell these from files that were always there.
+            namesakes = [path for path in self.view.listing.paths if _stem(path) == _stem(anchor.path)]
+            new = [path for path in namesakes if self._has_history and not self.history.code_at(anchor.commit, path)]
+            yield from without_twin_files(anchor, [path for path in new if path not in holders], self.reads)
 
     def _new(self, hits: list[Hit]) -> list[Hit]:
-        return without_twins(self.anchor, [hit for hit in hits if same_sort(hit[1].kind, self.anchor.type)], self.reads)
+        alike = [hit for hit in hits if same_sort(hit[1].kind, self.anchor.type)]
+        return without_twins(self.anchor, alike, self.reads, self.is_same)
+
+    def _imported(self) -> Iterator[Hit]:
+        """What its file now imports under its name, unless that is a known twin."""
+        anchor, name = self.anchor, re.escape(self.anchor.symbol)
+        pattern = rf"^(?:from|import|export|use|pub use)\b.*\b{name}\b.*"
+        lines = re.findall(pattern, self.own_file.text, re.MULTILINE) if self.own_file else []
+        words = set(re.findall(r"[\w-]+", " ".join(lines)))
+        for path, symbol in self.search.named(self.view, anchor.symbol, self.suffixes) if lines else ():
+            is_twin = (path, symbol.name, symbol.signature) in anchor.twins
+            if symbol.name == anchor.symbol and path != anchor.path and _stem(path) in words and not is_twin:
+                yield path, symbol
 
     def _searches(self) -> Iterator[Iterator[Hit]]:
         anchor = self.anchor
@@ -110,7 +135,7 @@ class Leads:
         if self._telling_number and self._has_history:
             words = [self._telling_number, *anchor.landmarks]
             paths = self.search.files_holding(self.view, self._telling_number, self.suffixes)
-            new = (path for path in paths if self.view.code(path) is not self.code_at_commit(anchor.commit, path))
+            new = (path for path in paths if self.view.code(path) is not self.history.code_at(anchor.commit, path))
             yield ((path, symbol) for path in new for symbol in symbols_mentioning(self.view, path, words))
 
     def _may_be_renamed(self, symbol: Symbol, new_symbols: int) -> bool:
@@ -152,12 +177,12 @@ class Leads:
         """Whether it stood beside the region when the anchor was made. None where history can't tell."""
         if not self._has_history:
             return None
-        then = self.code_at_commit(self.anchor.commit, path)
+        then = self.history.code_at(self.anchor.commit, path)
         return bool(then and then.symbols_named(symbol.name))
 
     @cached_property
     def _has_history(self) -> bool:
-        return bool(self.anchor.commit and self.code_at_commit(self.anchor.commit, self.anchor.path))
+        return bool(self.anchor.commit and self.history.code_at(self.anchor.commit, self.anchor.path))
 
     @property
     def _is_telling(self) -> bool:
@@ -174,3 +199,7 @@ class Leads:
         operands = (token for pair in pairwise(tokens) if _OPERATORS.intersection(pair) for token in pair)
         numbers: list[str] = _NUMBER.findall(stored.excerpt.text) if any(map(_NUMBER.match, operands)) else []
         return max(numbers, key=len, default="")
+
+
+def _stem(path: str) -> str:
+    return name_of(path).partition(".")[0] or name_of(path)

@@ -1,5 +1,6 @@
 """Telling code that moved from a twin: code that looked the same all along."""
 
+from collections.abc import Callable
 from itertools import takewhile
 from operator import eq
 
@@ -7,23 +8,24 @@ from bicameral.locator.code_search import Hit
 from bicameral.locator.following.anchor import Anchor, Twin
 from bicameral.locator.reads import Reads
 
+CLEAR_RESEMBLANCE = 15  # points of 100, by which a new name is more like one old name than the other
 
-def without_twins(anchor: Anchor, hits: list[Hit], reads: Reads) -> list[Hit]:
+
+def without_twins(anchor: Anchor, hits: list[Hit], reads: Reads, is_same: Callable[[Hit], bool]) -> list[Hit]:
     """The hits that are neither a known twin nor a twin that moved or was renamed, likeliest first.
 
-    Here and for files, a tie goes to the twin: a missed removal is the worse error.
+    Here and for files, a tie goes to the twin: a missed change is the worse error.
     """
     twins, origin = set(anchor.twins), (anchor.path, anchor.symbol, anchor.signature)
     new = [hit for hit in hits if (hit[0], hit[1].name, hit[1].signature) not in twins]
     present = {(path, symbol.name) for path, symbol in hits}
     for twin in dict.fromkeys(anchor.twins):
-        own_name = twin[1].rpartition(".")[2]
-        claimed = [hit for hit in new if hit[1].own_name == own_name]
-        claimed = [max(claimed, key=lambda hit: _kinship(hit, twin))] if claimed else []
-        if not claimed and twin[0] != anchor.path:
-            claimed = [hit for hit in new if hit[1].own_name != anchor.own_name and hit[0] != anchor.path]
+        namesakes = [hit for hit in new if hit[1].own_name == twin[1].rpartition(".")[2]]
+        strangers = [hit for hit in new if hit[1].own_name != anchor.own_name and hit[0] != anchor.path]
+        claimed = namesakes or ([] if twin[0] == anchor.path and anchor.alone else strangers)
         claimed = [hit for hit in claimed if _kinship(hit, twin) >= _kinship(hit, origin)]
         if claimed and twin[:2] not in present and not _still_there(twin, reads):
+            claimed = [_heir(claimed, twin, origin, is_same)] if namesakes else claimed
             new = [hit for hit in new if hit not in claimed]
     return sorted(new, key=lambda hit: _kinship(hit, origin), reverse=True)
 
@@ -35,6 +37,20 @@ def without_twin_files(anchor: Anchor, paths: list[str], reads: Reads) -> list[s
     nearness = {path: _closeness(path, anchor.path) for path in paths if path not in twins}
     new = [path for path in nearness if all(_closeness(path, twin) < nearness[path] for twin in lost)]
     return sorted(new, key=nearness.__getitem__, reverse=True)
+
+
+def _heir(namesakes: list[Hit], twin: Twin, origin: Twin, is_same: Callable[[Hit], bool]) -> Hit:
+    """What a lost twin became. Where names don't tell, the unchanged one, which leaves any change to the region."""
+    from rapidfuzz.fuzz import ratio
+
+    def claim(hit: Hit) -> tuple[object, ...]:
+        path, name = hit[0], hit[1].name
+        lead = ratio(path, twin[0]) - ratio(path, origin[0]) + ratio(name, twin[1]) - ratio(name, origin[1])
+        return int(lead / CLEAR_RESEMBLANCE), is_same(hit), lead
+
+    best = max(_kinship(hit, twin) for hit in namesakes)
+    tied = [hit for hit in namesakes if _kinship(hit, twin) == best]
+    return max(tied, key=claim) if len(tied) > 1 else tied[0]
 
 
 def _closeness(path: str, other: str) -> tuple[int, int]:

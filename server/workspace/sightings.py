@@ -41,9 +41,10 @@ class Sighting(NamedTuple):
 
 def follow(region: Region, moment: Moment, reads: Reads) -> "Place | None":
     from bicameral.locator.following.follow import Follower
+    from bicameral.locator.following.moves import History
 
     marks = [Mark(Anchor.from_json(each.data["anchor"]), each.data.get("capture", {})) for each in region.placements]
-    return Follower(marks[::-1], reads, moment.search, moment.git, moment.code_at).follow()
+    return Follower(marks[::-1], reads, moment.search, History(moment.git, moment.code_at)).follow()
 
 
 def sight(region: Region, moment: Moment, view: View) -> Sighting:
