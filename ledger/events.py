@@ -138,7 +138,7 @@ _ANCHOR = _Shape(
 )
 _DATA = {
     "recorded": _Shape({"text": str, "source": _SOURCE}, {**_strings("feature_group search_hint"), "question": bool}),
-    "cited": _Shape({"source": _SOURCE}, _strings("feature_group")),
+    "cited": _Shape({"source": _SOURCE}, _strings("feature_group replaces")),
     "amended": _Shape({"text": str, "replaces": [str]}, {}),
     "ratified": _Shape(_strings("signer revision"), _strings("note timestamp")),
     "superseded": _Shape({}, _strings("by")),

@@ -37,7 +37,12 @@ def _record(decision: Decision, event: Event) -> None:
 
 def _cite(decision: Decision, event: Event) -> None:
     source = Source.from_json(event.data["source"])
-    known = [each.ref for each in decision.sources]
+    # A renamed source takes the place of its old name.
+    renamed = event.data.get("replaces") if event.type == "cited" else None
+    is_listed = any(each.ref == source.ref for each in decision.sources)
+    if renamed and renamed != source.ref and is_listed:
+        decision.sources = [each for each in decision.sources if each.ref != renamed]
+    known = [source.ref if renamed and each.ref == renamed else each.ref for each in decision.sources]
     if source.ref not in known:
         decision.sources.append(source)
     elif event.type == "cited" or not decision.sources[known.index(source.ref)].speakers:

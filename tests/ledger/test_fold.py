@@ -93,3 +93,13 @@ def test_between_concurrent_verdicts_drifted_wins(clocks):
     assert summary(fold(events))["d-a"][1] == "drifted"
     events.append(event("e3", "judged", clock=5, verdict="compliant", **placed | {"replaces": ["e1", "e2"]}))
     assert summary(fold(events))["d-a"][1] == "reflected"
+
+
+@pytest.mark.parametrize("also_cited", ["minutes.md", "new.md"])
+def test_a_renamed_source_takes_the_place_of_its_old_name(also_cited):
+    events = [
+        event("1", "recorded", text="Lock out", source={"ref": "old.md"}),
+        event("2", "cited", clock=2, source={"ref": also_cited}),
+        event("3", "cited", clock=3, source={"ref": "new.md"}, replaces="old.md"),
+    ]
+    assert [each.ref for each in fold(events).get("d-a").sources] == list(dict.fromkeys(["new.md", also_cited]))
