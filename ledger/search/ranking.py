@@ -32,6 +32,8 @@ _FULL_COVERAGE_BONUS = 0.7
 _SURPRISE_PER_DECADE = 0.2
 # An everyday word that names a feature, such as Sessions, has a meaning of its own in this ledger.
 _FEATURE_NAME_WEIGHT = 0.7
+# So has one that a decision is about, while the ledger is too small to hold many by chance.
+_SUBJECT_WEIGHT_LOST_PER_DECISION = 1 / 60
 # A long prompt is mostly background, so the words that it doesn't share count against a match only up to this weight.
 _MOST_UNMATCHED_WEIGHT = 4.0
 # The strength at which confidence is one half.
@@ -68,6 +70,7 @@ class DecisionIndex:
         self._fields = [_fields(document) for document in self.documents]
         # The fewer the decisions, the less likely that a prompt shares a specific word with one by chance.
         self._surprise = 1 + _SURPRISE_PER_DECADE * max(0.0, math.log10(200 / max(5, len(self.documents))))
+        self._subject_weight = SPECIFIC_WEIGHT - _SUBJECT_WEIGHT_LOST_PER_DECISION * len(self.documents)
         self._holders: dict[str, list[int]] = defaultdict(list)
         for position, fields in enumerate(self._fields):
             for term in fields.vocabulary:
@@ -131,7 +134,11 @@ class DecisionIndex:
                 score = factor * max(in_statement, _QUOTATION_STRENGTH * in_quotation)
                 fields = self._fields[position]
                 score *= _SUBJECT_STRENGTH if stand_in in fields.subject else _DETAIL_STRENGTH
-                score *= max(worth, _FEATURE_NAME_WEIGHT) if term == fields.feature_name else worth
+                score *= max(
+                    worth,
+                    _FEATURE_NAME_WEIGHT * (term == fields.feature_name),
+                    self._subject_weight * (worth > GENERIC_WEIGHT and term == stand_in and term in fields.subject),
+                )
                 if score > best.get(position, 0.0):
                     best[position] = score
         return best

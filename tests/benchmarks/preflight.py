@@ -17,11 +17,17 @@ from tests.benchmarks.corpora import fetch
 from tests.support import DATA, Repo
 
 SURFACED_TARGET, SILENT_TARGET = 0.85, 0.90
+PROMPTS_BY_LEDGER = {
+    "decisions": ("tuning", "held_out"),
+    "services_decisions": ("services",),
+    "bank_home_staff_decisions": ("bank_home_staff",),
+}
 
 
 def main():
     with tempfile.TemporaryDirectory() as scratch:
-        measure_quality(Path(scratch) / "shop")
+        for ledger, prompts in PROMPTS_BY_LEDGER.items():
+            measure_quality(Path(scratch) / ledger, ledger, prompts)
         measure_speed(Path(scratch) / "django")
 
 
@@ -30,10 +36,10 @@ def rows(name):
         return list(csv.DictReader(file, delimiter="\t"))
 
 
-def shop(root):
-    """A repository with the 200 decisions, bound where they name a symbol. Returns it, and each id's key."""
-    decisions = rows("decisions")
-    sources = {}
+def shop(root, ledger="decisions"):
+    """A repository with these decisions, bound where they name a symbol. Returns it, and each id's key."""
+    decisions = rows(ledger)
+    sources = {"README.md": "An invented product.\n"}
     for row in filter(lambda each: each["symbol"], decisions):
         owner, _, name = row["symbol"].rpartition(".")
         definition = (
@@ -63,9 +69,9 @@ def outcomes(workspace, keys, prompts):
         yield row, bool(expected.intersection(surfaced)) if expected else not surfaced, surfaced
 
 
-def measure_quality(root):
-    workspace, keys = shop(root)
-    for name in ("tuning", "held_out"):
+def measure_quality(root, ledger, prompts):
+    workspace, keys = shop(root, ledger)
+    for name in prompts:
         results = list(outcomes(workspace, keys, rows(name)))
         related = [each for each in results if each[0]["expected"]]
         unrelated = [each for each in results if not each[0]["expected"]]

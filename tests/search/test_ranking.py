@@ -32,6 +32,15 @@ def test_one_telling_word_is_enough_in_a_small_ledger():
     assert relevant([LOCKOUT], "add a captcha to the login form") == ["lockout"]
 
 
+def test_so_is_an_everyday_word_that_the_decision_is_about():
+    assert relevant([LOCKOUT, Document("csv", "Export reports as CSV")], "add PDF export") == ["csv"]
+
+
+@pytest.mark.parametrize("query", ["fix the failing tests", "fix the failing build", "CI is failing"])
+def test_a_programmers_own_failures_are_not_the_products(query):
+    assert relevant([LOCKOUT], query) == []
+
+
 def test_a_word_that_every_decision_holds_still_matches():
     documents = [Document(str(number), f"Refunds need {word}") for number, word in enumerate(("receipts", "approval"))]
     assert relevant(documents, "refund") == ["0", "1"]
