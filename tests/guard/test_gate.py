@@ -98,3 +98,11 @@ def test_linked_work_trees_share_one_record(agent, tmp_path, monkeypatch):
 def test_no_secret_reaches_the_record_by_way_of_a_reason(agent, command):
     agent.asks("Bash", command=command.format("ZX9QW8ER7TY6UI5O"))
     assert "zx9qw8er" not in str(agent.latest()).lower()
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [("plans/fix.md", None), ("projects/-srv-shop/memory/MEMORY.md", None), ("plans/../CLAUDE.md", "ask")],
+)
+def test_the_agent_may_keep_its_plans_where_its_host_does(agent, path, expected):
+    assert decision(agent.asks("Write", file_path=f"~/.claude/{path}", content="")) == expected

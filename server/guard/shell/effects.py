@@ -141,7 +141,9 @@ class Effects:
         # `../other` means a neighbour of the project, even when both lie in a temporary folder.
         if not os.path.isabs(path) and self._is_beside_project():
             return False
-        return self.places.is_temporary(resolved) or (verb == "writes" and self.places.is_temporary_folder(resolved))
+        if verb == "writes" and (self.places.is_temporary_folder(resolved) or self.places.is_agent_note(resolved)):
+            return True
+        return self.places.is_temporary(resolved)
 
     def _is_beside_project(self) -> bool:
         return self.places.in_project(self.cwd) or self.cwd in self._reached_from_project

@@ -23,6 +23,7 @@ _GUARDED = listed(
     ".claude/settings.json .claude/settings.local.json .claude/hooks .pi/extensions .pi/settings.json "
     ".pi/agent/extensions .pi/agent/settings.json"
 )
+_AGENT_NOTES = (("plans", "*.md"), ("projects", "*", "memory", "*.md"))
 _STREAMS = ("/dev/null", "/dev/stdout", "/dev/stderr", "/dev/stdin", "/dev/tty", "/dev/zero")
 
 
@@ -56,6 +57,10 @@ class Places:
 
     def is_temporary_folder(self, path: str) -> bool:
         return path in self._temporary
+
+    def is_agent_note(self, path: str) -> bool:
+        """Claude Code has its agent keep plans and memories in the home folder, as a matter of course."""
+        return any(fnmatchcase(path, os.path.join(self._real_home, ".claude", *notes)) for notes in _AGENT_NOTES)
 
     def is_build_output(self, path: str) -> bool:
         if not self.in_project(path):

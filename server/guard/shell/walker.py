@@ -82,9 +82,13 @@ class Walker:
 
     def _block(self, nodes: list[Node], stdin: str) -> str:
         outputs = []
-        list_cwd = self.effects.cwd
+        list_cwd, previous = self.effects.cwd, ";"
         for stages, then in source.pipelines(nodes):
             flowing = stdin
+            may_be_skipped = (
+                previous in ("&&", "||") and stages[0].node and stages[0].node.type == "variable_assignment"
+            )
+            before, previous = dict(self.words.variables) if may_be_skipped else {}, then
             for stage in stages:
                 if len(stages) == 1 and then != "&":
                     flowing = self._stage(stage, flowing)
@@ -92,6 +96,7 @@ class Walker:
                     with self.subshell():
                         flowing = self._stage(stage, flowing)
             outputs.append(flowing)
+            self._doubt_changes_since(before)
             if then == ";":
                 if self.effects.cwd != list_cwd:
                     self._note_change_of_folder(list_cwd)
@@ -210,14 +215,17 @@ class Walker:
         """Follow every branch. What a branch changed may or may not hold afterwards."""
         cwd, before = self.effects.cwd, dict(self.words.variables)
         output = self._block(node.children, stdin)
-        for name, value in self.words.variables.items():
-            if before.get(name, value) != value:
-                self.words.variables[name] = derived(value, before[name])
+        self._doubt_changes_since(before)
         if self.effects.cwd != cwd:
             self.effects.cwd = (
                 os.path.commonpath([cwd, self.effects.cwd]) if is_known(cwd + self.effects.cwd) else UNKNOWN
             )
         return output
+
+    def _doubt_changes_since(self, before: dict[str, str]) -> None:
+        for name, old in before.items():
+            if (value := self.words.variables.get(name, old)) != old:
+                self.words.variables[name] = derived(value, old)
 
     def _substitute(self, node: Node) -> str:
         with self._step(), self.subshell():
