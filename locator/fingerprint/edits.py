@@ -17,6 +17,7 @@ _MAX_DIFFLIB_PAIRS = 250_000
 _MAX_HUNKS_OF_REWRITE = 4  # more pieces than this, of code that mostly changed, are only fragments
 _MAX_GAP = 2  # edits this few tokens apart on one line are told as one
 _MAX_BRACKETED_GAP = 12
+_WITHOUT_PUNCTUATION = str.maketrans("", "", "()[]{},;: \t\n")
 
 _Hunk = tuple[int, int, int, int]  # the start and end of some old words, and of the new ones in their place
 
@@ -55,6 +56,9 @@ class _Side:
             return True
         return b"\n" in self.data[self.extent(word - 1, word)[1] : self.extent(word, word + 1)[0]]
 
+    def line_of(self, word: int) -> str:
+        return self.data[slice(*self.line_around(self.extent(word, word + 1)[0]))].decode(errors="replace")
+
     def line_around(self, byte: int) -> tuple[int, int]:
         byte = max(byte, 0)
         start, end = self.data.rfind(b"\n", 0, byte) + 1, self.data.find(b"\n", byte)
@@ -84,15 +88,15 @@ def edits_between(old_excerpt: Excerpt, new_excerpt: Excerpt, renames: Mapping[s
         return [*edits, Edit(f"{_quote(new.text(*crossed))} moved into or out of a block", *new.extent(*crossed))]
     for a, b, c, d in hunks[:_MAX_EDITS]:
         is_within_line = not (old.starts_line(a) if a < b else new.starts_line(c)) and a > 0 and c > 0
-        if is_within_line and _is_punctuation(old.text(a, b) if a < b else "", new.text(c, d) if c < d else ""):
+        before, now = old.text(a, b) if a < b else "", new.text(c, d) if c < d else ""
+        # Punctuation says nothing when quoted alone, so quote its line, if that is all that changed there.
+        if is_within_line and not _bare(before + now) and _bare(old.line_of(a - 1)) == _bare(new.line_of(c - 1)):
             edit = _change_of_line(old, a - 1, new, c - 1)
             edits += [] if edit in edits else [edit]
         elif a == b and tuple(new.words[c:d]) in removed:
             edits.append(Edit(f"{_quote(new.text(c, d))} moved", *new.extent(c, d)))
         elif c < d or tuple(old.words[a:b]) not in added:
-            edits.append(
-                Edit(_phrase(old.text(a, b) if a < b else "", new.text(c, d) if c < d else ""), *new.extent(c, d))
-            )
+            edits.append(Edit(_phrase(before, now), *new.extent(c, d)))
     return edits or [_change_of_shape(old, new)]
 
 
@@ -201,6 +205,8 @@ def _slid_to_line_start(old: _Side, new: _Side, hunk: _Hunk) -> _Hunk:
 def _phrase(before: str, now: str) -> str:
     if before == now and now.isidentifier():
         return f"{_quote(now)} now stands for something else"
+    if not (before + now).strip():
+        return f"a space was {'added' if now else 'removed'}"
     if before and now and shorten(before) == shorten(now) and before.split() == now.split():
         return f"white space changed in {_quote(now)}"
     if before and now:
@@ -212,15 +218,13 @@ def _phrase(before: str, now: str) -> str:
     return f"{_quote(text)} {verb}"
 
 
-def _is_punctuation(before: str, now: str) -> bool:
-    """Brackets, separators or white space say nothing when quoted alone."""
-    return not (before + now).strip("()[]{},;: \t\n")
+def _bare(text: str) -> str:
+    return text.translate(_WITHOUT_PUNCTUATION)
 
 
 def _change_of_line(old: _Side, old_word: int, new: _Side, new_word: int) -> Edit:
     start, end = new.line_around(new.extent(new_word, new_word + 1)[0])
-    now = new.data[start:end].decode(errors="replace")
-    before = old.data[slice(*old.line_around(old.extent(old_word, old_word + 1)[0]))].decode(errors="replace")
+    before, now = old.line_of(old_word), new.line_of(new_word)
     if before.split() == now.split():
         return Edit(f"{_quote(now)} moved into or out of a block", start, end)
     return Edit(_phrase(before, now), start, end)

@@ -9,7 +9,6 @@ from bicameral.locator.fingerprint.compare import changes, same_code
 from tests.fingerprints.memory import capture
 
 HARMLESS = [
-    ("from m import b, a as c", "from m import (a as c, b)"),
     ("return 'a'", 'return u"a"'),
     ("return 'it\\'s'", 'return """it\'s"""'),
     ("return 'a\\\\d'", "return R'a\\d'"),
@@ -54,6 +53,7 @@ HARMLESS = [
 ]
 
 REAL = [
+    ("from m import b, a", "from m import a, b"),  # they may be modules, which run in this order
     ("return 'a'", "return b'a'"),
     ("return '\\n'", "return r'\\n'"),
     ("return b'\\u0041'", "return b'A'"),

@@ -120,11 +120,7 @@ def write_import(writer: Writer, node: Node) -> None:
     for name, source in imports_in(node):
         writer.declare_kept(name, alias=(IMPORTED, source.module, *source.path))
     first_use = len(writer.uses)
-    names = node.children_by_field_name("name")
-    head = [child for child in node.children if child.type not in ("(", ")") and child not in names]
-    if node.type != "import_statement":  # whose order is the order in which modules run
-        names.sort(key=lambda name: writer.text(name).split())
-    writer.group(node.type, node, [*head, *names])
+    writer.group(node.type, node, [child for child in node.children if child.type not in ("(", ")")])
     del writer.uses[first_use:]
 
 
