@@ -227,7 +227,7 @@ def _constant_gained_or_lost(old: Stored, present: Capture) -> Change:
 
 
 def _import_phrase(name: str, before: str | None, now: str | None) -> str:
-    before, now = (origin and origin.removesuffix(f".{name}") for origin in (before, now))
+    before, now = (origin and f"{origin} ".replace(f".{name} ", " ").strip() for origin in (before, now))
     if before and now:
         return f"{name} now comes from {now}, not {before}"
     return f"{name} now comes from {now}" if now else f"{name} no longer comes from {before}"

@@ -58,7 +58,7 @@ REPOSITORIES = {
     "the constructor's default": {
         "a.py": "class A:\n    def __init__(self, n=111, m=222): self.n = n\n    def f(self): return self.n"
     },
-    "a whole enum": {"a.py": "class E(Enum):\n A = 111\nclass T(Enum):\n A = 222\ndef f(t: T): E(isinstance(t, T))"},
+    "a whole enum": {"a.py": "class E(Enum):\n A = 111\nclass T(Enum):\n A = 222\ndef f(t: T): cast(T, E(t))"},
     "a class attribute of the same name": {"a.py": LIMITS + "class f:\n    N = N"},
     "through the function around it": {"a.py": LIMITS + "def g():\n    n = N * 2\n    def f(): return n"},
     "a bound constant, added to": {"a.py": "f = [1]\ng(f, 222)\nf.append(111)"},
@@ -79,6 +79,10 @@ REPOSITORIES = {
     "ts any export": {
         "a.ts": "import * as L from './b'\nconst f = k => L[k]",
         "b.ts": "export const N = 111\nconst M = 222",
+    },
+    "js an exported function": {
+        "a.js": "const g = require('./b'), N = 111\nconst f = () => g(N)",
+        "b.js": "module.exports = function () {}\nmodule.exports.M = 222",
     },
     "js require in place": {"a.js": "function f() { return require('./b').N }", "b.js": EXPORTS},
     "js spread exports": {

@@ -141,8 +141,9 @@ class Lookup:
 
     def _in_every_export(self, module: CodeFile) -> Iterator[Target]:
         """`limits[name]` can reach any of them."""
-        for key in bindings_of(module, MODULE):
-            if key.startswith(EXPORT) and (name := key.removeprefix(EXPORT)) not in (EVERYTHING, WHOLE_MODULE):
+        table = bindings_of(module, MODULE)
+        for key in table if EXPORT + WHOLE_MODULE not in table else ():
+            if key.startswith(EXPORT) and (name := key.removeprefix(EXPORT)) != EVERYTHING:
                 yield from _constants_among(self._in_exports(module, (name,)))
 
     def _in_exports(self, module: CodeFile, path: Path) -> Iterator[Target]:

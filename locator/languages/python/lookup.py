@@ -63,7 +63,7 @@ class Lookup:
         found = list(self._in_module(code, path))
         if not hasattr(builtins, path[0]):
             return found or self._from_outside_stars(code, path[0])
-        is_shadowed = any(isinstance(target, Callee) for target in found)
+        is_shadowed = path[0] != scope.partition(".")[0] and any(isinstance(target, Callee) for target in found)
         return [*found, Outside(path[0], "the repository")] if is_shadowed else found
 
     def _from_outside_stars(self, code: CodeFile, name: str) -> list[Target]:
@@ -222,10 +222,9 @@ def _is_enum(definition: Class) -> bool:
 
 def _is_type(code: CodeFile, byte: int) -> bool:
     """Whether the name here is in an annotation, or is what a value is tested or cast against."""
-    return any(
-        node.type == "type" or (node.type == "call" and node.children[0].text in (b"isinstance", b"cast"))
-        for node in ancestors_at(code.root, byte, byte + 1)
-    )
+    around = ancestors_at(code.root, byte, byte + 1)
+    callees = [node.children[0].text for node in around if node.type == "call"]
+    return callees[-1:] in ([b"isinstance"], [b"cast"]) or any(node.type == "type" for node in around)
 
 
 def _class_around(code: CodeFile, scope: str) -> str:
