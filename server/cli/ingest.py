@@ -102,6 +102,8 @@ def _print_findings(result: "Ingested") -> None:
             remark = next((f"  {dim(f'({mark})')}" for mark, applies in marks.items() if applies), "")
             label = styled(outcome, "green" if outcome == "added" else "yellow") + " " * (10 - len(outcome))
             say(f"{label} {dim(decision.id)}  {plain(decision.text)}{remark}")
+    for report in result.superseded:
+        say(f"{styled('superseded', 'yellow')} {dim(report.decision.id)}  {plain(report.decision.text)}")
     for candidate in result.candidates[:CANDIDATES_SHOWN]:
         say(f"{styled('candidate', 'cyan')}  {dim(candidate.id)}  {plain(candidate.text)}")
     if len(result.candidates) > CANDIDATES_SHOWN:
@@ -112,6 +114,7 @@ def _summary(result: "Ingested") -> str:
     parts = [
         f"{count:,} {outcome}" for outcome in ("added", "amended", "unchanged") if (count := result.count(outcome))
     ]
+    parts += [f"{len(result.superseded)} now superseded"] * bool(result.superseded)
     parts += [counted(len(result.candidates), "candidate")] * bool(result.candidates)
     return f"Read {counted(result.sources, 'source')}: {', '.join(parts) or 'nothing to record'}."
 

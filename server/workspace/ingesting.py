@@ -44,6 +44,7 @@ class Ingested:
     snapshot: Snapshot  # from before the call
     reports: list[Report]  # every decision that the sources state, new or not
     outcomes: dict[str, str]  # by decision id: added, amended or unchanged
+    superseded: list[Report]  # those that were in force before
     candidates: list[Candidate]
     warnings: list[str]
     sources: int
@@ -163,6 +164,7 @@ class _Run:
             del outcomes[decision_id]
             self._warnings.append(f"{decision_id} was retracted or purged, and stays so.")
         reports = [self._batch.report(decision_id) for decision_id in outcomes]
+        superseded = [self._batch.report(decision_id) for decision_id in self._recorder.superseded]
         if not self._options.dry_run:
             self._batch.commit()
             self._offers.store()
@@ -170,7 +172,15 @@ class _Run:
         candidates = self._offers.unsettled()
         snapshot, found_nothing = self._batch.snapshot, not self._findings
         return Ingested(
-            snapshot, reports, outcomes, candidates, warnings, self._sources, self._unreadable, found_nothing
+            snapshot,
+            reports,
+            outcomes,
+            superseded,
+            candidates,
+            warnings,
+            self._sources,
+            self._unreadable,
+            found_nothing,
         )
 
     def _take_document(self, document: Document, origin: Origin) -> None:

@@ -8,6 +8,7 @@ from bicameral.ledger.model import Decision, Source, SourceRecord
 from bicameral.ledger.sources.edits import is_edit
 from bicameral.ledger.sources.model import Document, Kind, Statement
 from bicameral.ledger.sources.prose import text_key
+from bicameral.ledger.sources.statements.entries import split_id
 
 Citation = tuple[Decision, Source]
 
@@ -27,31 +28,17 @@ def match_wording(statements: list[Statement], known: list[Citation]) -> dict[St
 
 
 def match_edits(document: Document, known: list[Citation]) -> dict[Statement, Citation]:
-    """By unchanged wording, then by the source's own key, then as an edit of an entry that is gone."""
+    """By unchanged wording, then as an edit of an entry that is gone, then by the source's own key.
+
+    The key comes last because lists are renumbered.
+    """
     statements = document.of_kind(Kind.DECISION, Kind.QUESTION)
     matches = match_wording(statements, known)
-    left = {decision.id: (decision, source) for decision, source in known}
-    for decision, _ in matches.values():
-        left.pop(decision.id, None)
-    # An id comes from the name that the file had at the time.
-    refs = {source.ref for _, source in known} | {each.recorded.data["source"].get("ref", "") for each, _ in known}
-    for statement in (each for each in statements if each not in matches):
-        keyed = next(filter(None, (left.get(ids.decision_id(ref, statement.key)) for ref in refs)), None)
-        if keyed and _is_same_occasion(document, statement, keyed[1]):
-            matches[statement] = left.pop(keyed[0].id)
-    unnamed = [each for each in statements if each not in matches and each.key == text_key(each.text)]
-    gone = missing_from(document, list(left.values())) if unnamed else []
-    pairs = [
-        (statement, citation)
-        for statement in unnamed
-        for citation in gone
-        if _is_same_occasion(document, statement, citation[1]) and _is_edit(statement, citation)
-    ]
-    # Where an entry could be the edit of two, or two of one, none is.
-    claims = Counter(claim for statement, citation in pairs for claim in (statement, citation[0].id))
-    return matches | {
-        statement: citation for statement, citation in pairs if claims[statement] == claims[citation[0].id] == 1
-    }
+    for match in (_match_gone, _match_keys):
+        taken = {decision.id for decision, _ in matches.values()}
+        if unmatched := [each for each in statements if each not in matches]:
+            matches |= match(document, unmatched, [each for each in known if each[0].id not in taken])
+    return matches
 
 
 def was_renamed(document: Document, last: SourceRecord, known: list[Citation]) -> bool:
@@ -84,6 +71,36 @@ def missing_from(document: Document, known: list[Citation]) -> list[Citation]:
         return text_key(quote) in stated or all(part in talk and part not in edited for part in parts)
 
     return [(decision, source) for decision, source in known if source.quote and not is_there(source.quote)]
+
+
+def _match_gone(document: Document, statements: list[Statement], known: list[Citation]) -> dict[Statement, Citation]:
+    gone = missing_from(document, known)
+    pairs = [
+        (statement, citation)
+        for statement in statements
+        for citation in gone
+        if _is_same_occasion(document, statement, citation[1]) and _is_edit(statement, citation)
+    ]
+    # Where an entry could be the edit of two, or two of one, none is.
+    claims = Counter(claim for statement, citation in pairs for claim in (statement, citation[0].id))
+    return {statement: citation for statement, citation in pairs if claims[statement] == claims[citation[0].id] == 1}
+
+
+def _match_keys(document: Document, statements: list[Statement], known: list[Citation]) -> dict[Statement, Citation]:
+    left = {decision.id: (decision, source) for decision, source in known}
+    # An id comes from the name that the file had at the time.
+    refs = {source.ref for _, source in known} | {each.recorded.data["source"].get("ref", "") for each, _ in known}
+    matches = {}
+    for statement in statements:
+        keyed = next(filter(None, (left.get(ids.decision_id(ref, statement.key)) for ref in refs)), None)
+        if keyed and _is_same_occasion(document, statement, keyed[1]) and not _was_renumbered(statement, keyed[1]):
+            matches[statement] = left.pop(keyed[0].id)
+    return matches
+
+
+def _was_renumbered(statement: Statement, source: Source) -> bool:
+    """The entry that first had this key was last seen under another."""
+    return split_id(source.quote)[0] not in (None, statement.key) and split_id(statement.quotation)[0] == statement.key
 
 
 def _is_same_occasion(document: Document, statement: Statement, source: Source) -> bool:

@@ -28,6 +28,7 @@ class Recorder:
     def __init__(self, batch: Batch) -> None:
         self.recorded: list[Recorded] = []
         self.warnings: list[str] = []
+        self.superseded: list[str] = []  # decisions that were in force before this ingest
         self._batch = batch
         self._ledger = batch.snapshot.ledger
         self._citations = rereading.citations_by_ref(self._ledger)
@@ -67,7 +68,14 @@ class Recorder:
         successors = successors_among(self._adrs)
         for name, decision_id in self._adr_ids.items():
             decision, successor = self._batch.get(decision_id), self._adr_ids.get(successors.get(name, ""))
-            if decision is None or decision.retraction or decision.superseded_by:
+            if decision is None or decision.retraction:
+                continue
+            if self._adrs[name].standing is Standing.ACCEPTED and not successor and self._is_stranded(decision):
+                self.warnings.append(
+                    f"{name} is marked accepted, but {decision.id} was superseded and nothing stands in its place. "
+                    "To have it in force again, record it with `bicameral add`."
+                )
+            if decision.superseded_by:
                 continue
             try:
                 if successor and (name in fresh or successors[name] in fresh):
@@ -81,6 +89,16 @@ class Recorder:
                         )
             except WorkspaceError as error:
                 self.warnings.append(f"{name}: {error}")
+            if (
+                (before := self._ledger.get(decision_id))
+                and before.is_live
+                and self._batch.find(decision_id).superseded
+            ):
+                self.superseded.append(decision_id)
+
+    def _is_stranded(self, decision: Decision) -> bool:
+        successor = self._batch.get(decision.superseded_by or "")
+        return decision.superseded and (successor is None or successor.retraction is not None)
 
     def _record_statement(
         self, document: Document, origin: Origin, statement: Statement, match: Citation | None

@@ -139,6 +139,7 @@ def test_a_renamed_source_keeps_its_decisions(repo):
     run(repo.write({"a.md": adr()}), "ingest", "a.md")
     (repo.root / "a.md").rename(repo.root / "b.md")
     assert outcomes(ask(repo, "ingest", "b.md")) == ["unchanged"]
+    assert list(listed(repo)) == ["b.md"]
     assert outcomes(ask(repo.edit("b.md", "Redis", "files"), "ingest", "b.md")) == ["amended"]
 
 
@@ -314,3 +315,29 @@ def test_a_renamed_transcript_asks_nothing_twice(repo, answer, waiting):
     (repo.root / "a.vtt").rename(repo.root / "b.vtt")
     run(repo, "ingest", "b.vtt")
     assert [each["source_ref"] for each in ask(repo, "review")["candidates"]] == waiting
+
+
+def test_a_renumbered_requirement_keeps_its_decision(repo):
+    def ingest(*requirements):
+        entries = "".join(f"- FR-{number}: {text}\n" for number, text in enumerate(requirements, 1))
+        decisions = ask(repo.write({"a.md": f"# PRD\n## Requirements\n{entries}"}), "ingest", "a.md")["decisions"]
+        return [each["decision_id"] for each in decisions]
+
+    card, receipts = ingest("Guests pay by card", "Receipts go by mail")
+    _, *others = ingest("Carts expire daily", "Guests pay by card or cash", "Receipts go by mail and SMS")
+    assert others == [card, receipts]
+    assert ingest("Coupons never stack") != [card]
+
+
+def test_an_ingest_says_what_it_superseded(repo):
+    (old,) = ask(repo.write({"adr/1-a.md": adr()}), "ingest", "adr")["decisions"]
+    repo.write({"adr/2-b.md": adr("Accepted. Supersedes ADR-1", "Use files.")})
+    assert f"superseded {old['decision_id']}" in run(repo, "ingest", "adr/2-b.md").stdout
+    assert "superseded" not in run(repo, "ingest", "adr").stdout
+
+
+def test_a_record_whose_successor_was_rejected_after_all_is_pointed_out(repo):
+    successor = adr("Accepted. Supersedes ADR-1", "Use files.")
+    run(repo.write({"adr/1-a.md": adr(), "adr/2-b.md": successor}), "ingest", "adr")
+    warnings = ask(repo.edit("adr/2-b.md", "Accepted", "Rejected"), "ingest", "adr")["warnings"]
+    assert "nothing stands in its place" in warnings[-1]
