@@ -10,6 +10,25 @@ GO = "package p\n%s\nfunc f() { g(%s) }\n"
 JAVA = "package p; %s class A { %s void f() { g(%s); } }"
 CSHARP = "%s namespace P; class A { %s void f() { g(%s); } }"
 CASES = {
+    "java: set by the constructor": {"A.java": "class A { A() { this.k = 41; } int k; int f() { return k; } }"},
+    "java: injected": {"A.java": 'class A { @Value("${k:41}") int k; int f() { return k; } }'},
+    "c#: set by the constructor": {"A.cs": "class A { readonly int k; A() { k = 41; } int f() => k; }"},
+    "c: in a header": {
+        "src/a.c": '#include "b.h"\nint f() { return K; }\n',
+        "src/b.h": '#include "b.h"\n#include "lib/c.h"\n',
+        "include/lib/c.h": "#define K 41\n",
+    },
+    "go: another package's function": {
+        "a.go": GO % ('import k "m/v41x"', "k.G()"),
+        "go.mod": "module m",
+        "v41x/g.go": "package k\nfunc G() int { return 1 }\n",
+        "v42x/g.go": "package k\nfunc G() int { return 2 }\n",
+    },
+    "rust: another module's function": {
+        "src/a.rs": "use crate::v41::g;\nfn f() { g() }",
+        "src/v41.rs": "pub fn g() { check() }",
+        "src/v42.rs": "pub fn g() {}",
+    },
     "go: set in init": {"a.go": GO % ("var k int\nfunc init() { k = 41 }", "k")},
     "go: key of a named map": {"a.go": GO % ("const k = 41\ntype M map[int]int", "M{k: 1}")},
     "go: for another platform": {"a.go": GO % ("const k = 1", "k"), "b_linux.go": "package p\nconst k = 41\n"},

@@ -17,7 +17,7 @@ from bicameral.locator.languages.base import MAX_SYMBOL_NESTING, Outside, Target
 from bicameral.locator.languages.csharp.rules import CLASSES, METHODS
 from bicameral.locator.languages.shared.classes import Class, ClassLookup, Declarations, Import, Path, Place
 from bicameral.locator.languages.shared.nodes import child_of, compact, descendants, parts_of, text_of
-from bicameral.locator.languages.shared.values import Value, typed_value
+from bicameral.locator.languages.shared.values import Value, fixed_in_constructor, typed_value
 
 _CLASS_NAME = re.compile(r"\b(?:class|struct|interface|enum|record(?!\s+(?:class|struct)\b))\s+(\w+)")
 _ASSIGNED_NAME = re.compile(r"(\w+)\s*=(?!=)")
@@ -156,6 +156,9 @@ def _values_in(member: Node, prefix: str, owner: Class) -> Iterator[tuple[str, l
             changes = descendants(statement, ("assignment_expression", "invocation_expression"))
             names = {text_of(next(descendants(change, ("identifier",)), None)) for change in changes}
             yield from ((name, [Value(prefix + name, *statement.byte_range)]) for name in names & owner.values.keys())
+    elif member.type == "constructor_declaration":
+        for name, fixed in fixed_in_constructor(member, ("parameter_list", "variable_declaration")):
+            yield name, [Value(prefix + name, *fixed.byte_range)]
     elif member.type in ("field_declaration", "global_statement"):
         holder = child_of(member, "local_declaration_statement") or member
         variables = child_of(holder, "variable_declaration")

@@ -11,7 +11,7 @@ from tree_sitter import Node
 
 from bicameral.locator.code_file import CodeFile, Files
 from bicameral.locator.fingerprint.form import Reference
-from bicameral.locator.languages.base import Outside, Target
+from bicameral.locator.languages.base import Callee, Outside, Target
 from bicameral.locator.languages.go.rules import DIRECTIVE, KEY
 from bicameral.locator.languages.shared.nodes import child_of, descendants, parts_of, text_of
 from bicameral.locator.languages.shared.rules import LOCAL_CONSTANT
@@ -44,7 +44,11 @@ def resolve(files: Files, code: CodeFile, reference: Reference) -> list[Target]:
             return []
     elif members and (path := _import_named(files, code, name)):
         folder = _folder_of(files, code, path)
-        return [Outside(name, path)] if folder is None else _in_files(_imported_files(files, folder), members[0])
+        if folder is None:
+            return [Outside(name, path)]
+        package, member = _imported_files(files, folder), members[0]
+        homes = [file for file in package if member in words_in(file) and file.symbols_named(member)]
+        return _in_files(package, member) or ([Callee(f"{name}.{member}", homes[0], member)] if len(homes) == 1 else [])
     found = _in_files(_package_files(files, code, name), name)
     for alias, path in declarations_of(code).imports if not found else ():
         if alias == "." and (folder := _folder_of(files, code, path)) is not None:

@@ -13,7 +13,7 @@ from bicameral.locator.languages.base import MAX_SYMBOL_NESTING, Outside, Target
 from bicameral.locator.languages.java.rules import CLASSES
 from bicameral.locator.languages.shared.classes import Class, ClassLookup, Declarations, Import, Path, Place
 from bicameral.locator.languages.shared.nodes import child_of, compact, descendants, parts_of, text_of
-from bicameral.locator.languages.shared.values import Value, typed_value
+from bicameral.locator.languages.shared.values import Value, fixed_in_constructor, typed_value
 
 # Editors fold imports into `java.util.*` and back, which leaves these names where they were.
 _WELL_KNOWN = MappingProxyType(
@@ -38,6 +38,7 @@ _WELL_KNOWN = MappingProxyType(
         "java.sql": r"(Prepared)?Statement|Connection|Date|DriverManager|ResultSet|SQLException|Timestamp",
     }
 )
+_CONSTRUCTORS = ("constructor_declaration", "compact_constructor_declaration")
 _CLASS_NAME = re.compile(r"\b(?:class|interface|enum|record)\s+(\w+)")
 
 
@@ -128,12 +129,18 @@ def _read_class(classes: list[Class], node: Node, package: str, prefix: str) -> 
     paths = [tuple(compact(base, ("type_arguments",)).split(".")) for base in bases]
     declared = Class(name, package, *node.byte_range, paths, {})
     classes.append(declared)
+    constructors = []
     kinds = {"field_declaration", "constant_declaration", "enum_constant", "static_initializer", "block", *CLASSES}
-    for member in descendants(node.child_by_field_name("body"), {*kinds, "method_declaration", "constructor_body"}):
-        if member.type not in CLASSES:
+    for member in descendants(node.child_by_field_name("body"), {*kinds, "method_declaration", *_CONSTRUCTORS}):
+        if member.type in _CONSTRUCTORS:
+            constructors.append(member)
+        elif member.type not in CLASSES:
             _read_member(declared, member)
         elif name.count(".") < MAX_SYMBOL_NESTING:
             _read_class(classes, member, package, name + ".")
+    for constructor in constructors:
+        for field, value in fixed_in_constructor(constructor, ("formal_parameters", "local_variable_declaration")):
+            declared.values.setdefault(field, []).append(Value(f"{name}.{field}", *value.byte_range))
 
 
 def _read_member(declared: Class, member: Node) -> None:
@@ -149,6 +156,9 @@ def _read_member(declared: Class, member: Node) -> None:
     for declarator in member.children_by_field_name("declarator"):
         name, value = text_of(declarator.child_by_field_name("name")), declarator.child_by_field_name("value")
         values[name] = typed_value(f"{declared.name}.{name}", value, value and member.child_by_field_name("type"))
+        for annotation in descendants(child_of(member, "modifiers"), ("annotation",)):
+            if text_of(annotation.child_by_field_name("name")) == "Value":  # Spring's `@Value("${limit:5}")`
+                values[name].append(Value(f"{declared.name}.{name}", *annotation.byte_range))
 
 
 def _fields_set_by(statement: Node) -> set[str]:

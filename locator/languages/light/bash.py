@@ -25,6 +25,14 @@ def _command_name(writer: Writer, node: Node) -> None:
     (Writer.use if node.children[0].type == "word" else Writer.default)(writer, node)
 
 
+def _substitution(writer: Writer, node: Node) -> None:
+    """shfmt turns backticks into `$( )`, which differ only in what they make of a backslash."""
+    if "\\" in writer.text(node) and node.children[0].type == "`":
+        writer.default(node)
+    else:
+        writer.group(node.type, node, node.children[1:-1], "()")
+
+
 def _counting_loop(writer: Writer, node: Node) -> None:
     """The semicolons in `for ((a; b; c))` say which clause is which."""
     writer.open(node.type, node)
@@ -44,6 +52,7 @@ class Bash(Light):
         {
             **dict.fromkeys(("string", "translated_string", "expansion", "concatenation"), write_text),
             "heredoc_body": _heredoc,
+            "command_substitution": _substitution,
             "command_name": _command_name,
             "c_style_for_statement": _counting_loop,
         }

@@ -2,21 +2,31 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
-from collections.abc import Iterable
+from collections import deque
+from collections.abc import Iterable, Iterator
+from functools import partial
 from types import MappingProxyType
 
 from tree_sitter import Node
 
-from bicameral.locator.code_file import CodeFile
+from bicameral.locator.code_file import CodeFile, Files
+from bicameral.locator.fingerprint.form import Reference
 from bicameral.locator.fingerprint.writer import Use, Writer
-from bicameral.locator.languages.light.language import PartlyParsed, write_text
+from bicameral.locator.languages.base import Target
+from bicameral.locator.languages.light.language import Light, PartlyParsed, write_text
 from bicameral.locator.languages.shared.nodes import child_of, compact, descendants, parts_of
+from bicameral.locator.languages.shared.values import words_in
 from bicameral.locator.model import Symbol
 
 _TYPES = ("struct_specifier", "union_specifier", "enum_specifier", "class_specifier")
 _CONDITIONALS = ("preproc_if", "preproc_ifdef", "preproc_else", "preproc_elif", "preproc_elifdef")
 _EMPTY_CONDITIONAL = re.compile(r"(?m)^[ \t]*#[ \t]*(?:if|el)\w*$")
+_CONSTANT_NAME = re.compile(r"k?[A-Z]")
+_INCLUDE = re.compile(r'(?m)^[ \t]*#[ \t]*include[ \t]*"([^"\n]+)"')
+_MAX_HEADERS = 64
+_OPEN_ESCAPE = re.compile(r'\\(?:x[0-9a-fA-F]*|[0-7]{1,2})"$')
 _MACRO_TOKEN = re.compile(
     rb"""//.*|\w*"(?:[^"\\]|\\.)*"?|\.?\d(?:[eEpP][-+]|[\w.'])*|\w*'(?:[^'\\]|\\.)*'?|[\w\x80-\xff]+"""
     rb"""|<<=?|>>=?|->|\+\+|--|&&|\|\||##|::|\.\.\.|[-+*/%&|^<>=!]=|\\\n|\S""",
@@ -45,6 +55,32 @@ def _directive(writer: Writer, node: Node) -> None:
     writer.close(node)
 
 
+def _joined_strings(writer: Writer, node: Node) -> None:
+    """clang-format splits a long string. An escape at the end of a piece could run on into the next."""
+    pieces = [writer.text(part) for part in parts_of(node)]
+    if all(piece.startswith('"') for piece in pieces) and not any(map(_OPEN_ESCAPE.search, pieces[:-1])):
+        writer.token('"' + "".join(piece[1:-1] for piece in pieces) + '"', node)
+    else:
+        writer.default(node)
+
+
+def _headers(files: Files, code: CodeFile) -> Iterator[CodeFile]:
+    """Those that a file includes in quotes, directly or not: beside it, or else the nearest of that name."""
+    found = {code.path: code}
+    pending = deque([code])
+    while pending and len(found) < _MAX_HEADERS:
+        includer = pending.popleft()
+        for name in includer.cached("includes", partial(_INCLUDE.findall, includer.text)):
+            beside = posixpath.normpath(posixpath.join(posixpath.dirname(includer.path), name))
+            header = None if beside.startswith(("/", "../")) else files.code(beside)
+            if header is None and (paths := files.paths_ending(name)):
+                header = files.code(max(sorted(paths), key=lambda path: len(posixpath.commonprefix([path, code.path]))))
+            if header and header.path not in found:
+                found[header.path] = header
+                pending.append(header)
+                yield header
+
+
 class CFamily(PartlyParsed):
     definitions = MappingProxyType(
         {
@@ -61,6 +97,7 @@ class CFamily(PartlyParsed):
     optional_tokens = frozenset({"\n"})
     rules = MappingProxyType(
         {
+            "concatenated_string": _joined_strings,
             "preproc_arg": _macro_body,
             **dict.fromkeys((*_CONDITIONALS, "preproc_def", "preproc_include", "preproc_call"), _directive),
             "preproc_function_def": _directive,
@@ -109,6 +146,15 @@ class CFamily(PartlyParsed):
         marks = descendants(definition.child_by_field_name("declarator"), ("virtual_specifier",))
         holder = definition.parent.parent if definition.parent else None
         return any(marks) or bool(child_of(definition, "virtual") or child_of(holder, "base_class_clause"))
+
+    def resolve(self, files: Files, code: CodeFile, scope: str, reference: Reference) -> Iterable[Target]:
+        """Locals aren't told apart, so only a name that is spelled like a constant is looked for in headers."""
+        found, name = list(super().resolve(files, code, scope, reference)), reference.path[0]
+        for header in _headers(files, code) if not found and _CONSTANT_NAME.match(name) else ():
+            language = header.language
+            if isinstance(language, CFamily) and name in words_in(header):
+                found += Light.resolve(language, files, header, scope, reference)
+        return found
 
     def value_of(self, code: CodeFile, constant: Symbol) -> tuple[int, int]:
         node = code.root.descendant_for_byte_range(constant.start_byte, constant.end_byte)

@@ -6,10 +6,16 @@ from types import MappingProxyType
 
 from tree_sitter import Node
 
+from bicameral.locator.fingerprint.writer import Writer
 from bicameral.locator.languages.light.language import Light, write_quoted
 from bicameral.locator.languages.shared.nodes import child_of, parts_of
 
 _NAMES = ("identifier", "dot_index_expression", "method_index_expression")
+
+
+def _arguments(writer: Writer, node: Node) -> None:
+    """`f "a"` is `f("a")`."""
+    writer.group(node.type, node, parts_of(node), "()")
 
 
 class Lua(Light):
@@ -18,7 +24,7 @@ class Lua(Light):
     containers = frozenset({"block", "table_constructor"})
     comments = frozenset({"comment", "empty_statement"})
     optional_tokens = frozenset({";", ","})
-    rules = MappingProxyType({"string": write_quoted})
+    rules = MappingProxyType({"string": write_quoted, "arguments": _arguments})
     identifiers = frozenset({"identifier"})
     members = MappingProxyType({"dot_index_expression": ("table", "field")})
     functions = frozenset({"function_declaration", "function_definition"})

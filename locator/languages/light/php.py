@@ -6,6 +6,7 @@ from types import MappingProxyType
 
 from tree_sitter import Node
 
+from bicameral.locator.fingerprint.writer import Writer
 from bicameral.locator.languages.light.language import (
     Light,
     header_of,
@@ -13,9 +14,15 @@ from bicameral.locator.languages.light.language import (
     write_text,
     write_to_closing_margin,
 )
-from bicameral.locator.languages.shared.nodes import child_of
+from bicameral.locator.languages.shared.nodes import child_of, parts_of
+from bicameral.locator.languages.shared.rules import spelled
 
 _CLASSES = ("class_declaration", "interface_declaration", "trait_declaration", "enum_declaration")
+
+
+def _array(writer: Writer, node: Node) -> None:
+    """`array(1)` is `[1]`."""
+    writer.group(node.type, node, parts_of(node), "[]")
 
 
 class Php(Light):
@@ -34,6 +41,8 @@ class Php(Light):
         {
             **dict.fromkeys(("string", "encapsed_string"), write_quoted),
             **dict.fromkeys(("heredoc", "nowdoc"), write_to_closing_margin),
+            **dict.fromkeys(("boolean", "null"), spelled(str.lower)),
+            "array_creation_expression": _array,
             "shell_command_expression": write_text,
         }
     )

@@ -10,11 +10,12 @@ from tree_sitter import Node
 from bicameral.locator.code_file import CodeFile
 from bicameral.locator.fingerprint.writer import Writer
 from bicameral.locator.languages.light.language import Light, write_as, write_quoted, write_text
-from bicameral.locator.languages.shared.nodes import descendants
+from bicameral.locator.languages.shared.nodes import descendants, parts_of
 from bicameral.locator.languages.shared.rules import with_separators
 
 # A trailing comma in these unpacks a list.
 _UNPACKING = ("block_parameters", "left_assignment_list", "destructured_left_assignment", "array_pattern")
+_BLOCK_BODIES = ("block_body", "body_statement")
 
 
 def _heredoc(writer: Writer, node: Node) -> None:
@@ -25,6 +26,18 @@ def _heredoc(writer: Writer, node: Node) -> None:
         margin = min(re.findall(r"\n( *)[^ \n]", content), key=len, default="")
         content = content.replace("\n" + margin, "\n")
     write_as(writer, node, '"' + content)
+
+
+def _arguments(writer: Writer, node: Node) -> None:
+    """`f a` is `f(a)`."""
+    writer.group(node.type, node, parts_of(node), "()")
+
+
+def _block(writer: Writer, node: Node) -> None:
+    """The tree already shows which call takes it, and that is all that braces and `do` differ in."""
+    parts = parts_of(node)
+    items = [item for part in parts for item in (parts_of(part) if part.type in _BLOCK_BODIES else [part])]
+    writer.group("block", node, items, "{}")
 
 
 class Ruby(Light):
@@ -42,6 +55,8 @@ class Ruby(Light):
     rules = MappingProxyType(
         {
             "string": write_quoted,
+            "argument_list": _arguments,
+            **dict.fromkeys(("block", "do_block"), _block),
             "heredoc_body": _heredoc,
             **dict.fromkeys(("regex", "subshell", "delimited_symbol", "bare_string", "bare_symbol"), write_text),
             **dict.fromkeys(_UNPACKING, with_separators),

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from bicameral.locator.code_file import CodeFile, Files
 from bicameral.locator.fingerprint.frame import ancestors_at
-from bicameral.locator.languages.base import Outside, Target
+from bicameral.locator.languages.base import Callee, Outside, Target
 from bicameral.locator.languages.rust.imports import Path
 from bicameral.locator.languages.rust.items import Items, items_of, type_name
 from bicameral.locator.languages.rust.rules import CAST, OWN_MODULE
@@ -71,7 +71,7 @@ class Lookup:
         if name in items.children and (rest or name not in items.imports):
             return self._from(self._child(module, name), rest) or []
         if name in items.functions and not rest:
-            return []
+            return [Callee(name, code, name)] if items.is_module and not items.modules else []
         if name in items.imports:
             return [target for source in items.imports[name] for target in self._imported(module, source, rest)]
         for source in items.imports.get("*", ()):

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from bicameral.locator.code_file import CodeFile, Files
-from bicameral.locator.languages.base import Definition, Target
+from bicameral.locator.languages.base import Callee, Definition, Target
 from bicameral.locator.languages.shared.values import Value, definitions, hidden_by_error
 from bicameral.locator.model import Symbol
 
@@ -89,7 +89,8 @@ class ClassLookup(ABC):
         if is_on_self:
             return []
         if len(path) > 1 and (named := self.classes_named(code, path[0])):
-            return self.member(named, path[1:]) or []
+            callees: list[Target] = [Callee(path[0], home, declared.name) for home, declared in named]
+            return self.member(named, path[1:]) or (callees if len(callees) == 1 else [])  # not of a partial class
         if (found := self.imported(code, path)) is not None:
             return found
         return (len(path) > 2 and self.member(*self.qualified(code, path))) or hidden_by_error(code, path[0])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -12,8 +12,9 @@ from bicameral.locator.code_file import CodeFile
 from bicameral.locator.fingerprint.form import Reference
 from bicameral.locator.fingerprint.frame import ancestors_at
 from bicameral.locator.languages.base import Definition, Target, Unreadable
-from bicameral.locator.languages.shared.nodes import descendants, parts_of, text_of
+from bicameral.locator.languages.shared.nodes import child_of, compact, descendants, parts_of, text_of
 
+_LITERAL = re.compile(r'"|\b(?:\d|true\b|false\b)')
 _WORD = re.compile(r"\w+")
 
 
@@ -28,6 +29,20 @@ def typed_value(name: str, value: Node | None, declared_type: Node | None, impli
     """The type counts too: a rate that goes from `int` to `double` divides differently."""
     values = [Value(name, *value.byte_range, implied)] if value else []
     return [*values, Value(f"{name} (type)", *declared_type.byte_range)] if declared_type else values
+
+
+def fixed_in_constructor(constructor: Node, variables: Collection[str]) -> Iterator[tuple[str, Node]]:
+    """The name and value of each `limit = 5` or `this.limit = 5`. `variables` are the nodes that declare a local."""
+    declarations = descendants(constructor, variables)
+    local_names = {text_of(name) for each in declarations for name in descendants(each, ("identifier",))}
+    for statement in parts_of(constructor.child_by_field_name("body")):
+        assignment = child_of(statement, "assignment_expression")
+        if assignment and (value := assignment.child_by_field_name("right")):
+            target = compact(assignment.child_by_field_name("left"))
+            names = {text_of(name) for name in descendants(value, ("identifier",))}
+            is_constant = _LITERAL.search(text_of(value)) or any(name.isupper() for name in names)
+            if is_constant and target not in local_names and names.isdisjoint(local_names):
+                yield target.removeprefix("this."), value
 
 
 def definitions(code: CodeFile, values: Iterable[Value]) -> list[Target]:
