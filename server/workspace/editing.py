@@ -1,19 +1,27 @@
 """Snapshots of unsaved text: an editor's buffers, or an agent's edit before it is applied."""
 
+import re
 import threading
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from difflib import SequenceMatcher
 
 from bicameral.ledger.model import Decision, Region
 from bicameral.locator.code_file import CodeFile
 from bicameral.locator.following.anchor import Anchor
 from bicameral.locator.reads import EVERYTHING
-from bicameral.locator.text import normalise
+from bicameral.locator.text import MAX_FILE_BYTES, normalise
 from bicameral.locator.views import Buffers
+from bicameral.server.workspace.hunks import Hunk, hunks_between, line_after, span_of_change, with_hunks
 from bicameral.server.workspace.reports import RegionReport, Report
 from bicameral.server.workspace.sightings import depends_on_any_file
 from bicameral.server.workspace.snapshot import Snapshot
+
+MOST_HUNKS_TRIED = 4
+# Alone on a new line, these start a declaration that is being typed, though they parse as part of the next one.
+_MODIFIERS = re.compile(
+    r"\s*(?:(?:pub(?:\(\w+\))?|public|private|protected|internal|static|final|abstract|override|open|async|unsafe"
+    r"|extern|inline|const|virtual|sealed|suspend|export)\b\s*)+"
+)
 
 
 class BufferSnapshot(Snapshot):
@@ -55,7 +63,7 @@ class _MidEdit(BufferSnapshot):
         super().__init__(steady.saved, buffers)
         self._steady = steady
         self._broken = {path for path, code in buffers.items() if code is not steady.buffers.get(path)}
-        self._line_maps: dict[str, list[int]] = {}
+        self._hunks: dict[str, list[Hunk]] = {}
 
     def region_report(self, decision: Decision, region: Region) -> RegionReport:
         before = self._steady.report(decision).regions
@@ -67,10 +75,10 @@ class _MidEdit(BufferSnapshot):
         before = self._steady.view.code(path) if path in self._broken else None
         if before is None:
             return line
-        if path not in self._line_maps:
-            self._line_maps[path] = _map_lines(before.text.split("\n"), self.buffers[path].text.split("\n"))
-        lines = self._line_maps[path]
-        return lines[min(line, len(lines)) - 1] + 1
+        now = self.buffers[path]
+        if path not in self._hunks:
+            self._hunks[path] = hunks_between(before.lines, now.lines)
+        return min(line_after(self._hunks[path], line - 1) + 1, len(now.lines) or 1)
 
 
 def with_edits(saved: Snapshot, texts: Mapping[str, str]) -> BufferSnapshot:
@@ -114,12 +122,16 @@ class Editing:
         unsaved, last_sound = {}, {}
         for path, text in self._texts.copy().items():
             on_disk, known = saved.view.code(path), self._unsaved.get(path)
-            if on_disk and on_disk.text == text:
+            if on_disk.text == text if on_disk else len(text) > MAX_FILE_BYTES:
                 continue
             sound = self._last_sound.get(path)
             if not (known and known.text == text):
-                edited = _without_new_errors(sound or on_disk or CodeFile(path, ""), text)
-                known, sound = edited or CodeFile(path, text), edited or sound
+                before = sound or on_disk or CodeFile(path, "")
+                lines = text.removesuffix("\n").split("\n")
+                is_unfinished = _starts_declaration(before, span_of_change(before.lines, lines))
+                edited = None if is_unfinished else _without_new_errors(before, text)
+                known = edited or CodeFile(path, text)
+                sound = edited or _with_sound_hunks(before, hunks_between(before.lines, lines)) or sound
             unsaved[path] = known
             if sound:
                 last_sound[path] = sound
@@ -138,13 +150,26 @@ def _error_texts(code: CodeFile) -> Counter[bytes]:
     return Counter(code.data[start:end] for start, end in code.errors)
 
 
-def _map_lines(before: list[str], after: list[str]) -> list[int]:
-    """For each line before, its index after, or that of the nearest line to where it was."""
-    shortest = min(len(before), len(after))
-    start = next((each for each in range(shortest) if before[each] != after[each]), shortest)
-    kept = next((each for each in range(shortest - start) if before[-1 - each] != after[-1 - each]), shortest - start)
-    lines = list(range(start))
-    matcher = SequenceMatcher(None, before[start : len(before) - kept], after[start : len(after) - kept])
-    for _, old_start, old_end, new_start, new_end in matcher.get_opcodes():
-        lines += [start + min(new_start + each, max(new_end - 1, new_start)) for each in range(old_end - old_start)]
-    return [min(line, len(after) - 1) for line in [*lines, *range(len(after) - kept, len(after))]]
+def _starts_declaration(before: CodeFile, hunk: Hunk) -> bool:
+    typed, replaced = [line for line in hunk.lines if line.strip()], before.lines[hunk.start : hunk.end]
+    if len(typed) != 1 or not _MODIFIERS.fullmatch(typed[0]) or any(map(_MODIFIERS.fullmatch, replaced)):
+        return False
+    below = min((each.start_line for each in before.symbols if each.start_line > hunk.start), default=0)
+    between = range(hunk.end + 1, below)
+    return below > 0 and all(not before.lines[line - 1].strip() or before.comment_at(line) for line in between)
+
+
+def _with_sound_hunks(before: CodeFile, hunks: list[Hunk]) -> CodeFile | None:
+    """An error in one symbol must not hide a finished edit in another. None if there is no such edit."""
+    if not 2 <= len(hunks) <= MOST_HUNKS_TRIED:
+        return None
+    lines = before.text.split("\n")
+    homes = [before.symbol_around(min(each.start + 1, each.end), max(each.start + 1, each.end)) for each in hunks]
+    sound, kept = None, list[Hunk]()
+    for hunk, home in zip(hunks, homes, strict=True):
+        # Whole symbols may be on their way to the broken part, and two edits in one symbol may belong together.
+        is_in_place = home and (hunk.start >= home.name_span.start_line or len(hunk.lines) == hunk.end - hunk.start)
+        is_separate = is_in_place and homes.count(home) == 1 and not _starts_declaration(before, hunk)
+        if is_separate and (edited := _without_new_errors(before, with_hunks(lines, [*kept, hunk]))):
+            sound, kept = edited, [*kept, hunk]
+    return sound
