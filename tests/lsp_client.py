@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import threading
 from concurrent.futures import Future
@@ -24,7 +25,7 @@ class Refused(Exception):
 
 
 class Editor:
-    def __init__(self, root, capabilities=FULL, options=None, folders=None, process_id=None):
+    def __init__(self, root, capabilities=FULL, options=None, folders=None, process_id=None, start=None):
         self.root = root
         self.process = subprocess.Popen([BICAMERAL, "lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, cwd=root)
         self.received = []  # the server's own requests and notifications
@@ -34,8 +35,9 @@ class Editor:
         self._versions, self._replies, self._sent, self._writing = {}, {}, 0, threading.Lock()
         threading.Thread(target=self._listen, daemon=True).start()
         listed = [{"uri": folder.as_uri(), "name": folder.name} for folder in folders or [root]]
-        start = {"processId": process_id or os.getpid(), "rootUri": root.as_uri(), "workspaceFolders": listed}
-        reply = self.request("initialize", start | {"capabilities": capabilities, "initializationOptions": options})
+        start = {"rootUri": root.as_uri(), "workspaceFolders": listed} if start is None else start
+        start = {"processId": process_id or os.getpid(), "capabilities": capabilities, **start}
+        reply = self.request("initialize", start | {"initializationOptions": options})
         self.capabilities = reply["capabilities"]
         self.notify("initialized", {})
 
@@ -43,11 +45,17 @@ class Editor:
         return (self.root / path).as_uri()
 
     def open(self, path, text=None):
+        self.start_opening(path, text)
+        self.lenses(path)  # answered once the first look is over
+
+    def start_opening(self, path, text=None):
         self._versions[path] = 1
         text = (self.root / path).read_bytes().decode() if text is None else text
         document = {"uri": self.uri(path), "languageId": "text", "version": 1, "text": text}
         self.notify("textDocument/didOpen", {"textDocument": document})
-        self.lenses(path)  # answered once the first look is over
+
+    def close(self, path):
+        self.notify("textDocument/didClose", {"textDocument": {"uri": self.uri(path)}})
 
     def type(self, path, text):
         """Replace the buffer, and return the diagnostics for that very version."""
@@ -80,8 +88,9 @@ class Editor:
     def at(self, path, line, character=0):
         return {"textDocument": {"uri": self.uri(path)}, "position": {"line": line - 1, "character": character}}
 
-    def actions(self, path, line):
-        params = {"textDocument": {"uri": self.uri(path)}, "range": lines(line), "context": {"diagnostics": []}}
+    def actions(self, path, line, **context):
+        context |= {"diagnostics": []}
+        params = {"textDocument": {"uri": self.uri(path)}, "range": lines(line), "context": context}
         return self.request("textDocument/codeAction", params)
 
     def act(self, path, line, title):
@@ -89,17 +98,24 @@ class Editor:
         command = action["command"] if isinstance(action["command"], dict) else action
         return self.command(command["command"], *command["arguments"])
 
+    def edits(self, path, line, title):
+        [action, *_] = [each for each in self.actions(path, line) if each["title"].startswith(title)]
+        return action["edit"]["changes"]
+
     def command(self, name, *arguments):
         return self.request("workspace/executeCommand", {"command": name, "arguments": arguments})
 
     def heard(self, method):
         return [message.get("params") for message in self.received if message["method"] == method]
 
-    def request(self, method, params):
+    def start_request(self, method, params):
         self._sent += 1
         reply = self._replies[self._sent] = Future()
         self._send({"id": self._sent, "method": method, "params": params})
-        message = reply.result(60)
+        return reply
+
+    def request(self, method, params):
+        message = self.start_request(method, params).result(60)
         if "error" in message:
             raise Refused(message["error"]["message"])
         return message["result"]
@@ -132,6 +148,19 @@ class Editor:
                 self.arrived.notify_all()
             if "id" in message:
                 self._send({"id": message["id"], "result": self.answers.get(message["method"])})
+        for reply in list(self._replies.values()):
+            reply.set_exception(EOFError("The server stopped without an answer."))
+
+
+def with_edits(text, edits):
+    """For text in which a character is one unit."""
+    starts = [0, *(each.end() for each in re.finditer("\n", text))]
+    for edit in sorted(edits, key=lambda each: -each["range"]["start"]["line"]):
+        start, end = (
+            starts[edit["range"][name]["line"]] + edit["range"][name]["character"] for name in ("start", "end")
+        )
+        text = text[:start] + edit["newText"] + text[end:]
+    return text
 
 
 def lines(first, last=None):

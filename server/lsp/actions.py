@@ -1,10 +1,12 @@
 """Code actions. They offer all that lenses do, since some editors show no lenses."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 from lsprotocol import types
 
+from bicameral.locator.code_file import CodeFile
+from bicameral.locator.text import normalise
 from bicameral.server.lsp import offers
 from bicameral.server.lsp.client import PROMPT, Client
 from bicameral.server.lsp.positions import selected_lines
@@ -12,6 +14,7 @@ from bicameral.server.lsp.session import Session, Viewed
 from bicameral.server.workspace import verdicts
 from bicameral.server.workspace.markers import Marker, brief
 from bicameral.server.workspace.reports import RegionReport, Report
+from bicameral.server.workspace.restoring import restoration
 
 KINDS = [types.CodeActionKind.QuickFix, types.CodeActionKind.Refactor]
 MOST_DECISIONS = 8
@@ -24,21 +27,19 @@ Offered = tuple[types.Command, Marker | None]
 async def code_actions(session: Session, params: types.CodeActionParams) -> list[types.Command | types.CodeAction]:
     viewed = await session.view(params.text_document.uri)
     if viewed is None:
-        return []
+        return list(_for_first_decision(session, params))
+    # A code action can carry an edit, whether or not the client takes edits on request.
+    client = session.client._replace(apply_edit=session.client.apply_edit or session.client.action_literals)
+    offered = [*_on_decisions(client, viewed, params), *_on_source(viewed, params), *_on_code(client, viewed, params)]
     found: list[types.Command | types.CodeAction] = []
     seen: list[types.Command] = []
-    client = session.client
-    offered = [*_on_decisions(client, viewed, params), *_on_source(viewed, params), *_on_code(client, viewed, params)]
     for command, marker in offered:
-        # What concerns a decision is a quick fix; what could be done anywhere must not light a bulb everywhere.
+        # What concerns a decision is a quick fix; what could be done anywhere is not.
         is_anywhere = command.command in ("bicameral.add", "bicameral.rebind") or _records(command)
-        kind = KINDS[is_anywhere and marker is None]
-        if command in seen or (params.context.only and kind not in params.context.only):
-            continue
-        seen.append(command)
-        diagnostic = marker and session.publisher.diagnostic(viewed.project, viewed.scene, marker)
-        action = types.CodeAction(command.title, kind, [diagnostic] if diagnostic else None, command=command)
-        found.append(action if session.client.action_literals else command)
+        kind = KINDS[is_anywhere]
+        if command not in seen and (not params.context.only or {kind, ""}.intersection(params.context.only)):
+            seen.append(command)
+            found.append(_action(session, viewed, command, kind, marker) if client.action_literals else command)
     return found
 
 
@@ -55,6 +56,25 @@ def menu(client: Client, viewed: Viewed, report: Report, region: RegionReport | 
     return commands
 
 
+def _action(
+    session: Session, viewed: Viewed, command: types.Command, kind: types.CodeActionKind, marker: Marker | None
+) -> types.CodeAction:
+    project, _, scene = viewed
+    diagnostic = marker and session.publisher.diagnostic(project, scene, marker)
+    action = types.CodeAction(command.title, kind, [diagnostic] if diagnostic else None, command=command)
+    if command.command == "bicameral.restore":
+        [argument] = cast(list[dict[str, str]], command.arguments)
+        regions = scene.snapshot.find(argument["decision_id"]).regions
+        region = next(each for each in regions if each.id == argument["region_id"])
+        action.command, action.edit = None, project.workspace_edit(scene.snapshot, restoration(region))
+    return action
+
+
+def _is_for_bulb(params: types.CodeActionParams) -> bool:
+    """Editors ask at each move of the cursor, and light a bulb for any answer. That is only for what needs a person."""
+    return params.context.trigger_kind == types.CodeActionTriggerKind.Automatic
+
+
 def _on_decisions(client: Client, viewed: Viewed, params: types.CodeActionParams) -> Iterator[Offered]:
     _, path, scene = viewed
     snapshot, uri = scene.snapshot, params.text_document.uri
@@ -64,13 +84,13 @@ def _on_decisions(client: Client, viewed: Viewed, params: types.CodeActionParams
     for marker in marked:
         if marker.decision_id:
             subjects.setdefault((marker.decision_id, marker.region), marker)
-    for report in snapshot.reports_for(path):
+    for report in () if _is_for_bulb(params) else snapshot.reports_for(path):
         for region in report.regions:
-            if region.path == path and not region.is_removed and region.start_line <= end and start <= region.end_line:
+            if _overlaps(region, path, start, end):
                 subjects.setdefault((report.decision.id, region), None)
         if start == 1 and report.has_in_scope(path):
             subjects.setdefault((report.decision.id, None), None)
-    for decision, span in scene.stated_in(path):
+    for decision, span in () if _is_for_bulb(params) else scene.stated_in(path):
         if start <= span.start_line <= end:
             subjects.setdefault((decision.id, None), None)
     for (decision_id, subject), mark in list(subjects.items())[:MOST_DECISIONS]:
@@ -86,7 +106,7 @@ def _on_source(viewed: Viewed, params: types.CodeActionParams) -> Iterator[Offer
     for candidate, span in scene.candidates_in(path):
         if start <= span.start_line <= end:
             yield from ((each, None) for each in offers.candidate_offers(candidate, uri))
-    if scene.source_has_changed(path):
+    if scene.source_has_changed(path) and (start == 1 or not _is_for_bulb(params)):
         yield offers.offer("Ingest this source again", "ingest", uri=uri), None
 
 
@@ -105,32 +125,53 @@ def _on_region(client: Client, viewed: Viewed, report: Report, region: RegionRep
 def _on_code(client: Client, viewed: Viewed, params: types.CodeActionParams) -> Iterator[Offered]:
     _, path, scene = viewed
     code = scene.snapshot.view.code(path)
-    if code is None or not code.lines:
+    if code is None or not code.lines or _is_for_bulb(params):
         return
     start, end = selected_lines(params.range)
-    here = {"uri": params.text_document.uri, "range": _as_json(params.range)}
-    is_selection = params.range.start != params.range.end
-    if is_selection or code.symbol_around(start, end):
-        lost = [
-            each
-            for report in scene.snapshot.affected_reports()
-            for each in report.regions_with("drifted")
-            if each.is_removed
-        ]
+    here = _here(params)
+    if params.range.start != params.range.end or code.symbol_around(start, end):
+        drifted = (each for report in scene.snapshot.reports_reading([path]) for each in report.regions_with("drifted"))
+        lost = [each for each in drifted if _is_lost(each) and not _overlaps(each, path, start, end)]
         for region in sorted(lost, key=lambda each: each.path != path)[:MOST_LOST_REGIONS]:
-            label = f"Rebind {region.symbol or region.path} here: {brief(region.decision.text, 50)}"
+            label = (
+                f"Rebind {region.region.anchor.get('symbol') or region.path} here: {brief(region.decision.text, 50)}"
+            )
             yield offers.offer(label, "rebind", decision_id=region.decision.id, region_id=region.id, **here), None
+    yield from ((each, None) for each in _recordings(client, code, params))
+
+
+def _overlaps(region: RegionReport, path: str, start: int, end: int) -> bool:
+    return region.path == path and not region.is_removed and region.start_line <= end and start <= region.end_line
+
+
+def _is_lost(region: RegionReport) -> bool:
+    """Gone, or found under another name by its likeness alone, which may be wrong."""
+    return region.is_removed or region.symbol != region.region.anchor.get("symbol", "")
+
+
+def _for_first_decision(session: Session, params: types.CodeActionParams) -> Iterator[types.Command]:
+    """A project with no ledger is silent, except to someone who asks."""
+    uri, context = params.text_document.uri, params.context
+    located = session.open_documents.get(uri)
+    if located and context.trigger_kind == types.CodeActionTriggerKind.Invoked and not context.only:
+        code = CodeFile(located.path, normalise(session.workspace.get_text_document(uri).source))
+        yield from _recordings(session.client, code, params)
+
+
+def _recordings(client: Client, code: CodeFile, params: types.CodeActionParams) -> Iterator[types.Command]:
+    (start, end), here = selected_lines(params.range), _here(params)
     comment = code.comment_at(start)
     if comment and end <= comment[2] and len(comment[0].split()) >= FEWEST_COMMENT_WORDS:
-        yield offers.offer("Record this comment as a decision", "add", text=comment[0], comment=True, **here), None
-    elif is_selection and PROMPT in client.own_commands:
-        yield offers.prompt("Record a decision about this code", "The decision", "", "add", **here), None
+        yield offers.offer("Record this comment as a decision", "add", text=comment[0], comment=True, **here)
+    elif params.range.start != params.range.end and PROMPT in client.own_commands:
+        yield offers.prompt("Record a decision about this code", "The decision", "", "add", **here)
 
 
 def _records(command: types.Command) -> bool:
     return any(each and each.get("command") == "bicameral.add" for each in command.arguments or ())
 
 
-def _as_json(selection: types.Range) -> dict[str, Any]:
-    ends = {"start": selection.start, "end": selection.end}
-    return {name: {"line": position.line, "character": position.character} for name, position in ends.items()}
+def _here(params: types.CodeActionParams) -> dict[str, Any]:
+    ends = {"start": params.range.start, "end": params.range.end}
+    selection = {name: {"line": position.line, "character": position.character} for name, position in ends.items()}
+    return {"uri": params.text_document.uri, "range": selection}

@@ -11,7 +11,7 @@ from pygls.exceptions import JsonRpcException
 
 from bicameral.server.lsp.project import Project
 from bicameral.server.workspace.markers import Marker
-from bicameral.server.workspace.overview import Scene
+from bicameral.server.workspace.overview import Overview, Scene
 
 if TYPE_CHECKING:
     from bicameral.server.lsp.session import Session
@@ -28,7 +28,8 @@ class _Shown:
         self.diagnostics: dict[str, tuple[str, list[types.Diagnostic]]] = {}  # by path, with the uri that was used
         self.touched_paths: set[str] = set()
         self.edited_paths: set[str] = set()
-        self.overview: object = None
+        self.unanswered_paths: set[str] = set()  # edited while there was nothing to show
+        self.overview: Overview | None = None
         self.statuses: object = None
         self.places: object = None
 
@@ -50,6 +51,11 @@ class Publisher:
             project, [*self._shown[project].diagnostics, *project.documents, *(scene.overview.markers if scene else ())]
         )
 
+    def forget(self, project: Project) -> None:
+        project.show(None)
+        self.publish_all(project)
+        del self._shown[project]
+
     def refresh_lenses(self) -> None:
         async def ask() -> None:
             with suppress(JsonRpcException):
@@ -59,9 +65,14 @@ class Publisher:
             self._session.run_errand(ask())
 
     def _publish(self, project: Project, paths: Iterable[str]) -> None:
+        if project not in self._shown:  # it was closed while this waited
+            return
         shown = self._shown[project]
         edited, shown.edited_paths = shown.edited_paths, set()
         scene = project.scene
+        # A file that was opened during the first look is owed an answer, even an empty one.
+        edited |= shown.unanswered_paths & project.documents.keys()
+        shown.unanswered_paths = set() if scene else edited
         touched = scene.touched_paths if scene else set()
         # The file being typed in goes first.
         for path in [*edited, *({*paths, *touched, *shown.touched_paths} - edited)]:
@@ -79,10 +90,11 @@ class Publisher:
 
     def _announce(self, shown: _Shown, scene: Scene | None) -> None:
         regions = [each for report in (scene.snapshot.affected_reports() if scene else ()) for each in report.regions]
-        overview = scene and scene.overview
+        overview = scene.overview if scene else None
         statuses = [(each.decision.id, each.status, each.path, each.is_removed) for each in regions]
         places = [(each.start_line, each.end_line, each.content_hash) for each in regions]
-        is_new = overview is not shown.overview or statuses != shown.statuses
+        is_same = overview is shown.overview or (overview and overview.shows_the_same(shown.overview))
+        is_new = not is_same or statuses != shown.statuses
         if is_new and (overview or shown.overview):
             self.refresh_lenses()
         if (is_new or places != shown.places) and (overview or shown.overview) and self._session.client.own_commands:

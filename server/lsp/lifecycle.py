@@ -24,8 +24,7 @@ class Lifecycle:
     def initialize(self, params: types.InitializeParams) -> None:
         """Nothing here touches the disk, so the answer goes out at once."""
         session = self._session
-        encoding = session.workspace.position_encoding or types.PositionEncodingKind.Utf16
-        session.client = Client.of(params.capabilities, types.PositionEncodingKind(encoding).value)
+        session.client = Client.of(params.capabilities, session.protocol.encoding())
         if params.client_info and params.client_info.name == "helix":  # it obeys the request without declaring it
             session.client = session.client._replace(show_document=True)
         session.settings = self._first_settings = Settings.default().updated(params.initialization_options)
@@ -40,7 +39,7 @@ class Lifecycle:
             session.add_folder(folder)
         session.run_errand(self._subscribe_to_settings())
         if session.process_id and os.name == "posix" and _is_running(session.process_id):
-            session.run_errand(_exit_with(session.process_id))
+            session.run_errand(_exit_with(session, session.process_id))
 
     def did_change_configuration(self, params: types.DidChangeConfigurationParams) -> None:
         if isinstance(params.settings, dict) and params.settings:
@@ -53,17 +52,15 @@ class Lifecycle:
             self._session.remove_folder(folder)
         for folder in filter(None, (path_of(each.uri) for each in params.event.added)):
             self._session.add_folder(folder)
-        for document in self._session.workspace.text_documents.values():
-            if document.uri not in self._session.open_documents:
-                self._set_text(document.uri, document.version or 0, document.source)
+        self._session.take_in_documents()
 
     def did_open(self, params: types.DidOpenTextDocumentParams) -> None:
-        self._set_text(params.text_document.uri, params.text_document.version, params.text_document.text)
+        self._session.set_text(params.text_document.uri, params.text_document.version, params.text_document.text)
 
     def did_change(self, params: types.DidChangeTextDocumentParams) -> None:
         uri = params.text_document.uri
         if uri in self._session.open_documents and params.content_changes:
-            self._set_text(uri, params.text_document.version, params.content_changes[-1].text)
+            self._session.set_text(uri, params.text_document.version, params.content_changes[-1].text)
 
     def did_save(self, params: types.DidSaveTextDocumentParams) -> None:
         if located := self._session.open_documents.get(params.text_document.uri):
@@ -72,13 +69,12 @@ class Lifecycle:
     def did_close(self, params: types.DidCloseTextDocumentParams) -> None:
         if located := self._session.open_documents.pop(params.text_document.uri, None):
             located.project.close(located.path)
+            # The same file may be open under another name, through a link.
+            for uri in [uri for uri, at in self._session.open_documents.items() if at == located]:
+                document = self._session.workspace.get_text_document(uri)
+                self._session.set_text(uri, document.version or 0, document.source)
             self._session.publisher.edited(*located)
-
-    def _set_text(self, uri: str, version: int, text: str) -> None:
-        if located := self._session.locate(uri):
-            self._session.open_documents[uri] = located
-            located.project.set_text(located.path, uri, version, text)
-            self._session.publisher.edited(*located)
+            self._session.drop_strays()
 
     async def _subscribe_to_settings(self) -> None:
         await self._fetch_settings()
@@ -104,11 +100,11 @@ class Lifecycle:
             session.publisher.refresh_lenses()
 
 
-async def _exit_with(process_id: int) -> None:
+async def _exit_with(session: Session, process_id: int) -> None:
     """An editor that is killed may leave its end of the pipe open in a child."""
     while _is_running(process_id):
         await asyncio.sleep(CLIENT_POLL_SECONDS)
-    os._exit(0)
+    session.exit(0)
 
 
 def _is_running(process_id: int) -> bool:

@@ -38,7 +38,7 @@ async def workspace_symbols(session: Session, params: types.WorkspaceSymbolParam
                 places = code_locations(project, report.regions) or source_locations(project, scene.snapshot, report)
                 name, container = title(brief(decision.text)), f"{report.status} {decision.id}"
                 symbols += [
-                    types.SymbolInformation(place, name, types.SymbolKind.Event, container_name=container)
+                    types.SymbolInformation(place, name, types.SymbolKind.Constant, container_name=container)
                     for place in places[:1]
                 ]
     return symbols

@@ -7,10 +7,10 @@ from lsprotocol import types
 
 from bicameral.server.lsp.client import PROMPT, Client
 from bicameral.server.lsp.markup import title
-from bicameral.server.workspace import evidence
 from bicameral.server.workspace.candidates import Candidate
 from bicameral.server.workspace.markers import brief
 from bicameral.server.workspace.reports import RegionReport, Report
+from bicameral.server.workspace.restoring import restoration
 from bicameral.server.workspace.suggestions import Suggestion
 
 
@@ -40,7 +40,7 @@ def region_offers(client: Client, report: Report, region: RegionReport, uri: str
         yield offer(f"{label}: {about}", "resolve", **judged, verdict="compliant")
     if can_be_judged and not (region.standing and region.status == "drifted"):
         yield offer(f"Violates: {about}", "resolve", **judged, verdict="drifted")
-    if client.apply_edit and evidence.restoration(region):
+    if client.apply_edit and restoration(region):
         yield offer(f"Restore the verified code: {about}", "restore", **at)
     if region.status == "drifted" and region.verified and "text" in region.verified.capture:
         yield offer(f"Show the diff: {about}", "showDiff", **at)

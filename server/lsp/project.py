@@ -1,14 +1,16 @@
 """One repository as the editor has it: its open documents, and its latest scene."""
 
 import asyncio
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from pygls.uris import from_fs_path
+from lsprotocol import types
 
 from bicameral.server.lsp.positions import Mapper
 from bicameral.server.workspace.editing import BufferSnapshot, Editing
 from bicameral.server.workspace.overview import Overview, Scene
+from bicameral.server.workspace.restoring import Replacement
 from bicameral.server.workspace.snapshot import Snapshot
 from bicameral.server.workspace.workspace import Workspace
 
@@ -17,6 +19,7 @@ class Document(NamedTuple):
     uri: str
     version: int
     has_byte_order_mark: bool
+    has_carriage_returns: bool
 
 
 class Project:
@@ -25,7 +28,7 @@ class Project:
         self.workspace = workspace
         self.documents: dict[str, Document] = {}
         self.loaded = asyncio.Event()  # set once the first full look is over, whatever it found
-        self._spelt_root = spelt_root
+        self.spelt_root = spelt_root
         self._encoding = encoding
         self._editing = Editing()
         self._overview: Overview | None = None
@@ -42,7 +45,7 @@ class Project:
         self._overview, self._scene = overview, None
 
     def set_text(self, path: str, uri: str, version: int, text: str) -> None:
-        self.documents[path] = Document(uri, version, text.startswith("\ufeff"))
+        self.documents[path] = Document(uri, version, text.startswith("\ufeff"), "\r\n" in text)
         self._editing.set_text(path, text)
         self._scene = None
 
@@ -51,13 +54,25 @@ class Project:
         self._editing.close(path)
         self._scene = None
 
-    def fresh_snapshot(self) -> BufferSnapshot:
-        """For commands, which must not act on a view of the disk or the ledger that is a moment old."""
-        return self._editing.copy().snapshot(self.workspace.snapshot())
+    def freeze_buffers(self) -> Callable[[], BufferSnapshot]:
+        """A command acts on the buffers as they were when it was sent, and on the disk and ledger as they are then."""
+        editing = self._editing.copy()
+        return lambda: editing.snapshot(self.workspace.snapshot())
+
+    def workspace_edit(self, snapshot: Snapshot, replacements: Iterable[Replacement]) -> types.WorkspaceEdit:
+        changes: dict[str, list[types.TextEdit]] = {}
+        for path, span, text in replacements:
+            document = self.documents.get(path)
+            is_crlf = document.has_carriage_returns if document else b"\r\n" in (snapshot.view.read(path) or b"")
+            edit = types.TextEdit(
+                self.mapper(snapshot, path).range(span), text.replace("\n", "\r\n") if is_crlf else text
+            )
+            changes.setdefault(self.uri(path), []).append(edit)
+        return types.WorkspaceEdit(dict(changes))
 
     def uri(self, path: str) -> str:
         document = self.documents.get(path)
-        return document.uri if document else from_fs_path(str(self._spelt_root / path)) or ""
+        return document.uri if document else (self.spelt_root / path).as_uri()
 
     def mapper(self, snapshot: Snapshot, path: str) -> Mapper:
         code, document = snapshot.view.code(path), self.documents.get(path)

@@ -30,10 +30,9 @@ def serve(default_folder: str | None) -> NoReturn:
     _share_one_heap()
     session = Session(version("bicameral-lsp"))
     _wire(session, Lifecycle(session, default_folder or os.environ.get("REPO_PATH")))
-    # Every write is committed before it is acknowledged, so nothing is worth waiting for on the way out.
-    session.feature(types.EXIT)(lambda _: os._exit(0 if session.protocol._shutdown else 1))
-    session.start_io(_Input(), None)  # type: ignore[arg-type]
-    os._exit(0)
+    session.feature(types.EXIT)(lambda _: session.exit(0 if session.protocol._shutdown else 1))
+    session.start_io(_Input(session), None)  # type: ignore[arg-type]
+    session.exit(0)
 
 
 def _share_one_heap() -> None:
@@ -45,11 +44,14 @@ def _share_one_heap() -> None:
 class _Input:
     """Standard input, whose end is the server's end, however busy its threads are."""
 
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
     def readline(self) -> bytes:
-        return sys.stdin.buffer.readline() or os._exit(0)
+        return sys.stdin.buffer.readline() or self._session.exit(0)
 
     def read(self, size: int) -> bytes:
-        return sys.stdin.buffer.read(size) or os._exit(0)
+        return sys.stdin.buffer.read(size) or self._session.exit(0)
 
 
 def _wire(session: Session, lifecycle: Lifecycle) -> None:

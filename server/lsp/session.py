@@ -4,8 +4,10 @@ import asyncio
 import logging
 import os
 from collections.abc import Coroutine
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
+from urllib.parse import unquote, urlsplit
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
@@ -15,10 +17,13 @@ from bicameral.locator.checkout import OWN_FOLDER, find_checkout
 from bicameral.server.lsp.client import Client, Settings
 from bicameral.server.lsp.diagnostics import Publisher
 from bicameral.server.lsp.project import Project
+from bicameral.server.lsp.protocol import Protocol
 from bicameral.server.lsp.upkeep import Upkeep
 from bicameral.server.workspace.errors import EXPECTED_ERRORS, explain
 from bicameral.server.workspace.overview import Scene
 from bicameral.server.workspace.workspace import Workspace
+
+LAST_WRITE_SECONDS = 5.0
 
 log = logging.getLogger(__name__)
 
@@ -35,9 +40,13 @@ class Viewed(NamedTuple):
 
 
 class Session(LanguageServer):
+    protocol: Protocol
+
     def __init__(self, version: str) -> None:
         # pygls's incremental sync counts a form feed as a line end, and so corrupts such files.
-        super().__init__("bicameral", version, text_document_sync_kind=types.TextDocumentSyncKind.Full)
+        super().__init__(
+            "bicameral", version, text_document_sync_kind=types.TextDocumentSyncKind.Full, protocol_cls=Protocol
+        )
         self.client = Client()
         self.settings = Settings.default()
         self.publisher = Publisher(self)
@@ -45,6 +54,7 @@ class Session(LanguageServer):
         self.upkeep: dict[Project, Upkeep] = {}
         self.open_documents: dict[str, Located] = {}
         self.has_shown_progress = False
+        self.writer = ThreadPoolExecutor(1)
         self._errands: set[asyncio.Task[None]] = set()
 
     @property
@@ -57,13 +67,33 @@ class Session(LanguageServer):
 
     def remove_folder(self, folder: Path) -> None:
         self.folders = [each for each in self.folders if each != folder]
-        wanted = {self._project_around(each) for each in self.folders}
-        for project in set(self.upkeep) - wanted:
-            if project.workspace.root == _root_of(folder) or project.workspace.root.is_relative_to(folder.resolve()):
-                self.upkeep.pop(project).stop()
-                project.show(None)
-                self.publisher.publish_all(project)
-                self.open_documents = {uri: at for uri, at in self.open_documents.items() if at.project is not project}
+        for project in self.projects:
+            if project.workspace.root == _root_of(folder) and not self._is_in_folders(project):
+                self._drop(project)
+        self.drop_strays()
+
+    def drop_strays(self) -> None:
+        """A repository outside the workspace folders is followed only while one of its files is open."""
+        for project in self.projects:
+            if self.folders and not (project.documents or self._is_in_folders(project)):
+                self._drop(project)
+
+    def reopen(self, project: Project) -> None:
+        """For a folder that has become a repository, since its journal then moves."""
+        self._drop(project)
+        self._project_around(project.spelt_root)
+        self.take_in_documents()
+
+    def take_in_documents(self) -> None:
+        for document in self.workspace.text_documents.values():
+            if document.uri not in self.open_documents:
+                self.set_text(document.uri, document.version or 0, document.source)
+
+    def set_text(self, uri: str, version: int, text: str) -> None:
+        if located := self.locate(uri):
+            self.open_documents[uri] = located
+            located.project.set_text(located.path, uri, version, text)
+            self.publisher.edited(*located)
 
     def locate(self, uri: str) -> Located | None:
         """The project of a file or folder: the repository around it, or else the workspace folder."""
@@ -103,12 +133,26 @@ class Session(LanguageServer):
         self._errands.add(task)
         task.add_done_callback(self._errands.discard)
 
+    def exit(self, status: int) -> NoReturn:
+        """Only writes are worth waiting for: the rest is caches."""
+        wait([self.writer.submit(int)], LAST_WRITE_SECONDS)
+        os._exit(status)
+
     def warn(self, message: str) -> None:
         self.window_show_message(types.ShowMessageParams(types.MessageType.Warning, f"Bicameral: {unlinked(message)}"))
 
     def report_server_error(self, error: Exception, source: object) -> None:
         """pygls would show a raw toast. The request's own reply already says what went wrong."""
         log.debug("%s", error)
+
+    def _is_in_folders(self, project: Project) -> bool:
+        root = project.workspace.root
+        return any(root == _root_of(each) or root.is_relative_to(each.resolve()) for each in self.folders)
+
+    def _drop(self, project: Project) -> None:
+        self.upkeep.pop(project).stop()
+        self.publisher.forget(project)
+        self.open_documents = {uri: at for uri, at in self.open_documents.items() if at.project is not project}
 
     def _project_around(self, folder: Path) -> Project | None:
         try:
@@ -127,7 +171,11 @@ class Session(LanguageServer):
 
 
 def path_of(uri: str) -> Path | None:
-    path = to_fs_path(uri) if uri.startswith("file:") else None
+    parts = urlsplit(uri) if uri.startswith("file:") else None
+    if parts and os.name == "posix":  # where a name is bytes, which need not be UTF-8
+        path = unquote(parts.path, errors="surrogateescape") if parts.netloc in ("", "localhost") else None
+    else:
+        path = to_fs_path(uri) if parts else None
     return Path(os.path.abspath(path)) if path and "\0" not in path else None
 
 

@@ -1,7 +1,6 @@
 """The commands that have the editor open or change something."""
 
 from lsprotocol import types
-from pygls.uris import from_fs_path
 
 from bicameral.ledger.events import Json
 from bicameral.server.lsp.calls import Call, decision_for_editor
@@ -11,6 +10,7 @@ from bicameral.server.lsp.views import compared_region
 from bicameral.server.workspace import evidence
 from bicameral.server.workspace.errors import WorkspaceError
 from bicameral.server.workspace.reports import Report
+from bicameral.server.workspace.restoring import restoration
 
 
 async def _open_source(call: Call) -> Json:
@@ -44,22 +44,19 @@ async def _show_diff(call: Call) -> Json:
     file.unlink(missing_ok=True)
     file.write_text(diff + "\n", encoding="utf-8")
     start = types.Position(0, 0)
-    await _open(call.session, types.Location(from_fs_path(str(file)) or "", types.Range(start, start)))
+    await _open(call.session, types.Location(file.as_uri(), types.Range(start, start)))
     return _reply("", viewed, report)
 
 
 async def _restore(call: Call) -> Json:
     viewed, report, named = await call.subject()
-    region, project = compared_region(report, named), viewed.project
-    changes: dict[str, list[types.TextEdit]] = {}
-    for path, span, text in evidence.restoration(region):
-        edit = types.TextEdit(project.mapper(viewed.scene.snapshot, path).range(span), text)
-        changes.setdefault(project.uri(path), []).append(edit)
-    if not changes:
-        raise WorkspaceError(f"There is no verified code to put back at {region.label}.")
+    region = compared_region(report, named)
+    edit = viewed.project.workspace_edit(viewed.scene.snapshot, restoration(region))
+    if not edit.changes:
+        raise WorkspaceError(f"The verified code of {region.label} can't be put back by itself. Look at the diff.")
     if not call.session.client.apply_edit:
         raise WorkspaceError("This editor doesn't accept edits from the server. Copy the code from the diff.")
-    params = types.ApplyWorkspaceEditParams(types.WorkspaceEdit(dict(changes)), "Restore the verified code")
+    params = types.ApplyWorkspaceEditParams(edit, "Restore the verified code")
     result = await call.session.workspace_apply_edit_async(params)
     if not result.applied:
         raise WorkspaceError(f"The editor didn't apply the edit. {result.failure_reason or ''}".strip())

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Coroutine
 from typing import TYPE_CHECKING, Any
 
+from bicameral.locator.checkout import find_checkout
 from bicameral.server.lsp.progress import Progress
 from bicameral.server.lsp.project import Project
 from bicameral.server.workspace.errors import EXPECTED_ERRORS, explain
@@ -47,6 +48,9 @@ class Upkeep:
     async def reload(self) -> None:
         async with self._reloading:
             try:
+                if find_checkout(self._workspace.root) != self._workspace.checkout:
+                    self._session.reopen(self._project)
+                    return
                 looking = asyncio.ensure_future(asyncio.to_thread(self._look))
                 while not self._project.loaded.is_set() and not (await asyncio.wait([looking], timeout=0.1))[0]:
                     await self._show_open_files_first()
@@ -55,6 +59,9 @@ class Upkeep:
                 # What is on show stays, since an empty view would claim that nothing has drifted.
                 self._complain(explain(error))
                 return
+            except Exception as error:
+                self._complain(f"Drift can't be shown ({type(error).__name__}). The server's log has the details.")
+                raise
             finally:
                 self._project.loaded.set()
             self._project.show(overview)
@@ -70,6 +77,7 @@ class Upkeep:
     def stop(self) -> None:
         for task in self._tasks:
             task.cancel()
+        self._project.loaded.set()
 
     async def _show_open_files_first(self) -> None:
         """A large ledger takes seconds to look over, and the files that are open shouldn't wait for that."""

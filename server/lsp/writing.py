@@ -20,15 +20,9 @@ class Done(NamedTuple):
 
 
 def changes(work: Callable[[Call, Project], Done]) -> Callable[[Call], Awaitable[Json]]:
-    """Do the work off the event loop, and show its effect before answering."""
-
     async def command(call: Call) -> Json:
         project = await call.project()
-        done = await asyncio.to_thread(work, call, project)
-        await call.session.upkeep[project].reload()
-        snapshot = project.scene.snapshot if project.scene else None
-        reports = [snapshot.find(each) for each in done.decision_ids if snapshot and snapshot.ledger.get(each)]
-        return {"message": done.message, "decisions": [decision_for_editor(project, report) for report in reports]}
+        return await _carry_out(call, project, lambda: work(call, project))
 
     return command
 
@@ -36,11 +30,28 @@ def changes(work: Callable[[Call, Project], Done]) -> Callable[[Call], Awaitable
 def writes(step: Callable[[Call, Batch], Done]) -> Callable[[Call], Awaitable[Json]]:
     """A step on a batch, against the editor's buffers."""
 
-    def work(call: Call, project: Project) -> Done:
-        with project.workspace.writing(project.fresh_snapshot()) as batch:
-            return step(call, batch)
+    async def command(call: Call) -> Json:
+        project = await call.project()
+        take_snapshot = project.freeze_buffers()
 
-    return changes(work)
+        def work() -> Done:
+            with project.workspace.writing(take_snapshot()) as batch:
+                return step(call, batch)
+
+        return await _carry_out(call, project, work)
+
+    return command
+
+
+async def _carry_out(call: Call, project: Project, work: Callable[[], Done]) -> Json:
+    """Off the event loop and in the order sent. The effect is shown before the answer goes out."""
+    # Shielded, because a shutdown cancels every request.
+    done = await asyncio.shield(asyncio.wrap_future(call.session.writer.submit(work)))
+    if upkeep := call.session.upkeep.get(project):
+        await upkeep.reload()
+    snapshot = project.scene.snapshot if project.scene else None
+    reports = [snapshot.find(each) for each in done.decision_ids if snapshot and snapshot.ledger.get(each)]
+    return {"message": done.message, "decisions": [decision_for_editor(project, report) for report in reports]}
 
 
 def _add(call: Call, batch: Batch) -> Done:

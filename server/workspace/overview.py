@@ -26,7 +26,7 @@ class Overview:
         self.stated: defaultdict[str, list[tuple[Decision, Source]]] = defaultdict(list)
         self.suggested: defaultdict[str, list[tuple[Decision, Suggestion]]] = defaultdict(list)
         self.suggestions: dict[str, list[Suggestion]] = {}
-        for report in saved.reports():
+        for report in reports:
             decision = report.decision
             for source in decision.sources:
                 self.stated[source.path].append((decision, source))
@@ -40,6 +40,16 @@ class Overview:
             for candidate in waiting(saved):
                 self.candidates[candidate.source.path].append(candidate)
         saved.decisions_reading(())  # builds the table that each keystroke looks up
+        regions = (each for report in reports for each in report.regions)
+        self._code = hash(
+            tuple((each.path, each.start_line, each.end_line, each.content_hash, each.status) for each in regions)
+        )
+
+    def shows_the_same(self, other: "Overview | None") -> bool:
+        """Most changes on disk, such as a build's output, concern no decision."""
+        if other is None or other.saved.ledger is not self.saved.ledger:
+            return False
+        return (other._code, other.suggestions, other.candidates) == (self._code, self.suggestions, self.candidates)
 
 
 class Scene:

@@ -19,7 +19,7 @@ def ledger_stamp(workspace: Workspace) -> list[object]:
     """Changes with the journal, the settings and the checked-out commit. Reading the journal leaves it alone."""
     journal, git_dir = workspace.journal_folder / JOURNAL_NAME, workspace.checkout.git_dir
     paths = [journal, Path(f"{journal}-wal"), workspace.root / CONFIG_PATH, workspace.root / EVENTS_FOLDER]
-    paths += [git_dir / "HEAD", git_dir / "logs" / "HEAD"] if git_dir else []
+    paths += [git_dir / "HEAD", git_dir / "logs" / "HEAD"] if git_dir else [workspace.root / ".git" / "HEAD"]
     return [_stamp(path) for path in paths]
 
 

@@ -3,11 +3,13 @@ import shutil
 
 import pytest
 
+from bicameral.server.demo.sample import FILES, TRANSCRIPT
 from tests import tools
 from tests.editors import shop
 from tests.editors.neovim import CLIENT, open_neovim, recipe
 from tests.editors.processes import TrackedServer
 from tests.editors.shop import HOSTILE, LOCKOUT, SHIPPING, line_of
+from tests.ledger_support import add, verified
 from tests.support import PROJECT
 
 PLUGIN = PROJECT / "editors" / "nvim"
@@ -108,6 +110,51 @@ def test_bind_search_drift_restore_and_completion(each_neovim, project):
         editor.command("Bicameral")
         editor.choose("restore")
         editor.until(lambda: editor.text() == shop.CHECKOUT)
+
+
+def test_suggestion_cause_restore_and_rebind_as_code_actions(project):
+    readers = "LIMIT = 5\n\n\ndef first(n):\n    return n < LIMIT\n\n\ndef second(n):\n    return n + 1 > LIMIT\n"
+    project.write({"rules.py": readers + "\n\ndef greet_by_name(user):\n    return user.name\n"})
+    for name in ("first", "second"):
+        verified(project, f"The {name} rule", f"rules.py:{name}")
+    add(project, "`greet_by_name` says hello")
+    with open_neovim(tools.neovim(), project.root, "rules.py") as editor:
+
+        def act(keys, title):
+            editor.keys(f"{keys}gra")
+            editor.choose(title)
+
+        editor.until(lambda: editor.lua("return #vim.diagnostic.get(0, { severity = 'HINT' }) > 0"))
+        act("12G", "confirm")
+        editor.until_on_screen("pending.*says hello")
+
+        editor.keys("1G$r7")
+        editor.until(editor.warnings)
+        act("", "all 2 decisions that read LIMIT still comply")
+        editor.until(lambda: not editor.warnings())
+
+        before = editor.text()
+        editor.keys("5Gf<lt>r>")
+        editor.until(editor.warnings)
+        act("", "restore")
+        editor.until(lambda: editor.text() == before and not editor.warnings())
+
+        editor.keys("4Gcjdef gate(door):<CR><C-u>    door.shut()<Esc>")
+        editor.until(editor.warnings)
+        act("4G", "rebind first here")
+        editor.until_on_screen("drifted.*The first rule.*\n.*def gate")
+
+
+def test_candidates_are_accepted_and_dismissed(project):
+    project.write({TRANSCRIPT: FILES[TRANSCRIPT]}).run("ingest", TRANSCRIPT)
+    with open_neovim(tools.neovim(), project.root, TRANSCRIPT) as editor:
+        editor.until_on_screen("Accept as a decision")
+        waiting = project.json("review")["candidates"]
+        for candidate, title, notice in zip(waiting, ("^accept", "^dismiss"), ("recorded", "dismissed"), strict=True):
+            editor.keys(f"{candidate['line']}Ggra")
+            editor.choose(title)
+            editor.until_notice(notice)
+        editor.until(lambda: "Accept as" not in editor.screen() and "ungrounded" in editor.screen())
 
 
 def test_a_file_with_no_file_type_is_ingested(project):

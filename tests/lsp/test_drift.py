@@ -3,7 +3,7 @@
 import pytest
 
 from tests.ledger_support import LOCKOUT, LOGIN, TEAM, add, decisions, judge, status, verified
-from tests.lsp_client import Refused, lines
+from tests.lsp_client import Refused, lines, with_edits
 from tests.support import eventually
 
 PATH = "shop/login.py"
@@ -63,9 +63,8 @@ def test_a_constant_edited_in_another_file_marks_both_and_is_resolved_as_one(rep
     [closed] = editor.await_diagnostics("a.py", "drifted")
     assert closed["message"] == "First — LIMIT changed from 5 to 50"
     assert closed["relatedInformation"][0]["location"]["uri"] == editor.uri("limits.py")
-    editor.act("limits.py", 1, "Restore")
-    [edit] = editor.heard("workspace/applyEdit")[0]["edit"]["changes"][editor.uri("limits.py")]
-    assert (edit["newText"], edit["range"]["start"]["character"]) == ("5", 8)
+    [(uri, edits)] = editor.edits("limits.py", 1, "Restore").items()
+    assert (uri, with_edits("LIMIT = 50\n", edits)) == (editor.uri("limits.py"), "LIMIT = 5\n")
     editor.act("limits.py", 1, "All 2 decisions that read LIMIT still comply")
     assert editor.diagnostics("limits.py") == editor.diagnostics("b.py") == []
     repo.write({"limits.py": "LIMIT = 50\n"})
@@ -108,7 +107,7 @@ def test_other_processes_and_the_disk_are_seen_unasked(shop, start_editor):
     assert editor.heard("workspace/codeLens/refresh")
     eventually(lambda: {each["value"]["kind"] for each in editor.heard("$/progress")} == {"begin", "report", "end"})
 
-    editor.notify("textDocument/didClose", {"textDocument": {"uri": editor.uri(PATH)}})
+    editor.close(PATH)
     shop.write({"shop/auth.py": LOGIN.replace("= 5", "= 6")})
     (shop.root / PATH).unlink()
     editor.await_diagnostics("shop/auth.py", "drifted")
