@@ -11,6 +11,7 @@ from typing import NamedTuple
 from bicameral.locator.fingerprint.constants import MAX_SHORT_LENGTH, shorten
 from bicameral.locator.fingerprint.form import LOCAL, SHAPE, Form, form_of
 from bicameral.locator.fingerprint.stored import Excerpt
+from bicameral.locator.languages import language_named
 
 _MAX_EDITS = 20
 _MAX_DIFFLIB_PAIRS = 250_000
@@ -105,7 +106,16 @@ def likeness(old_excerpt: Excerpt, new_excerpt: Excerpt) -> float:
 
     if not old_excerpt.language:
         return float(Indel.normalized_similarity(old_excerpt.text.split(), new_excerpt.text.split()))
-    return float(Indel.normalized_similarity(_loose(_Side(old_excerpt).words), _loose(_Side(new_excerpt).words)))
+    old, new = _Side(old_excerpt).words, _Side(new_excerpt).words
+    if (own := _own_words(old_excerpt.language, old)) and own.isdisjoint(new):
+        return 0.0  # any two short functions share their keywords and punctuation
+    return float(Indel.normalized_similarity(_loose(old), _loose(new)))
+
+
+def _own_words(language_name: str, words: Sequence[str]) -> set[str]:
+    language = language_named(language_name)
+    spelled = {word for word in words if word.lstrip('"')[:1].isalnum() or word.startswith("_")}
+    return {word for word in spelled if language and not language.is_keyword(word) and word not in language.self_names}
 
 
 def _loose(words: Sequence[str]) -> list[str]:

@@ -96,6 +96,12 @@ def test_a_phrase_is_never_bare_punctuation_or_fragments(before, after, phrase):
     assert [change.phrase for change in changes(old.to_json(), new)] == [phrase]
 
 
+def test_short_functions_that_share_only_syntax_are_not_alike():
+    verified = capture({"a.py": "def first(n):\n    return n < LIMIT"}).to_json()
+    assert similarity(verified, capture({"a.py": "def greet(user):\n    return user.name"})) == 0
+    assert similarity(verified, capture({"a.py": "def gate(n):\n    return n <= LIMIT"})) > 0.8
+
+
 def test_a_change_is_placed_on_its_tokens():
     [change] = changes(allow().to_json(), allow((">=", ">")))
     assert change[1:] == (None, "a.py", Span(9, 23, 9, 24), ())
