@@ -25,6 +25,8 @@ AROUND = {
     "toml": "f = %s\n",
 }
 SAME = [
+    ("java", "g(x -> { return x + 1; });", "g(x -> x + 1);"),
+    ("cs", "g(new T() { A = 1 });", "g(new T { A = 1 });"),
     ("c", 'g("a "\n"b");', 'g("a b");'),
     ("rb", "g p, 1", "g(p, 1)"),
     ("rb", "p.each { |x| g(x) }", "p.each do |x|\ng(x)\nend"),
@@ -86,6 +88,8 @@ SAME = [
     ("toml", "[0x10, 1979-05-27 07:32:00Z, '''a''']", '[16, 1979-05-27T07:32:00Z, "a",]'),
 ]
 DIFFERENT = [
+    ("java", "g(x -> { h(x); });", "g(x -> { return h(x); });"),
+    ("cs", "g(new T(1) { A = 1 });", "g(new T { A = 1 });"),
     ("c", 'g("\\x1" "2");', 'g("\\x12");'),
     ("rb", "g h { 1 }", "g h do 1 end"),
     ("rb", "super()", "super"),

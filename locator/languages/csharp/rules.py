@@ -145,6 +145,14 @@ def _initializer(writer: Writer, node: Node) -> None:
     writer.close(node)
 
 
+def _creation(writer: Writer, node: Node) -> None:
+    """`new T() { ... }` is `new T { ... }`."""
+    is_optional = node.child_by_field_name("initializer") and not parts_of(node.child_by_field_name("arguments"))
+    writer.group(
+        node.type, node, [part for part in node.children if not (is_optional and part.type == "argument_list")]
+    )
+
+
 def _anonymous_object(writer: Writer, node: Node) -> None:
     """`new { a }` is `new { a = a }`: renaming the variable mustn't hide that the member changed."""
     children = [child for child in node.children if child.type != "comment"]
@@ -219,6 +227,7 @@ RULES: dict[str, Rule] = {
     **dict.fromkeys(("argument", "attribute_argument", "tuple_element"), by_field(name=Writer.leaf)),
     **dict.fromkeys(("with_initializer", "subpattern"), _labelled),
     "initializer_expression": _initializer,
+    "object_creation_expression": _creation,
     "anonymous_object_creation_expression": _anonymous_object,
     **dict.fromkeys(("array_rank_specifier", "type_argument_list"), rules.with_separators),
     **dict.fromkeys(("empty_statement", "preproc_region", "preproc_endregion"), Writer.skip),

@@ -27,7 +27,7 @@ _INTEGERS = ("decimal_integer_literal", "hex_integer_literal", "octal_integer_li
 
 
 def _lambda(writer: Writer, node: Node) -> None:
-    """`x ->` is `(x) ->`."""
+    """`x -> y` is `(x) -> { return y; }`."""
     parameters = node.children[0]
     names = [parameters] if parameters.type == "identifier" else parts_of(parameters)
     for name in names:
@@ -36,8 +36,16 @@ def _lambda(writer: Writer, node: Node) -> None:
     writer.open(node.type, node)
     writer.group("parameters", parameters, names, "()")
     for child in node.children[1:]:
-        writer.visit(child)
+        writer.visit(_lone_result(writer, child) or child)
     writer.close(node)
+
+
+def _lone_result(writer: Writer, body: Node) -> Node | None:
+    low, high = writer.region
+    is_whole = low <= body.start_byte and body.end_byte <= high  # else the frame may have cut statements away
+    statements = parts_of(body) if body.type == "block" and is_whole else []
+    is_return = [statement.type for statement in statements] == ["return_statement"]
+    return next(iter(parts_of(statements[0])), None) if is_return else None
 
 
 def _method(writer: Writer, node: Node) -> None:
