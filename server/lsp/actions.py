@@ -12,7 +12,7 @@ from bicameral.server.lsp.client import PROMPT, Client
 from bicameral.server.lsp.positions import selected_lines
 from bicameral.server.lsp.session import Session, Viewed
 from bicameral.server.workspace import verdicts
-from bicameral.server.workspace.markers import Marker, brief
+from bicameral.server.workspace.markers import Marker, brief, overlaps
 from bicameral.server.workspace.reports import RegionReport, Report
 from bicameral.server.workspace.restoring import restoration
 
@@ -86,7 +86,7 @@ def _on_decisions(client: Client, viewed: Viewed, params: types.CodeActionParams
             subjects.setdefault((marker.decision_id, marker.region), marker)
     for report in () if _is_for_bulb(params) else snapshot.reports_for(path):
         for region in report.regions:
-            if _overlaps(region, path, start, end):
+            if overlaps(region, path, start, end):
                 subjects.setdefault((report.decision.id, region), None)
         if start == 1 and report.has_in_scope(path):
             subjects.setdefault((report.decision.id, None), None)
@@ -131,17 +131,13 @@ def _on_code(client: Client, viewed: Viewed, params: types.CodeActionParams) -> 
     here = _here(params)
     if params.range.start != params.range.end or code.symbol_around(start, end):
         drifted = (each for report in scene.snapshot.reports_reading([path]) for each in report.regions_with("drifted"))
-        lost = [each for each in drifted if _is_lost(each) and not _overlaps(each, path, start, end)]
+        lost = [each for each in drifted if _is_lost(each) and not overlaps(each, path, start, end)]
         for region in sorted(lost, key=lambda each: each.path != path)[:MOST_LOST_REGIONS]:
             label = (
                 f"Rebind {region.region.anchor.get('symbol') or region.path} here: {brief(region.decision.text, 50)}"
             )
             yield offers.offer(label, "rebind", decision_id=region.decision.id, region_id=region.id, **here), None
     yield from ((each, None) for each in _recordings(client, code, params))
-
-
-def _overlaps(region: RegionReport, path: str, start: int, end: int) -> bool:
-    return region.path == path and not region.is_removed and region.start_line <= end and start <= region.end_line
 
 
 def _is_lost(region: RegionReport) -> bool:

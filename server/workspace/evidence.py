@@ -6,7 +6,6 @@ from typing import NamedTuple
 from bicameral.ledger.model import Verdict
 from bicameral.locator.checkout import is_plain_path
 from bicameral.locator.fingerprint.stored import read_stored
-from bicameral.locator.model import Span
 from bicameral.locator.views import Buffers
 from bicameral.server.workspace.moment import Attribution
 from bicameral.server.workspace.reports import RegionReport, Report
@@ -23,12 +22,6 @@ class Comparison(NamedTuple):
     verified: str
     present: str
     line: int  # where the present text starts
-
-
-class Replacement(NamedTuple):
-    path: str
-    span: Span
-    text: str
 
 
 def what_changed(region: RegionReport) -> str:
@@ -108,28 +101,6 @@ def diff(region: RegionReport) -> str:
 
 def is_diff_header(line: str) -> bool:
     return line.startswith(("--- ", "+++ ")) and line.endswith((" (verified)", " (now)"))
-
-
-def restoration(region: RegionReport) -> list[Replacement]:
-    """The edits that bring the verified code back. Empty where that can't be done safely."""
-    stored = read_stored(region.verified.capture) if region.verified else None
-    if stored is None or region.verified is None or region.verified.value != "compliant":
-        return []
-    if region.place is None or region.is_held or not region.changes:
-        return []
-    present, edits = region.place.capture, []
-    if any(change.constant is None for change in region.changes):
-        text, (start, end) = stored.excerpt.text.encode(), stored.excerpt.name_bytes
-        # Callers already use its present name.
-        if end and region.place.symbol and text[start:end].decode(errors="replace").isidentifier():
-            text = text[:start] + region.place.symbol.own_name.encode() + text[end:]
-        edits.append(Replacement(region.path, present.span, text.decode(errors="replace")))
-    changed = {change.constant for change in region.changes}
-    for constant in present.constants:
-        olds = [each for each in stored.constants if each.name == constant.name and not each.implied]
-        if constant.name in changed and len(olds) == 1 and olds[0].excerpt.text != constant.text:
-            edits.append(Replacement(constant.path, constant.span, olds[0].excerpt.text))
-    return edits
 
 
 def attribute(region: RegionReport) -> Attribution | None:

@@ -30,10 +30,10 @@ class Marker(NamedTuple):
 def markers_of(report: Report) -> list[Marker]:
     decision = report.decision
     if report.status == "gap":
-        places = [(region.path, region.head) for region in report.regions if not region.is_removed]
-        places += [each[:2] for each in stated_at(report)]
-        return [
-            Marker("gap", path, span, f"Open question: {brief(decision.text)}", decision.id) for path, span in places
+        message = f"Open question: {brief(decision.text)}"
+        present = [region for region in report.regions if not region.is_removed]
+        return [Marker("gap", region.path, region.head, message, decision.id, region) for region in present] + [
+            Marker("gap", path, span, message, decision.id) for path, span, _ in stated_at(report)
         ]
     markers = [marker for region in report.regions_with("drifted") for marker in _drift(report, region)]
     for region in report.regions_with("pending"):
@@ -44,10 +44,19 @@ def markers_of(report: Report) -> list[Marker]:
 
 
 def divergence_markers(reports: Iterable[Report]) -> list[Marker]:
-    return [
-        Marker("divergence", each.region.path, each.region.head, brief(each.message, 400), each.later.id)
-        for each in divergences_among(reports)
-    ]
+    """Each is the later decision's, so its actions are for that one."""
+    markers = []
+    for divergence in divergences_among(reports):
+        shared, later = divergence.region, divergence.later
+        regions = shared.snapshot.report(later).regions
+        own = next((each for each in regions if overlaps(each, shared.path, shared.start_line, shared.end_line)), None)
+        markers.append(Marker("divergence", shared.path, shared.head, brief(divergence.message, 400), later.id, own))
+    return markers
+
+
+def overlaps(region: RegionReport, path: str, start_line: int, end_line: int) -> bool:
+    is_there = region.path == path and not region.is_removed
+    return is_there and region.start_line <= end_line and start_line <= region.end_line
 
 
 def stated_at(report: Report) -> tuple[Related, ...]:

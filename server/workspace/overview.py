@@ -41,9 +41,8 @@ class Overview:
                 self.candidates[candidate.source.path].append(candidate)
         saved.decisions_reading(())  # builds the table that each keystroke looks up
         regions = (each for report in reports for each in report.regions)
-        self._code = hash(
-            tuple((each.path, each.start_line, each.end_line, each.content_hash, each.status) for each in regions)
-        )
+        places = tuple((each.path, each.start_line, each.end_line, each.content_hash, each.status) for each in regions)
+        self._code = (saved.commit, hash(places))
 
     def shows_the_same(self, other: "Overview | None") -> bool:
         """Most changes on disk, such as a build's output, concern no decision."""

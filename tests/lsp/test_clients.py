@@ -124,6 +124,20 @@ def test_a_bulb_lights_only_where_something_needs_a_person(shop, start_editor):
     assert lit() == [7]
 
 
+def test_changes_on_disk_that_concern_no_decision_disturb_no_lens(shop, start_editor):
+    decision = {"decision_id": verified(shop)}
+    editor = start_editor(shop)
+    editor.open(PATH)
+    editor.command("bicameral.ratify", decision)
+    editor.lenses(PATH)
+    before = len(editor.heard("workspace/codeLens/refresh"))
+    shop.write({"build/out.log": "Built\n"})
+    # It writes nothing, and looks at the disk again before it answers.
+    editor.command("bicameral.ratify", decision)
+    editor.lenses(PATH)
+    assert len(editor.heard("workspace/codeLens/refresh")) == before
+
+
 def test_restoring_keeps_line_ends(shop, start_editor):
     decision_id, windows = verified(shop), LOGIN.replace("\n", "\r\n")
     editor, changed = start_editor(shop), windows.replace("    recent = store.failures(user)\r\n", "")

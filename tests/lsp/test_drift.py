@@ -126,8 +126,17 @@ def test_pulled_events_appear(shop, start_editor, tmp_path):
     assert "judged a violation by dev@example.com" in editor.await_diagnostics(PATH, "drifted")[0]["message"]
 
 
+def test_an_open_question_is_marked_and_offers_nothing_useless(shop, start_editor):
+    shop.run("add", "Should greetings be translated?", "--question", "--at", f"{PATH}:greet")
+    editor = start_editor(shop)
+    [found] = editor.await_diagnostics(PATH, "gap")
+    assert (found["severity"], found["range"]["start"]["line"], editor.actions(PATH, 9)) == (3, 8, [])
+
+
 def test_decisions_that_disagree_are_marked(shop, start_editor):
     verified(shop)
     verified(shop, "Lock an account after ten failed logins")
-    [found] = start_editor(shop).await_diagnostics(PATH, "divergence")
+    editor = start_editor(shop)
+    [found] = editor.await_diagnostics(PATH, "divergence")
+    assert not any(each["title"].startswith("Open") for each in editor.actions(PATH, 4))
     assert (found["severity"], found["range"]["start"]["line"]) == (2, 3)
