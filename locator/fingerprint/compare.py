@@ -160,10 +160,14 @@ def _rests_on_more(old: Stored, present: Capture) -> bool:
 
 def _same_constants(old: Stored, present: Capture) -> bool:
     now = _by_key(present.constants)
-    return all(
-        len(values) == len(now.get(key, ())) and all(map(_same_value, values, now[key]))
-        for key, values in _by_key(old.constants).items()
-    )
+    for key, values in _by_key(old.constants).items():
+        # Later rules may find more that goes into a value, so then the old parts need only be there, in order.
+        if old.rules == stored_form.RULES_VERSION and len(values) != len(now.get(key, ())):
+            return False
+        remaining = iter(now.get(key, ()))
+        if not all(any(_same_value(value, each) for each in remaining) for value in values):
+            return False
+    return True
 
 
 def _by_key(constants: Iterable[StoredConstant | Constant]) -> dict[str, list[StoredConstant | Constant]]:

@@ -102,6 +102,14 @@ def test_short_functions_that_share_only_syntax_are_not_alike():
     assert similarity(verified, capture({"a.py": "def gate(n):\n    return n <= LIMIT"})) > 0.8
 
 
+def test_an_upgrade_that_finds_more_parts_of_a_value_causes_no_drift_and_hides_none():
+    text = "def f(): return N\nN = [1]\nN.append(2)"
+    verified = capture({"a.py": text}).to_json()
+    earlier = verified | {"rules": 0, "fingerprint": "", "constants": verified["constants"][:1]}
+    assert same_code(earlier, capture({"a.py": text}))
+    assert not same_code(earlier, capture({"a.py": text.replace("[1]", "[3]")}))
+
+
 def test_a_change_is_placed_on_its_tokens():
     [change] = changes(allow().to_json(), allow((">=", ">")))
     assert change[1:] == (None, "a.py", Span(9, 23, 9, 24), ())
