@@ -39,7 +39,8 @@ class Files(Protocol):
 class CodeFile:
     """Immutable. The text is already normalised."""
 
-    def __init__(self, path: str, text: str) -> None:
+    def __init__(self, path: str, text: str, on_parse: Callable[[CodeFile], None] | None = None) -> None:
+        self._on_parse = on_parse
         self.path = path
         self.text = text
         self._tree: Tree | None = None
@@ -68,6 +69,8 @@ class CodeFile:
             if tree.root_node.has_error and self.language.skips_bad_line:
                 tree, self._bad_line = without_bad_line(self.language, self.data, tree) or (tree, None)
             self._tree = tree
+            if self._on_parse:
+                self._on_parse(self)
         return tree
 
     @property

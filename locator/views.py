@@ -83,7 +83,7 @@ class View(ABC):
         if code := self.cache.get(path, digest):
             return Loaded(digest, code)
         text = None if content is None else decode(content)
-        return Loaded(digest, None if text is None else self.cache.keep(digest, CodeFile(path, text)))
+        return Loaded(digest, None if text is None else self.cache.add(path, digest, text))
 
     def digest(self, path: str) -> str:
         if path not in self._digests:

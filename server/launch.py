@@ -13,13 +13,17 @@ def bicameral() -> None:
         from bicameral.server.guard import hook
 
         hook.main(sys.argv[2])
-    from bicameral.server.cli.main import main
-
-    main(prog_name="bicameral")
+    _run(sys.argv[1:])
 
 
 def bicameral_mcp() -> None:
+    arguments = sys.argv[1:]
+    _run(arguments if arguments[:1] == ["setup"] else ["mcp", *arguments])
+
+
+def _run(arguments: list[str]) -> None:
+    # Events and syntax are many small objects with few cycles, which the default collects far too often.
+    gc.set_threshold(50_000)
     from bicameral.server.cli.main import main
 
-    arguments = sys.argv[1:]
-    main(arguments if arguments[:1] == ["setup"] else ["mcp", *arguments], prog_name="bicameral")
+    main(arguments, prog_name="bicameral")

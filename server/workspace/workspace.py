@@ -12,7 +12,7 @@ from bicameral.ledger.storage.event_files import MAX_EVENT_FILE_BYTES, is_event_
 from bicameral.ledger.storage.journal import Journal
 from bicameral.ledger.storage.store import SoloStore, Store, TeamStore, fold_files
 from bicameral.locator.checkout import OWN_FOLDER, Checkout, find_checkout
-from bicameral.locator.code_cache import CodeCache
+from bicameral.locator.code_cache import AMPLE, LEAN, CodeCache
 from bicameral.locator.git import Git
 from bicameral.locator.views import WorkTree
 from bicameral.server.workspace.batch import Batch
@@ -45,7 +45,7 @@ class Workspace:
         self.is_throwaway = os.environ.get("SURREAL_URL") == "memory://"
         self.journal = Journal(None if self.is_throwaway else self.journal_folder / JOURNAL_NAME)
         self.git = Git(checkout)
-        self.code_cache = CodeCache()
+        self.code_cache = CodeCache(LEAN if surface == "lsp" else AMPLE)  # a language server is always on
         self.sightings = SightingCache(None if self.is_throwaway else self.cache_folder / "sightings.json")
         self.solo_store = SoloStore(self.journal)
         self.team_store = TeamStore(self.journal, self.root)
