@@ -120,12 +120,13 @@ def _read_excerpt(fields: dict[str, Any], text: str, usual_kind: str) -> Excerpt
 def _read_constant(fields: dict[str, Any]) -> StoredConstant:
     excerpt = _read_excerpt(fields, _text(fields["text"]), VALUE)
     implied = _text(fields.get("implied", ""))
-    return StoredConstant(_text(fields["name"]), _text(fields["path"]), _texts(fields["keys"]), excerpt, implied)
+    path = _typed(fields["path"], str)  # a file's name needn't be UTF-8
+    return StoredConstant(_text(fields["name"]), path, _texts(fields["keys"]), excerpt, implied)
 
 
 def _read_callee(pair: object) -> tuple[str, str]:
-    path, symbol = _texts(pair)
-    return path, symbol
+    path, symbol = _typed(pair, list)
+    return _typed(path, str), _text(symbol)
 
 
 def _read_surroundings(pair: Any) -> Surroundings:

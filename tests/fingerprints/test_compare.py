@@ -110,6 +110,11 @@ def test_an_upgrade_that_finds_more_parts_of_a_value_causes_no_drift_and_hides_n
     assert not same_code(earlier, capture({"a.py": text.replace("[1]", "[3]")}))
 
 
+def test_a_constant_and_a_function_may_be_in_a_file_whose_name_is_not_utf8():
+    present = capture({"l\udce9.py": "def f(): return g(N)\nN = 1\ndef g(n): pass"})
+    assert same_code(present.to_json(), present)
+
+
 def test_a_change_is_placed_on_its_tokens():
     [change] = changes(allow().to_json(), allow((">=", ">")))
     assert change[1:] == (None, "a.py", Span(9, 23, 9, 24), ())
