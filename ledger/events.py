@@ -108,7 +108,12 @@ def _check(record: Json, shape: _Shape) -> None:
 
 def _fits(value: Any, expected: Any) -> bool:
     if type(expected) is list:
-        return type(value) is list and all(_fits(item, expected[0]) for item in value)
+        [inner] = expected
+        if type(value) is not list:
+            return False
+        if type(inner) is list:
+            return set(map(type, value)) <= {list} and _fits([item for items in value for item in items], inner)
+        return all(_fits(item, inner) for item in value) if type(inner) is _Shape else set(map(type, value)) <= {inner}
     if type(expected) is _Shape and type(value) is dict:
         _check(value, expected)
         return True
@@ -136,6 +141,7 @@ _ANCHOR = _Shape(
         "twins": [[str]],
     },
 )
+_WITNESS = _Shape({**_strings("reads digest"), "head": [int]}, {})
 _DATA = {
     "recorded": _Shape({"text": str, "source": _SOURCE}, {**_strings("feature_group search_hint"), "question": bool}),
     "cited": _Shape({"source": _SOURCE}, _strings("feature_group replaces")),
@@ -147,11 +153,11 @@ _DATA = {
     "retracted": _Shape({}, _strings("reason")),
     "restored": _Shape({}, {}),
     "purged": _Shape({}, {}),
-    "bound": _Shape({"region_id": str, "anchor": _ANCHOR}, {"capture": dict}),
+    "bound": _Shape({"region_id": str, "anchor": _ANCHOR}, {"capture": dict, "witness": _WITNESS}),
     "unbound": _Shape({"region_id": str}, {}),
     "judged": _Shape(
         {**_strings("region_id verdict revision"), "anchor": _ANCHOR, "capture": dict, "replaces": [str]},
-        _strings("explanation confidence"),
+        {**_strings("explanation confidence"), "witness": _WITNESS},
     ),
     "suggested": _Shape(_strings("path symbol"), {}),
     "dismissed": _Shape(_strings("path symbol"), {}),

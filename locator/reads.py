@@ -1,6 +1,6 @@
 """What a result was worked out from, so that it can be reused for as long as all of that is unchanged."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from bicameral.locator.code_file import CodeFile
 from bicameral.locator.views import ABSENT, View
@@ -47,6 +47,10 @@ class Reads:
 
 def still_hold(seen: Mapping[str, str], view: View) -> bool:
     return all(_answer(view, read) == answer for read, answer in seen.items())
+
+
+def answers_to(reads: Iterable[str], view: View) -> dict[str, str]:
+    return {read: _answer(view, read) for read in reads}
 
 
 def _answer(view: View, read: str) -> str:

@@ -79,7 +79,11 @@ def _share_repeats(data: Json, latest_by_region: dict[str, Json]) -> None:
     """A verdict mostly repeats its binding's anchor and capture, which are most of a ledger's memory."""
     before = latest_by_region.get(region_id := str(data.get("region_id")), {})
     data.update(
-        {name: before[name] for name in ("anchor", "capture") if name in before and before[name] == data.get(name)}
+        {
+            name: before[name]
+            for name in ("anchor", "capture", "witness")
+            if name in before and before[name] == data.get(name)
+        }
     )
     latest_by_region[region_id] = data
 

@@ -14,6 +14,7 @@ class Place(NamedTuple):
     code: CodeFile
     symbol: Symbol | None  # for lines, the symbol around them
     capture: Capture
+    reads: Reads  # all that was looked at on the way here
 
     @property
     def name(self) -> str:
@@ -21,16 +22,16 @@ class Place(NamedTuple):
 
 
 def place_of_symbol(reads: Reads, code: CodeFile, symbol: Symbol) -> Place:
-    return Place("key" if symbol.kind == "key" else "symbol", code, symbol, capture_symbol(reads, code, symbol))
+    return Place("key" if symbol.kind == "key" else "symbol", code, symbol, capture_symbol(reads, code, symbol), reads)
 
 
 def place_of_lines(reads: Reads, code: CodeFile, start_line: int, end_line: int) -> Place:
     around = code.symbol_around(start_line, end_line)
-    return Place("lines", code, around, capture_lines(reads, code, start_line, end_line))
+    return Place("lines", code, around, capture_lines(reads, code, start_line, end_line), reads)
 
 
 def place_of_file(reads: Reads, code: CodeFile) -> Place:
-    return Place("file", code, None, capture_lines(reads, code, 1, len(code.lines)))
+    return Place("file", code, None, capture_lines(reads, code, 1, len(code.lines)), reads)
 
 
 def neighbours_of(code: CodeFile, symbol: Symbol) -> tuple[str, str]:

@@ -46,8 +46,8 @@ def split_region(text: str, folder: Path | None) -> tuple[str, str]:
 
 
 def find_place(request: RegionRequest, view: View) -> Place:
-    code = require_code(request.path, view)
     reads = Reads(view)
+    code = reads.bound_code(request.path) or require_code(request.path, view)
     if request.symbol and (code.language or not request.start_line):
         return place_of_symbol(reads, code, _find_symbol(code, request))
     if not request.start_line:

@@ -14,6 +14,7 @@ from bicameral.server.workspace.batch import Batch
 from bicameral.server.workspace.errors import UnknownRegion, WorkspaceError
 from bicameral.server.workspace.reports import RegionReport
 from bicameral.server.workspace.snapshot import Snapshot
+from bicameral.server.workspace.witness import witness_of
 
 
 def bind(batch: Batch, decision_id: str, request: RegionRequest) -> str:
@@ -100,7 +101,7 @@ def placement(snapshot: Snapshot, place: Place) -> Json:
     """The anchor and capture that a binding or verdict stores."""
     anchor = anchor_at(place, snapshot.view, snapshot.moment.search)
     anchor = anchor._replace(commit=snapshot.commit or "", branch=snapshot.branch)
-    data = {"anchor": anchor.to_json(), "capture": place.capture.to_json()}
+    data = {"anchor": anchor.to_json(), "capture": place.capture.to_json(), **witness_of(place)}
     return without_private_text(data) if snapshot.is_team else data
 
 

@@ -19,6 +19,7 @@ from bicameral.locator.model import Span
 from bicameral.locator.reads import EVERYTHING, Reads, still_hold
 from bicameral.locator.views import View, WorkTree
 from bicameral.server.workspace.moment import Moment
+from bicameral.server.workspace.witness import still_as_witnessed
 
 if TYPE_CHECKING:
     from bicameral.locator.fingerprint.capture import Capture
@@ -48,6 +49,8 @@ def follow(region: Region, moment: Moment, reads: Reads) -> "Place | None":
 
 
 def sight(region: Region, moment: Moment, view: View) -> Sighting:
+    if unchanged := still_as_witnessed(region, view):
+        return Sighting(*unchanged)
     reads = Reads(view)
     place = follow(region, moment, reads)
     if place is None:

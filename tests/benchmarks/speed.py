@@ -4,7 +4,6 @@ P is one bare, single-threaded tree-sitter parse of Django's Python files, timed
 """
 
 import multiprocessing
-import shutil
 import statistics
 import subprocess
 import sys
@@ -31,6 +30,7 @@ TARGETS = {
     "warm preflight, 2,000 decisions": 0.03,
     "check, 2,000 decisions, cold": 4,
     "check, 2,000 decisions, warm": 1,
+    "check, cold, every file touched since": 4,
 }
 QUERIES = [
     "password reset token expires",
@@ -107,20 +107,23 @@ def _reading(repo, workspace, copies):
         done = subprocess.run([BICAMERAL, "check"], cwd=repo.root, capture_output=True, text=True)
         assert f"{2000 * copies:,} reflected" in done.stdout, done.stdout + done.stderr
 
+    def cold_check():
+        for cache in workspace.cache_folder.iterdir():
+            if cache.name.startswith(("index", "sightings")):
+                cache.unlink()
+        return timed(check)
+
     def ask(topic):
         preflight(workspace.snapshot(), topic).to_json()
 
     ask("warm up the password validators")
     yield statistics.median([timed(ask, f"change how we {query}") for query in QUERIES])
     workspace.close()
-    cold = []
-    for _ in range(3):
-        for cache in workspace.cache_folder.iterdir():
-            if cache.name.startswith(("index", "sightings")):
-                shutil.rmtree(cache) if cache.is_dir() else cache.unlink()
-        cold.append(timed(check))
-    yield statistics.median(cold)
+    yield statistics.median([cold_check() for _ in range(3)])
     yield statistics.median([timed(check) for _ in range(5)])
+    for file in repo.root.rglob("*.py"):
+        file.write_bytes(file.read_bytes() + b"# touched\n")
+    yield cold_check()
 
 
 def timed(work, *arguments):

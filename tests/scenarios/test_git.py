@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from bicameral.locator.code_cache import CodeCache
 from bicameral.locator.fingerprint import stored
 from tests.ledger_support import LOGIN, TEAM, add, decisions, judge, status, verified
 from tests.support import Repo
@@ -258,3 +259,18 @@ def test_an_odd_path_reads_the_same_in_the_work_tree_and_at_a_ref(repo, path):
     decision_id = repo.json("add", "Refunds", "--at", f"{path}:can_refund")["decision_id"]
     judge(repo, decision_id, region=f"{path}:can_refund")
     assert (status(repo, decision_id), status(repo, decision_id, "HEAD")) == ("reflected", "reflected")
+
+
+def test_a_fresh_clone_parses_only_what_was_touched_and_gets_the_same_answers(shop, tmp_path, monkeypatch):
+    shop.write({**TEAM, "shop/limits.py": "DAYS = 30\n", "shop/__init__.py": ""})
+    shop.write({"shop/refunds.py": "from shop.limits import DAYS\n\n\n" + REFUNDS.replace("30", "DAYS")})
+    kept, changed = verified(shop), verified(shop, "Refunds for thirty days", "shop/refunds.py:can_refund")
+    shop.edit("shop/limits.py", "30", "60").commit()
+    parsed = set()
+    monkeypatch.setattr(CodeCache, "_count_tree", lambda cache, code: parsed.add(code.path))
+    found = decisions(shop.clone(tmp_path / "quick"))
+    assert (found[kept]["status"], found[changed]["status"]) == ("reflected", "drifted")
+    assert PATH not in parsed and "shop/limits.py" in parsed
+    monkeypatch.setattr("bicameral.server.workspace.sightings.still_as_witnessed", lambda region, view: None)
+    assert decisions(shop.clone(tmp_path / "thorough")) == found
+    assert PATH in parsed
