@@ -79,7 +79,11 @@ def _on_decisions(client: Client, viewed: Viewed, params: types.CodeActionParams
     _, path, scene = viewed
     snapshot, uri = scene.snapshot, params.text_document.uri
     start, end = selected_lines(params.range)
-    marked = [each for each in scene.markers_in(path) if each.span.start_line <= end and start <= each.span.end_line]
+    marked = [
+        each
+        for each in scene.markers_in_open_file(path)
+        if each.code != "suggestion" and each.span.start_line <= end and start <= each.span.end_line
+    ]
     subjects: dict[tuple[str, RegionReport | None], Marker | None] = {}
     for marker in marked:
         if marker.decision_id:

@@ -9,10 +9,10 @@ from bicameral.ledger.model import Decision
 from bicameral.server.lsp.markup import title
 from bicameral.server.lsp.project import Project
 from bicameral.server.lsp.session import Session, Viewed
-from bicameral.server.workspace.markers import brief, stated_at
+from bicameral.server.workspace.markers import brief
+from bicameral.server.workspace.overview import Scene
 from bicameral.server.workspace.reading import by_urgency
 from bicameral.server.workspace.reports import RegionReport, Report
-from bicameral.server.workspace.snapshot import Snapshot
 
 MOST_SYMBOLS = 200
 
@@ -22,9 +22,8 @@ async def definition(session: Session, params: types.DefinitionParams) -> list[t
     decision = decision_named_at(viewed, params.position) if viewed else None
     if not (viewed and decision):
         return None
-    snapshot = viewed.scene.snapshot
-    report = snapshot.report(decision)
-    return source_locations(viewed.project, snapshot, report) + code_locations(viewed.project, report.regions)
+    report = viewed.scene.snapshot.report(decision)
+    return source_locations(viewed.project, viewed.scene, report) + code_locations(viewed.project, report.regions)
 
 
 async def workspace_symbols(session: Session, params: types.WorkspaceSymbolParams) -> list[types.SymbolInformation]:
@@ -35,7 +34,7 @@ async def workspace_symbols(session: Session, params: types.WorkspaceSymbolParam
             decision = report.decision
             searched = f"{decision.id} {decision.text} {decision.feature_group}".casefold()
             if len(symbols) < MOST_SYMBOLS and decision.is_live and all(word in searched for word in words):
-                places = code_locations(project, report.regions) or source_locations(project, scene.snapshot, report)
+                places = code_locations(project, report.regions) or source_locations(project, scene, report)
                 name, container = title(brief(decision.text)), f"{report.status} {decision.id}"
                 symbols += [
                     types.SymbolInformation(place, name, types.SymbolKind.Constant, container_name=container)
@@ -61,10 +60,12 @@ def code_locations(project: Project, regions: list[RegionReport]) -> list[types.
     ]
 
 
-def source_locations(project: Project, snapshot: Snapshot, report: Report) -> list[types.Location]:
+def source_locations(project: Project, scene: Scene, report: Report) -> list[types.Location]:
     # The path comes from an event, so it is opened only if it is a text file of this repository.
+    sources = [each for each in report.decision.sources if each.path and scene.snapshot.view.code(each.path)]
     return [
-        types.Location(project.uri(path), project.mapper(snapshot, path).visible_range(span))
-        for path, span, _ in stated_at(report)
-        if snapshot.view.code(path)
+        types.Location(
+            project.uri(each.path), project.mapper(scene.snapshot, each.path).visible_range(scene.place_of(each))
+        )
+        for each in sources
     ]

@@ -15,7 +15,7 @@ from bicameral.server.workspace.restoring import restoration
 
 async def _open_source(call: Call) -> Json:
     viewed, report, _ = await call.subject()
-    places = source_locations(viewed.project, viewed.scene.snapshot, report)
+    places = source_locations(viewed.project, viewed.scene, report)
     if not places:
         ref = report.decision.source.ref
         raise WorkspaceError(

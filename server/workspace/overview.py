@@ -78,7 +78,17 @@ class Scene:
             Marker("suggestion", path, span, f"This may implement: {brief(decision.text)}", decision.id)
             for decision, _, span in self.suggested_in(path)
         ]
-        return self.markers_in(path) + hints + self._source_changed(path)
+        if not self.source_has_changed(path):
+            return self.markers_in(path) + hints
+        message = "This source has changed since it was ingested. Save it and ingest it again to update its decisions."
+        moved = {
+            (decision.id, whole_line(source.line or 1)): self.place_of(source)
+            for decision, source in self.overview.stated.get(path, ())
+        }
+        markers = [
+            each._replace(span=moved.get((each.decision_id, each.span), each.span)) for each in self.markers_in(path)
+        ]
+        return [*markers, *hints, Marker("source-changed", path, whole_line(1), message)]
 
     def source_has_changed(self, path: str) -> bool:
         code = self.snapshot.view.code(path) if path in self.snapshot.ledger.sources else None
@@ -102,21 +112,17 @@ class Scene:
         return found
 
     def stated_in(self, path: str) -> list[tuple[Decision, Span]]:
-        return [(decision, self._place_of(source)) for decision, source in self.overview.stated.get(path, ())]
+        return [(decision, self.place_of(source)) for decision, source in self.overview.stated.get(path, ())]
 
     def candidates_in(self, path: str) -> list[tuple[Candidate, Span]]:
-        return [(each, self._place_of(each.source)) for each in self.overview.candidates.get(path, ())]
+        return [(each, self.place_of(each.source)) for each in self.overview.candidates.get(path, ())]
 
-    def _place_of(self, source: Source) -> Span:
+    def place_of(self, source: Source) -> Span:
         """In an edited source, a quotation is followed by its words."""
         line, code = source.line or 1, self.snapshot.view.code(source.path)
         if code and self.source_has_changed(source.path):
             line = _line_of_quote(code.lines, source.quote, line)
         return whole_line(line)
-
-    def _source_changed(self, path: str) -> list[Marker]:
-        message = "This source has changed since it was ingested. Save it and ingest it again to update its decisions."
-        return [Marker("source-changed", path, whole_line(1), message)] if self.source_has_changed(path) else []
 
 
 def _line_of_quote(lines: Sequence[str], quote: str, former_line: int) -> int:

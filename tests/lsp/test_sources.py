@@ -38,6 +38,17 @@ def test_a_source_shows_its_decisions_and_says_when_it_has_changed(shop, start_e
         )
 
 
+def test_a_question_is_followed_through_edits_to_its_source(shop, start_editor):
+    notes = "# Notes\n\n## Open questions\n\n- Should lockouts expire?\n"
+    editor = start_editor(shop.write({"notes.md": notes}))
+    editor.open("notes.md")
+    editor.command("bicameral.ingest", {"uri": editor.uri("notes.md")})
+    editor.type("notes.md", notes.replace("## Open", "Some words.\n\n## Open"))
+    editor.act("notes.md", 7, "Open the source")
+    assert editor.diagnostics("notes.md", "gap")[0]["range"]["start"]["line"] == 6
+    assert editor.heard("window/showDocument")[0]["selection"]["start"]["line"] == 6
+
+
 def test_candidates_are_accepted_and_dismissed_where_they_were_said(shop, start_editor):
     shop.write({TRANSCRIPT: FILES[TRANSCRIPT]}).run("ingest", TRANSCRIPT)
     editor = start_editor(shop)
