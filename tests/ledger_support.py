@@ -3,9 +3,9 @@
 from contextlib import closing, contextmanager
 
 from bicameral.locator.following.requests import RegionRequest
-from bicameral.server.workspace import binding, lifecycle, verdicts
-from bicameral.server.workspace.as_json import detail_json
+from bicameral.server.workspace.status.as_json import detail_json
 from bicameral.server.workspace.workspace import Workspace
+from bicameral.server.workspace.writing import binding, lifecycle, verdicts
 
 LOGIN = """\
 MAX_FAILURES = 5

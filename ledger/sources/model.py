@@ -33,7 +33,7 @@ class Role(StrEnum):
     CODE = "code"
 
 
-class Place(NamedTuple):
+class Position(NamedTuple):
     line: int | None = None
     timestamp: str | None = None
     file: str | None = None  # Only where a source is several files, as a Slack channel is.
@@ -49,7 +49,7 @@ class Passage:
     """A heading, paragraph, list item, table row or turn, as plain text with `code` still marked."""
 
     text: str
-    place: Place = field(default_factory=Place)
+    place: Position = field(default_factory=Position)
     role: Role = Role.PARAGRAPH
     depth: int = 0  # A heading's level, or how many lists hold the passage.
     speaker: str | None = None
@@ -59,13 +59,13 @@ class Passage:
     message_id: str | None = None
     thread: str | None = None
     votes: int = 0
-    joints: list[tuple[int, Place]] = field(default_factory=list)  # Where each later line or cue starts in `text`.
+    joints: list[tuple[int, Position]] = field(default_factory=list)  # Where each later line or cue starts in `text`.
 
-    def extend(self, text: str, place: Place) -> None:
+    def extend(self, text: str, place: Position) -> None:
         self.joints.append((len(self.text) + 1, place))
         self.text += " " + text
 
-    def place_at(self, offset: int) -> Place:
+    def place_at(self, offset: int) -> Position:
         index = bisect_right(self.joints, offset, key=lambda joint: joint[0])
         return self.joints[index - 1][1] if index else self.place
 
@@ -92,7 +92,7 @@ class Statement:
     text: str
     key: str  # The source's own id or heading for it, else its text.
     quotation: str
-    place: Place
+    place: Position
     speakers: tuple[str, ...] = ()
     date: str | None = None
     feature_group: str | None = None
@@ -108,7 +108,7 @@ class Statement:
 class ActionItem:
     text: str
     owner: str | None
-    place: Place
+    place: Position
 
 
 @dataclass(frozen=True, slots=True)

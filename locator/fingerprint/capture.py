@@ -127,9 +127,11 @@ class Capture:
         if self.cut.outer_locals:
             fields["outer_locals"] = list(self.cut.outer_locals)
         if excerpt.kind == LINES:
-            from bicameral.locator.fingerprint.lines import place_of  # a status check needn't load rapidfuzz
+            from bicameral.locator.fingerprint.lines import setting_of  # a status check needn't load rapidfuzz
 
-            fields |= place_fields(place_of(self.code, excerpt, self.cut.outer_locals, self.start_line, self.end_line))
+            fields |= place_fields(
+                setting_of(self.code, excerpt, self.cut.outer_locals, self.start_line, self.end_line)
+            )
         return fields
 
 

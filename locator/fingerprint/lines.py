@@ -10,7 +10,7 @@ from rapidfuzz.distance import Indel, LCSseq
 from bicameral.locator.code_file import CodeFile
 from bicameral.locator.fingerprint.excerpt import framed
 from bicameral.locator.fingerprint.form import LOCAL, SHAPE, Form, form_of
-from bicameral.locator.fingerprint.stored import LINES, MAX_WORD_LENGTH, Excerpt, Place, Surroundings, read_stored
+from bicameral.locator.fingerprint.stored import LINES, MAX_WORD_LENGTH, Excerpt, Setting, Surroundings, read_stored
 
 _CONTEXT_TOKENS = 12
 _JOINABLE_TOKENS = 60  # as many as a formatter may put on one line
@@ -42,7 +42,7 @@ def find_lines(stored: Mapping[str, Any], code: CodeFile, start_line: int, end_l
     above, below = old.place.surroundings
     is_whole_file = start_line <= 1 and end_line >= len(code.lines)
     twins = old.place.twins + (old.place.far_twins if is_whole_file else ())
-    place = Place(Surroundings(above[-width:], below[:width]), twins, ())
+    place = Setting(Surroundings(above[-width:], below[:width]), twins, ())
     copies = list(_literal_copies(excerpt.text, code, start_line, end_line))
     if len(copies) == 1 and not twins and _is_read_alike(excerpt, code, *copies[0]):
         return copies[0]
@@ -67,7 +67,9 @@ def find_lines(stored: Mapping[str, Any], code: CodeFile, start_line: int, end_l
     return stretch and (words.start_lines[stretch[0]], words.end_lines[stretch[1] - 1])
 
 
-def place_of(code: CodeFile, excerpt: Excerpt, outer_locals: Collection[str], start_line: int, end_line: int) -> Place:
+def setting_of(
+    code: CodeFile, excerpt: Excerpt, outer_locals: Collection[str], start_line: int, end_line: int
+) -> Setting:
     """What is around these lines in their symbol, and around each of their twins."""
     wanted = _words_of(excerpt, outer_locals)
     symbol = code.symbol_around(start_line, end_line)
@@ -75,7 +77,7 @@ def place_of(code: CodeFile, excerpt: Excerpt, outer_locals: Collection[str], st
     near = _words_between(code, excerpt.language, symbol.start_line, symbol.end_line) if symbol else whole_file
     inside = [i for i, line in enumerate(near.start_lines) if line <= end_line and near.end_lines[i] >= start_line]
     if not inside:
-        return Place(Surroundings((), ()), (), ())
+        return Setting(Surroundings((), ()), (), ())
 
     def twins_in(words: _Words, first_line: int, last_line: int) -> tuple[Surroundings, ...]:
         """Outside these lines, the nearest first."""
@@ -85,7 +87,7 @@ def place_of(code: CodeFile, excerpt: Excerpt, outer_locals: Collection[str], st
         width = _CONTEXT_TOKENS if excerpt.language else _CONTEXT_LINES
         return tuple(_around(words, index, index + size, width) for index in starts[:_MAX_TWINS])
 
-    return Place(
+    return Setting(
         _around(near, inside[0], inside[-1] + 1, _JOINABLE_TOKENS if excerpt.language else _CONTEXT_LINES),
         twins_in(near, near.start_lines[inside[0]], near.start_lines[inside[0]]),
         twins_in(whole_file, symbol.start_line, symbol.end_line) if symbol else (),
@@ -178,7 +180,7 @@ def _side_fit(old: Sequence[str], new: Sequence[str]) -> float:
     return sum(Indel.normalized_similarity(old[:length], new[:length]) for length in lengths) / len(lengths)
 
 
-def _is_twin(old: Place, words: _Words, start: int, end: int) -> bool:
+def _is_twin(old: Setting, words: _Words, start: int, end: int) -> bool:
     own = _fit(old.surroundings, words, start, end)
     return any(_fit(twin, words, start, end) > own for twin in old.twins)
 

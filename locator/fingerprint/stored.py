@@ -42,7 +42,7 @@ class Surroundings(NamedTuple):
     below: tuple[str, ...]
 
 
-class Place(NamedTuple):
+class Setting(NamedTuple):
     """What tells some lines from others just like them."""
 
     surroundings: Surroundings
@@ -58,7 +58,7 @@ class Stored(NamedTuple):
     imports: Mapping[str, str]
     callees: Mapping[str, tuple[str, str]]  # each name's path and symbol
     outer_locals: tuple[str, ...]
-    place: Place
+    place: Setting
 
 
 def read_stored(stored: object) -> Stored | None:
@@ -75,7 +75,7 @@ def read_stored(stored: object) -> Stored | None:
             {_text(name): _text(origin) for name, origin in _typed(fields.get("imports", {}), dict).items()},
             {_text(name): _read_callee(pair) for name, pair in _typed(fields.get("callees", {}), dict).items()},
             _texts(fields.get("outer_locals", [])),
-            Place(
+            Setting(
                 _read_surroundings(fields.get("surroundings", [[], []])),
                 tuple(map(_read_surroundings, fields.get("twins", []))),
                 tuple(map(_read_surroundings, fields.get("far_twins", []))),
@@ -98,7 +98,7 @@ def excerpt_fields(excerpt: Excerpt) -> dict[str, Any]:
     return {key: value for key, value in fields.items() if value}
 
 
-def place_fields(place: Place) -> dict[str, Any]:
+def place_fields(place: Setting) -> dict[str, Any]:
     fields = {
         "surroundings": [list(side) for side in place.surroundings],
         "twins": [[list(side) for side in twin] for twin in place.twins],

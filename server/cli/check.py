@@ -4,7 +4,7 @@ import click
 
 from bicameral.server.cli import check_formats
 from bicameral.server.cli.options import from_shell, json_option, note_unshared_events, snapshot_for, with_workspace
-from bicameral.server.workspace.gate import Gate
+from bicameral.server.workspace.status.gate import Gate
 from bicameral.server.workspace.workspace import Workspace
 
 MAIN_BRANCH = "(the main branch)"

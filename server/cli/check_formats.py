@@ -7,10 +7,10 @@ from typing import NamedTuple
 from bicameral.ledger.events import Json
 from bicameral.server.cli.decisions import tally
 from bicameral.server.cli.terminal import counted, dim, inert, plain, print_diff, print_json, say, styled
-from bicameral.server.workspace import evidence
-from bicameral.server.workspace.as_json import decision_json, region_json
-from bicameral.server.workspace.gate import Cause, Outcome, by_cause
-from bicameral.server.workspace.reports import RegionReport
+from bicameral.server.workspace.status import evidence
+from bicameral.server.workspace.status.as_json import decision_json, region_json
+from bicameral.server.workspace.status.gate import Cause, Outcome, by_cause
+from bicameral.server.workspace.status.reports import RegionReport
 
 DIFF_LINES_SHOWN = 24
 RULES = {

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from bicameral.ledger.model import Source
 from bicameral.ledger.status import STATUSES_BY_URGENCY, Status
 from bicameral.server.cli.terminal import counted, dim, plain, print_diff, print_json, say, status_word, styled
-from bicameral.server.workspace import evidence
-from bicameral.server.workspace.as_json import conflicts, decision_json, describe_event, stale_signoff
-from bicameral.server.workspace.reports import RegionReport, Report
+from bicameral.server.workspace.status import evidence
+from bicameral.server.workspace.status.as_json import conflicts, decision_json, describe_event, stale_signoff
+from bicameral.server.workspace.status.reports import RegionReport, Report
 from bicameral.server.workspace.workspace import Workspace
 
 INDENT = " " * 12

@@ -14,7 +14,7 @@ from bicameral.server.cli.terminal import complain, counted, dim, plain, print_j
 from bicameral.server.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
-    from bicameral.server.workspace.ingesting import Ingested
+    from bicameral.server.workspace.intake.ingesting import Ingested
 
 CANDIDATES_SHOWN = 5
 
@@ -35,7 +35,7 @@ def ingest(workspace: Workspace, paths: tuple[str, ...], dry_run: bool, model: b
     Reading a source again adds nothing. Exits 1 if nothing was found.
     """
     from bicameral.ledger.sources.limits import MAX_FILE_BYTES, MEGABYTE
-    from bicameral.server.workspace import ingesting
+    from bicameral.server.workspace.intake import ingesting
 
     if "-" in paths and len(paths) > 1:
         raise click.UsageError("Give either paths or -, not both.")
@@ -43,7 +43,7 @@ def ingest(workspace: Workspace, paths: tuple[str, ...], dry_run: bool, model: b
         raise click.UsageError("--title is for standard input. A file is known by its path.")
     options = ingesting.Options(dry_run)
     if model:
-        from bicameral.server.workspace.model_extraction import configured_endpoint, extract
+        from bicameral.server.workspace.intake.model_extraction import configured_endpoint, extract
 
         options = options._replace(extract=partial(extract, configured_endpoint()))
     data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1) if "-" in paths else None

@@ -5,9 +5,9 @@ import click
 from bicameral.server.cli.decisions import print_result
 from bicameral.server.cli.options import id_argument, json_option, with_workspace
 from bicameral.server.cli.terminal import plain, print_json, say, styled
-from bicameral.server.workspace import lifecycle
-from bicameral.server.workspace.as_json import detail_json
+from bicameral.server.workspace.status.as_json import detail_json
 from bicameral.server.workspace.workspace import Workspace
+from bicameral.server.workspace.writing import lifecycle
 
 
 @click.command()

@@ -4,7 +4,7 @@ import click
 
 from bicameral.server.cli.options import json_option, with_workspace
 from bicameral.server.cli.terminal import dim, plain, print_json, say, styled
-from bicameral.server.workspace import locating
+from bicameral.server.workspace.finding import locating
 from bicameral.server.workspace.workspace import Workspace
 
 

@@ -14,7 +14,7 @@ from bicameral.ledger.errors import LedgerError
 from bicameral.ledger.storage.event_files import EVENTS_FOLDER
 from bicameral.server.cli.terminal import complain, counted, dim, plain, say
 from bicameral.server.workspace.errors import EXPECTED_ERRORS
-from bicameral.server.workspace.snapshot import Snapshot
+from bicameral.server.workspace.status.snapshot import Snapshot
 from bicameral.server.workspace.upkeep import usage
 from bicameral.server.workspace.workspace import Workspace
 

@@ -15,10 +15,10 @@ from bicameral.server.cli.options import (
     with_workspace,
 )
 from bicameral.server.cli.terminal import dim, plain, print_json, say, styled
-from bicameral.server.workspace import reading
-from bicameral.server.workspace.as_json import decision_json, detail_json
-from bicameral.server.workspace.reports import Report
-from bicameral.server.workspace.suggestions import decisions_json, suggest
+from bicameral.server.workspace.finding.suggestions import decisions_json, suggest
+from bicameral.server.workspace.status import reading
+from bicameral.server.workspace.status.as_json import decision_json, detail_json
+from bicameral.server.workspace.status.reports import Report
 from bicameral.server.workspace.workspace import Workspace
 
 ref_option = click.option("--ref", metavar="REF", help="As of a git ref, instead of the work tree.")

@@ -7,9 +7,9 @@ from bicameral.locator.following.requests import RegionRequest
 from bicameral.server.cli.decisions import print_result
 from bicameral.server.cli.options import from_shell, id_argument, json_option, with_workspace
 from bicameral.server.cli.terminal import dim, say
-from bicameral.server.workspace import binding, lifecycle
-from bicameral.server.workspace.reports import Report
+from bicameral.server.workspace.status.reports import Report
 from bicameral.server.workspace.workspace import Workspace
+from bicameral.server.workspace.writing import binding, lifecycle
 
 REGION_FORMS = """\b
 A REGION is one of:

@@ -8,12 +8,12 @@ from bicameral.ledger.events import VERDICTS
 from bicameral.server.cli.decisions import print_brief
 from bicameral.server.cli.options import complete_ids, from_shell, json_option, with_workspace
 from bicameral.server.cli.terminal import counted, print_json, say
-from bicameral.server.workspace import verdicts
-from bicameral.server.workspace.as_json import decision_json
-from bicameral.server.workspace.batch import Batch
 from bicameral.server.workspace.errors import WorkspaceError
-from bicameral.server.workspace.reports import RegionReport
+from bicameral.server.workspace.status.as_json import decision_json
+from bicameral.server.workspace.status.reports import RegionReport
 from bicameral.server.workspace.workspace import Workspace
+from bicameral.server.workspace.writing import verdicts
+from bicameral.server.workspace.writing.batch import Batch
 
 _ID = re.compile(r"(d-)?[0-9a-z]+", re.IGNORECASE)
 

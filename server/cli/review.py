@@ -8,12 +8,12 @@ import click
 from bicameral.server.cli.decisions import INDENT, print_brief
 from bicameral.server.cli.options import json_option, warn_of_problems, with_workspace
 from bicameral.server.cli.terminal import counted, dim, plain, print_json, say, status_word, styled
-from bicameral.server.workspace import evidence
-from bicameral.server.workspace.as_json import decision_json
+from bicameral.server.workspace.status import evidence
+from bicameral.server.workspace.status.as_json import decision_json
 from bicameral.server.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
-    from bicameral.server.workspace.reviewing import Queue
+    from bicameral.server.workspace.intake.reviewing import Queue
 
 
 @click.command()
@@ -31,7 +31,7 @@ def review(
 
     Without a terminal it prints the queue and changes nothing.
     """
-    from bicameral.server.workspace.reviewing import review_queue
+    from bicameral.server.workspace.intake.reviewing import review_queue
 
     if wording and len(accepted) != 1:
         raise click.UsageError("--as rewords one candidate, so give exactly one --accept.")
@@ -54,7 +54,7 @@ def review(
 def _settle(
     workspace: Workspace, accepted: tuple[str, ...], wording: str, dismissed: tuple[str, ...], as_json: bool
 ) -> None:
-    from bicameral.server.workspace import candidates
+    from bicameral.server.workspace.intake import candidates
 
     # A mistyped id stops the call before anything is changed.
     to_accept, to_dismiss = (

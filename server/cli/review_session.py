@@ -9,13 +9,15 @@ from rich.text import Text
 
 from bicameral.server.cli.review_cards import code_panel, diff_panel, show_card
 from bicameral.server.cli.terminal import complain, plain, say
-from bicameral.server.workspace import binding, candidates, evidence, verdicts
-from bicameral.server.workspace.candidates import Candidate
 from bicameral.server.workspace.errors import EXPECTED_ERRORS, explain
-from bicameral.server.workspace.reports import RegionReport
-from bicameral.server.workspace.reviewing import Queue, Suggested, suggested_for
-from bicameral.server.workspace.verdicts import Judgment
+from bicameral.server.workspace.intake import candidates
+from bicameral.server.workspace.intake.candidates import Candidate
+from bicameral.server.workspace.intake.reviewing import Queue, Suggested, suggested_for
+from bicameral.server.workspace.status import evidence
+from bicameral.server.workspace.status.reports import RegionReport
 from bicameral.server.workspace.workspace import Workspace
+from bicameral.server.workspace.writing import binding, verdicts
+from bicameral.server.workspace.writing.verdicts import Judgment
 
 _VERDICTS = {"c": "compliant", "v": "drifted", "n": "not_relevant"}
 _LEAST_CODE_LINES = 12

@@ -5,8 +5,8 @@ import click
 from bicameral.server.cli.decisions import print_brief
 from bicameral.server.cli.options import from_shell, json_option, warn_of_problems, with_workspace
 from bicameral.server.cli.terminal import plain, print_json, say, styled
-from bicameral.server.workspace import searching
-from bicameral.server.workspace.preflight import preflight as run_preflight
+from bicameral.server.workspace.finding import searching
+from bicameral.server.workspace.finding.preflight import preflight as run_preflight
 from bicameral.server.workspace.workspace import Workspace
 
 _SILENCES = {

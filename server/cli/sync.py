@@ -55,8 +55,8 @@ def _folder_of_git_command() -> str | None:
 
 
 def _catch_up(folder: str) -> list[str]:
-    from bicameral.server.workspace.evidence import what_changed
-    from bicameral.server.workspace.gate import Gate
+    from bicameral.server.workspace.status.evidence import what_changed
+    from bicameral.server.workspace.status.gate import Gate
     from bicameral.server.workspace.upkeep import purge, sharing
     from bicameral.server.workspace.workspace import Workspace
 

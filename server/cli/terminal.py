@@ -6,7 +6,7 @@ import re
 
 import click
 
-from bicameral.server.workspace.evidence import is_diff_header
+from bicameral.server.workspace.status.evidence import is_diff_header
 
 STATUS_COLOURS = {
     "drifted": "red",

@@ -3,12 +3,12 @@
 from bicameral.ledger.events import Json
 from bicameral.ledger.model import Decision
 from bicameral.server.dashboard.listing import brief
-from bicameral.server.workspace import evidence
-from bicameral.server.workspace.as_json import detail_json
-from bicameral.server.workspace.divergences import divergences_touching
-from bicameral.server.workspace.reports import RegionReport
-from bicameral.server.workspace.snapshot import Snapshot
-from bicameral.server.workspace.suggestions import suggest_if_indexed
+from bicameral.server.workspace.finding.divergences import divergences_touching
+from bicameral.server.workspace.finding.suggestions import suggest_if_indexed
+from bicameral.server.workspace.status import evidence
+from bicameral.server.workspace.status.as_json import detail_json
+from bicameral.server.workspace.status.reports import RegionReport
+from bicameral.server.workspace.status.snapshot import Snapshot
 
 MAX_CODE_CHARACTERS = 40_000
 

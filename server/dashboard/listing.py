@@ -3,13 +3,13 @@
 from bicameral.ledger.events import Json
 from bicameral.ledger.model import Decision
 from bicameral.ledger.storage.event_files import EVENTS_FOLDER
-from bicameral.server.workspace.as_json import conflicts
-from bicameral.server.workspace.catalog import statement_of
-from bicameral.server.workspace.divergences import divergences_among
-from bicameral.server.workspace.reading import by_feature
-from bicameral.server.workspace.reports import Report
-from bicameral.server.workspace.searching import search
-from bicameral.server.workspace.snapshot import Snapshot
+from bicameral.server.workspace.finding.catalog import statement_of
+from bicameral.server.workspace.finding.divergences import divergences_among
+from bicameral.server.workspace.finding.searching import search
+from bicameral.server.workspace.status.as_json import conflicts
+from bicameral.server.workspace.status.reading import by_feature
+from bicameral.server.workspace.status.reports import Report
+from bicameral.server.workspace.status.snapshot import Snapshot
 
 BRIEF_CHARACTERS = 240
 MOST_RANKED = 50

@@ -17,10 +17,10 @@ from bicameral.server.dashboard.access import FILES, Access, guarded, token_of
 from bicameral.server.dashboard.changes import Changes
 from bicameral.server.dashboard.replies import read_fields, refusal, reply
 from bicameral.server.guard import audit
-from bicameral.server.workspace import lifecycle
-from bicameral.server.workspace.batch import Batch
 from bicameral.server.workspace.errors import EXPECTED_ERRORS, explain
 from bicameral.server.workspace.workspace import Workspace
+from bicameral.server.workspace.writing import lifecycle
+from bicameral.server.workspace.writing.batch import Batch
 
 STATIC = Path(__file__).parent / "static"
 GUARD_PAGE_SIZE = 100

@@ -11,10 +11,10 @@ from bicameral.server.lsp import offers
 from bicameral.server.lsp.client import PROMPT, Client
 from bicameral.server.lsp.positions import selected_lines
 from bicameral.server.lsp.session import Session, Viewed
-from bicameral.server.workspace import verdicts
-from bicameral.server.workspace.markers import Marker, brief, overlaps
-from bicameral.server.workspace.reports import RegionReport, Report
-from bicameral.server.workspace.restoring import restoration
+from bicameral.server.workspace.status.reports import RegionReport, Report
+from bicameral.server.workspace.unsaved.markers import Marker, brief, overlaps
+from bicameral.server.workspace.unsaved.restoring import restoration
+from bicameral.server.workspace.writing import verdicts
 
 KINDS = [types.CodeActionKind.QuickFix, types.CodeActionKind.Refactor]
 MOST_DECISIONS = 8

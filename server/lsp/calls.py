@@ -13,11 +13,11 @@ from bicameral.locator.following import requests
 from bicameral.server.lsp.positions import selected_lines
 from bicameral.server.lsp.project import Project
 from bicameral.server.lsp.session import Located, Session, Viewed, unlinked
-from bicameral.server.workspace.as_json import decision_json
-from bicameral.server.workspace.binding import find_regions
 from bicameral.server.workspace.errors import EXPECTED_ERRORS, WorkspaceError, explain
-from bicameral.server.workspace.reports import RegionReport, Report
-from bicameral.server.workspace.snapshot import Snapshot
+from bicameral.server.workspace.status.as_json import decision_json
+from bicameral.server.workspace.status.reports import RegionReport, Report
+from bicameral.server.workspace.status.snapshot import Snapshot
+from bicameral.server.workspace.writing.binding import find_regions
 
 log = logging.getLogger(__name__)
 

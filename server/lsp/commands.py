@@ -13,8 +13,8 @@ from bicameral.server.lsp.actions import menu
 from bicameral.server.lsp.calls import Call, answer_plainly, decision_for_editor
 from bicameral.server.lsp.markup import one_line
 from bicameral.server.lsp.session import Session, unlinked
-from bicameral.server.workspace.markers import brief
-from bicameral.server.workspace.searching import search
+from bicameral.server.workspace.finding.searching import search
+from bicameral.server.workspace.unsaved.markers import brief
 
 MOST_FOUND = 30
 

@@ -10,8 +10,8 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from bicameral.server.lsp.project import Project
-from bicameral.server.workspace.markers import Marker
-from bicameral.server.workspace.overview import Overview, Scene
+from bicameral.server.workspace.unsaved.markers import Marker
+from bicameral.server.workspace.unsaved.overview import Overview, Scene
 
 if TYPE_CHECKING:
     from bicameral.server.lsp.session import Session

@@ -6,10 +6,10 @@ from bicameral.locator.model import Span
 from bicameral.server.lsp.markup import Markdown, PlainText
 from bicameral.server.lsp.navigation import decision_named_at
 from bicameral.server.lsp.session import Session, Viewed
-from bicameral.server.workspace import evidence
-from bicameral.server.workspace.as_json import conflicts, stale_signoff
-from bicameral.server.workspace.markers import brief
-from bicameral.server.workspace.reports import RegionReport, Report
+from bicameral.server.workspace.status import evidence
+from bicameral.server.workspace.status.as_json import conflicts, stale_signoff
+from bicameral.server.workspace.status.reports import RegionReport, Report
+from bicameral.server.workspace.unsaved.markers import brief
 
 MOST_DECISIONS = 5
 MOST_DIFF_LINES = 30

@@ -4,8 +4,8 @@ from lsprotocol import types
 
 from bicameral.server.lsp.markup import title
 from bicameral.server.lsp.session import Session
-from bicameral.server.workspace.markers import brief
-from bicameral.server.workspace.reports import Report
+from bicameral.server.workspace.status.reports import Report
+from bicameral.server.workspace.unsaved.markers import brief
 
 MOST_SCOPE_LENSES = 3
 _SIGNS = {"reflected": "✓", "drifted": "⚠", "pending": "○", "gap": "?", "ungrounded": "◌", "superseded": "×"}

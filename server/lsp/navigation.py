@@ -9,10 +9,10 @@ from bicameral.ledger.model import Decision
 from bicameral.server.lsp.markup import title
 from bicameral.server.lsp.project import Project
 from bicameral.server.lsp.session import Session, Viewed
-from bicameral.server.workspace.markers import brief
-from bicameral.server.workspace.overview import Scene
-from bicameral.server.workspace.reading import by_urgency
-from bicameral.server.workspace.reports import RegionReport, Report
+from bicameral.server.workspace.status.reading import by_urgency
+from bicameral.server.workspace.status.reports import RegionReport, Report
+from bicameral.server.workspace.unsaved.markers import brief
+from bicameral.server.workspace.unsaved.overview import Scene
 
 MOST_SYMBOLS = 200
 

@@ -7,11 +7,11 @@ from lsprotocol import types
 
 from bicameral.server.lsp.client import PROMPT, Client
 from bicameral.server.lsp.markup import title
-from bicameral.server.workspace.candidates import Candidate
-from bicameral.server.workspace.markers import brief
-from bicameral.server.workspace.reports import RegionReport, Report
-from bicameral.server.workspace.restoring import restoration
-from bicameral.server.workspace.suggestions import Suggestion
+from bicameral.server.workspace.finding.suggestions import Suggestion
+from bicameral.server.workspace.intake.candidates import Candidate
+from bicameral.server.workspace.status.reports import RegionReport, Report
+from bicameral.server.workspace.unsaved.markers import brief
+from bicameral.server.workspace.unsaved.restoring import restoration
 
 
 def offer(label: str, command: str, **argument: Any) -> types.Command:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from lsprotocol import types
 
 from bicameral.server.lsp.positions import Mapper
-from bicameral.server.workspace.editing import BufferSnapshot, Editing
-from bicameral.server.workspace.overview import Overview, Scene
-from bicameral.server.workspace.restoring import Replacement
-from bicameral.server.workspace.snapshot import Snapshot
+from bicameral.server.workspace.status.snapshot import Snapshot
+from bicameral.server.workspace.unsaved.editing import BufferSnapshot, Editing
+from bicameral.server.workspace.unsaved.overview import Overview, Scene
+from bicameral.server.workspace.unsaved.restoring import Replacement
 from bicameral.server.workspace.workspace import Workspace
 
 

@@ -20,7 +20,7 @@ from bicameral.server.lsp.project import Project
 from bicameral.server.lsp.protocol import Protocol
 from bicameral.server.lsp.upkeep import Upkeep
 from bicameral.server.workspace.errors import EXPECTED_ERRORS, explain
-from bicameral.server.workspace.overview import Scene
+from bicameral.server.workspace.unsaved.overview import Scene
 from bicameral.server.workspace.workspace import Workspace
 
 LAST_WRITE_SECONDS = 5.0

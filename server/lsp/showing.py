@@ -7,10 +7,10 @@ from bicameral.server.lsp.calls import Call, decision_for_editor
 from bicameral.server.lsp.navigation import code_locations, source_locations
 from bicameral.server.lsp.session import Session, Viewed
 from bicameral.server.lsp.views import compared_region
-from bicameral.server.workspace import evidence
 from bicameral.server.workspace.errors import WorkspaceError
-from bicameral.server.workspace.reports import Report
-from bicameral.server.workspace.restoring import restoration
+from bicameral.server.workspace.status import evidence
+from bicameral.server.workspace.status.reports import Report
+from bicameral.server.workspace.unsaved.restoring import restoration
 
 
 async def _open_source(call: Call) -> Json:

@@ -10,8 +10,8 @@ from bicameral.locator.checkout import find_checkout
 from bicameral.server.lsp.progress import Progress
 from bicameral.server.lsp.project import Project
 from bicameral.server.workspace.errors import EXPECTED_ERRORS, explain
-from bicameral.server.workspace.overview import Overview
-from bicameral.server.workspace.suggestions import Suggestion, suggest_if_indexed
+from bicameral.server.workspace.finding.suggestions import Suggestion, suggest_if_indexed
+from bicameral.server.workspace.unsaved.overview import Overview
 from bicameral.server.workspace.watching import ledger_stamp, watch_files, watch_ledger
 
 if TYPE_CHECKING:

@@ -5,9 +5,9 @@ import asyncio
 from bicameral.ledger.events import Json
 from bicameral.server.lsp.actions import menu
 from bicameral.server.lsp.calls import Call, decision_for_editor
-from bicameral.server.workspace import evidence
 from bicameral.server.workspace.errors import WorkspaceError
-from bicameral.server.workspace.reports import RegionReport, Report
+from bicameral.server.workspace.status import evidence
+from bicameral.server.workspace.status.reports import RegionReport, Report
 
 
 def compared_region(report: Report, named: RegionReport | None) -> RegionReport:

@@ -9,9 +9,10 @@ from bicameral.ledger.events import Json
 from bicameral.locator.following.requests import RegionRequest
 from bicameral.server.lsp.calls import Call, decision_for_editor
 from bicameral.server.lsp.project import Project
-from bicameral.server.workspace import binding, candidates, lifecycle, verdicts
-from bicameral.server.workspace.batch import Batch
 from bicameral.server.workspace.errors import WorkspaceError
+from bicameral.server.workspace.intake import candidates
+from bicameral.server.workspace.writing import binding, lifecycle, verdicts
+from bicameral.server.workspace.writing.batch import Batch
 
 
 class Done(NamedTuple):
@@ -128,7 +129,7 @@ def _dismiss_candidate(call: Call, project: Project) -> Done:
 
 
 def _ingest(call: Call, project: Project) -> Done:
-    from bicameral.server.workspace import ingesting
+    from bicameral.server.workspace.intake import ingesting
 
     result = ingesting.ingest_paths(project.workspace, [Path(call.located().path)])
     if result.found_nothing:

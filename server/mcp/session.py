@@ -3,7 +3,7 @@
 import threading
 from contextlib import ExitStack
 
-from bicameral.server.workspace.preflight import RecentChecks
+from bicameral.server.workspace.finding.preflight import RecentChecks
 from bicameral.server.workspace.workspace import Workspace
 
 

@@ -15,12 +15,12 @@ from bicameral.locator.checkout import OWN_FOLDER, Checkout, find_checkout
 from bicameral.locator.code_cache import AMPLE, LEAN, CodeCache
 from bicameral.locator.git import Git
 from bicameral.locator.views import WorkTree
-from bicameral.server.workspace.batch import Batch
 from bicameral.server.workspace.errors import WorkspaceError
-from bicameral.server.workspace.moment import Moment
 from bicameral.server.workspace.settings import Settings, read_settings
-from bicameral.server.workspace.sightings import SightingCache
-from bicameral.server.workspace.snapshot import Snapshot
+from bicameral.server.workspace.status.moment import Moment
+from bicameral.server.workspace.status.sightings import SightingCache
+from bicameral.server.workspace.status.snapshot import Snapshot
+from bicameral.server.workspace.writing.batch import Batch
 
 if TYPE_CHECKING:
     from bicameral.locator.index.store import Index

@@ -8,8 +8,8 @@ from statistics import median
 from playwright.sync_api import sync_playwright
 
 from bicameral.server.dashboard.serving import Dashboard
-from bicameral.server.workspace import lifecycle
 from bicameral.server.workspace.workspace import Workspace
+from bicameral.server.workspace.writing import lifecycle
 from tests.dashboard import samples
 from tests.support import Repo
 from tests.tools import CHROMIUM_FLAGS, chromium

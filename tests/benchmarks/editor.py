@@ -8,9 +8,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from bicameral.server.workspace import verdicts
-from bicameral.server.workspace.payload import record_payload
-from bicameral.server.workspace.payload_shape import parse_payload
+from bicameral.server.workspace.intake.payload import record_payload
+from bicameral.server.workspace.intake.payload_shape import parse_payload
+from bicameral.server.workspace.writing import verdicts
 from tests.benchmarks import django_repository as django
 from tests.benchmarks.django_repository import QUERY
 from tests.benchmarks.speed import timed

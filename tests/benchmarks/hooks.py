@@ -11,8 +11,8 @@ from contextlib import closing
 from pathlib import Path
 
 from bicameral.locator.following.requests import RegionRequest
-from bicameral.server.workspace import binding, lifecycle, verdicts
 from bicameral.server.workspace.workspace import Workspace
+from bicameral.server.workspace.writing import binding, lifecycle, verdicts
 from tests.support import BICAMERAL, Repo
 
 FILES, FUNCTIONS_IN_A_FILE = 200, 10

@@ -10,9 +10,9 @@ from pathlib import Path
 from tree_sitter_language_pack import get_parser
 
 from bicameral.locator.following.requests import RegionRequest
-from bicameral.server.workspace import binding, lifecycle
-from bicameral.server.workspace.preflight import preflight
+from bicameral.server.workspace.finding.preflight import preflight
 from bicameral.server.workspace.workspace import Workspace
+from bicameral.server.workspace.writing import binding, lifecycle
 from tests.benchmarks.corpora import fetch
 from tests.support import DATA, Repo
 

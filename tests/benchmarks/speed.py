@@ -12,12 +12,13 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from bicameral.server.workspace import locating, verdicts
-from bicameral.server.workspace.payload import record_payload
-from bicameral.server.workspace.payload_shape import parse_payload
-from bicameral.server.workspace.preflight import preflight
-from bicameral.server.workspace.suggestions import decisions_json
+from bicameral.server.workspace.finding import locating
+from bicameral.server.workspace.finding.preflight import preflight
+from bicameral.server.workspace.finding.suggestions import decisions_json
+from bicameral.server.workspace.intake.payload import record_payload
+from bicameral.server.workspace.intake.payload_shape import parse_payload
 from bicameral.server.workspace.workspace import Workspace
+from bicameral.server.workspace.writing import verdicts
 from tests.benchmarks import django_repository as django
 from tests.support import BICAMERAL
 

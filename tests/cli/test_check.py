@@ -6,8 +6,8 @@ import pytest
 from click.testing import CliRunner
 
 from bicameral.server.cli.main import main
-from bicameral.server.workspace import lifecycle
-from bicameral.server.workspace.gate import Gate
+from bicameral.server.workspace.status.gate import Gate
+from bicameral.server.workspace.writing import lifecycle
 from tests.ledger_support import LOGIN, TEAM, add, judge, verified, writing
 
 PATH = "shop/login.py"

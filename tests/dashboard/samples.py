@@ -2,7 +2,7 @@
 
 from bicameral.ledger.model import Source
 from bicameral.locator.following.requests import RegionRequest
-from bicameral.server.workspace import binding, lifecycle, verdicts
+from bicameral.server.workspace.writing import binding, lifecycle, verdicts
 from tests.ledger_support import LOCKOUT, LOGIN, writing
 
 BILLING = """\

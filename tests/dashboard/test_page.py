@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from bicameral.ledger.model import Source
-from bicameral.server.workspace import lifecycle
+from bicameral.server.workspace.writing import lifecycle
 from tests.dashboard import samples
 from tests.guard.agent import Agent
 from tests.ledger_support import LOCKOUT, LOGIN, TEAM, add, decisions, writing

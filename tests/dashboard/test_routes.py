@@ -3,7 +3,7 @@ import re
 import pytest
 
 from bicameral.server.dashboard import routes
-from bicameral.server.workspace import lifecycle
+from bicameral.server.workspace.writing import lifecycle
 from tests.dashboard import samples
 from tests.dashboard.conftest import api
 from tests.ledger_support import LOCKOUT, LOGIN, TEAM, add, decisions, verified, writing

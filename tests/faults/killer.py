@@ -14,8 +14,8 @@ import git  # noqa: F401  # imported once here, not in every worker
 
 import bicameral.ledger.storage.migrations
 import bicameral.locator.index.store  # noqa: F401
-from bicameral.server.workspace import lifecycle
 from bicameral.server.workspace.workspace import Workspace
+from bicameral.server.workspace.writing import lifecycle
 
 FILE_OPERATIONS = {"write", "flush", "fsync", "replace", "mkdir", "unlink", "close"}
 

@@ -3,8 +3,8 @@
 from contextlib import closing
 
 from bicameral.locator.following.requests import RegionRequest
-from bicameral.server.workspace import binding, lifecycle, verdicts
 from bicameral.server.workspace.workspace import Workspace
+from bicameral.server.workspace.writing import binding, lifecycle, verdicts
 
 LOGIN = "shop/login.py"
 LOCKOUT = "Lock an account after five failed logins"

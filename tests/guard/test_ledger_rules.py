@@ -7,9 +7,9 @@ import pytest
 
 from bicameral.locator.following.requests import RegionRequest
 from bicameral.server.guard.audit import read_status
-from bicameral.server.workspace import binding, lifecycle, verdicts
-from bicameral.server.workspace.ingesting import ingest_payload
+from bicameral.server.workspace.intake.ingesting import ingest_payload
 from bicameral.server.workspace.workspace import Workspace
+from bicameral.server.workspace.writing import binding, lifecycle, verdicts
 from tests.guard.agent import Agent, context, decision, reason, user_settings
 from tests.guard.shop import LOCKOUT, LOGIN, SHOP, decide
 

@@ -1,7 +1,13 @@
 import pytest
 
 from bicameral.server.workspace.errors import EXPECTED_ERRORS
-from bicameral.server.workspace.locating import extract_symbols, get_neighbors, locate, search_code, validate_symbols
+from bicameral.server.workspace.finding.locating import (
+    extract_symbols,
+    get_neighbors,
+    locate,
+    search_code,
+    validate_symbols,
+)
 
 
 def id_of(workspace, name):

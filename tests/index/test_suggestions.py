@@ -5,9 +5,9 @@ from click.testing import CliRunner
 
 from bicameral.ledger.model import Source
 from bicameral.server.cli.main import main
-from bicameral.server.workspace import lifecycle
-from bicameral.server.workspace.binding import bind, dismiss_suggestion, unbind
-from bicameral.server.workspace.suggestions import decisions_json, suggest, suggest_if_indexed
+from bicameral.server.workspace.finding.suggestions import decisions_json, suggest, suggest_if_indexed
+from bicameral.server.workspace.writing import lifecycle
+from bicameral.server.workspace.writing.binding import bind, dismiss_suggestion, unbind
 from tests.index.shop import database_of
 
 LOCK = "Lock the account after too many failed attempts"

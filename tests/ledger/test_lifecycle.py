@@ -4,10 +4,10 @@ import pytest
 
 from bicameral.ledger.errors import UnknownDecision
 from bicameral.locator.following.requests import RegionRequest
-from bicameral.server.workspace import binding, lifecycle, verdicts
 from bicameral.server.workspace.errors import StaleHash, WorkspaceError
-from bicameral.server.workspace.payload import record_payload
-from bicameral.server.workspace.payload_shape import parse_payload
+from bicameral.server.workspace.intake.payload import record_payload
+from bicameral.server.workspace.intake.payload_shape import parse_payload
+from bicameral.server.workspace.writing import binding, lifecycle, verdicts
 from tests.ledger_support import LOCKOUT, LOGIN, add, decisions, judge, status, verified, writing
 
 PATH = "shop/login.py"

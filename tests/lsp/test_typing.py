@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bicameral.locator.code_file import CodeFile
-from bicameral.server.workspace.editing import Editing, with_edits
-from bicameral.server.workspace.hunks import hunks_between, line_after, with_hunks
-from bicameral.server.workspace.restoring import restoration
+from bicameral.server.workspace.unsaved.editing import Editing, with_edits
+from bicameral.server.workspace.unsaved.hunks import hunks_between, line_after, with_hunks
+from bicameral.server.workspace.unsaved.restoring import restoration
 from bicameral.server.workspace.workspace import Workspace
 from tests.ledger_support import LOGIN, verified
 

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from bicameral.server.workspace import lifecycle
+from bicameral.server.workspace.writing import lifecycle
 from tests.ledger_support import LOGIN, TEAM, add, decisions, verified, writing
 from tests.lsp_client import Editor
 from tests.mcp_client import Sidecar

@@ -4,10 +4,11 @@ from contextlib import closing
 import pytest
 
 from bicameral.locator.following.requests import RegionRequest
-from bicameral.server.workspace import binding, lifecycle, relevance, verdicts
-from bicameral.server.workspace.divergences import divergences_among
-from bicameral.server.workspace.preflight import REPEAT_SECONDS, RecentChecks, preflight
+from bicameral.server.workspace.finding import relevance
+from bicameral.server.workspace.finding.divergences import divergences_among
+from bicameral.server.workspace.finding.preflight import REPEAT_SECONDS, RecentChecks, preflight
 from bicameral.server.workspace.workspace import Workspace
+from bicameral.server.workspace.writing import binding, lifecycle, verdicts
 from tests.benchmarks.preflight import SILENT_TARGET, SURFACED_TARGET, outcomes, rows, shop
 
 LOGIN = "from shop.limits import MAX\n\n\ndef allow_login(failures):\n    return failures < MAX\n"

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 
 from bicameral.locator.errors import LocatorError
 from bicameral.server.cli.main import main
-from bicameral.server.workspace import ingesting
+from bicameral.server.workspace.intake import ingesting
 from bicameral.server.workspace.workspace import Workspace
 from tests.sources.support import SAMPLES, adr
 from tests.sources.test_files import SLACK, TOKEN, zipped

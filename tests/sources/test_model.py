@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from bicameral.server.workspace.model_extraction import PIECE_CHARACTERS
+from bicameral.server.workspace.intake.model_extraction import PIECE_CHARACTERS
 from tests.sources.test_ingest import ask, events, run
 
 SMALL_TALK = "".join(

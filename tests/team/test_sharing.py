@@ -6,8 +6,8 @@ import shutil
 
 import pytest
 
-from bicameral.server.workspace import lifecycle
 from bicameral.server.workspace.workspace import Workspace
+from bicameral.server.workspace.writing import lifecycle
 from tests.ledger_support import LOGIN, TEAM, add, decisions, judge, status, verified, writing
 from tests.support import DATA, Repo
 
@@ -122,7 +122,7 @@ def test_three_clones_at_random_lose_nothing_and_agree(origin, tmp_path, monkeyp
 
     def write(clone):
         monkeypatch.setattr(
-            "bicameral.server.workspace.batch.now", lambda: f"20{chance.randint(10, 40)}-01-01T00:00:00Z"
+            "bicameral.server.workspace.writing.batch.now", lambda: f"20{chance.randint(10, 40)}-01-01T00:00:00Z"
         )
         with writing(clone) as batch:
             decision = chance.choice(batch.snapshot.ledger.decisions)

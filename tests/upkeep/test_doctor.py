@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bicameral.ledger.storage import backups, contents, damage
-from bicameral.server.workspace import lifecycle
+from bicameral.server.workspace.writing import lifecycle
 from tests.support import BIN, Repo
 from tests.upkeep.shop import add, ask, event_files, findings, repair, run, texts, verify_login, workspace
 

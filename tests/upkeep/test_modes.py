@@ -1,7 +1,7 @@
 import json
 
 from bicameral.ledger.model import Source
-from bicameral.server.workspace import lifecycle
+from bicameral.server.workspace.writing import lifecycle
 from tests.upkeep.shop import TEAM, add, ask, event_files, findings, old_event, run, texts, verify_login, workspace
 
 

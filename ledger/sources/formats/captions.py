@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from bicameral.ledger.sources.dates import clock
 from bicameral.ledger.sources.labels import is_field, is_name, split_label
-from bicameral.ledger.sources.model import Outline, Passage, Place
+from bicameral.ledger.sources.model import Outline, Passage, Position
 
 _MAX_TURN = 20_000
 _TIME = r"(?:(\d{1,3}):)?(\d{1,3}):(\d{1,3})(?:[.,]\d{1,7})?"
@@ -20,7 +20,7 @@ _CUE_ID = re.compile(r"\d+|[\w-]+/\d+-\d+")
 class Cue(NamedTuple):
     speaker: str | None
     text: str
-    place: Place
+    place: Position
 
 
 def recognises(text: str) -> bool:
@@ -55,7 +55,7 @@ def turns_of(cues: Iterable[Cue]) -> list[Passage]:
     return turns
 
 
-def _blocks(lines: list[str], warnings: list[str]) -> Iterator[tuple[Place, list[str]]]:
+def _blocks(lines: list[str], warnings: list[str]) -> Iterator[tuple[Position, list[str]]]:
     timings = [(index, found) for index, line in enumerate(lines) if "-->" in line and (found := _TIMING.match(line))]
     for (index, timing), end in zip(timings, [*(index for index, _ in timings[1:]), len(lines)], strict=False):
         hours, minutes, seconds = (int(part or 0) for part in timing.groups()[:3])
@@ -71,17 +71,17 @@ def _blocks(lines: list[str], warnings: list[str]) -> Iterator[tuple[Place, list
         if body and end < len(lines) and index + 1 + first + len(body) == end and _CUE_ID.fullmatch(body[-1]):
             body.pop()
         if body:
-            yield Place(index + first + 2, clock(hours * 3600 + minutes * 60 + seconds)), body
+            yield Position(index + first + 2, clock(hours * 3600 + minutes * 60 + seconds)), body
 
 
-def _voiced(place: Place, lines: list[str]) -> Iterator[Cue]:
+def _voiced(place: Position, lines: list[str]) -> Iterator[Cue]:
     unvoiced, *rest = _VOICE.split(" ".join(lines))
     yield Cue(None, _plain(unvoiced), place)
     for speaker, text in zip(rest[::2], rest[1::2], strict=True):
         yield Cue(_plain(speaker).strip(), _plain(text), place)
 
 
-def _prefixed(blocks: list[tuple[Place, list[str]]]) -> Iterator[Cue]:
+def _prefixed(blocks: list[tuple[Position, list[str]]]) -> Iterator[Cue]:
     lines = [
         (place._replace(line=(place.line or 0) + offset), offset, re.sub(r"^(?:>>|-) ", "", _plain(line)))
         for place, body in blocks

@@ -4,7 +4,7 @@ import re
 
 from bicameral.ledger.sources.dates import find_date
 from bicameral.ledger.sources.labels import is_bot, is_name, split_label
-from bicameral.ledger.sources.model import Outline, Passage, Place, Role
+from bicameral.ledger.sources.model import Outline, Passage, Position, Role
 
 _STAMP = r"\[?(?:(?P<date>\d{4}-\d\d-\d\d)[T ])?(?P<time>\d\d?:\d\d(?::\d\d)?)(?:\.\d+)?Z?\]?"
 _IRC = re.compile(rf"(?:{_STAMP}\s+)?<[@+ ]?(?P<name>[^\s<>/!][^<>=]{{0,40}})>\s+(?P<text>.*)")
@@ -33,10 +33,10 @@ def read(text: str) -> Outline:
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         if not (found := _IRC.fullmatch(line) or _ZOOM.fullmatch(line)):
             if continued and line and not line.startswith("Replying to "):
-                continued.extend(line, Place(number, continued.place.timestamp))
+                continued.extend(line, Position(number, continued.place.timestamp))
             continue
         name, said, continued = found["name"].strip(), found["text"], None
-        message = Passage(said, Place(number, found["time"]), speaker=name, date=find_date(found["date"] or ""))
+        message = Passage(said, Position(number, found["time"]), speaker=name, date=find_date(found["date"] or ""))
         if scribe := _SCRIBE.match(said):
             scribes.setdefault(scribe[1] or name, scribe[1] or name)
         elif topic := _TOPIC.fullmatch(said):

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from bicameral.ledger.sources.labels import CLOCK, DAY, is_field, is_name, split_label, topic_of
-from bicameral.ledger.sources.model import Link, Passage, Place, Role
+from bicameral.ledger.sources.model import Link, Passage, Position, Role
 
 
 class Line(NamedTuple):
@@ -34,7 +34,7 @@ def passages_of(lines: list[Line], role: Role, depth: int) -> Iterator[Passage]:
     passage = None
     for line, boundary in zip(lines, [True, *boundaries], strict=False):
         if passage and is_wrapped and not boundary:
-            passage.extend(line.text, Place(line.number))
+            passage.extend(line.text, Position(line.number))
             passage.links += line.links
             continue
         if passage:
@@ -51,7 +51,7 @@ def _start(line: Line, role: Role, depth: int) -> Passage:
     text = line.text
     if role is not Role.ITEM and (bullet := _BULLET.match(text)):
         text, role, depth = text[bullet.end() :], Role.ITEM, depth + 1
-    return Passage(_CHECKBOX.sub("", text), Place(line.number), role, depth, links=line.links)
+    return Passage(_CHECKBOX.sub("", text), Position(line.number), role, depth, links=line.links)
 
 
 def _starts_passage(text: str) -> bool:

@@ -7,7 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from bicameral.ledger.sources.formats.lines import Line, passages_of
-from bicameral.ledger.sources.model import Link, Outline, Passage, Place, Role
+from bicameral.ledger.sources.model import Link, Outline, Passage, Position, Role
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -114,7 +114,7 @@ def _passages(tokens: list["Token"]) -> Iterator[Passage]:
             depth += token.nesting
             role = Role.ITEM if token.nesting > 0 else Role.PARAGRAPH
         elif token.type == "fence":
-            yield Passage(token.content, Place(number), Role.CODE, depth)
+            yield Passage(token.content, Position(number), Role.CODE, depth)
         elif token.type == "table_open":
             columns = []
         elif token.type == "tr_close":
@@ -128,7 +128,7 @@ def _passages(tokens: list["Token"]) -> Iterator[Passage]:
             # A rule typed right under a paragraph makes a heading of its last line at most.
             *above, heading = _lines(token.content, number)
             yield from passages_of(above, Role.PARAGRAPH, depth)
-            yield Passage(heading.text, Place(heading.number), Role.HEADING, int(opener.tag[1]), links=heading.links)
+            yield Passage(heading.text, Position(heading.number), Role.HEADING, int(opener.tag[1]), links=heading.links)
         else:
             yield from passages_of(_lines(token.content, number), role, depth)
             role = Role.PARAGRAPH
@@ -138,7 +138,7 @@ def table_row(columns: list[str], cells: list[Line]) -> Passage:
     """With no columns yet, this is the head row, which has no cells by name."""
     return Passage(
         " | ".join(cell.text for cell in cells),
-        Place(cells[0].number),
+        Position(cells[0].number),
         Role.ROW,
         cells={column: cell.text for column, cell in zip(columns, cells, strict=False)},
         links=tuple(link for cell in cells for link in cell.links),

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from bicameral.ledger.sources.formats import markdown
-from bicameral.ledger.sources.model import Outline, Passage, Place, Role
+from bicameral.ledger.sources.model import Outline, Passage, Position, Role
 
 DAY_FILE = re.compile(r"\d{4}-\d\d-\d\d\.json")
 
@@ -58,7 +58,7 @@ def _passages(path: str, message: dict[str, Any], names: Mapping[str, str]) -> l
     text = without_emoji(html.unescape(_REFERENCE.sub(lambda found: _resolve(found, names), text)))
     passages = [passage for passage in markdown.read(text).passages if passage.role is not Role.CODE]
     for passage in passages:
-        passage.place, passage.joints = Place(None, sent.strftime("%H:%M:%S"), path), []
+        passage.place, passage.joints = Position(None, sent.strftime("%H:%M:%S"), path), []
         passage.role = Role.PARAGRAPH if passage.role is Role.HEADING else passage.role
         passage.speaker, passage.date = names.get(user, user), sent.date().isoformat()
         passage.message_id, passage.votes = message["ts"], _approvals(message.get("reactions"))

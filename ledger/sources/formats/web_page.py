@@ -5,7 +5,7 @@ from html.parser import HTMLParser
 
 from bicameral.ledger.sources.formats.lines import Line, passages_of
 from bicameral.ledger.sources.formats.markdown import table_row
-from bicameral.ledger.sources.model import Link, Outline, Passage, Place, Role
+from bicameral.ledger.sources.model import Link, Outline, Passage, Position, Role
 
 _START = re.compile(
     r"\s*(?:<\?xml[^>]*>\s*|<!--.{0,2000}?-->\s*){0,5}<(?:!doctype html|html|head|body|meta)\b", re.I | re.S
@@ -87,7 +87,7 @@ class _Page(HTMLParser):
         elif text and self._block == "title":
             self.outline.fields["page title"] = text
         elif text and self._block in _HEADINGS:
-            self.outline.passages.append(Passage(text, Place(lines[0].number), Role.HEADING, int(self._block[1])))
+            self.outline.passages.append(Passage(text, Position(lines[0].number), Role.HEADING, int(self._block[1])))
         else:
             role = Role.ITEM if self._block == "li" else Role.PARAGRAPH
             self.outline.passages += passages_of(lines, role, self._list_depth)

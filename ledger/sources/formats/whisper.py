@@ -4,7 +4,7 @@ from typing import Any
 
 from bicameral.ledger.sources.dates import clock
 from bicameral.ledger.sources.formats.captions import Cue, turns_of
-from bicameral.ledger.sources.model import Outline, Place
+from bicameral.ledger.sources.model import Outline, Position
 
 _MAX_SECONDS = 1000 * 3600
 
@@ -23,4 +23,4 @@ def read(content: dict[str, Any]) -> Outline:
 def _cue(segment: dict[str, Any]) -> Cue:
     start, speaker = segment.get("start"), segment.get("speaker")
     timestamp = clock(start) if isinstance(start, int | float) and 0 <= start < _MAX_SECONDS else None
-    return Cue(None if speaker is None else str(speaker), segment["text"], Place(timestamp=timestamp))
+    return Cue(None if speaker is None else str(speaker), segment["text"], Position(timestamp=timestamp))

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from bicameral.ledger.sources import prose
 from bicameral.ledger.sources.dates import find_date
 from bicameral.ledger.sources.labels import heading_name, split_label
-from bicameral.ledger.sources.model import Kind, Outline, Passage, Place, Role, Standing, Statement
+from bicameral.ledger.sources.model import Kind, Outline, Passage, Position, Role, Standing, Statement
 from bicameral.ledger.sources.statements.entries import says_something
 from bicameral.ledger.sources.statements.header import fields_of
 from bicameral.ledger.sources.statements.markers import marker_in
@@ -143,7 +143,7 @@ def _record(title: str, passages: list[Passage], fields: dict[str, str], warning
         prose.shorten(_headline(title, body, passages), _LENS_LENGTH),
         ONLY_RECORD,
         quotation,
-        (body or passages)[0].place if passages else Place(),
+        (body or passages)[0].place if passages else Position(),
         speakers=tuple(name for name in re.split(r"\s*(?:[,;]|\band\b)\s*", people) if name),
         date=find_date(fields.get("accepted date") or fields.get("date") or status),
         feature_group=title,

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from bicameral.ledger.sources import prose
-from bicameral.ledger.sources.model import Kind, Passage, Place, Role, Statement
+from bicameral.ledger.sources.model import Kind, Passage, Position, Role, Statement
 from bicameral.ledger.sources.statements.rewording import reworded, without_fillers
 
 # A sentence needs the first score to be offered. Past the first few, it needs the second.
@@ -113,7 +113,7 @@ class _Sentence:
     folded: str
     words: set[str]
     passage: Passage
-    place: Place
+    place: Position
     subject: str | None
 
 

@@ -15,7 +15,7 @@ from tree_sitter import Node
 from bicameral.locator.code_file import CodeFile
 from bicameral.locator.languages.base import MAX_SYMBOL_NESTING, Outside, Target
 from bicameral.locator.languages.csharp.rules import CLASSES, METHODS
-from bicameral.locator.languages.shared.classes import Class, ClassLookup, Declarations, Import, Path, Place
+from bicameral.locator.languages.shared.classes import Class, ClassLookup, ClassPart, Declarations, Import, Path
 from bicameral.locator.languages.shared.nodes import child_of, compact, descendants, parts_of, text_of
 from bicameral.locator.languages.shared.values import Value, fixed_in_constructor, typed_value
 
@@ -29,7 +29,7 @@ class CSharpLookup(ClassLookup):
     def declarations_of(self, code: CodeFile) -> Declarations:
         return declarations_of(code)
 
-    def classes_named(self, code: CodeFile, name: str) -> list[Place]:
+    def classes_named(self, code: CodeFile, name: str) -> list[ClassPart]:
         classes, imports = declarations_of(code)
         if not name[:1].isupper() or any(each.name == name for each in imports):
             return []
@@ -45,7 +45,7 @@ class CSharpLookup(ClassLookup):
                 return parts
         return []
 
-    def qualified(self, code: CodeFile, path: Path) -> tuple[list[Place], Path]:
+    def qualified(self, code: CodeFile, path: Path) -> tuple[list[ClassPart], Path]:
         for index in range(1, len(path)) if path[0] not in ("System", "Microsoft") else ():
             namespace = ".".join(path[:index])
             found = self._search(code, path[index], [namespace]) if path[index][:1].isupper() else ()
@@ -64,7 +64,7 @@ class CSharpLookup(ClassLookup):
                     return targets
         return None
 
-    def parts_of(self, place: Place) -> list[Place]:
+    def parts_of(self, place: ClassPart) -> list[ClassPart]:
         code, declared = place
         if "partial" not in code.text:
             return [place]
@@ -73,7 +73,7 @@ class CSharpLookup(ClassLookup):
         parts = [part for part in found if part.declared.namespace == declared.namespace]
         return sorted(parts, key=lambda part: part.code.path)
 
-    def _search(self, code: CodeFile, name: str, namespaces: list[str]) -> list[Place]:
+    def _search(self, code: CodeFile, name: str, namespaces: list[str]) -> list[ClassPart]:
         paths = [path for file in (f"{name}.cs", *_USUAL_FILES) for path in self.files.paths_ending(file)]
         folders = {*map(posixpath.dirname, self.files.paths_ending(f"{name}.cs")), *_folders(code.path, namespaces)}
         paths += [path for folder in folders for path in self.files.list_folder(folder)]

@@ -11,7 +11,7 @@ from tree_sitter import Node
 from bicameral.locator.code_file import CodeFile
 from bicameral.locator.languages.base import MAX_SYMBOL_NESTING, Outside, Target
 from bicameral.locator.languages.java.rules import CLASSES
-from bicameral.locator.languages.shared.classes import Class, ClassLookup, Declarations, Import, Path, Place
+from bicameral.locator.languages.shared.classes import Class, ClassLookup, ClassPart, Declarations, Import, Path
 from bicameral.locator.languages.shared.nodes import child_of, compact, descendants, parts_of, text_of
 from bicameral.locator.languages.shared.values import Value, fixed_in_constructor, typed_value
 
@@ -46,7 +46,7 @@ class JavaLookup(ClassLookup):
     def declarations_of(self, code: CodeFile) -> Declarations:
         return declarations_of(code)
 
-    def classes_named(self, code: CodeFile, name: str) -> list[Place]:
+    def classes_named(self, code: CodeFile, name: str) -> list[ClassPart]:
         if not name[:1].isupper():
             return []
         classes, imports = declarations_of(code)
@@ -64,7 +64,7 @@ class JavaLookup(ClassLookup):
         paths = (path for path in self.files.list_folder(posixpath.dirname(code.path)) if path.endswith(".java"))
         return self.in_files((file for file in map(self.files.code, paths) if file and name in _names(file)), name)[:1]
 
-    def qualified(self, code: CodeFile, path: Path) -> tuple[list[Place], Path]:
+    def qualified(self, code: CodeFile, path: Path) -> tuple[list[ClassPart], Path]:
         index = next((index for index, name in enumerate(path) if name[:1].isupper()), 0)
         return self._in_package(code, ".".join(path[:index]), path[index]) if index else [], path[index + 1 :]
 
@@ -86,7 +86,7 @@ class JavaLookup(ClassLookup):
                 return targets
         return None
 
-    def _in_package(self, code: CodeFile, package: str, name: str) -> list[Place]:
+    def _in_package(self, code: CodeFile, package: str, name: str) -> list[ClassPart]:
         """Several modules may have the class, and the nearest is taken."""
         paths = sorted(self.files.paths_ending(f"{name}.java"))
         paths.sort(key=lambda path: -len(posixpath.commonpath([path, code.path])))

@@ -37,7 +37,7 @@ class Declarations(NamedTuple):
     imports: list[Import]
 
 
-class Place(NamedTuple):
+class ClassPart(NamedTuple):
     """A class, or one part of a partial class."""
 
     code: CodeFile
@@ -65,23 +65,23 @@ class ClassLookup(ABC):
     def declarations_of(self, code: CodeFile) -> Declarations: ...
 
     @abstractmethod
-    def classes_named(self, code: CodeFile, name: str) -> list[Place]:
+    def classes_named(self, code: CodeFile, name: str) -> list[ClassPart]:
         """The outermost class that a file means by a bare name."""
 
     @abstractmethod
-    def qualified(self, code: CodeFile, path: Path) -> tuple[list[Place], Path]:
+    def qualified(self, code: CodeFile, path: Path) -> tuple[list[ClassPart], Path]:
         """The outermost class in a path that starts with its namespace, and the rest of the path."""
 
     @abstractmethod
     def imported(self, code: CodeFile, path: Path) -> list[Target] | None:
         """What an import makes of a path."""
 
-    def parts_of(self, place: Place) -> list[Place]:
+    def parts_of(self, place: ClassPart) -> list[ClassPart]:
         return [place]
 
     def resolve(self, code: CodeFile, position: int, path: Path) -> list[Target]:
         classes = self.declarations_of(code).classes
-        around = [Place(code, each) for each in reversed(classes) if each.start_byte <= position < each.end_byte]
+        around = [ClassPart(code, each) for each in reversed(classes) if each.start_byte <= position < each.end_byte]
         is_on_self = path[0] in _SELF_NAMES
         for place in around:
             if (found := self.member(self.parts_of(place), path[1:] if is_on_self else path)) is not None:
@@ -95,7 +95,7 @@ class ClassLookup(ABC):
             return found
         return (len(path) > 2 and self.member(*self.qualified(code, path))) or hidden_by_error(code, path[0])
 
-    def member(self, parts: list[Place], path: Path) -> list[Target] | None:
+    def member(self, parts: list[ClassPart], path: Path) -> list[Target] | None:
         if not parts or not path:
             return None
         key = (parts[0].code.path, parts[0].declared.name, path)
@@ -117,21 +117,21 @@ class ClassLookup(ABC):
                     return found
         return next(filter(None, (hidden_by_error(part.code, name) for part in parts)), None)
 
-    def in_files(self, candidates: Iterable[CodeFile | None], name: str) -> list[Place]:
+    def in_files(self, candidates: Iterable[CodeFile | None], name: str) -> list[ClassPart]:
         return [
-            Place(code, declared)
+            ClassPart(code, declared)
             for code in candidates
             if code
             for declared in self.declarations_of(code).classes
             if declared.name == name
         ]
 
-    def _nested(self, parts: list[Place], name: str) -> list[Place]:
+    def _nested(self, parts: list[ClassPart], name: str) -> list[ClassPart]:
         return self.in_files({part.code.path: part.code for part in parts}.values(), f"{parts[0].declared.name}.{name}")
 
-    def _base(self, code: CodeFile, declared: Class, path: Path) -> list[Place]:
+    def _base(self, code: CodeFile, declared: Class, path: Path) -> list[ClassPart]:
         owner = declared.name
-        found: list[Place] = []
+        found: list[ClassPart] = []
         while "." in owner and not found:
             owner = owner.rpartition(".")[0]
             found = self.in_files([code], f"{owner}.{path[0]}")

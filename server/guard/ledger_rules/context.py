@@ -6,8 +6,8 @@ from bicameral.ledger.status import STATUSES_BY_URGENCY
 from bicameral.server.guard.events import Response
 from bicameral.server.guard.ledger_rules.wording import decision_list
 from bicameral.server.guard.run import Run
-from bicameral.server.workspace.edit_drift import note_where_code_is
-from bicameral.server.workspace.snapshot import Snapshot
+from bicameral.server.workspace.status.snapshot import Snapshot
+from bicameral.server.workspace.unsaved.edit_drift import note_where_code_is
 from bicameral.server.workspace.workspace import Workspace
 
 _MAX_TOPIC_CHARACTERS = 4000
@@ -15,7 +15,7 @@ _MAX_TOPIC_CHARACTERS = 4000
 
 def for_prompt(run: Run, workspace: Workspace) -> Response:
     # Ranking is too slow to import for an edit check.
-    from bicameral.server.workspace.preflight import preflight_without_index
+    from bicameral.server.workspace.finding.preflight import preflight_without_index
 
     snapshot = workspace.snapshot()
     note_where_code_is(snapshot)

@@ -8,10 +8,10 @@ from bicameral.server.guard.events import Response
 from bicameral.server.guard.ledger_rules.wording import drift_list
 from bicameral.server.guard.policy import Ruling
 from bicameral.server.guard.run import Run, interruption
-from bicameral.server.workspace.edit_drift import drift_if_written, drift_since, note_where_code_is
-from bicameral.server.workspace.evidence import what_changed
-from bicameral.server.workspace.reports import RegionReport
-from bicameral.server.workspace.snapshot import Snapshot
+from bicameral.server.workspace.status.evidence import what_changed
+from bicameral.server.workspace.status.reports import RegionReport
+from bicameral.server.workspace.status.snapshot import Snapshot
+from bicameral.server.workspace.unsaved.edit_drift import drift_if_written, drift_since, note_where_code_is
 from bicameral.server.workspace.workspace import Workspace
 
 _ADVICE = "Keep to the decision, or tell the user that it has to change."

@@ -7,8 +7,8 @@ from bicameral.ledger.errors import UnknownDecision
 from bicameral.ledger.model import Decision
 from bicameral.server.guard.ledger_rules.approvals import Attempt
 from bicameral.server.guard.redaction import excerpt
-from bicameral.server.workspace.snapshot import Snapshot
-from bicameral.server.workspace.verdicts import awaiting_in, drifted_by
+from bicameral.server.workspace.status.snapshot import Snapshot
+from bicameral.server.workspace.writing.verdicts import awaiting_in, drifted_by
 
 
 def objections(snapshot: Snapshot, attempts: Sequence[Attempt], cwd: str) -> list[str]:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from bicameral.ledger.model import Decision
 from bicameral.server.guard.redaction import first_lines, redact
-from bicameral.server.workspace.evidence import diff, what_changed
-from bicameral.server.workspace.reports import RegionReport, Report
+from bicameral.server.workspace.status.evidence import diff, what_changed
+from bicameral.server.workspace.status.reports import RegionReport, Report
 
 MAX_DECISIONS = 10
 

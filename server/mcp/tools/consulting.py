@@ -9,10 +9,10 @@ from bicameral.server.mcp.paging import Paged, Rendered
 from bicameral.server.mcp.session import Session
 from bicameral.server.mcp.tools.arguments import MostDecisions, Participants, Topic
 from bicameral.server.mcp.tools.replies import with_warnings
-from bicameral.server.workspace import briefing, searching
-from bicameral.server.workspace.history import entry_json, feature_id, features
-from bicameral.server.workspace.preflight import preflight as run_preflight
-from bicameral.server.workspace.reports import Report
+from bicameral.server.workspace.finding import briefing, searching
+from bicameral.server.workspace.finding.preflight import preflight as run_preflight
+from bicameral.server.workspace.status.history import entry_json, feature_id, features
+from bicameral.server.workspace.status.reports import Report
 
 
 def preflight(

@@ -8,9 +8,12 @@ from pydantic import BaseModel, Field, WithJsonSchema
 from bicameral.server.mcp.paging import Paged
 from bicameral.server.mcp.session import Session
 from bicameral.server.mcp.tools.verifying import sync_status
-from bicameral.server.workspace import candidates, compliance, cursors, lifecycle, searching
-from bicameral.server.workspace.ingesting import ingest_payload
-from bicameral.server.workspace.suggestions import decisions_json
+from bicameral.server.workspace.finding import searching
+from bicameral.server.workspace.finding.suggestions import decisions_json
+from bicameral.server.workspace.intake import candidates, cursors
+from bicameral.server.workspace.intake.ingesting import ingest_payload
+from bicameral.server.workspace.status import compliance
+from bicameral.server.workspace.writing import lifecycle
 
 _PAYLOAD = """\
 Any mix of these. Decisions that you extracted:

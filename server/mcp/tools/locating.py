@@ -7,7 +7,7 @@ from pydantic import Field
 from bicameral.server.mcp.paging import Paged
 from bicameral.server.mcp.session import Session
 from bicameral.server.mcp.tools.arguments import FilePath
-from bicameral.server.workspace import locating
+from bicameral.server.workspace.finding import locating
 
 
 def validate_symbols(

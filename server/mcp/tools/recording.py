@@ -8,11 +8,11 @@ from bicameral.ledger.events import Json
 from bicameral.locator.following.requests import RegionRequest
 from bicameral.server.mcp.session import Session
 from bicameral.server.mcp.tools.arguments import DecisionId
-from bicameral.server.workspace import binding, lifecycle
-from bicameral.server.workspace.as_json import decision_json, pending_check_json, signoff_json
-from bicameral.server.workspace.compliance import awaiting_verdict
 from bicameral.server.workspace.errors import WorkspaceError
-from bicameral.server.workspace.payload_shape import CodeRegion
+from bicameral.server.workspace.intake.payload_shape import CodeRegion
+from bicameral.server.workspace.status.as_json import decision_json, pending_check_json, signoff_json
+from bicameral.server.workspace.status.compliance import awaiting_verdict
+from bicameral.server.workspace.writing import binding, lifecycle
 
 
 def bind(

@@ -10,12 +10,12 @@ from bicameral.server.mcp.paging import Paged, Rendered
 from bicameral.server.mcp.session import Session
 from bicameral.server.mcp.tools.arguments import FilePath
 from bicameral.server.mcp.tools.replies import with_warnings
-from bicameral.server.workspace import compliance
-from bicameral.server.workspace.as_json import decision_json, pending_check_json
-from bicameral.server.workspace.hints import ids_with
-from bicameral.server.workspace.reports import Report
-from bicameral.server.workspace.snapshot import Snapshot
-from bicameral.server.workspace.verdicts import Judgment
+from bicameral.server.workspace.finding.hints import ids_with
+from bicameral.server.workspace.status import compliance
+from bicameral.server.workspace.status.as_json import decision_json, pending_check_json
+from bicameral.server.workspace.status.reports import Report
+from bicameral.server.workspace.status.snapshot import Snapshot
+from bicameral.server.workspace.writing.verdicts import Judgment
 
 
 class Verdict(BaseModel):

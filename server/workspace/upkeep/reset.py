@@ -48,7 +48,7 @@ def wipe(workspace: Workspace) -> Json:
 
 def replay(workspace: Workspace, wiped: Json) -> Json:
     """Read again the source files in the plan that `wipe` returned. A failure here doesn't hide the backup."""
-    from bicameral.server.workspace.ingesting import ingest_paths
+    from bicameral.server.workspace.intake.ingesting import ingest_paths
 
     paths = [Path(entry["path"]) for entry in wiped["replay_plan"] if entry["replayable"]]
     if not paths:

@@ -13,9 +13,9 @@ from bicameral.ledger.model import Decision
 from bicameral.ledger.storage import backups, contents, erasure, event_files
 from bicameral.ledger.storage.contents import COMMITTED, Contents, Row
 from bicameral.ledger.storage.journal import Publication
-from bicameral.server.workspace.binding import without_private_text
 from bicameral.server.workspace.upkeep import git_facts
 from bicameral.server.workspace.workspace import Workspace
+from bicameral.server.workspace.writing.binding import without_private_text
 
 _OWN_FILE = re.compile(rf"{re.escape(event_files.EVENTS_FOLDER)}/[\w@+][\w@.+-]*/[\w-]+\.jsonl", re.ASCII)
 _ABSOLUTE_PATH = re.compile(r"(?:/|~/|[A-Za-z]:[\\/]|\\\\|file://)")

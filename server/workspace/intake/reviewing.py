@@ -1,0 +1,53 @@
+"""What awaits a person: drift, then candidates, then suggestions."""
+
+from typing import NamedTuple
+
+from bicameral.ledger.events import Json
+from bicameral.ledger.model import Decision
+from bicameral.server.workspace.finding.suggestions import Suggestion, suggest
+from bicameral.server.workspace.intake import candidates
+from bicameral.server.workspace.intake.candidates import Candidate
+from bicameral.server.workspace.status.as_json import pending_check_json
+from bicameral.server.workspace.status.reports import RegionReport
+from bicameral.server.workspace.status.snapshot import Snapshot
+
+
+class Suggested(NamedTuple):
+    decision: Decision
+    suggestions: list[Suggestion]
+
+
+class Queue(NamedTuple):
+    drift: list[RegionReport]
+    candidates: list[Candidate]
+    suggestions: list[Suggested]
+    pending: list[RegionReport]
+
+    def to_json(self) -> Json:
+        return {
+            "drift": [pending_check_json(region) for region in self.drift],
+            "candidates": [candidate.to_json() for candidate in self.candidates],
+            "suggestions": [
+                {"decision_id": decision.id, "description": decision.text, **suggestion.to_json()}
+                for decision, suggestions in self.suggestions
+                for suggestion in suggestions
+            ],
+            "pending": [pending_check_json(region) for region in self.pending],
+        }
+
+
+def review_queue(snapshot: Snapshot) -> Queue:
+    reports = snapshot.reports()
+    return Queue(
+        [region for report in reports for region in report.regions_with("drifted")],
+        candidates.waiting(snapshot),
+        suggested_for(snapshot, [report.decision for report in reports]),
+        [region for report in reports for region in report.regions_with("pending")],
+    )
+
+
+def suggested_for(snapshot: Snapshot, decisions: list[Decision]) -> list[Suggested]:
+    """Those with a confident suggestion first."""
+    found = suggest(snapshot, decisions)
+    suggested = [Suggested(decision, found[decision.id]) for decision in decisions if found.get(decision.id)]
+    return sorted(suggested, key=lambda each: not each.suggestions[0].is_confident)

@@ -1,0 +1,175 @@
+"""Snapshots of unsaved text: an editor's buffers, or an agent's edit before it is applied."""
+
+import re
+import threading
+from collections import Counter
+from collections.abc import Iterable, Mapping
+
+from bicameral.ledger.model import Decision, Region
+from bicameral.locator.code_file import CodeFile
+from bicameral.locator.following.anchor import Anchor
+from bicameral.locator.reads import EVERYTHING
+from bicameral.locator.text import MAX_FILE_BYTES, normalise
+from bicameral.locator.views import Buffers
+from bicameral.server.workspace.status.reports import RegionReport, Report
+from bicameral.server.workspace.status.sightings import depends_on_any_file
+from bicameral.server.workspace.status.snapshot import Snapshot
+from bicameral.server.workspace.unsaved.hunks import Hunk, hunks_between, line_after, span_of_change, with_hunks
+
+MOST_HUNKS_TRIED = 4
+# Alone on a new line, these start a declaration that is being typed, though they parse as part of the next one.
+_MODIFIERS = re.compile(
+    r"\s*(?:(?:pub(?:\(\w+\))?|public|private|protected|internal|static|final|abstract|override|open|async|unsafe"
+    r"|extern|inline|const|virtual|sealed|suspend|export)\b\s*)+"
+)
+
+
+class BufferSnapshot(Snapshot):
+    """Only the decisions that the buffers can affect are worked out again; the rest are the saved snapshot's."""
+
+    def __init__(self, saved: Snapshot, buffers: Mapping[str, CodeFile]) -> None:
+        view = Buffers(saved.moment.work_tree, buffers)
+        super().__init__(saved.workspace, saved.store, saved.ledger, saved.moment, view)
+        self.saved = saved
+        self.buffers = buffers
+
+    def affected_reports(self) -> list[Report]:
+        """The only reports that can differ from the saved snapshot's."""
+        return [each for each in self.reports_reading(()) if each is not self.saved.report(each.decision)]
+
+    def report(self, decision: Decision) -> Report:
+        saved = self.saved.report(decision)
+        is_affected = decision.id in self._reports or any(map(self._can_affect, saved.regions))
+        return super().report(decision) if is_affected else saved
+
+    def decisions_reading(self, paths: Iterable[str]) -> list[Decision]:
+        return self.saved.decisions_reading([*paths, *self.buffers, EVERYTHING])
+
+    def _can_affect(self, region: RegionReport) -> bool:
+        if not region.sighting.reads.keys().isdisjoint(self.buffers):
+            return True
+        if not depends_on_any_file(region.sighting):
+            return False
+        # Lost code can turn up only in a buffer that holds its name or its landmarks.
+        anchor = Anchor.from_json(region.region.anchor)
+        clues = [[anchor.own_name], *([anchor.landmarks] if anchor.landmarks else [])]
+        return any(all(word in code.text for word in words) for code in self.buffers.values() for words in clues)
+
+
+class _MidEdit(BufferSnapshot):
+    """Some buffers have a fresh syntax error. What rests on them is as it was in `steady`, at its new lines."""
+
+    def __init__(self, steady: BufferSnapshot, buffers: Mapping[str, CodeFile]) -> None:
+        super().__init__(steady.saved, buffers)
+        self._steady = steady
+        self._broken = {path for path, code in buffers.items() if code is not steady.buffers.get(path)}
+        self._hunks: dict[str, list[Hunk]] = {}
+
+    def region_report(self, decision: Decision, region: Region) -> RegionReport:
+        before = self._steady.report(decision).regions
+        report = next((each for each in before if each.region is region), None)
+        report = report or self._steady.region_report(decision, region)
+        return report if self._broken.isdisjoint(report.sighting.reads) else report.held(self._line_now)
+
+    def _line_now(self, path: str, line: int) -> int:
+        before = self._steady.view.code(path) if path in self._broken else None
+        if before is None:
+            return line
+        now = self.buffers[path]
+        if path not in self._hunks:
+            self._hunks[path] = hunks_between(before.lines, now.lines)
+        return min(line_after(self._hunks[path], line - 1) + 1, len(now.lines) or 1)
+
+
+def with_edits(saved: Snapshot, texts: Mapping[str, str]) -> BufferSnapshot:
+    """What would be, if these files held these texts."""
+    return BufferSnapshot(saved, {path: CodeFile(path, normalise(text)) for path, text in texts.items()})
+
+
+class Editing:
+    """An editor's open files. While one has a syntax error, its regions keep their last status and don't jump."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._texts: dict[str, str] = {}
+        self._unsaved: dict[str, CodeFile] = {}
+        self._last_sound: dict[str, CodeFile] = {}
+        self._steady: BufferSnapshot | None = None
+
+    def set_text(self, path: str, text: str) -> None:
+        """Cheap: parsing waits for the next snapshot."""
+        self._texts[path] = normalise(text)
+
+    def close(self, path: str) -> None:
+        self._texts.pop(path, None)
+
+    def copy(self) -> "Editing":
+        """For use with another saved snapshot, in another thread."""
+        other = Editing()
+        with self._lock:
+            other._texts, other._unsaved, other._last_sound = self._texts.copy(), self._unsaved, self._last_sound
+        return other
+
+    def snapshot(self, saved: Snapshot) -> BufferSnapshot:
+        """Pass the same `saved` snapshot until the disk or the ledger changes."""
+        with self._lock:
+            self._take_in_texts(saved)
+            if not (self._steady and self._steady.saved is saved and self._steady.buffers == self._last_sound):
+                self._steady = BufferSnapshot(saved, self._last_sound)
+            return self._steady if self._unsaved == self._last_sound else _MidEdit(self._steady, self._unsaved)
+
+    def _take_in_texts(self, saved: Snapshot) -> None:
+        unsaved, last_sound = {}, {}
+        for path, text in self._texts.copy().items():
+            on_disk, known = saved.view.code(path), self._unsaved.get(path)
+            if on_disk.text == text if on_disk else len(text) > MAX_FILE_BYTES:
+                continue
+            sound = self._last_sound.get(path)
+            if not (known and known.text == text):
+                before = sound or on_disk or CodeFile(path, "")
+                lines = text.removesuffix("\n").split("\n")
+                is_unfinished = _starts_declaration(before, span_of_change(before.lines, lines))
+                edited = None if is_unfinished else _without_new_errors(before, text)
+                known = edited or CodeFile(path, text)
+                sound = edited or _with_sound_hunks(before, hunks_between(before.lines, lines)) or sound
+            unsaved[path] = known
+            if sound:
+                last_sound[path] = sound
+        self._unsaved, self._last_sound = unsaved, last_sound
+
+
+def _without_new_errors(before: CodeFile, text: str) -> CodeFile | None:
+    """A file may have errors for good, where its grammar has a gap. Only new ones mean that someone is mid-edit."""
+    if not before.has_errors:
+        return before.edited(text)
+    after = CodeFile(before.path, text)
+    return after if _error_texts(after) <= _error_texts(before) else None
+
+
+def _error_texts(code: CodeFile) -> Counter[bytes]:
+    return Counter(code.data[start:end] for start, end in code.errors)
+
+
+def _starts_declaration(before: CodeFile, hunk: Hunk) -> bool:
+    typed, replaced = [line for line in hunk.lines if line.strip()], before.lines[hunk.start : hunk.end]
+    if len(typed) != 1 or not _MODIFIERS.fullmatch(typed[0]) or any(map(_MODIFIERS.fullmatch, replaced)):
+        return False
+    below = min((each.start_line for each in before.symbols if each.start_line > hunk.start), default=0)
+    between = range(hunk.end + 1, below)
+    return below > 0 and all(not before.lines[line - 1].strip() or before.comment_at(line) for line in between)
+
+
+def _with_sound_hunks(before: CodeFile, hunks: list[Hunk]) -> CodeFile | None:
+    """An error in one symbol must not hide a finished edit in another. None if there is no such edit."""
+    if not 2 <= len(hunks) <= MOST_HUNKS_TRIED:
+        return None
+    lines = before.text.split("\n")
+    homes = [before.symbol_around(min(each.start + 1, each.end), max(each.start + 1, each.end)) for each in hunks]
+    sound, kept = None, list[Hunk]()
+    for hunk, home in zip(hunks, homes, strict=True):
+        # Whole symbols may be on their way to the broken part, and two edits in one symbol may belong together.
+        is_in_place = home and (hunk.start >= home.name_span.start_line or len(hunk.lines) == hunk.end - hunk.start)
+        is_separate = is_in_place and homes.count(home) == 1 and not _starts_declaration(before, hunk)
+        if is_separate and (edited := _without_new_errors(before, with_hunks(lines, [*kept, hunk]))):
+            sound, kept = edited, [*kept, hunk]
+    return sound

@@ -1,0 +1,1 @@
+"""Every write to the ledger, as steps on a batch."""

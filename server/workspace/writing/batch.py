@@ -1,0 +1,65 @@
+"""The events of one call. Each step sees those before it, and they are stored together or not at all."""
+
+import time
+from collections import defaultdict
+
+from bicameral.ledger import ids
+from bicameral.ledger.events import Event, Json
+from bicameral.ledger.fold import fold
+from bicameral.ledger.model import Decision
+from bicameral.server.workspace.errors import WorkspaceError
+from bicameral.server.workspace.status.reports import Report
+from bicameral.server.workspace.status.snapshot import Snapshot
+
+
+class Batch:
+    """For a dry run, make one and don't commit it."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self.workspace = snapshot.workspace
+        self.events: list[Event] = []
+        self._new_events: defaultdict[str, list[Event]] = defaultdict(list)
+        self._folded: dict[str, Decision | None] = {}
+
+    def emit(self, kind: str, subject: str, data: Json) -> None:
+        clock = self.snapshot.ledger.clock + len(self.events) + 1
+        author, surface = self.workspace.author, self.workspace.surface
+        event = Event(ids.new_event_id(), kind, subject, clock, now(), author, surface, data)
+        self.events.append(event)
+        self._new_events[subject].append(event)
+        self._folded.pop(subject, None)
+
+    def get(self, decision_id: str) -> Decision | None:
+        """By its full id, with this batch's events applied."""
+        stored = self.snapshot.ledger.get(decision_id)
+        decision_id = stored.id if stored else decision_id
+        if decision_id not in self._new_events:
+            return stored
+        if decision_id not in self._folded:
+            events = [*(stored.timeline if stored else ()), *self._new_events[decision_id]]
+            self._folded[decision_id] = fold(events).get(decision_id)
+        return self._folded[decision_id]
+
+    def find(self, prefix: str) -> Decision:
+        """By id or unique prefix. A retracted decision takes no more events."""
+        decision = self.get(prefix) or self.get(self.snapshot.ledger.find(prefix).id)
+        if decision is None or decision.retraction:
+            raise WorkspaceError(f"The decision {prefix} was retracted. Add it again to bring it back.")
+        return decision
+
+    def report(self, prefix: str) -> Report:
+        return self.snapshot.report(self.find(prefix))
+
+    def commit(self) -> None:
+        if self.events:
+            from bicameral.ledger.storage.backups import save_daily
+
+            self.workspace.prepare_local_folder()
+            self.snapshot.store.append(self.events)
+            save_daily(self.workspace.journal)
+
+
+def now() -> str:
+    """For people to read. Nothing is ever ordered by it."""
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())

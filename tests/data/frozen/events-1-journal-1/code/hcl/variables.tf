@@ -1,0 +1,8 @@
+variable "limit" {
+  description = "Tries"
+  default     = 3
+}
+
+locals {
+  team = "ops"
+}

@@ -1,0 +1,2 @@
+mod fees;
+mod limits;

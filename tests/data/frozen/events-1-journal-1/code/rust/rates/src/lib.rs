@@ -1,0 +1,1 @@
+pub const PERCENT: u64 = 3;

@@ -1,0 +1,2 @@
+def check(password):
+    assert password

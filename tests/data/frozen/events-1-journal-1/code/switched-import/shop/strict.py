@@ -1,0 +1,2 @@
+def check(password):
+    assert len(password) >= 12
