@@ -12,7 +12,7 @@ from bicameral.locator.fingerprint import stored
 from bicameral.locator.fingerprint.constants import Constant, follow
 from bicameral.locator.fingerprint.excerpt import Cut, cut_out
 from bicameral.locator.fingerprint.form import Form, digest_of, form_of
-from bicameral.locator.fingerprint.stored import LINES, Excerpt, excerpt_fields, place_fields
+from bicameral.locator.fingerprint.stored import LINES, Excerpt, excerpt_fields, setting_fields
 from bicameral.locator.languages.base import Callee, Definition
 from bicameral.locator.model import Span, Symbol
 
@@ -129,7 +129,7 @@ class Capture:
         if excerpt.kind == LINES:
             from bicameral.locator.fingerprint.lines import setting_of  # a status check needn't load rapidfuzz
 
-            fields |= place_fields(
+            fields |= setting_fields(
                 setting_of(self.code, excerpt, self.cut.outer_locals, self.start_line, self.end_line)
             )
         return fields

@@ -134,7 +134,7 @@ def _is_joined(old: Stored, present: Capture, renames: Mapping[str, str]) -> boo
         return False
     old_form, new_form = (form_of(excerpt) for excerpt in _comparable(old.excerpt, present.cut.excerpt))
     before, now = _renamed_tokens(old_form, renames), new_form.tokens
-    above, below = old.place.surroundings
+    above, below = old.setting.surroundings
     for start in range(len(now) - len(before) + 1) if before and old_form.blocks == new_form.blocks else ():
         if now[start] == before[0] and now[start : start + len(before)] == before:
             head, tail = (

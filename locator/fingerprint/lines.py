@@ -39,9 +39,9 @@ def find_lines(stored: Mapping[str, Any], code: CodeFile, start_line: int, end_l
     else:
         excerpt = excerpt._replace(language="")
     width = _CONTEXT_TOKENS if excerpt.language else _CONTEXT_LINES
-    above, below = old.place.surroundings
+    above, below = old.setting.surroundings
     is_whole_file = start_line <= 1 and end_line >= len(code.lines)
-    twins = old.place.twins + (old.place.far_twins if is_whole_file else ())
+    twins = old.setting.twins + (old.setting.far_twins if is_whole_file else ())
     place = Setting(Surroundings(above[-width:], below[:width]), twins, ())
     copies = list(_literal_copies(excerpt.text, code, start_line, end_line))
     if len(copies) == 1 and not twins and _is_read_alike(excerpt, code, *copies[0]):

@@ -58,7 +58,7 @@ class Stored(NamedTuple):
     imports: Mapping[str, str]
     callees: Mapping[str, tuple[str, str]]  # each name's path and symbol
     outer_locals: tuple[str, ...]
-    place: Setting
+    setting: Setting
 
 
 def read_stored(stored: object) -> Stored | None:
@@ -98,11 +98,11 @@ def excerpt_fields(excerpt: Excerpt) -> dict[str, Any]:
     return {key: value for key, value in fields.items() if value}
 
 
-def place_fields(place: Setting) -> dict[str, Any]:
+def setting_fields(setting: Setting) -> dict[str, Any]:
     fields = {
-        "surroundings": [list(side) for side in place.surroundings],
-        "twins": [[list(side) for side in twin] for twin in place.twins],
-        "far_twins": [[list(side) for side in twin] for twin in place.far_twins],
+        "surroundings": [list(side) for side in setting.surroundings],
+        "twins": [[list(side) for side in twin] for twin in setting.twins],
+        "far_twins": [[list(side) for side in twin] for twin in setting.far_twins],
     }
     return {key: value for key, value in fields.items() if value}
 

@@ -6,14 +6,11 @@ Run with -v to list each disagreement.
 import ast
 import json
 import sys
-import time
 import warnings
 from collections import Counter
 
-from bicameral.locator.code_file import CodeFile
 from bicameral.locator.fingerprint.capture import capture_symbol
 from bicameral.locator.fingerprint.compare import changes, same_code
-from bicameral.locator.fingerprint.form import forget_forms
 from bicameral.locator.text import decode
 from tests.benchmarks.corpora import fetch
 from tests.fingerprints.memory import MemoryFiles
@@ -26,7 +23,6 @@ FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 def main():
     warnings.simplefilter("ignore")  # old releases have invalid escapes
     results = [compare_releases(*pair) for pair in PAIRS]
-    measure_speed(read_release("django", "4.0.3"))
     return 0 if all(results) else 1
 
 
@@ -166,42 +162,6 @@ def without_local_names(function):
         if field and getattr(part, field) in assigned:
             setattr(part, field, numbers.setdefault(getattr(part, field), str(len(numbers))))
     return ast.dump(function)
-
-
-def measure_speed(texts):
-    def seconds(work):
-        start = time.process_time()
-        work()
-        return time.process_time() - start
-
-    files = MemoryFiles(texts)
-    parsing = seconds(lambda: [code.tree for code in files.files.values()])
-    outlining = seconds(lambda: [code.symbols for code in files.files.values()])
-    functions = [(c, s) for c in files.files.values() for s in c.symbols if s.kind in ("function", "method")]
-    sample = functions[:: len(functions) // 2000][:2000]
-    forget_forms()
-    capturing = seconds(lambda: [capture_symbol(files, code, symbol) for code, symbol in sample])
-    print(f"CPU time on django 4.0.3: parsing {parsing:.2f} s, symbols {outlining:.2f} s", end="")
-    print(f", fingerprints of {len(sample)} functions {capturing:.2f} s")
-
-    code = files.code("django/db/models/sql/query.py")
-    methods = [symbol.name for symbol in code.symbols if symbol.kind == "method"][::5][:20]
-    stored = {name: capture_symbol(files, code, code.symbols_named(name)[0]).to_json() for name in methods}
-    offset = code.text.index("\n", len(code.data[: code.symbols_named(methods[10])[0].end_byte].decode()))
-
-    def type_a_comment():
-        version = code
-        for length in range(1, 51):
-            version = files.files[code.path] = version.edited(
-                f"{code.text[:offset]}  #{'x' * length}{code.text[offset:]}"
-            )
-            for name in methods:
-                same_code(stored[name], capture_symbol(files, version, version.symbols_named(name)[0]))
-
-    one_parse = seconds(lambda: [CodeFile(code.path, code.text).tree for _ in range(50)]) / 50
-    keystroke = seconds(type_a_comment) / 50
-    print(f"A keystroke among {len(methods)} regions in {len(code.lines)} lines: {keystroke * 1000:.0f} ms", end="")
-    print(f" (parsing the file afresh: {one_parse * 1000:.0f} ms)")
 
 
 def read_release(package, version):

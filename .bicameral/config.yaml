@@ -1,0 +1,2 @@
+# The invariants of docs/architecture.md are bound to their code here.
+mode: team
