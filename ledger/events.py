@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable
+from sys import intern
 from typing import Any, NamedTuple
 
 FORMAT_VERSION = 1
@@ -86,7 +87,11 @@ def parse_event(record: Json) -> Event:
         raise UnreadableEvent(f"unknown verdict {data['verdict']!r:.40}")
     if not (_ID.fullmatch(record["id"]) and _ID.fullmatch(record["subject"])):
         raise UnreadableEvent("not an event: its id or subject is malformed")
-    return Event(*[record[field] for field in Event._fields])
+    # Interned, since a ledger repeats these thousands of times.
+    kind, subject, time, author, surface = (
+        intern(record[name]) for name in ("type", "subject", "time", "author", "surface")
+    )
+    return Event(record["id"], kind, subject, record["clock"], time, author, surface, data, record["version"])
 
 
 class _Shape(NamedTuple):

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from sys import intern
 
 from bicameral.ledger.errors import LedgerError
 from bicameral.ledger.events import Event, Json, Problem, UnreadableEvent, decode_line, parse_event
@@ -78,13 +79,11 @@ def parse_lines(path: str, lines: Iterable[tuple[int, str | bytes]]) -> Parsed:
 def _share_repeats(data: Json, latest_by_region: dict[str, Json]) -> None:
     """A verdict mostly repeats its binding's anchor and capture, which are most of a ledger's memory."""
     before = latest_by_region.get(region_id := str(data.get("region_id")), {})
-    data.update(
-        {
-            name: before[name]
-            for name in ("anchor", "capture", "witness")
-            if name in before and before[name] == data.get(name)
-        }
-    )
+    for name in ("anchor", "capture", "witness"):
+        if isinstance(part := data.get(name), dict):
+            data[name] = (
+                before[name] if before.get(name) == part else dict(zip(map(intern, part), part.values(), strict=True))
+            )
     latest_by_region[region_id] = data
 
 

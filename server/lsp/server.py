@@ -1,6 +1,7 @@
 """Wiring: which handler answers which message."""
 
 import ctypes
+import gc
 import logging
 import os
 import sys
@@ -18,6 +19,8 @@ from bicameral.server.lsp.session import Session
 
 # Indexing runs in a thread. A short turn for each thread keeps a hover from queueing behind it.
 SWITCH_INTERVAL_SECONDS = 0.0005
+# Each keystroke leaves a snapshot behind, so collect more often than a short command does.
+OBJECTS_BETWEEN_COLLECTIONS = 5_000
 _MOST_HEAPS_OPTION = -8  # M_ARENA_MAX
 
 
@@ -28,6 +31,7 @@ def serve(default_folder: str | None) -> NoReturn:
     logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_unexpected)
     sys.setswitchinterval(SWITCH_INTERVAL_SECONDS)
     _share_one_heap()
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     session = Session(version("bicameral-lsp"))
     _wire(session, Lifecycle(session, default_folder or os.environ.get("REPO_PATH")))
     session.feature(types.EXIT)(lambda _: session.exit(0 if session.protocol._shutdown else 1))

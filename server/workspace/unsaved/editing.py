@@ -135,6 +135,12 @@ class Editing:
             unsaved[path] = known
             if sound:
                 last_sound[path] = sound
+        # The collector can't see how large a tree is, and would let dozens of outdated ones pile up.
+        for outdated in {*self._unsaved.values(), *self._last_sound.values()} - {
+            *unsaved.values(),
+            *last_sound.values(),
+        }:
+            outdated.release_tree()
         self._unsaved, self._last_sound = unsaved, last_sound
 
 
