@@ -46,6 +46,10 @@ _LABELLED: tuple[_Rule, ...] = (
     (("authorization", "cookie"), r"""(?i)((?:authorization|cookie)\\?["']?\s{0,4}[:=]\s{0,4}\\?["']?)[^"'\n]+"""),
     (("://",), r"""(://[^\s/:@"']{0,200}:)[^\s"']{1,300}(?=@)"""),
     (("://",), r"(://)[\w-]{20,300}(?=@)"),
+    (
+        ("ssh", "scp", "sftp", "rsync"),
+        r"""(\b(?:ssh|scp|sftp|rsync)\b[^\n;&|]{0,200}?\s[\w.-]{1,64}:)[^\s"'@/]{1,300}(?=@)""",
+    ),
     (("hooks", "sig"), r"(?i)(hooks\.slack\.com/services/|/api/webhooks/|[?&-]sig(?:nature)?=)[\w/%+=-]+"),
     (_SECRET_WORDS, rf"""(?i)({_SECRET_NAME}\\?["']?\]?[ \t]{{0,8}}(?::=|=>|=(?!=)|:(?!:))[ \t]{{0,8}}){_VALUE}"""),
     (_SECRET_WORDS, rf"(?i)((?:--[\w-]{{0,30}}?|\b[a-z]\w{{0,40}}?(?=_)_?){_SECRET_NAME}[ \t]+)(?![-=:]){_VALUE}"),

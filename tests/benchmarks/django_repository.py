@@ -26,7 +26,7 @@ def create(folder, copies=1):
         name = f"django{copy or ''}"
         shutil.copytree(source, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
         for file in (folder / name).rglob("*.py") if copy else ():
-            file.write_bytes(re.sub(rb"\bdjango\b", name.encode(), file.read_bytes()))
+            file.write_bytes(re.sub(rb"\b(from|import) django\b", rb"\1 " + name.encode(), file.read_bytes()))
     repo = Repo.create(folder)
     repo.git("config", "gc.auto", "0")
     repo.commit()

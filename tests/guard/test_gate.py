@@ -93,6 +93,7 @@ def test_linked_work_trees_share_one_record(agent, tmp_path, monkeypatch):
         "KEY={0} make",
         "curl 'example.com/?key={0}'",
         "redis-cli -a {0} ping",
+        "ssh deploy:{0}@example.com",
     ],
 )
 def test_no_secret_reaches_the_record_by_way_of_a_reason(agent, command):
