@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 Hit = tuple[str, Symbol]
 
+ANCHORS_WORTH_AN_INDEX = 250
+
 
 class CodeSearch:
     """Like its work tree, it stands for one moment."""
@@ -20,6 +22,7 @@ class CodeSearch:
     def __init__(self, work_tree: WorkTree, open_index: "Callable[[], Index]") -> None:
         self._work_tree = work_tree
         self._open_index = open_index
+        self._anchors = 0
         self._texts: dict[str, str] = {}
         self._answers: dict[tuple[object, ...], list[Hit]] = {}
 
@@ -42,6 +45,14 @@ class CodeSearch:
         for path in self._to_scan(view, [own_name], suffixes):
             if code := view.code(path):
                 yield from ((path, symbol) for symbol in code.symbols if symbol.own_name == own_name)
+
+    def expect_another_anchor(self) -> None:
+        """Each anchor scans every file, so a long run of them is quicker after building the index."""
+        self._anchors += 1
+        if self._anchors == ANCHORS_WORTH_AN_INDEX and self._index is None:
+            self._open_index().refresh(self._work_tree.listing.paths)
+            del self._index
+            self._texts.clear()
 
     def files_holding(self, view: View, text: str, suffixes: tuple[str, ...]) -> Iterator[str]:
         return (path for path in view.listing.paths if path.endswith(suffixes) and text in self._text(view, path))

@@ -26,6 +26,7 @@ def anchor_at(place: Place, view: View, search: CodeSearch) -> Anchor:
     # A config key is known by its name, and words from an ignored file must not reach shared events.
     landmarks = () if symbol.kind == "key" or anchor.ignored else _telling_words(place)
     suffixes = suffixes_like(path)
+    search.expect_another_anchor()
     elsewhere = _others(search.mentioning(view, landmarks, suffixes) if landmarks else (), place, MOST_TWINS + 1)
     in_file = [each for each in symbols_mentioning(view, path, landmarks) if same_sort(each.kind, symbol.kind)]
     crowded = not landmarks or max(len(elsewhere), len(in_file)) > MOST_TWINS

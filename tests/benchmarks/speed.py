@@ -82,7 +82,7 @@ def _searching(repo, workspace):
         changed.append(timed(search, f"feed {word}"))
         assert search(f"feed {word}")[0]["symbol_name"] == f"feed_{word}"
     yield statistics.median(changed)
-    repo.commit()
+    repo.git("checkout", "-q", django.QUERY)
     time.sleep(3)  # files that changed a moment ago are checked with more care
     yield statistics.median([timed(search, query) for query in QUERIES])
 

@@ -274,3 +274,12 @@ def test_a_fresh_clone_parses_only_what_was_touched_and_gets_the_same_answers(sh
     monkeypatch.setattr("bicameral.server.workspace.status.sightings.still_as_witnessed", lambda region, view: None)
     assert decisions(shop.clone(tmp_path / "thorough")) == found
     assert PATH in parsed
+
+
+def test_a_long_run_of_bindings_builds_the_index_and_still_knows_its_twins(shop, monkeypatch):
+    monkeypatch.setattr("bicameral.locator.code_search.ANCHORS_WORTH_AN_INDEX", 2)
+    decision_id = add(shop.write({"shop/copy.py": LOGIN}), "Two regions", f"{PATH}:greet", f"{PATH}:allow_login")
+    assert (shop.root / ".git/bicameral/index.sqlite3").exists()
+    judge(shop, decision_id)
+    (shop.root / PATH).unlink()
+    assert [each["status"] for each in decisions(shop)[decision_id]["code_regions"]] == ["drifted", "drifted"]
