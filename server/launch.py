@@ -5,6 +5,9 @@ import sys
 
 from bicameral.server.guard.hosts import HOST_NAMES
 
+# Events and syntax are many small objects with few cycles, which the default collects far too often.
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
+
 
 def bicameral() -> None:
     if len(sys.argv) == 3 and sys.argv[1] == "hook" and sys.argv[2] in HOST_NAMES:
@@ -22,8 +25,7 @@ def bicameral_mcp() -> None:
 
 
 def _run(arguments: list[str]) -> None:
-    # Events and syntax are many small objects with few cycles, which the default collects far too often.
-    gc.set_threshold(50_000)
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     from bicameral.server.cli.main import main
 
     main(arguments, prog_name="bicameral")

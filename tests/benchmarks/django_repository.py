@@ -6,9 +6,16 @@ import random
 import re
 import shutil
 import time
+from contextlib import closing
+from unittest.mock import patch
 
 from tree_sitter_language_pack import get_parser
 
+from bicameral.locator.code_search import CodeSearch
+from bicameral.server.workspace.intake.payload import record_payload
+from bicameral.server.workspace.intake.payload_shape import parse_payload
+from bicameral.server.workspace.workspace import Workspace
+from bicameral.server.workspace.writing import verdicts
 from tests.benchmarks.corpora import fetch
 from tests.support import Repo
 
@@ -72,3 +79,19 @@ def sample_decisions(root, count, seed=0):
         }
         for n, (package, path, name, words) in enumerate(chosen)
     ]
+
+
+def fill(root, items):
+    """Bind and verify the bulk of a ledger. This isn't timed, and skips the search for twins in other files.
+
+    In copies of one package every function has nine twins, and listing them would take most of the run.
+    """
+    items = sorted(items, key=lambda item: item["code_regions"][0]["file_path"])
+    silent = {"mentioning": lambda *_: (), "named": lambda *_: (), "expect_another_anchor": lambda _: None}
+    with closing(Workspace.open(root, "cli")) as workspace, patch.multiple(CodeSearch, **silent):
+        with workspace.writing() as batch:
+            record_payload(batch, parse_payload({"title": "Benchmark", "decisions": items}))
+        with workspace.writing() as batch:
+            for region in sorted(verdicts.awaiting_in(batch.snapshot, "."), key=lambda region: region.path):
+                verdicts.judge(batch, region, verdicts.Judgment("compliant"))
+                del region.place

@@ -8,13 +8,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from bicameral.server.workspace.intake.payload import record_payload
-from bicameral.server.workspace.intake.payload_shape import parse_payload
-from bicameral.server.workspace.writing import verdicts
 from tests.benchmarks import django_repository as django
 from tests.benchmarks.django_repository import QUERY
 from tests.benchmarks.speed import timed
-from tests.ledger_support import writing
 from tests.lsp_client import Editor
 from tests.support import eventually
 
@@ -51,11 +47,7 @@ def bind(repo, copies):
         for each in django.sample_decisions(repo.root, 2100 * copies)
         if each["code_regions"][0]["file_path"] != QUERY
     ]
-    with writing(repo) as batch:
-        record_payload(batch, parse_payload({"decisions": items + others[: 2000 * copies - 20]}))
-    with writing(repo) as batch:
-        for region in verdicts.awaiting_in(batch.snapshot, "."):
-            verdicts.judge(batch, region, verdicts.Judgment("compliant"))
+    django.fill(repo.root, items + others[: 2000 * copies - 20])
     for cache in ("index.sqlite3", "sightings.json"):
         (repo.root / ".git/bicameral" / cache).unlink(missing_ok=True)
     return [node for _, node in chosen]

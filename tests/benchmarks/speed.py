@@ -3,6 +3,7 @@
 P is one bare, single-threaded tree-sitter parse of Django's Python files, timed in this run. All times are wall time.
 """
 
+import gc
 import multiprocessing
 import statistics
 import subprocess
@@ -12,13 +13,13 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
+from bicameral.server.launch import OBJECTS_BETWEEN_COLLECTIONS
 from bicameral.server.workspace.finding import locating
 from bicameral.server.workspace.finding.preflight import preflight
 from bicameral.server.workspace.finding.suggestions import decisions_json
 from bicameral.server.workspace.intake.payload import record_payload
 from bicameral.server.workspace.intake.payload_shape import parse_payload
 from bicameral.server.workspace.workspace import Workspace
-from bicameral.server.workspace.writing import verdicts
 from tests.benchmarks import django_repository as django
 from tests.support import BICAMERAL
 
@@ -61,6 +62,7 @@ def main():
 
 
 def measure(copies):
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)  # as the executables do
     with tempfile.TemporaryDirectory() as scratch:
         django.use_scratch_home(scratch)
         repo = django.create(Path(scratch) / "repo", copies)
@@ -97,10 +99,7 @@ def _ingesting(workspace, copies):
     yield timed(ingest, django.sample_decisions(workspace.root, 200 * copies, seed=1))
     unbound = [item | {"code_regions": []} for item in django.sample_decisions(workspace.root, 200 * copies, seed=2)]
     yield timed(ingest, unbound)
-    ingest(django.sample_decisions(workspace.root, 1800 * copies, seed=3))
-    with workspace.writing() as batch:
-        for region in verdicts.awaiting_in(batch.snapshot, "."):
-            verdicts.judge(batch, region, verdicts.Judgment("compliant"))
+    django.fill(workspace.root, django.sample_decisions(workspace.root, 1800 * copies, seed=3))
 
 
 def _reading(repo, workspace, copies):
