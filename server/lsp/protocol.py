@@ -32,6 +32,9 @@ class Protocol(LanguageServerProtocol):
             if method == types.TEXT_DOCUMENT_DID_CHANGE:
                 self._make_whole(message.params)
             super().handle_message(message)
+            # pygls keeps a future for each notification for ever, and every keystroke is one.
+            for key in [] if is_request else [key for key, future in self._request_futures.items() if future.done()]:
+                del self._request_futures[key]
 
     def _make_whole(self, params: types.DidChangeTextDocumentParams) -> None:
         """Some clients send ranges although whole texts were asked for, and pygls would take each for the file."""

@@ -1,5 +1,6 @@
 """Clients of every kind, settings, folders, navigation and the end of a session."""
 
+import io
 import subprocess
 import sys
 
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from bicameral.server.lsp.markup import Markdown, one_line
+from bicameral.server.lsp.session import Session
 from tests.ledger_support import LOCKOUT, LOGIN, verified
 from tests.lsp_client import Refused
 from tests.support import Repo, eventually
@@ -121,3 +123,13 @@ def test_a_decisions_text_stays_text(text):
     _, inline, _ = parser.parse(Markdown().phrase(f"was {text}"))
     assert {each.type for each in inline.children} <= {"text", "code_inline"}
     assert [each.type for each in parser.parse(Markdown().diff(text))] == ["fence"]
+
+
+def test_notifications_leave_nothing_behind():
+    protocol = Session("0").protocol
+    protocol.set_writer(io.BytesIO())
+    document = {"uri": "file:///a.py", "languageId": "python", "version": 1, "text": ""}
+    start = {"id": 1, "method": "initialize", "params": {"processId": None, "rootUri": None, "capabilities": {}}}
+    for message in (start, {"method": "textDocument/didOpen", "params": {"textDocument": document}}):
+        protocol.handle_message(protocol.structure_message({"jsonrpc": "2.0", **message}))
+    assert (list(protocol.workspace.text_documents), protocol._request_futures) == (["file:///a.py"], {})
