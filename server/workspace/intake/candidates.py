@@ -60,10 +60,6 @@ def waiting(snapshot: Snapshot) -> list[Candidate]:
     return _best_first(_unsettled(snapshot, _stored(snapshot.workspace)))
 
 
-def waiting_in(snapshot: Snapshot, path: str) -> list[Candidate]:
-    return [candidate for candidate in waiting(snapshot) if candidate.source.path == path]
-
-
 def accept(workspace: Workspace, candidate_id: str, text: str = "") -> str:
     """Record it, in other words if `text` is given, and return the decision's id."""
     with workspace.writing() as batch:
