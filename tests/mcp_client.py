@@ -3,7 +3,7 @@
 import json
 import subprocess
 
-from tests.support import BIN
+from tests.support import BIN, PATIENCE, lines_of
 
 
 class Sidecar:
@@ -11,24 +11,25 @@ class Sidecar:
         self.process = subprocess.Popen(
             [BIN / "bicameral-mcp"], cwd=root, stdin=subprocess.PIPE, stdout=subprocess.PIPE
         )
+        self._next_line = lines_of(self.process.stdout)
         client = {"name": "tests", "version": "1"}
-        self._request("initialize", {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client})
+        self.request("initialize", {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client})
         self._send({"method": "notifications/initialized"})
 
     def call(self, tool, **arguments):
-        result = self._request("tools/call", {"name": tool, "arguments": arguments})
+        result = self.request("tools/call", {"name": tool, "arguments": arguments})
         assert not result.get("isError"), result
         return json.loads(result["content"][0]["text"])
 
-    def stop(self):
-        self.process.kill()
-        self.process.wait()
-
-    def _request(self, method, params):
+    def request(self, method, params):
         self._send({"id": 1, "method": method, "params": params})
-        while "id" not in (message := json.loads(self.process.stdout.readline())):
+        while "id" not in (message := json.loads(self._next_line())):
             pass
         return message["result"]
+
+    def stop(self):
+        self.process.kill()
+        self.process.wait(PATIENCE)
 
     def _send(self, message):
         self.process.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")

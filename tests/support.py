@@ -2,9 +2,13 @@
 
 import json
 import os
+import queue
+import shutil
 import subprocess
 import sys
+import threading
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -15,6 +19,9 @@ TOOLS = PROJECT / ".tools"
 SHARED = PROJECT.parent / "shared"
 BIN = Path(sys.executable).parent
 BICAMERAL = str(BIN / "bicameral")
+PRODUCT_VARIABLES = ("BICAMERAL_", "TYPESAFE_", "CLAUDE_", "GIT_", "XDG_", "REPO_PATH", "SURREAL_URL", "CODE_LOCATOR_")
+# How long to wait for a process. It only stops a hang: it measures nothing.
+PATIENCE = 120
 
 
 class Repo:
@@ -32,13 +39,16 @@ class Repo:
         self.git("clone", "-q", *options, self.root.as_uri(), str(root))
         return Repo(root).identify(email)
 
+    def copy(self, root):
+        return Repo(shutil.copytree(self.root, root, symlinks=True))
+
     def identify(self, email):
         with (self.root / ".git" / "config").open("a") as config:
             config.write(f"[user]\n\temail = {email}\n\tname = {email.partition('@')[0]}\n")
         return self
 
     def git(self, *arguments, check=True):
-        done = subprocess.run(["git", *arguments], cwd=self.root, capture_output=True, text=True)
+        done = subprocess.run(["git", *arguments], cwd=self.root, capture_output=True, text=True, timeout=PATIENCE)
         assert not check or done.returncode == 0, done.stdout + done.stderr
         return done.stdout.strip()
 
@@ -63,12 +73,25 @@ class Repo:
 
     def run(self, *arguments, status=0, stdin=""):
         """Run the installed command, and hold it to an exit status."""
-        done = subprocess.run([BICAMERAL, *arguments], cwd=self.root, input=stdin, capture_output=True, text=True)
+        command = [BICAMERAL, *arguments]
+        done = subprocess.run(command, cwd=self.root, input=stdin, capture_output=True, text=True, timeout=PATIENCE)
         assert done.returncode == status, done.stdout + done.stderr
         return done
 
     def json(self, *arguments, status=0):
         return json.loads(self.run(*arguments, "--json", status=status).stdout)
+
+
+@contextmanager
+def at_home(home):
+    """Nothing inside sees or changes the settings of whoever runs it."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(PRODUCT_VARIABLES) and name != "GIT_SSL_CAINFO":
+                patch.delenv(name)
+        patch.setenv("HOME", str(home))
+        patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        yield home
 
 
 def missing_tool(reason):
@@ -85,3 +108,24 @@ def eventually(probe, seconds=30):
         assert time.monotonic() < deadline, "the awaited state never came"
         time.sleep(0.02)
     return result
+
+
+def lines_of(stream):
+    """A `readline` for a process's output that gives up on a silent one. The stream must be read no other way."""
+    lines = queue.SimpleQueue()
+
+    def read():
+        while line := stream.readline():
+            lines.put(line)
+        lines.put(line)
+
+    threading.Thread(target=read, daemon=True).start()
+    return lambda: lines.get(timeout=PATIENCE)
+
+
+@contextmanager
+def running(client):
+    try:
+        yield client
+    finally:
+        client.stop()
