@@ -6,25 +6,28 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from bicameral.locator.errors import LocatorError
+from bicameral.locator.project import OWN_FOLDER, Project, find_project
 
-OWN_FOLDER = ".bicameral"
 MAX_PATH_DEPTH = 200
 _NEVER_SOURCE = {".git", ".hg", ".svn", ".venv", ".tox", "__pycache__", "node_modules"}
 
 
 class Checkout(NamedTuple):
+    """A project, with its folders as paths."""
+
+    project: Project
     root: Path
-    git_dir: Path | None  # this work tree's own; None outside git
-    common_dir: Path | None  # shared by linked work trees
+    git_dir: Path | None
+    common_dir: Path | None
 
     def relative(self, path: str | Path, base: Path | None = None) -> str:
         """The path from the root, with links resolved. A relative one starts at `base`, or else at the root."""
         if "\0" in str(path):
             raise LocatorError(f"{str(path)!r} is not a path.")
-        real = Path(os.path.realpath((base or self.root) / path))
-        if not real.is_relative_to(self.root) or ".git" in real.relative_to(self.root).parts:
+        relative = self.project.relative((base or self.root) / path)
+        if relative is None or ".git" in relative.split("/"):
             raise LocatorError(f"{path} is outside the repository {self.root}. Give a path inside it.")
-        return real.relative_to(self.root).as_posix()
+        return relative
 
     def head_ref(self) -> str | None:
         """What HEAD points at, where its file says so. This spares a hook from starting git."""
@@ -55,18 +58,10 @@ class Checkout(NamedTuple):
 
 
 def find_checkout(start: str | Path) -> Checkout:
-    """The git work tree around a folder; outside git, the nearest folder with a ledger, or the folder itself."""
-    folder = Path(os.path.realpath(start))
-    if not folder.is_dir():
+    if not os.path.isdir(start):
         raise LocatorError(f"{start} is not a folder. Give the folder of a repository.")
-    for root in (folder, *folder.parents):
-        if git_dir := _git_dir(root):
-            common = git_dir / "commondir"
-            return Checkout(root, git_dir, _pointed_at(common, "") if common.is_file() else git_dir)
-    for root in (folder, *folder.parents):
-        if any((root / OWN_FOLDER / name).exists() for name in ("local", "events", "config.yaml")):
-            return Checkout(root, None, None)
-    return Checkout(folder, None, None)
+    root, git_dir, common_dir = project = find_project(start)
+    return Checkout(project, Path(root), Path(git_dir) if git_dir else None, Path(common_dir) if common_dir else None)
 
 
 def is_plain_path(path: str) -> bool:
@@ -75,16 +70,6 @@ def is_plain_path(path: str) -> bool:
     return len(parts) < MAX_PATH_DEPTH and not (
         {"", ".", "..", ".git"}.intersection(parts) or "\0" in path or os.path.splitdrive(path)[0]
     )
-
-
-def _git_dir(root: Path) -> Path | None:
-    entry = root / ".git"
-    git_dir = _pointed_at(entry, "gitdir:") if entry.is_file() else entry
-    return git_dir if (git_dir / "HEAD").is_file() else None
-
-
-def _pointed_at(file: Path, prefix: str) -> Path:
-    return Path(os.path.realpath(file.parent / os.fsdecode(file.read_bytes()).removeprefix(prefix).strip()))
 
 
 def _walk(root: Path, folder: str, rules: list[tuple[str, Any]]) -> Iterator[str]:

@@ -12,14 +12,16 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from bicameral.locator.checkout import OWN_FOLDER, Checkout, is_plain_path
+from bicameral.locator.checkout import Checkout, is_plain_path
 from bicameral.locator.code_cache import CodeCache
 from bicameral.locator.code_file import CodeFile
+from bicameral.locator.files import last_touched_ns, stamp_of
 from bicameral.locator.git import Git
+from bicameral.locator.project import OWN_FOLDER
 from bicameral.locator.text import MAX_FILE_BYTES, decode
 
 ABSENT = ""
-SETTLED_SECONDS = 2.5
+_SETTLED_NS = 2_500_000_000
 
 
 class Loaded(NamedTuple):
@@ -132,11 +134,11 @@ class WorkTree(View):
     def digest(self, path: str) -> str:
         if path not in self._digests:
             status = self._status(path) if is_plain_path(path) else None
-            stamp = status and (status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino)
+            stamp = status and stamp_of(status)
             known = self.cache.digests.get(path)
             self._digests[path] = known[1] if known and known[0] == stamp else _digest(self.read(path))
             # A file written a moment ago could be written again without its times changing.
-            if status and time.time() - max(status.st_ctime, status.st_mtime) > SETTLED_SECONDS:
+            if status and time.time_ns() - last_touched_ns(status) > _SETTLED_NS:
                 self.cache.digests[path] = (stamp, self._digests[path])
         return self._digests[path]
 

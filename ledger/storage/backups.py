@@ -1,6 +1,5 @@
 """Copies of the journal, beside it. They are in the export format, so `bicameral import` restores one."""
 
-import os
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -8,6 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from bicameral.ledger.errors import LedgerError
+from bicameral.ledger.files import write_whole
 from bicameral.ledger.storage import contents, exports
 from bicameral.ledger.storage.journal import Journal
 
@@ -63,21 +63,3 @@ def readable(paths: Iterable[Path]) -> Iterator[contents.Contents]:
 
 def occasion_of(backup: Path) -> str:
     return backup.stem.partition("-")[2]
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """The file changes whole or not at all, and keeps its permissions."""
-    scratch = path.with_name(f".{os.urandom(8).hex()}.tmp")
-    try:
-        with open(scratch, "xb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        with suppress(FileNotFoundError):
-            scratch.chmod(path.stat().st_mode)
-        os.replace(scratch, path)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from error
-    finally:
-        with suppress(OSError):
-            scratch.unlink()

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from bicameral.ledger.errors import LedgerError
 from bicameral.ledger.events import Event, UnreadableEvent, decode_line, encode
+from bicameral.ledger.files import write_whole
 from bicameral.ledger.storage import backups, contents, event_files, exports
 from bicameral.ledger.storage.contents import Contents, Row
 from bicameral.ledger.storage.journal import Journal
@@ -81,7 +82,7 @@ def from_event_files(root: Path, traces: Traces) -> list[str]:
     for path in event_files_holding(root, traces):
         kept = [line for _, line in contents.numbered_lines((root / path).read_bytes()) if not traces.owns_line(line)]
         if kept:
-            backups.write_whole(root / path, b"".join(line + b"\n" for line in kept))
+            write_whole(root / path, b"".join(line + b"\n" for line in kept))
         else:
             (root / path).unlink()
         changed.append(path)
@@ -127,7 +128,7 @@ def from_damaged_database(path: Path, traces: Traces) -> None:
         for spelling in sorted(traces.spellings, key=len, reverse=True):
             content = content.replace(needle := spelling.encode(errors="replace"), bytes(len(needle)))
         if content != before:
-            backups.write_whole(each, content)
+            write_whole(each, content)
 
 
 def compact(path: Path) -> None:
@@ -147,7 +148,7 @@ def _from_backup(path: Path, traces: Traces) -> None:
     except LedgerError:
         path.unlink()  # nothing in it can be restored
         return
-    backups.write_whole(path, exports.to_bytes(kept))
+    write_whole(path, exports.to_bytes(kept))
 
 
 def _words_of(event: Event) -> list[str]:

@@ -8,6 +8,7 @@ from sys import intern
 
 from bicameral.ledger.errors import LedgerError
 from bicameral.ledger.events import Event, Json, Problem, UnreadableEvent, decode_line, parse_event
+from bicameral.ledger.files import write_whole
 from bicameral.ledger.storage import legacy
 
 EVENTS_FOLDER = ".bicameral/events"
@@ -102,15 +103,7 @@ def write_file(root: Path, path: str, lines: Iterable[str], scratch_folder: Path
     target = root / path
     target.parent.mkdir(parents=True, exist_ok=True)
     same_disk = os.stat(scratch_folder).st_dev == os.stat(target.parent).st_dev
-    scratch = (scratch_folder if same_disk else target.parent) / f".{os.urandom(8).hex()}.tmp"
-    try:
-        with open(scratch, "xb") as file:
-            file.write("".join(f"{line}\n" for line in lines).encode())
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(scratch, target)
-    finally:
-        scratch.unlink(missing_ok=True)
+    write_whole(target, "".join(f"{line}\n" for line in lines).encode(), scratch_folder if same_disk else None)
 
 
 def _leaves_root(root: Path, folder: str) -> bool:

@@ -7,7 +7,8 @@ from pathlib import Path
 import click
 
 from bicameral.ledger.events import Problem
-from bicameral.ledger.storage import backups, exports
+from bicameral.ledger.files import write_whole
+from bicameral.ledger.storage import exports
 from bicameral.ledger.storage.event_files import parse_lines
 from bicameral.server.cli.options import json_option, with_workspace
 from bicameral.server.cli.terminal import complain, counted, plain, print_json, say
@@ -38,7 +39,7 @@ def export(workspace: Workspace, file: str, as_json: bool) -> None:
     if path.exists() and not path.is_file():
         path.write_bytes(content)  # a pipe or a device
     else:
-        backups.write_whole(path.resolve(), content)
+        write_whole(path.resolve(), content)
     if as_json:
         print_json({"file": file, "events": len(held.rows), "notes": len(held.notes), "skipped": len(held.problems)})
     else:

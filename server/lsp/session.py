@@ -13,7 +13,8 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
-from bicameral.locator.checkout import OWN_FOLDER, find_checkout
+from bicameral.locator.checkout import find_checkout
+from bicameral.locator.project import OWN_FOLDER
 from bicameral.server.lsp.client import Client, Settings
 from bicameral.server.lsp.diagnostics import Publisher
 from bicameral.server.lsp.project import Project

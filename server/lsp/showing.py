@@ -1,5 +1,7 @@
 """The commands that have the editor open or change something."""
 
+from pathlib import Path
+
 from lsprotocol import types
 
 from bicameral.ledger.events import Json
@@ -39,7 +41,7 @@ async def _show_diff(call: Call) -> Json:
     if not diff or not call.session.client.show_document:
         return _reply(diff or f"{region.label} is as it was verified.", viewed, report)
     # One file, outside the work tree, overwritten each time.
-    file = viewed.project.workspace.cache_folder / "verified.diff"
+    file = Path(viewed.project.workspace.local_files.verified_diff)
     file.parent.mkdir(parents=True, exist_ok=True)
     file.unlink(missing_ok=True)
     file.write_text(diff + "\n", encoding="utf-8")

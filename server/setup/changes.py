@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from bicameral.ledger.storage.backups import write_whole
+from bicameral.ledger.files import write_whole
 from bicameral.server.setup import git_hooks
 from bicameral.server.setup.piece import Piece, Unparsable
 from bicameral.server.setup.receipt import Receipt

@@ -5,7 +5,7 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
-from bicameral.ledger.storage.backups import write_whole
+from bicameral.ledger.files import write_whole
 from bicameral.server.workspace.workspace import Workspace
 
 
@@ -14,7 +14,7 @@ class Receipt:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._path = workspace.cache_folder / "setup.json"
+        self._path = Path(workspace.local_files.setup_receipt)
         self._files: dict[str, tuple[str | None, str]] = {}
         self._folders: set[str] = set()
         with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
@@ -42,7 +42,7 @@ class Receipt:
         self._folders |= {self._name(each) for each in path.parents[:4] if each.is_dir() and not any(each.iterdir())}
 
     def save(self) -> None:
-        self._workspace.prepare_local_folder()
+        self._workspace.local_files.prepare()
         self._path.parent.mkdir(parents=True, exist_ok=True)
         # The user's settings may hold keys.
         self._path.touch(0o600)

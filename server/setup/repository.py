@@ -8,8 +8,8 @@ import yaml
 from bicameral.ledger.storage.event_files import EVENTS_FOLDER
 from bicameral.server.setup.marked_text import block_piece
 from bicameral.server.setup.piece import Piece, Unparsable
+from bicameral.server.workspace.local_files import LOCAL_FOLDER
 from bicameral.server.workspace.settings import CONFIG_PATH
-from bicameral.server.workspace.workspace import LOCAL_FOLDER
 
 _NEW_CONFIG = """\
 # Bicameral's settings for this repository.

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from bicameral.ledger.storage.event_files import EVENTS_FOLDER
+from bicameral.server.workspace.local_files import LOCAL_FOLDER
 from bicameral.server.workspace.settings import CONFIG_PATH
-from bicameral.server.workspace.workspace import JOURNAL_NAME, LOCAL_FOLDER, Workspace
+from bicameral.server.workspace.workspace import Workspace
 
 LEDGER_POLL_SECONDS = 0.25
 # Where the system can't watch the tree, as when it has run out of watches.
@@ -17,7 +18,7 @@ _NOISE = {".git", ".hg", "__pycache__", "node_modules", ".venv", ".tox", ".mypy_
 
 def ledger_stamp(workspace: Workspace) -> list[object]:
     """Changes with the journal, the settings and the checked-out commit. Reading the journal leaves it alone."""
-    journal, git_dir = workspace.journal_folder / JOURNAL_NAME, workspace.checkout.git_dir
+    journal, git_dir = Path(workspace.local_files.journal), workspace.checkout.git_dir
     paths = [journal, Path(f"{journal}-wal"), workspace.root / CONFIG_PATH, workspace.root / EVENTS_FOLDER]
     paths += [git_dir / "HEAD", git_dir / "logs" / "HEAD"] if git_dir else [workspace.root / ".git" / "HEAD"]
     return [_stamp(path) for path in paths]

@@ -11,11 +11,13 @@ from typing import TYPE_CHECKING
 from bicameral.ledger.storage.event_files import MAX_EVENT_FILE_BYTES, is_event_file, list_files
 from bicameral.ledger.storage.journal import Journal
 from bicameral.ledger.storage.store import SoloStore, Store, TeamStore, fold_files
-from bicameral.locator.checkout import OWN_FOLDER, Checkout, find_checkout
+from bicameral.locator.checkout import Checkout, find_checkout
 from bicameral.locator.code_cache import AMPLE, LEAN, CodeCache
+from bicameral.locator.files import has_link_on_the_way
 from bicameral.locator.git import Git
 from bicameral.locator.views import WorkTree
 from bicameral.server.workspace.errors import WorkspaceError
+from bicameral.server.workspace.local_files import LOCAL_FOLDER, LocalFiles
 from bicameral.server.workspace.settings import Settings, read_settings
 from bicameral.server.workspace.status.moment import Moment
 from bicameral.server.workspace.status.sightings import SightingCache
@@ -25,9 +27,6 @@ from bicameral.server.workspace.writing.batch import Batch
 if TYPE_CHECKING:
     from bicameral.locator.index.store import Index
 
-JOURNAL_NAME = "journal.sqlite3"
-LOCAL_FOLDER = f"{OWN_FOLDER}/local"
-
 
 class Workspace:
     """Safe to share between threads. Long-lived servers keep one, so that its caches stay warm."""
@@ -36,20 +35,19 @@ class Workspace:
         self.checkout = checkout
         self.root = checkout.root
         self.surface = surface
-        outside_git = self.root / LOCAL_FOLDER
-        # The journal and backups, shared by linked work trees; and this work tree's caches.
-        self.journal_folder = checkout.common_dir / "bicameral" if checkout.common_dir else outside_git
-        self.cache_folder = checkout.git_dir / "bicameral" if checkout.git_dir else outside_git
-        if checkout.git_dir is None and os.path.realpath(outside_git) != str(outside_git):
-            raise WorkspaceError(f"{outside_git} is reached through a symbolic link. Replace it with a real folder.")
-        self.is_throwaway = os.environ.get("SURREAL_URL") == "memory://"
-        self.journal = Journal(None if self.is_throwaway else self.journal_folder / JOURNAL_NAME)
+        self.local_files = local = LocalFiles(checkout.project)
+        if local.is_behind_link():
+            raise WorkspaceError(
+                f"{local.shared_folder} is reached through a symbolic link. Replace it with a real folder."
+            )
+        self.is_throwaway = local.is_throwaway
+        self.journal = Journal(None if self.is_throwaway else Path(local.journal))
         self.git = Git(checkout)
         self.code_cache = CodeCache(LEAN if surface == "lsp" else AMPLE)  # a language server is always on
-        self.sightings = SightingCache(None if self.is_throwaway else self.cache_folder / "sightings.json")
+        self.sightings = SightingCache(None if self.is_throwaway else Path(local.locations))
         self.solo_store = SoloStore(self.journal)
         self.team_store = TeamStore(self.journal, self.root)
-        self._adopt_journal_from_before_git(outside_git / JOURNAL_NAME)
+        self._adopt_journal_from_before_git()
 
     @classmethod
     def open(cls, folder: str | Path | None, surface: str) -> "Workspace":
@@ -121,21 +119,12 @@ class Workspace:
         """Possibly stale or unbuilt. `fresh_index` brings it up to date."""
         from bicameral.locator.index.store import Index
 
-        chosen = os.environ.get("CODE_LOCATOR_SQLITE_DB")
-        return Index(Path(chosen).expanduser() if chosen else self.cache_folder / "index.sqlite3", self.root)
+        return Index(Path(self.local_files.index), self.root)
 
     def fresh_index(self) -> "Index":
-        self.prepare_local_folder()
+        self.local_files.prepare()
         self.index.refresh_from(lambda: WorkTree(self.checkout, self.code_cache).listing.paths)
         return self.index
-
-    def prepare_local_folder(self) -> None:
-        """Outside git, keep the local files out of whatever repository the folder later becomes."""
-        marker = self.journal_folder / ".gitignore"
-        if self.checkout.git_dir is None and not self.is_throwaway and not os.path.lexists(marker):
-            with suppress(OSError):
-                self.journal_folder.mkdir(parents=True, exist_ok=True)
-                marker.write_text("*\n")
 
     def close(self) -> None:
         self.git.close()
@@ -145,16 +134,15 @@ class Workspace:
     def _moment(self) -> Moment:
         return Moment(WorkTree(self.checkout, self.code_cache), self.git, lambda: self.index)
 
-    def _adopt_journal_from_before_git(self, older: Path) -> None:
+    def _adopt_journal_from_before_git(self) -> None:
         """After `git init`, move the journal to where `git clean` can't reach it."""
+        local, older = self.local_files, Path(self.local_files.journal_from_before_git)
         if self.checkout.git_dir is None or self.is_throwaway or self.journal.exists() or not older.is_file():
             return
         # One that git tracks came with a clone, and is not this user's.
-        if os.path.realpath(older) == str(older) and f"{LOCAL_FOLDER}/{JOURNAL_NAME}" in self.git.uncommitted(
-            LOCAL_FOLDER
-        ):
+        if not has_link_on_the_way(older) and f"{LOCAL_FOLDER}/{older.name}" in self.git.uncommitted(LOCAL_FOLDER):
+            local.prepare()
             with suppress(OSError):
-                self.journal_folder.mkdir(exist_ok=True)
-                for name in (f"{JOURNAL_NAME}-wal", "backups", JOURNAL_NAME):
-                    if (older.parent / name).exists():
-                        (older.parent / name).rename(self.journal_folder / name)
+                for new in map(Path, (f"{local.journal}-wal", local.backups, local.journal)):
+                    if older.with_name(new.name).exists():
+                        older.with_name(new.name).rename(new)

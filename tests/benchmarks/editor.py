@@ -48,7 +48,7 @@ def bind(repo, copies):
         if each["code_regions"][0]["file_path"] != QUERY
     ]
     django.fill(repo.root, items + others[: 2000 * copies - 20])
-    for cache in ("index.sqlite3", "sightings.json"):
+    for cache in ("index.sqlite3", "locations.json"):
         (repo.root / ".git/bicameral" / cache).unlink(missing_ok=True)
     return [node for _, node in chosen]
 

@@ -108,8 +108,8 @@ def _reading(repo, workspace, copies):
         assert f"{2000 * copies:,} reflected" in done.stdout, done.stdout + done.stderr
 
     def cold_check():
-        for cache in workspace.cache_folder.iterdir():
-            if cache.name.startswith(("index", "sightings")):
+        for cache in Path(workspace.local_files.work_tree_folder).iterdir():
+            if cache.name.startswith(("index", "locations")):
                 cache.unlink()
         return timed(check)
 

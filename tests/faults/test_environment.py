@@ -61,7 +61,7 @@ def test_a_read_only_checkout(shop):
 
 def test_damaged_caches_are_rebuilt(shop):
     shop.run("locate", "login")
-    shop.write({f".git/bicameral/{name}": b"\x00garbage" * 999 for name in ("index.sqlite3", "sightings.json")})
+    shop.write({f".git/bicameral/{name}": b"\x00garbage" * 999 for name in ("index.sqlite3", "locations.json")})
     shop.git("mv", PATH, "shop/auth.py")
     assert status(shop, shop.decision_id) == "reflected"
     assert "shop/auth.py" in shop.run("locate", "allow login").stdout

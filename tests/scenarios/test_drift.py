@@ -56,7 +56,7 @@ def test_case(name, case, starts, tmp_path):
         # Following searches the index where there is one, and must find what a scan finds.
         with closing(Workspace.open(repo.root, "cli")) as workspace:
             workspace.fresh_index()
-        (repo.root / ".git" / "bicameral" / "sightings.json").unlink()
+        (repo.root / ".git" / "bicameral" / "locations.json").unlink()
     expect(decisions(repo)[decision_id], case)
 
     repo.git("reset", "-q", "--hard", "HEAD~")

@@ -135,7 +135,7 @@ class Offers:
         }
         notes |= {each.id: each._asdict() | {"source": each.source.to_json()} for each in self.unsettled()}
         if notes:
-            workspace.prepare_local_folder()
+            workspace.local_files.prepare()
             workspace.journal.put_notes(_WAITING, notes)
 
 

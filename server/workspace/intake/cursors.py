@@ -16,7 +16,7 @@ def advance(workspace: Workspace, scope: str, cursor: str) -> Json | None:
     scope = scope or DEFAULT_SCOPE
     if cursor:
         synced_at = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
-        workspace.prepare_local_folder()
+        workspace.local_files.prepare()
         workspace.journal.put_notes(_TOPIC, {scope: {"cursor": cursor, "synced_at": synced_at}})
     note = workspace.journal.notes(_TOPIC).get(scope)
     return {"source_scope": scope, **note} if note else None

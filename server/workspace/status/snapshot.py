@@ -117,7 +117,7 @@ class Snapshot:
         for decision in sorted(decisions, key=lambda each: [r.anchor["path"] for r in each.all_regions.values()]):
             self.report(decision)
         if decisions and self.view is self.moment.work_tree and self.ledger.is_whole:
-            self.workspace.prepare_local_folder()
+            self.workspace.local_files.prepare()
             self.workspace.sightings.save({cache_key(each.id, r) for each in decisions for r in each.regions})
         return [self.report(decision) for decision in decisions]
 

@@ -74,7 +74,10 @@ def _surroundings(workspace: Workspace) -> Iterator[Finding]:
 
 
 def _disk(workspace: Workspace) -> Iterator[Finding]:
-    targets = [workspace.journal_folder, *[workspace.root / EVENTS_FOLDER] * (workspace.mode == "team")]
+    targets = [
+        Path(workspace.local_files.shared_folder),
+        *[workspace.root / EVENTS_FOLDER] * (workspace.mode == "team"),
+    ]
     for folder in {next(each for each in (target, *target.parents) if each.exists()) for target in targets}:
         if not os.access(folder, os.W_OK):
             yield Finding(
@@ -103,7 +106,7 @@ def _journal(workspace: Workspace) -> Iterator[Finding]:
 
 
 def _index(workspace: Workspace) -> Iterator[Finding]:
-    path = workspace.cache_folder / "index.sqlite3"
+    path = Path(workspace.local_files.index)
 
     def discard() -> str:
         for ending in ("-wal", "-shm", ""):

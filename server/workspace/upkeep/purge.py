@@ -17,10 +17,6 @@ from bicameral.server.workspace.errors import explain
 from bicameral.server.workspace.upkeep import sharing
 from bicameral.server.workspace.workspace import Workspace
 
-_GUARD_RECORD = "guard.sqlite3"
-# An index may still hold a source file that is gone. Both are rebuilt when they are next needed.
-_CACHES = ("index.sqlite3*", "sightings.json")
-
 
 class Target(NamedTuple):
     decision_ids: list[str]  # its own, then those that were merged into it
@@ -96,10 +92,10 @@ def _erase_locally(workspace: Workspace, traces: Traces) -> list[str]:
     journal, failures = workspace.journal, list[str]()
     if journal.path:
         _drop_caches(workspace)
-        if (guard_record := workspace.journal_folder / _GUARD_RECORD).is_file():
+        if (guard_record := Path(workspace.local_files.guard_record)).is_file():
             with _noting(failures, guard_record):
                 erasure.from_database(guard_record, traces)
-        for path in [*damage.kept_aside(journal), *workspace.journal_folder.glob(f"{_GUARD_RECORD}.damaged-*[0-9]")]:
+        for path in [*damage.kept_aside(journal), *guard_record.parent.glob(f"{guard_record.name}.damaged-*[0-9]")]:
             with _noting(failures, path):
                 erasure.from_damaged_database(path, traces)
     if journal.exists():
@@ -130,10 +126,8 @@ def _backed_up(workspace: Workspace) -> list[contents.Row]:
 
 
 def _drop_caches(workspace: Workspace) -> None:
-    linked = workspace.journal_folder.parent.glob("worktrees/*/bicameral") if workspace.checkout.git_dir else ()
-    for folder in {workspace.journal_folder, workspace.cache_folder, *linked}:
-        for path in [each for pattern in _CACHES for each in folder.glob(pattern)]:
-            path.unlink(missing_ok=True)
+    for path in workspace.local_files.caches_with_content():
+        Path(path).unlink(missing_ok=True)
 
 
 @contextmanager

@@ -23,7 +23,7 @@ def recover(workspace: Workspace) -> str:
     found = [row for held in origins.values() for each in held for row in each.rows]
     purged = erasure.Traces(erasure.tombstoned([*found, *contents.of_journal(journal).rows]))
     counts = {}
-    workspace.prepare_local_folder()
+    workspace.local_files.prepare()
     with journal.transaction() as connection:
         for name, held in origins.items():
             [(before,)] = connection.execute("SELECT count(*) FROM events")

@@ -1,5 +1,6 @@
 """Deleting a project's whole ledger, which only `uninstall --delete-ledger` does."""
 
+import os
 import shutil
 from contextlib import suppress
 
@@ -14,11 +15,11 @@ def delete_ledger(workspace: Workspace) -> list[str]:
     for path in set(paths) - set(kept):
         (workspace.root / path).unlink()
     workspace.close()
-    for folder in {workspace.journal_folder, workspace.cache_folder}:
-        if folder.is_dir():
+    for folder in {workspace.local_files.shared_folder, workspace.local_files.work_tree_folder}:
+        if os.path.isdir(folder):
             shutil.rmtree(folder)
     events = workspace.root / EVENTS_FOLDER
-    for folder in (*{(workspace.root / path).parent for path in paths}, events, events.parent):
+    for emptied in (*{(workspace.root / path).parent for path in paths}, events, events.parent):
         with suppress(OSError):
-            folder.rmdir()
+            emptied.rmdir()
     return kept

@@ -26,7 +26,7 @@ def dry_run(workspace: Workspace) -> Json:
 def wipe(workspace: Workspace) -> Json:
     outcome, journal, backup = _plan(workspace), workspace.journal, None
     if workspace.has_ledger():
-        workspace.prepare_local_folder()
+        workspace.local_files.prepare()
         # The file stays in place, since other processes may have it open.
         with journal.transaction() as connection:
             backup = backups.save(journal, backups.BEFORE_RESET)

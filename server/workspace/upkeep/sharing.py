@@ -46,7 +46,7 @@ def publish(workspace: Workspace, rows: Sequence[Row]) -> str:
     event_files.check_writable(workspace.root, path)
     publication = Publication(str(workspace.root), path, [row.id for row in rows])
     shareable = [_shareable(row, workspace.root) for row in rows]
-    workspace.prepare_local_folder()
+    workspace.local_files.prepare()
     with workspace.journal.transaction() as connection:
         if shareable != list(rows):
             backups.save(workspace.journal, "before-sharing")
@@ -68,7 +68,7 @@ def copy_to_journal(workspace: Workspace) -> int:
     """So that solo mode shows the team's decisions too. Returns how many events were new."""
     shared = only_in_event_files(workspace)
     if shared.rows:
-        workspace.prepare_local_folder()
+        workspace.local_files.prepare()
         with workspace.journal.transaction() as connection:
             contents.add_to_journal(connection, shared)
         backups.save_now(workspace.journal)

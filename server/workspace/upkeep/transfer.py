@@ -41,7 +41,7 @@ def take_in(workspace: Workspace, given: Contents) -> Imported:
 
     event_file = sharing.publish(workspace, outbound) if outbound else None
     if new or notes:
-        workspace.prepare_local_folder()
+        workspace.local_files.prepare()
         rows = [row for row in wanted.rows if row.id in new]
         with journal.transaction() as connection:
             contents.add_to_journal(connection, wanted._replace(rows=rows).owed_to(workspace.root))

@@ -62,8 +62,7 @@ def _append(workspace: Workspace, call: Json) -> None:
     current, earlier = _files(workspace)
     if not workspace.settings.telemetry or current.is_symlink():
         return
-    workspace.prepare_local_folder()
-    current.parent.mkdir(exist_ok=True)
+    workspace.local_files.prepare()
     # One short write in append mode, so that processes need no lock.
     with open(current, "ab", buffering=0) as file:
         file.write(f"{encode(call | {'surface': workspace.surface, 'version': _version()})}\n".encode())
@@ -73,7 +72,7 @@ def _append(workspace: Workspace, call: Json) -> None:
 
 
 def _files(workspace: Workspace) -> tuple[Path, Path]:
-    return workspace.journal_folder / "usage.jsonl", workspace.journal_folder / "usage.earlier.jsonl"
+    return Path(workspace.local_files.usage), Path(workspace.local_files.earlier_usage)
 
 
 @cache

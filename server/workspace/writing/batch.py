@@ -55,7 +55,7 @@ class Batch:
         if self.events:
             from bicameral.ledger.storage.backups import save_daily
 
-            self.workspace.prepare_local_folder()
+            self.workspace.local_files.prepare()
             self.snapshot.store.append(self.events)
             save_daily(self.workspace.journal)
 

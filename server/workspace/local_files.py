@@ -1,0 +1,71 @@
+"""The name of every file that stays on this machine. Paths are strings, since importing pathlib slows every hook."""
+
+import os
+from contextlib import suppress
+
+from bicameral.locator.files import has_link_on_the_way
+from bicameral.locator.project import OWN_FOLDER, Project
+
+LOCAL_FOLDER = f"{OWN_FOLDER}/local"
+
+
+class LocalFiles:
+    """In git they are inside the git folder, where `git clean` can't reach them. Naming them creates nothing."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self.is_throwaway = os.environ.get("SURREAL_URL") == "memory://"  # the ledger ends with the process
+        self.folder_outside_git = os.path.join(project.root, OWN_FOLDER, "local")
+        self.journal_from_before_git = os.path.join(self.folder_outside_git, "journal.sqlite3")
+
+        # Linked work trees share these.
+        self.shared_folder = self._folder_in(project.common_dir)
+        self.journal = os.path.join(self.shared_folder, "journal.sqlite3")
+        self.backups = os.path.join(self.shared_folder, "backups")
+        self.guard_record = os.path.join(self.shared_folder, "guard.sqlite3")
+        self.usage = os.path.join(self.shared_folder, "usage.jsonl")
+        self.earlier_usage = os.path.join(self.shared_folder, "usage.earlier.jsonl")
+
+        # Each work tree has its own of these.
+        self.work_tree_folder = self._folder_in(project.git_dir)
+        self.setup_receipt = os.path.join(self.work_tree_folder, "setup.json")
+        self.locations = os.path.join(self.work_tree_folder, "locations.json")
+        self.verified_diff = os.path.join(self.work_tree_folder, "verified.diff")
+        self._usual_index = os.path.join(self.work_tree_folder, "index.sqlite3")
+        self.index = os.path.expanduser(os.environ.get("CODE_LOCATOR_SQLITE_DB") or self._usual_index)
+
+    def is_behind_link(self) -> bool:
+        """Outside git the folder is in the project, so a download could aim it anywhere."""
+        return self._project.git_dir is None and has_link_on_the_way(self.shared_folder)
+
+    def prepare(self) -> None:
+        """Before a write. Outside git, this keeps the files out of whatever repository the folder later becomes."""
+        if self.is_throwaway:
+            return
+        with suppress(OSError):
+            if self._project.git_dir is None:
+                os.makedirs(self.shared_folder, exist_ok=True)
+                with open(os.path.join(self.shared_folder, ".gitignore"), "x") as file:
+                    file.write("*\n")
+            else:
+                # Never the git folder itself, which may have been deleted under a running server.
+                for folder in {self.shared_folder, self.work_tree_folder}:
+                    if not os.path.isdir(folder):
+                        os.mkdir(folder)
+
+    def caches_with_content(self) -> list[str]:
+        """The caches, of every work tree, that may hold a decision's words or code. Each is rebuilt when needed.
+
+        An index that the user placed is not among them, since that file may be another program's.
+        """
+        from glob import escape, glob
+
+        folders = {self.shared_folder, self.work_tree_folder}
+        if common_dir := self._project.common_dir:
+            folders.update(glob(os.path.join(escape(common_dir), "worktrees", "*", "bicameral")))
+        names = [os.path.basename(each) for each in (self._usual_index, self.locations, self.verified_diff)]
+        names.append("sightings.json")  # what the locations were called in 0.1.0
+        return [path for folder in folders for name in names for path in glob(os.path.join(escape(folder), f"{name}*"))]
+
+    def _folder_in(self, git_dir: str | None) -> str:
+        return os.path.join(git_dir, "bicameral") if git_dir else self.folder_outside_git
