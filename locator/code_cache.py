@@ -5,7 +5,7 @@ from collections import OrderedDict
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from bicameral.locator.code_file import CodeFile
+from bicameral.locator.languages.engine.code_file import CodeFile
 
 
 class Room(NamedTuple):

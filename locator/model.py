@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+LINES = "lines"  # the kind of a stretch of code that is no symbol
+
 
 class Span(NamedTuple):
     """A stretch of text. Columns count code points from 0, and the end is exclusive."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from bicameral.locator.code_file import CodeFile
+from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.views import ABSENT, View
 
 # A read is a path, or one of these, which no path can be.

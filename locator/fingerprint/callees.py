@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from bicameral.locator.code_file import CodeFile
 from bicameral.locator.fingerprint.capture import Capture, capture_symbol
 from bicameral.locator.fingerprint.stored import Stored
+from bicameral.locator.languages.engine.code_file import CodeFile
 
 
 def switched_callees(old: Stored, present: Capture) -> Iterator[tuple[str, str, str]]:

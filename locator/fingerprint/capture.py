@@ -7,14 +7,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
-from bicameral.locator.code_file import CodeFile, Files
 from bicameral.locator.fingerprint import stored
 from bicameral.locator.fingerprint.constants import Constant, follow
 from bicameral.locator.fingerprint.excerpt import Cut, cut_out
 from bicameral.locator.fingerprint.form import Form, digest_of, form_of
-from bicameral.locator.fingerprint.stored import LINES, Excerpt, excerpt_fields, setting_fields
-from bicameral.locator.languages.base import Callee, Definition
-from bicameral.locator.model import Span, Symbol
+from bicameral.locator.fingerprint.stored import Excerpt, excerpt_fields, setting_fields
+from bicameral.locator.languages.engine.code_file import CodeFile, Files
+from bicameral.locator.languages.engine.language import Callee, Definition
+from bicameral.locator.model import LINES, Span, Symbol
 
 _MAX_LANDMARKS = 8
 _NO_CODE = re.compile(r"\s*(?:$|#|//|/\*)")

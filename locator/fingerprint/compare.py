@@ -11,9 +11,9 @@ from bicameral.locator.fingerprint.capture import Capture
 from bicameral.locator.fingerprint.constants import COMPANION_KEY, Constant, shorten
 from bicameral.locator.fingerprint.edits import edits_between, likeness
 from bicameral.locator.fingerprint.form import SHAPE, Form, form_of
-from bicameral.locator.fingerprint.stored import LINES, MAX_WORD_LENGTH, Excerpt, Stored, StoredConstant, read_stored
+from bicameral.locator.fingerprint.stored import MAX_WORD_LENGTH, Excerpt, Stored, StoredConstant, read_stored
 from bicameral.locator.languages import language_named
-from bicameral.locator.model import Span
+from bicameral.locator.model import LINES, Span
 
 _MAX_QUOTED_VALUE = 40
 

@@ -6,11 +6,11 @@ from collections import deque
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from bicameral.locator.code_file import CodeFile, Files
 from bicameral.locator.fingerprint.excerpt import Cut, cut_out, framed
-from bicameral.locator.fingerprint.form import Reference, form_of
+from bicameral.locator.fingerprint.form import form_of
 from bicameral.locator.fingerprint.stored import VALUE, Excerpt
-from bicameral.locator.languages.base import Callee, Definition, Outside, Target
+from bicameral.locator.languages.engine.code_file import CodeFile, Files
+from bicameral.locator.languages.engine.language import Callee, Definition, Outside, Reference, Target
 from bicameral.locator.model import Span
 
 COMPANION_KEY = "(companion)"

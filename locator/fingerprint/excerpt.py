@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from bicameral.locator.code_file import CodeFile
-from bicameral.locator.fingerprint.form import Form, Reference, form_of
-from bicameral.locator.fingerprint.frame import ancestors_at
-from bicameral.locator.fingerprint.stored import LINES, VALUE, Excerpt
-from bicameral.locator.model import Span
+from bicameral.locator.fingerprint.form import Form, form_of
+from bicameral.locator.fingerprint.stored import VALUE, Excerpt
+from bicameral.locator.languages.engine.code_file import CodeFile
+from bicameral.locator.languages.engine.frame import ancestors_at
+from bicameral.locator.languages.engine.language import Reference
+from bicameral.locator.model import LINES, Span
 
 # A function larger than this is a wrapper around a whole module, and its variables count as the module's.
 _MAX_OUTER_FUNCTION_BYTES = 40_000

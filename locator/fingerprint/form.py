@@ -8,14 +8,13 @@ from collections import OrderedDict
 from collections.abc import Iterable, Sequence
 from hashlib import blake2b
 from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from bicameral.locator.fingerprint.stored import LINES, Excerpt
-from bicameral.locator.fingerprint.writer import CLOSE, OPEN, Scope, Use, Variable, Writer
+from bicameral.locator.fingerprint.stored import Excerpt
 from bicameral.locator.languages import language_named
-
-if TYPE_CHECKING:
-    from bicameral.locator.languages.base import Language
+from bicameral.locator.languages.engine.language import Language, Reference
+from bicameral.locator.languages.engine.writer import CLOSE, OPEN, Scope, Use, Variable, Writer
+from bicameral.locator.model import LINES
 
 LOCAL = "\x03"
 OWN_NAME = "\x04name"
@@ -23,17 +22,6 @@ OWN_CLASS = "\x04class"
 SHAPE = (OPEN, CLOSE)
 
 _MAX_REMEMBERED_TOKENS = 60_000
-
-
-class Reference(NamedTuple):
-    """A name that the excerpt reads and doesn't define, with the members read from it."""
-
-    path: tuple[str, ...]
-    start_byte: int  # like all of a form's offsets, from the start of the excerpt's text
-    end_byte: int
-    is_in_function: bool
-    excerpt_start: int = 0  # in its file
-    is_outer_local: bool = False  # a variable of a function around the excerpt
 
 
 class Local(NamedTuple):
@@ -88,7 +76,7 @@ def _plain_form(text: str) -> Form:
 
 
 def _code_form(language: Language, excerpt: Excerpt) -> Form:
-    writer = Writer(language, excerpt)
+    writer = Writer(language, excerpt.before, excerpt.text, excerpt.after, excerpt.kind, excerpt.name_bytes)
     low, high = writer.region
     root = language.parse(writer.data).root_node
     language.write(writer, root)

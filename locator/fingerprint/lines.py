@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 
 from rapidfuzz.distance import Indel, LCSseq
 
-from bicameral.locator.code_file import CodeFile
 from bicameral.locator.fingerprint.excerpt import framed
 from bicameral.locator.fingerprint.form import LOCAL, SHAPE, Form, form_of
-from bicameral.locator.fingerprint.stored import LINES, MAX_WORD_LENGTH, Excerpt, Setting, Surroundings, read_stored
+from bicameral.locator.fingerprint.stored import MAX_WORD_LENGTH, Excerpt, Setting, Surroundings, read_stored
+from bicameral.locator.languages.engine.code_file import CodeFile
+from bicameral.locator.model import LINES
 
 _CONTEXT_TOKENS = 12
 _JOINABLE_TOKENS = 60  # as many as a formatter may put on one line

@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from bicameral.locator.model import LINES
+
 # Raise this with any change to canonical forms, or to which constants and imports are followed.
 RULES_VERSION = 2
 
-LINES = "lines"
 VALUE = "value"
 MAX_WORD_LENGTH = 60  # in surroundings
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from itertools import islice
 
-from bicameral.locator.code_file import CodeFile
 from bicameral.locator.code_search import CodeSearch, Hit, symbols_mentioning
 from bicameral.locator.fingerprint.excerpt import cut_out
 from bicameral.locator.fingerprint.form import form_of
 from bicameral.locator.following.anchor import Anchor, Twin
 from bicameral.locator.following.place import Place, neighbours_of, same_sort, suffixes_like
+from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.model import Symbol
 from bicameral.locator.views import View
 

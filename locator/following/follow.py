@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from bicameral.locator.code_file import CodeFile
 from bicameral.locator.code_search import CodeSearch, Hit
 from bicameral.locator.fingerprint.compare import same_code, similarity
 from bicameral.locator.following.anchor import Mark
 from bicameral.locator.following.moves import History, Leads
 from bicameral.locator.following.place import Place, name_of, place_of_file, place_of_lines, place_of_symbol, same_sort
+from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.model import Symbol
 from bicameral.locator.reads import Reads
 

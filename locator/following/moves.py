@@ -6,7 +6,6 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from bicameral.locator.code_file import CodeFile
 from bicameral.locator.code_search import CodeSearch, Hit, symbols_mentioning
 from bicameral.locator.fingerprint.form import SHAPE, form_of
 from bicameral.locator.fingerprint.stored import read_stored
@@ -15,6 +14,7 @@ from bicameral.locator.following.anchoring import longest_line
 from bicameral.locator.following.place import name_of, neighbours_of, same_sort, suffixes_like
 from bicameral.locator.following.twins import without_twin_files, without_twins
 from bicameral.locator.git import Git
+from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.model import Symbol
 from bicameral.locator.reads import Reads
 

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from bicameral.locator.code_file import CodeFile
 from bicameral.locator.fingerprint.capture import Capture, capture_lines, capture_symbol
 from bicameral.locator.languages import language_for, suffixes_of
+from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.model import Symbol
 from bicameral.locator.reads import Reads
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from bicameral.locator.code_file import CodeFile
 from bicameral.locator.errors import LocatorError
 from bicameral.locator.following.place import Place, place_of_file, place_of_lines, place_of_symbol
+from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.model import Symbol
 from bicameral.locator.reads import Reads
 from bicameral.locator.text import MAX_FILE_BYTES

@@ -235,7 +235,7 @@ def _version() -> int:
     """A checksum of the code that decides what the index holds, so that no upgrade can forget to rebuild it."""
     locator = Path(__file__).parent.parent
     checksum = 0
-    for pattern in ("index/*.py", "languages/**/*.py", "code_file.py", "text.py"):
+    for pattern in ("index/*.py", "languages/**/*.py", "model.py", "text.py"):
         for source in sorted(locator.glob(pattern)):
             checksum = zlib.crc32(source.read_bytes(), checksum)
     return checksum % 0x7FFFFFFF + 1

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from bicameral.locator.code_file import CodeFile
+from bicameral.locator.languages.engine.code_file import CodeFile
 
 if TYPE_CHECKING:
     from tree_sitter import Node

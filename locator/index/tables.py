@@ -9,10 +9,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from bicameral.locator.index.database import POSITION_BITS
-from bicameral.locator.index.passages import LINES
 from bicameral.locator.index.selection import is_storable
 from bicameral.locator.index.terms import identifiers
-from bicameral.locator.model import Span, Symbol
+from bicameral.locator.model import LINES, Span, Symbol
 
 
 class Entry(NamedTuple):

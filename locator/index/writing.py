@@ -8,12 +8,12 @@ from array import array
 from collections.abc import Sequence
 from itertools import repeat
 
-from bicameral.locator.code_file import CodeFile
 from bicameral.locator.index.folders import is_unsettled
 from bicameral.locator.index.passages import FIELDS, passages
 from bicameral.locator.index.selection import MAX_INDEXED_BYTES, MAX_SYMBOLS_IN_FILE, is_test, is_written_by_hand
 from bicameral.locator.index.tables import Tables, rows_of_file, symbol_ids
 from bicameral.locator.index.terms import identifiers
+from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.text import decode
 
 

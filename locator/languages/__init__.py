@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from bicameral.locator.languages.base import Language
+    from bicameral.locator.languages.engine.language import Language
 
 
 class _Entry(NamedTuple):

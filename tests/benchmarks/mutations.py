@@ -13,9 +13,9 @@ from itertools import pairwise
 from pygments.lexers import get_lexer_by_name
 from pygments.token import Comment, Name, Number, Operator, Punctuation, String
 
-from bicameral.locator.code_file import CodeFile
 from bicameral.locator.fingerprint.capture import capture_symbol
 from bicameral.locator.fingerprint.compare import same_code
+from bicameral.locator.languages.engine.code_file import CodeFile
 from tests.benchmarks.formatters import sources
 from tests.fingerprints.memory import MemoryFiles
 

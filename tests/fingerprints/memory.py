@@ -3,8 +3,8 @@
 import posixpath
 from textwrap import dedent
 
-from bicameral.locator.code_file import CodeFile
 from bicameral.locator.fingerprint.capture import capture_symbol
+from bicameral.locator.languages.engine.code_file import CodeFile
 
 
 class MemoryFiles:

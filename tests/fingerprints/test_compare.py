@@ -10,8 +10,8 @@ from bicameral.locator.fingerprint import stored
 from bicameral.locator.fingerprint.compare import changes, same_code, similarity
 from bicameral.locator.fingerprint.form import forget_forms
 from bicameral.locator.fingerprint.lines import find_lines
-from bicameral.locator.fingerprint.writer import Writer
 from bicameral.locator.languages import language_for
+from bicameral.locator.languages.engine.writer import Writer
 from bicameral.locator.model import Span
 from tests.fingerprints.memory import capture
 

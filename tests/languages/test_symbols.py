@@ -1,6 +1,6 @@
 import pytest
 
-from bicameral.locator.code_file import CodeFile
+from bicameral.locator.languages.engine.code_file import CodeFile
 
 OUTLINES = {
     "a.go": (

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bicameral.locator.code_file import CodeFile
+from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.server.workspace.unsaved.editing import Editing, with_edits
 from bicameral.server.workspace.unsaved.hunks import hunks_between, line_after, with_hunks
 from bicameral.server.workspace.unsaved.restoring import restoration

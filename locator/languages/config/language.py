@@ -7,13 +7,12 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from bicameral.locator.code_file import CodeFile
-from bicameral.locator.fingerprint.stored import LINES
-from bicameral.locator.fingerprint.writer import CLOSE, OPEN, Use, Writer
-from bicameral.locator.languages.base import MAX_SYMBOL_NESTING, Language
 from bicameral.locator.languages.config.model import Entry, Item, walk
+from bicameral.locator.languages.engine.code_file import CodeFile
+from bicameral.locator.languages.engine.language import MAX_SYMBOL_NESTING, Language
+from bicameral.locator.languages.engine.writer import CLOSE, OPEN, Use, Writer
 from bicameral.locator.languages.shared.nodes import number_namesakes
-from bicameral.locator.model import Symbol
+from bicameral.locator.model import LINES, Symbol
 
 MERGE_KEY = "<<"
 # Listed among a format's containers, so that the keys above bound lines count.

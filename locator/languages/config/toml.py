@@ -6,10 +6,10 @@ import tomllib
 
 from tree_sitter import Node
 
-from bicameral.locator.code_file import CodeFile
-from bicameral.locator.fingerprint.frame import ancestors_at
 from bicameral.locator.languages.config.language import Config
 from bicameral.locator.languages.config.model import MAX_DEPTH, Entry, Extent, Item, scalar_token, string_token, unread
+from bicameral.locator.languages.engine.code_file import CodeFile
+from bicameral.locator.languages.engine.frame import ancestors_at
 from bicameral.locator.languages.shared.nodes import child_of, descendants, parts_of, text_of
 
 _TABLES = ("table", "table_array_element")

@@ -9,13 +9,12 @@ from typing import NamedTuple
 
 from tree_sitter import Node, Tree
 
-from bicameral.locator.code_file import CodeFile, Files
-from bicameral.locator.fingerprint.form import Reference
-from bicameral.locator.fingerprint.writer import Writer
-from bicameral.locator.languages.base import Definition, Target, Unreadable
 from bicameral.locator.languages.config.language import COLLECTIONS, MERGE_KEY, Config
 from bicameral.locator.languages.config.model import MAX_DEPTH, Entry, Item, unread, walk
 from bicameral.locator.languages.config.yaml_scalars import NULL, end_of_block, scalar_token
+from bicameral.locator.languages.engine.code_file import CodeFile, Files
+from bicameral.locator.languages.engine.language import Definition, Reference, Target, Unreadable
+from bicameral.locator.languages.engine.writer import Writer
 from bicameral.locator.languages.shared.nodes import child_of, parts_of, text_of
 from bicameral.locator.languages.shared.values import position_of
 from bicameral.locator.model import Symbol

@@ -12,9 +12,9 @@ from collections.abc import Iterable, Iterator
 
 from tree_sitter import Node
 
-from bicameral.locator.code_file import CodeFile
-from bicameral.locator.languages.base import MAX_SYMBOL_NESTING, Outside, Target
 from bicameral.locator.languages.csharp.rules import CLASSES, METHODS
+from bicameral.locator.languages.engine.code_file import CodeFile
+from bicameral.locator.languages.engine.language import MAX_SYMBOL_NESTING, Outside, Target
 from bicameral.locator.languages.shared.classes import Class, ClassLookup, ClassPart, Declarations, Import, Path
 from bicameral.locator.languages.shared.nodes import child_of, compact, descendants, parts_of, text_of
 from bicameral.locator.languages.shared.values import Value, fixed_in_constructor, typed_value

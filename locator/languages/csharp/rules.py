@@ -7,7 +7,7 @@ from itertools import groupby
 
 from tree_sitter import Node
 
-from bicameral.locator.fingerprint.writer import Rule, Writer
+from bicameral.locator.languages.engine.writer import Rule, Writer
 from bicameral.locator.languages.shared import literals, rules
 from bicameral.locator.languages.shared.nodes import child_of, descendants, parts_of
 from bicameral.locator.languages.shared.rules import by_field, spelled

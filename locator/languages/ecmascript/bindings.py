@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from bicameral.locator.code_file import CodeFile
 from bicameral.locator.languages.ecmascript.instances import fixed_fields
 from bicameral.locator.languages.ecmascript.nodes import (
     CLASSES,
@@ -21,6 +20,7 @@ from bicameral.locator.languages.ecmascript.nodes import (
     plain_value,
     required,
 )
+from bicameral.locator.languages.engine.code_file import CodeFile
 
 # Keys of a table that no identifier can be.
 EXPORT = "export "

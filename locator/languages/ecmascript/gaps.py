@@ -4,7 +4,7 @@ import re
 
 from tree_sitter import Node
 
-from bicameral.locator.fingerprint.recovery import errors_in
+from bicameral.locator.languages.engine.syntax_errors import errors_in
 
 _VARIANCE = re.compile(rb"(?<=[<,/\n])[ \t]*(?:(?:in|out)[ \t]+){1,2}(?=[A-Z$_])")
 _EXPORTED_TYPES = re.compile(rb"(?<=\bexport )type(?= \*)")

@@ -8,15 +8,14 @@ from types import MappingProxyType
 
 from tree_sitter import Node, Tree
 
-from bicameral.locator.code_file import CodeFile, Files
-from bicameral.locator.fingerprint.form import Reference
-from bicameral.locator.fingerprint.recovery import errors_in, start_of_decorators
-from bicameral.locator.languages.base import Definition, Language, Target, own_name_in
 from bicameral.locator.languages.ecmascript import outline
 from bicameral.locator.languages.ecmascript.gaps import respelled
 from bicameral.locator.languages.ecmascript.lookup import Lookup, values_assigned_to
 from bicameral.locator.languages.ecmascript.nodes import FUNCTIONS, name_in
 from bicameral.locator.languages.ecmascript.rules import RULES
+from bicameral.locator.languages.engine.code_file import CodeFile, Files
+from bicameral.locator.languages.engine.language import Definition, Language, Reference, Target, own_name_in
+from bicameral.locator.languages.engine.syntax_errors import errors_in, start_of_decorators
 from bicameral.locator.model import Symbol
 
 # The language or a framework calls these by name.

@@ -6,7 +6,7 @@ import re
 
 from tree_sitter import Node
 
-from bicameral.locator.fingerprint.writer import Writer
+from bicameral.locator.languages.engine.writer import Writer
 
 _ESCAPE = re.compile(
     r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|u\{[0-9a-fA-F]{1,6}\}|[0-3][0-7]{0,2}|[4-7][0-7]?|.)", re.DOTALL

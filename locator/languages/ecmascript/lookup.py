@@ -5,10 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
-from bicameral.locator.code_file import CodeFile, Files
-from bicameral.locator.fingerprint.form import Reference
-from bicameral.locator.fingerprint.frame import ancestors_at
-from bicameral.locator.languages.base import Callee, Definition, Outside, Target, Unreadable
 from bicameral.locator.languages.ecmascript.bindings import (
     EVERYTHING,
     EXPORT,
@@ -23,6 +19,9 @@ from bicameral.locator.languages.ecmascript.bindings import (
     bindings_of,
 )
 from bicameral.locator.languages.ecmascript.modules import find_module, is_package
+from bicameral.locator.languages.engine.code_file import CodeFile, Files
+from bicameral.locator.languages.engine.frame import ancestors_at
+from bicameral.locator.languages.engine.language import Callee, Definition, Outside, Reference, Target, Unreadable
 
 # The head of a path that a `require` inside a function stands for; the module's name follows it.
 IMPORTED = "(import)"

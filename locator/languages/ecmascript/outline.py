@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from bicameral.locator.code_file import CodeFile
 from bicameral.locator.languages.ecmascript.nodes import (
     FIELDS,
     dotted_path,
@@ -17,6 +16,7 @@ from bicameral.locator.languages.ecmascript.nodes import (
     plain_value,
     required,
 )
+from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.model import Symbol
 
 _BY_VALUE = "by value"  # what is assigned decides the kind

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from bicameral.locator.fingerprint.writer import Rule, Writer
 from bicameral.locator.languages.ecmascript import literals, scopes
 from bicameral.locator.languages.ecmascript.lookup import IMPORTED
 from bicameral.locator.languages.ecmascript.nodes import FIELDS, FUNCTIONS, bound_names, required
+from bicameral.locator.languages.engine.writer import Rule, Writer
 
 _CHAIN_LINKS = ("member_expression", "subscript_expression", "call_expression", "non_null_expression")
 _ASSOCIATIVE = ("&&", "||", "??")

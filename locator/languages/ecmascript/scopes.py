@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from bicameral.locator.fingerprint.writer import Scope, Use, Writer
 from bicameral.locator.languages.ecmascript import literals
 from bicameral.locator.languages.ecmascript.lookup import AS_TYPE, IMPORTED
 from bicameral.locator.languages.ecmascript.nodes import bound_names, required
+from bicameral.locator.languages.engine.writer import Scope, Use, Writer
 
 
 def write_function(writer: Writer, node: Node) -> None:

@@ -7,9 +7,8 @@ from types import MappingProxyType
 
 from tree_sitter import Node
 
-from bicameral.locator.code_file import CodeFile, Files
-from bicameral.locator.fingerprint.form import Reference
-from bicameral.locator.languages.base import Definition, Language, Target
+from bicameral.locator.languages.engine.code_file import CodeFile, Files
+from bicameral.locator.languages.engine.language import Definition, Language, Reference, Target
 from bicameral.locator.languages.go import lookup
 from bicameral.locator.languages.go.rules import RULES
 from bicameral.locator.languages.shared.nodes import descendants, name_inside, number_namesakes, parts_of, text_of

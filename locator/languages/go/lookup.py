@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from bicameral.locator.code_file import CodeFile, Files
-from bicameral.locator.fingerprint.form import Reference
-from bicameral.locator.languages.base import Callee, Outside, Target
+from bicameral.locator.languages.engine.code_file import CodeFile, Files
+from bicameral.locator.languages.engine.language import Callee, Outside, Reference, Target
 from bicameral.locator.languages.go.rules import DIRECTIVE, KEY
 from bicameral.locator.languages.shared.nodes import child_of, descendants, parts_of, text_of
 from bicameral.locator.languages.shared.rules import LOCAL_CONSTANT

@@ -6,7 +6,7 @@ import re
 
 from tree_sitter import Node
 
-from bicameral.locator.fingerprint.writer import Rule, Use, Writer
+from bicameral.locator.languages.engine.writer import Rule, Use, Writer
 from bicameral.locator.languages.shared import literals
 from bicameral.locator.languages.shared.nodes import child_of, compact, descendants, parts_of, text_of
 from bicameral.locator.languages.shared.rules import (

@@ -8,8 +8,8 @@ from types import MappingProxyType
 
 from tree_sitter import Node
 
-from bicameral.locator.code_file import CodeFile
-from bicameral.locator.languages.base import MAX_SYMBOL_NESTING, Outside, Target
+from bicameral.locator.languages.engine.code_file import CodeFile
+from bicameral.locator.languages.engine.language import MAX_SYMBOL_NESTING, Outside, Target
 from bicameral.locator.languages.java.rules import CLASSES
 from bicameral.locator.languages.shared.classes import Class, ClassLookup, ClassPart, Declarations, Import, Path
 from bicameral.locator.languages.shared.nodes import child_of, compact, descendants, parts_of, text_of

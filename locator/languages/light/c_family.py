@@ -11,10 +11,9 @@ from types import MappingProxyType
 
 from tree_sitter import Node
 
-from bicameral.locator.code_file import CodeFile, Files
-from bicameral.locator.fingerprint.form import Reference
-from bicameral.locator.fingerprint.writer import Use, Writer
-from bicameral.locator.languages.base import Target
+from bicameral.locator.languages.engine.code_file import CodeFile, Files
+from bicameral.locator.languages.engine.language import Reference, Target
+from bicameral.locator.languages.engine.writer import Use, Writer
 from bicameral.locator.languages.light.language import Light, PartlyParsed, write_text
 from bicameral.locator.languages.shared.nodes import child_of, compact, descendants, parts_of
 from bicameral.locator.languages.shared.values import words_in

@@ -8,10 +8,9 @@ from types import MappingProxyType
 
 from tree_sitter import Node
 
-from bicameral.locator.code_file import CodeFile, Files
-from bicameral.locator.fingerprint.form import Reference
-from bicameral.locator.fingerprint.writer import Writer
-from bicameral.locator.languages.base import Definition, Target
+from bicameral.locator.languages.engine.code_file import CodeFile, Files
+from bicameral.locator.languages.engine.language import Definition, Reference, Target
+from bicameral.locator.languages.engine.writer import Writer
 from bicameral.locator.languages.light.language import Light
 from bicameral.locator.languages.shared.nodes import descendants, name_inside, text_of
 from bicameral.locator.model import Symbol

@@ -6,8 +6,8 @@ from types import MappingProxyType
 
 from tree_sitter import Node
 
-from bicameral.locator.code_file import CodeFile
-from bicameral.locator.fingerprint.writer import Writer
+from bicameral.locator.languages.engine.code_file import CodeFile
+from bicameral.locator.languages.engine.writer import Writer
 from bicameral.locator.languages.light.language import PartlyParsed, write_text
 from bicameral.locator.languages.shared.nodes import child_of, compact, parts_of
 

@@ -8,10 +8,9 @@ from collections.abc import Collection, Iterable
 
 from tree_sitter import Node
 
-from bicameral.locator.code_file import CodeFile, Files
-from bicameral.locator.fingerprint.form import Reference
-from bicameral.locator.fingerprint.writer import Writer
-from bicameral.locator.languages.base import Definition, Language, Target
+from bicameral.locator.languages.engine.code_file import CodeFile, Files
+from bicameral.locator.languages.engine.language import Definition, Language, Reference, Target
+from bicameral.locator.languages.engine.writer import Writer
 from bicameral.locator.languages.shared.nodes import (
     child_of,
     compact,

@@ -6,7 +6,7 @@ from types import MappingProxyType
 
 from tree_sitter import Node
 
-from bicameral.locator.fingerprint.writer import Writer
+from bicameral.locator.languages.engine.writer import Writer
 from bicameral.locator.languages.light.language import Light, write_quoted
 from bicameral.locator.languages.shared.nodes import child_of, parts_of
 

@@ -6,7 +6,7 @@ from types import MappingProxyType
 
 from tree_sitter import Node
 
-from bicameral.locator.fingerprint.writer import Writer
+from bicameral.locator.languages.engine.writer import Writer
 from bicameral.locator.languages.light.language import (
     Light,
     header_of,

@@ -6,7 +6,7 @@ from types import MappingProxyType
 
 from tree_sitter import Node
 
-from bicameral.locator.code_file import CodeFile
+from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.languages.light.language import PartlyParsed, header_of, write_text, write_to_closing_margin
 from bicameral.locator.languages.shared.nodes import child_of, compact, parts_of, text_of
 

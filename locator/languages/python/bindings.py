@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from bicameral.locator.code_file import CodeFile
-from bicameral.locator.languages.base import MAX_SYMBOL_NESTING
+from bicameral.locator.languages.engine.code_file import CodeFile
+from bicameral.locator.languages.engine.language import MAX_SYMBOL_NESTING
 from bicameral.locator.languages.python.instances import fixed_attributes
 from bicameral.locator.languages.python.outline import COMPOUND_STATEMENTS, DEFINITIONS, bound_names, mentions
 

@@ -2,11 +2,11 @@
 
 from tree_sitter import Node
 
-from bicameral.locator.fingerprint.frame import ancestors_at
-from bicameral.locator.fingerprint.stored import LINES
-from bicameral.locator.fingerprint.writer import Writer
+from bicameral.locator.languages.engine.frame import ancestors_at
+from bicameral.locator.languages.engine.writer import Writer
 from bicameral.locator.languages.python.literals import is_plain_string
 from bicameral.locator.languages.python.outline import COMPOUND_STATEMENTS, DEFINITIONS
+from bicameral.locator.model import LINES
 
 
 def write_block(writer: Writer, node: Node) -> None:

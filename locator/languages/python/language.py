@@ -7,10 +7,9 @@ from collections.abc import Iterable
 
 from tree_sitter import Node
 
-from bicameral.locator.code_file import CodeFile, Files
-from bicameral.locator.fingerprint.form import Reference
-from bicameral.locator.fingerprint.recovery import start_of_decorators
-from bicameral.locator.languages.base import Definition, Language, Target, own_name_in
+from bicameral.locator.languages.engine.code_file import CodeFile, Files
+from bicameral.locator.languages.engine.language import Definition, Language, Reference, Target, own_name_in
+from bicameral.locator.languages.engine.syntax_errors import start_of_decorators
 from bicameral.locator.languages.python.bindings import Value, bindings_of
 from bicameral.locator.languages.python.lookup import Lookup
 from bicameral.locator.languages.python.outline import outline_of

@@ -7,7 +7,7 @@ import unicodedata
 
 from tree_sitter import Node
 
-from bicameral.locator.fingerprint.writer import Writer
+from bicameral.locator.languages.engine.writer import Writer
 
 _ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|[0-7]{1,3}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|N\{[^}]*\}|.)", re.DOTALL)
 _SIMPLE_ESCAPES = dict(zip("\\'\"abfnrtv", "\\'\"\a\b\f\n\r\t\v", strict=True)) | {"\n": ""}

@@ -8,10 +8,9 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 
-from bicameral.locator.code_file import CodeFile, Files
-from bicameral.locator.fingerprint.form import Reference
-from bicameral.locator.fingerprint.frame import ancestors_at
-from bicameral.locator.languages.base import Callee, Definition, Outside, Target, Unreadable
+from bicameral.locator.languages.engine.code_file import CodeFile, Files
+from bicameral.locator.languages.engine.frame import ancestors_at
+from bicameral.locator.languages.engine.language import Callee, Definition, Outside, Reference, Target, Unreadable
 from bicameral.locator.languages.python.bindings import (
     STAR,
     Binding,

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from bicameral.locator.code_file import CodeFile
-from bicameral.locator.languages.base import MAX_SYMBOL_NESTING
+from bicameral.locator.languages.engine.code_file import CodeFile
+from bicameral.locator.languages.engine.language import MAX_SYMBOL_NESTING
 from bicameral.locator.model import Symbol
 
 DEFINITIONS = frozenset({"function_definition", "class_definition", "decorated_definition"})

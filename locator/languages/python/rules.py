@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from bicameral.locator.fingerprint.writer import Rule, Use, Writer
+from bicameral.locator.languages.engine.writer import Rule, Use, Writer
 from bicameral.locator.languages.python import scopes
 from bicameral.locator.languages.python.blocks import write_block, write_else
 from bicameral.locator.languages.python.literals import write_number, write_string

@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from bicameral.locator.fingerprint.writer import Rule, Scope, Writer
+from bicameral.locator.languages.engine.writer import Rule, Scope, Writer
 from bicameral.locator.languages.python.bindings import imports_in
 from bicameral.locator.languages.python.lookup import IMPORTED
 from bicameral.locator.languages.python.outline import bound_names

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node, Query, QueryCursor
 
-from bicameral.locator.code_file import CodeFile
+from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.languages.grammars import load_grammar
 from bicameral.locator.languages.rust.imports import Path, imports_in
 from bicameral.locator.languages.shared.nodes import child_of, compact, parts_of, text_of

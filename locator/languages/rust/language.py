@@ -7,9 +7,8 @@ from types import MappingProxyType
 
 from tree_sitter import Node
 
-from bicameral.locator.code_file import CodeFile, Files
-from bicameral.locator.fingerprint.form import Reference
-from bicameral.locator.languages.base import Definition, Language, Target
+from bicameral.locator.languages.engine.code_file import CodeFile, Files
+from bicameral.locator.languages.engine.language import Definition, Language, Reference, Target
 from bicameral.locator.languages.rust.items import attributes_of, items_of, type_name
 from bicameral.locator.languages.rust.lookup import Lookup
 from bicameral.locator.languages.rust.rules import RULES

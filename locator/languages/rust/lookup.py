@@ -6,9 +6,9 @@ import posixpath
 import re
 from typing import NamedTuple
 
-from bicameral.locator.code_file import CodeFile, Files
-from bicameral.locator.fingerprint.frame import ancestors_at
-from bicameral.locator.languages.base import Callee, Outside, Target
+from bicameral.locator.languages.engine.code_file import CodeFile, Files
+from bicameral.locator.languages.engine.frame import ancestors_at
+from bicameral.locator.languages.engine.language import Callee, Outside, Target
 from bicameral.locator.languages.rust.imports import Path
 from bicameral.locator.languages.rust.items import Items, items_of, type_name
 from bicameral.locator.languages.rust.rules import CAST, OWN_MODULE

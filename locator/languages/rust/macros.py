@@ -6,7 +6,7 @@ import re
 
 from tree_sitter import Node, Parser, Range
 
-from bicameral.locator.fingerprint.writer import Use, Writer
+from bicameral.locator.languages.engine.writer import Use, Writer
 from bicameral.locator.languages.shared import literals
 from bicameral.locator.languages.shared.nodes import child_of, parts_of
 from bicameral.locator.languages.shared.rules import outside_locals

@@ -7,7 +7,7 @@ from itertools import chain, groupby
 
 from tree_sitter import Node
 
-from bicameral.locator.fingerprint.writer import Rule, Scope, Writer
+from bicameral.locator.languages.engine.writer import Rule, Scope, Writer
 from bicameral.locator.languages.rust import macros
 from bicameral.locator.languages.rust.imports import imports_in
 from bicameral.locator.languages.shared import literals, rules

@@ -6,8 +6,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from bicameral.locator.code_file import CodeFile, Files
-from bicameral.locator.languages.base import Callee, Definition, Target
+from bicameral.locator.languages.engine.code_file import CodeFile, Files
+from bicameral.locator.languages.engine.language import Callee, Definition, Target
 from bicameral.locator.languages.shared.values import Value, definitions, hidden_by_error
 from bicameral.locator.model import Symbol
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from tree_sitter import Node
 
-from bicameral.locator.fingerprint.writer import Rule, Scope, Writer
+from bicameral.locator.languages.engine.writer import Rule, Scope, Writer
 from bicameral.locator.languages.shared.nodes import parts_of
 
 # Ends the path of a constant that is declared inside a function.

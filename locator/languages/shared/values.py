@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from bicameral.locator.code_file import CodeFile
-from bicameral.locator.fingerprint.form import Reference
-from bicameral.locator.fingerprint.frame import ancestors_at
-from bicameral.locator.languages.base import Definition, Target, Unreadable
+from bicameral.locator.languages.engine.code_file import CodeFile
+from bicameral.locator.languages.engine.frame import ancestors_at
+from bicameral.locator.languages.engine.language import Definition, Reference, Target, Unreadable
 from bicameral.locator.languages.shared.nodes import child_of, compact, descendants, parts_of, text_of
 
 _LITERAL = re.compile(r'"|\b(?:\d|true\b|false\b)')

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from bicameral.locator.code_file import CodeFile
-    from bicameral.locator.languages.base import Language
+    from bicameral.locator.languages.engine.code_file import CodeFile
+    from bicameral.locator.languages.engine.language import Language
 
 _MAX_INDENTATION = 400
 _CLOSERS = frozenset({"}", "]", ")", "end", "done"})

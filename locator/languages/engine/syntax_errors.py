@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from tree_sitter import Node, Tree
 
-    from bicameral.locator.code_file import CodeFile
-    from bicameral.locator.languages.base import Language
+    from bicameral.locator.languages.engine.code_file import CodeFile
+    from bicameral.locator.languages.engine.language import Language
 
 # Each attempt is a parse, so these bound the cost of a keystroke.
 _MAX_ATTEMPTS = 6

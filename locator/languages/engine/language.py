@@ -12,19 +12,29 @@ from typing import TYPE_CHECKING, NamedTuple
 import tree_sitter
 from tree_sitter import Node, Parser, Query, QueryCursor, Tree
 
-from bicameral.locator.fingerprint.frame import frame_around
-from bicameral.locator.fingerprint.rule_table import rule_table
-from bicameral.locator.fingerprint.writer import Rule, Writer
 from bicameral.locator.languages import family_of
+from bicameral.locator.languages.engine.frame import frame_around
+from bicameral.locator.languages.engine.rule_table import rule_table
+from bicameral.locator.languages.engine.writer import Rule, Writer
 from bicameral.locator.languages.grammars import load_grammar
 from bicameral.locator.model import Span, Symbol
 
 if TYPE_CHECKING:
-    from bicameral.locator.code_file import CodeFile, Files
-    from bicameral.locator.fingerprint.form import Reference
+    from bicameral.locator.languages.engine.code_file import CodeFile, Files
 
 MAX_SYMBOL_NESTING = 32
 _MAX_DEFINITION_DEPTH = 200  # in nodes
+
+
+class Reference(NamedTuple):
+    """A name that the excerpt reads and doesn't define, with the members read from it."""
+
+    path: tuple[str, ...]
+    start_byte: int  # like all of a form's offsets, from the start of the excerpt's text
+    end_byte: int
+    is_in_function: bool
+    excerpt_start: int = 0  # in its file
+    is_outer_local: bool = False  # a variable of a function around the excerpt
 
 
 class Definition(NamedTuple):

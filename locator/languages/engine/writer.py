@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from bicameral.locator.fingerprint.stored import Excerpt
-    from bicameral.locator.languages.base import Language
+    from bicameral.locator.languages.engine.language import Language
 
 Rule = Callable[["Writer", "Node"], None]
 
@@ -64,13 +63,15 @@ class Use:
 
 
 class Writer:
-    def __init__(self, language: Language, excerpt: Excerpt) -> None:
+    def __init__(
+        self, language: Language, before: str, text: str, after: str, kind: str, name_bytes: tuple[int, int]
+    ) -> None:
+        """`text` is the region, of this `kind`, and parses between `before` and `after`."""
         self.language = language
-        before, text = excerpt.before.encode(), excerpt.text.encode()
-        low, (name_start, name_end) = len(before), excerpt.name_bytes
-        self.data = data = before + text + excerpt.after.encode()
-        self.region = low, low + len(text)
-        self.region_kind = excerpt.kind
+        low, (name_start, name_end) = len(before.encode()), name_bytes
+        self.data = data = (before + text + after).encode()
+        self.region = low, low + len(text.encode())
+        self.region_kind = kind
         self.name_range = (low + name_start, low + name_end) if name_end else (0, 0)  # of the symbol's own name
         self.tokens: list[tuple[str, tuple[int, int]]] = []
         self.uses: list[Use] = []

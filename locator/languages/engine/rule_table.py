@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from bicameral.locator.fingerprint.writer import Rule, Scope, Writer
+from bicameral.locator.languages.engine.writer import Rule, Scope, Writer
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from bicameral.locator.languages.base import Language
+    from bicameral.locator.languages.engine.language import Language
 
 
 def rule_table(language: Language) -> dict[int, Rule]:

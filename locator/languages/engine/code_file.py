@@ -1,0 +1,228 @@
+"""One version of one file, with what is worked out from it on demand."""
+
+from __future__ import annotations
+
+import re
+from array import array
+from bisect import bisect_right
+from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property
+from itertools import accumulate
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
+
+from bicameral.locator.languages import language_for
+from bicameral.locator.languages.engine.syntax_errors import errors_in, without_bad_line
+from bicameral.locator.model import Span, Symbol
+
+if TYPE_CHECKING:
+    from tree_sitter import Node, Tree
+
+    from bicameral.locator.languages.engine.language import Language
+
+_Value = TypeVar("_Value")
+_COMMENT_MARKERS = re.compile(r"^\s*(?:/\*+!?|//+!?|#+|--+(?:\[\[)?|\*+(?!/))?|(?:\*+/)\s*$")
+
+
+class Files(Protocol):
+    """The other files of one view of the repository. Paths are relative to its root."""
+
+    def code(self, path: str) -> CodeFile | None:
+        """None if the file is absent, ignored by git or binary."""
+
+    def list_folder(self, folder: str) -> Sequence[str]:
+        """The paths of the files directly in a folder; "" is the root."""
+
+    def paths_ending(self, suffix: str) -> Sequence[str]:
+        """The paths that are `suffix`, or end with a slash and it."""
+
+
+class CodeFile:
+    """Immutable. The text is already normalised."""
+
+    def __init__(self, path: str, text: str, on_parse: Callable[[CodeFile], None] | None = None) -> None:
+        self._on_parse = on_parse
+        self.path = path
+        self.text = text
+        self._tree: Tree | None = None
+        self._bad_line: tuple[int, int] | None = None
+        self._cache: dict[Hashable, Any] = {}
+
+    @cached_property
+    def language(self) -> Language | None:
+        return language_for(self.path)
+
+    @cached_property
+    def data(self) -> bytes:
+        return self.text.encode()
+
+    @cached_property
+    def lines(self) -> Sequence[str]:
+        """Without their line feeds."""
+        return self.text.removesuffix("\n").split("\n") if self.text else []
+
+    @property
+    def tree(self) -> Tree | None:
+        """None for plain text."""
+        tree = self._tree
+        if tree is None and self.language:
+            tree = self.language.parse(self.data)
+            if tree.root_node.has_error and self.language.skips_bad_line:
+                tree, self._bad_line = without_bad_line(self.language, self.data, tree) or (tree, None)
+            self._tree = tree
+            if self._on_parse:
+                self._on_parse(self)
+        return tree
+
+    @property
+    def root(self) -> Node:
+        tree = self.tree
+        if tree is None:
+            raise ValueError(f"{self.path} is plain text, so it has no syntax tree")
+        return tree.root_node
+
+    @cached_property
+    def symbols(self) -> Sequence[Symbol]:
+        return self.language.symbols(self) if self.language else ()
+
+    @cached_property
+    def has_errors(self) -> bool:
+        return bool(self.errors)
+
+    @cached_property
+    def errors(self) -> Sequence[tuple[int, int]]:
+        """The bytes of each syntax error."""
+        tree = self.tree
+        return [self._bad_line] if self._bad_line else errors_in(tree.root_node) if tree else ()
+
+    def symbols_named(self, name: str) -> Sequence[Symbol]:
+        return self._symbols_by_name.get(name, ())
+
+    def symbol_around(self, start_line: int, end_line: int) -> Symbol | None:
+        """The innermost symbol that holds these lines."""
+        around = (symbol for symbol in self.symbols if symbol.start_line <= start_line and end_line <= symbol.end_line)
+        return min(around, key=lambda symbol: symbol.end_byte - symbol.start_byte, default=None)
+
+    def comment_at(self, line: int) -> tuple[str, int, int] | None:
+        """The comment on a line, joined with those directly above and below: its words, first line and last line."""
+        comment = self._comment_on(line)
+        if comment is None:
+            return None
+        run = [comment]
+        if self._stands_alone(comment):
+            while (above := self._comment_on(self._lines_of(run[0])[0] - 1)) and self._stands_alone(above):
+                run.insert(0, above)
+            while (below := self._comment_on(self._lines_of(run[-1])[1] + 1)) and self._stands_alone(below):
+                run.append(below)
+        lines = (line for node in run for line in self.text_of(node).split("\n"))
+        words = " ".join(_COMMENT_MARKERS.sub("", line) for line in lines).split()
+        return " ".join(words), self._lines_of(run[0])[0], self._lines_of(run[-1])[1]
+
+    def edited(self, new_text: str) -> CodeFile | None:
+        """The next version of a file that has no syntax error, or None if the edit makes one.
+
+        It reuses the parts of the tree that the edit left alone, so the answer is quick either way.
+        """
+        new, tree = CodeFile(self.path, new_text), self.tree
+        if tree is None or self.language is None:
+            return new
+        start = _common_prefix(self.data, new.data)
+        tail = _common_prefix(self.data[start:][::-1], new.data[start:][::-1])
+        old_end, new_end = len(self.data) - tail, len(new.data) - tail
+        points = _point(self.data, start), _point(self.data, old_end), _point(new.data, new_end)
+        tree = tree.copy()
+        tree.edit(start, old_end, new_end, *points)
+        new._tree = self.language.parse(new.data, tree)
+        return None if new._tree.root_node.has_error else new
+
+    def release_tree(self) -> None:
+        """Free the tree, which is most of the memory. It is parsed again if it is needed."""
+        self._tree = None
+
+    def cached(self, key: Hashable, compute: Callable[[], _Value]) -> _Value:
+        """Work something out once for this file. It must hold no nodes and rest on no other file."""
+        if key not in self._cache:
+            self._cache[key] = compute()
+        return cast(_Value, self._cache[key])
+
+    def symbol(
+        self, name: str, kind: str, name_node: Node, start_byte: int, end_byte: int, signature: str = ""
+    ) -> Symbol:
+        """Build a symbol of this file."""
+        starts = self._line_starts
+        start_line, end_line = bisect_right(starts, start_byte), bisect_right(starts, max(start_byte, end_byte - 1))
+        name_span = self.span(*name_node.byte_range)
+        return Symbol(name, kind, signature, start_line, end_line, name_span, start_byte, end_byte)
+
+    def text_of(self, node: Node) -> str:
+        return self.data[node.start_byte : node.end_byte].decode(errors="replace")
+
+    def span(self, start_byte: int, end_byte: int) -> Span:
+        starts = self._line_starts
+        start_line, end_line = bisect_right(starts, start_byte), bisect_right(starts, end_byte)
+        first, last = starts[start_line - 1], starts[end_line - 1]
+        if self.text.isascii():
+            return Span(start_line, start_byte - first, end_line, end_byte - last)
+        start_column = len(self.data[first:start_byte].decode(errors="ignore"))
+        return Span(start_line, start_column, end_line, len(self.data[last:end_byte].decode(errors="ignore")))
+
+    def byte_range(self, span: Span) -> tuple[int, int]:
+        return self._byte_at(span.start_line, span.start_column), self._byte_at(span.end_line, span.end_column)
+
+    def line_bytes(self, start_line: int, end_line: int) -> tuple[int, int]:
+        """The bytes of whole lines, without the last line feed. Lines past the end are empty."""
+        starts, size = self._line_starts, len(self.data)
+        start = starts[max(start_line, 1) - 1] if start_line <= len(starts) else size
+        return start, max(start, starts[max(end_line, 0)] - 1 if end_line < len(starts) else size)
+
+    def line_at(self, byte: int) -> int:
+        return bisect_right(self._line_starts, byte)
+
+    @cached_property
+    def _line_starts(self) -> Sequence[int]:
+        return array("I", accumulate([len(line) + 1 for line in self.data.split(b"\n")[:-1]], initial=0))
+
+    @cached_property
+    def _symbols_by_name(self) -> dict[str, list[Symbol]]:
+        by_name: dict[str, list[Symbol]] = {}
+        for symbol in self.symbols:
+            by_name.setdefault(symbol.name, []).append(symbol)
+        return by_name
+
+    def _byte_at(self, line: int, column: int) -> int:
+        start, end = self.line_bytes(line, line)
+        if self.text.isascii():
+            return start + column
+        return start + len(self.data[start:end].decode()[:column].encode())
+
+    def _comment_on(self, line: int) -> Node | None:
+        if self.language is None or not 1 <= line <= len(self.lines):
+            return None
+        start, end = self.line_bytes(line, line)
+        text = self.data[start:end]
+        for byte in (end - len(text.lstrip()), start + len(text.rstrip()) - 1) if text.strip() else (start,):
+            node = self.root.descendant_for_byte_range(byte, byte + 1)
+            for candidate in (node, node.parent) if node else ():
+                if candidate and candidate.type in self.language.comments and "comment" in candidate.type:
+                    return candidate
+        return None
+
+    def _lines_of(self, node: Node) -> tuple[int, int]:
+        return self.line_at(node.start_byte), self.line_at(node.end_byte - 1)
+
+    def _stands_alone(self, node: Node) -> bool:
+        return not self.data[node.start_byte - node.start_point.column : node.start_byte].strip()
+
+
+def _common_prefix(first: bytes, second: bytes) -> int:
+    low, high = 0, min(len(first), len(second))
+    while low < high:
+        middle = (low + high + 1) // 2
+        if first[low:middle] == second[low:middle]:
+            low = middle
+        else:
+            high = middle - 1
+    return low
+
+
+def _point(data: bytes, byte: int) -> tuple[int, int]:
+    return data.count(b"\n", 0, byte), byte - data.rfind(b"\n", 0, byte) - 1
