@@ -5,9 +5,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.compatibility import shop
+from tests.compatibility import ledgers, shop
 from tests.compatibility.probes import PROBES, SURFACES, observe
-from tests.support import at_home
+from tests.support import DATA, at_home
 
 
 def main(release):
@@ -18,6 +18,8 @@ def main(release):
         for probe in PROBES:
             entries = observe(probe, built, scratch / probe)
             (SURFACES / release / f"{probe}.json").write_text(json.dumps(entries, indent=1, sort_keys=True) + "\n")
+        for mode in ("solo", "team"):
+            ledgers.freeze(mode, scratch / mode, DATA / "frozen" / f"{release}-{mode}")
 
 
 if __name__ == "__main__":

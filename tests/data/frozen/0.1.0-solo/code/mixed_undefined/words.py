@@ -1,0 +1,1 @@
+TITLE = "naÃ¯ve  café"

@@ -1,0 +1,10 @@
+﻿from utf8_marked.words import TITLE
+
+
+def label(order):
+    number = order.number
+    return "café – 5 €: " + number
+
+
+def heading(order):
+    return TITLE + order.name

@@ -1,0 +1,10 @@
+from windows_1252.words import TITLE
+
+
+def label(order):
+    number = order.number
+    return "café – 5 €: " + number
+
+
+def heading(order):
+    return TITLE + order.name

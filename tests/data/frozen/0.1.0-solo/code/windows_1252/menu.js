@@ -1,0 +1,3 @@
+function title() {
+  return "café – 5 €";
+}

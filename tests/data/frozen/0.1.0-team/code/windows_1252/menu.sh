@@ -1,0 +1,2 @@
+echo "café – 5 €"
+exit 0

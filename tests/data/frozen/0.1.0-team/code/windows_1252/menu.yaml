@@ -1,0 +1,3 @@
+menu:
+  title: café – 5 €
+  size: 3
