@@ -50,10 +50,10 @@ def synonyms(term: str) -> frozenset[str]:
 def stem(word: str) -> str:
     if _ACRONYM_PLURAL.fullmatch(word):
         return word[:-1]
-    import snowballstemmer
+    from Stemmer import Stemmer
 
     # A stemmer holds state, so threads can't share one.
-    return str(snowballstemmer.stemmer("english").stemWord(word))
+    return str(Stemmer("english").stemWord(word))
 
 
 @cache

@@ -12,6 +12,7 @@ from bicameral.locator.fingerprint.constants import MAX_SHORT_LENGTH, shorten
 from bicameral.locator.fingerprint.form import LOCAL, SHAPE, Form, form_of
 from bicameral.locator.fingerprint.stored import Excerpt
 from bicameral.locator.languages import language_named
+from bicameral.locator.sequences import common_end_lengths, common_prefix_length
 
 _MAX_EDITS = 20
 _MAX_DIFFLIB_PAIRS = 250_000
@@ -144,8 +145,7 @@ def _match_locals(old: _Side, new: _Side) -> None:
 
 def _opcodes(old: Sequence[str], new: Sequence[str]) -> Sequence[tuple[str, int, int, int, int]]:
     """difflib keeps long runs together, which reads better, but it is quadratic: so it gets only what differs."""
-    head = _shared_length(old, new)
-    tail = _shared_length(old[head:][::-1], new[head:][::-1])
+    head, tail = common_end_lengths(old, new)
     before, now = old[head : len(old) - tail], new[head : len(new) - tail]
     middle: Sequence[tuple[str, int, int, int, int]]
     if len(before) * len(now) < _MAX_DIFFLIB_PAIRS:
@@ -258,16 +258,11 @@ def _change_of_shape(old: _Side, new: _Side) -> Edit:
 
 def _from_first_difference(before: str, now: str) -> tuple[str, str]:
     """Long texts are cut short, so start them near where they differ."""
-    shared = _shared_length(before, now)
+    shared = common_prefix_length(before, now)
     if shared < 20 or max(len(before), len(now)) <= MAX_SHORT_LENGTH:
         return before, now
     start = before.rfind(" ", shared - 20, shared - 5) + 1 or shared - 10
     return "…" + before[start:], "…" + now[start:]
-
-
-def _shared_length(old: Sequence[str], new: Sequence[str]) -> int:
-    differences = (index for index, (before, now) in enumerate(zip(old, new, strict=False)) if before != now)
-    return next(differences, min(len(old), len(new)))
 
 
 def _quote(text: str) -> str:

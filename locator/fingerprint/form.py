@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import threading
 from array import array
-from collections import OrderedDict
 from collections.abc import Iterable, Sequence
 from hashlib import blake2b
 from itertools import pairwise
@@ -15,6 +13,7 @@ from bicameral.locator.languages import language_named
 from bicameral.locator.languages.engine.language import Language, Reference
 from bicameral.locator.languages.engine.writer import CLOSE, OPEN, Scope, Use, Variable, Writer
 from bicameral.locator.model import LINES
+from bicameral.locator.recent import Recent
 
 LOCAL = "\x03"
 OWN_NAME = "\x04name"
@@ -22,6 +21,7 @@ OWN_CLASS = "\x04class"
 SHAPE = (OPEN, CLOSE)
 
 _MAX_REMEMBERED_TOKENS = 60_000
+_recent_forms: Recent[Form] = Recent(_MAX_REMEMBERED_TOKENS)
 
 
 class Local(NamedTuple):
@@ -47,16 +47,19 @@ class Form(NamedTuple):
 
 
 def form_of(excerpt: Excerpt) -> Form:
-    form = _memory.get(excerpt)
+    form = _recent_forms.get(excerpt)
     if form is None:
         language = language_named(excerpt.language)
         form = _code_form(language, excerpt) if language else _plain_form(excerpt.text)
-        _memory.put(excerpt, form)
+        characters = len(excerpt.before) + len(excerpt.text) + len(excerpt.after)
+        _recent_forms.add(excerpt, form, 20 + len(form.tokens) + characters // 50)
     return form
 
 
 def forget_forms() -> None:
-    _memory.clear()
+    """For tests that change the rules."""
+    global _recent_forms
+    _recent_forms = Recent(_MAX_REMEMBERED_TOKENS)
 
 
 def digest_of(parts: Iterable[str]) -> str:
@@ -193,39 +196,3 @@ def _blocks_around(language: Language, tokens_before: Sequence[str]) -> tuple[st
             open_kinds.append(token[1:])
     function = next((depth for depth, kind in enumerate(open_kinds) if kind in language.functions), -1)
     return tuple(outer for outer, inner in pairwise(open_kinds[function + 1 :]) if inner in language.containers)
-
-
-class _Memory:
-    """The forms used last, up to a total size."""
-
-    def __init__(self) -> None:
-        self._forms: OrderedDict[Excerpt, Form] = OrderedDict()
-        self._size = 0
-        self._lock = threading.Lock()
-
-    def get(self, excerpt: Excerpt) -> Form | None:
-        with self._lock:
-            form = self._forms.get(excerpt)
-            if form is not None:
-                self._forms.move_to_end(excerpt)
-            return form
-
-    def put(self, excerpt: Excerpt, form: Form) -> None:
-        with self._lock:
-            if excerpt not in self._forms:
-                self._forms[excerpt] = form
-                self._size += self._size_of(excerpt, form)
-            while self._size > _MAX_REMEMBERED_TOKENS and len(self._forms) > 1:
-                self._size -= self._size_of(*self._forms.popitem(last=False))
-
-    def clear(self) -> None:
-        with self._lock:
-            self._forms.clear()
-            self._size = 0
-
-    @staticmethod
-    def _size_of(excerpt: Excerpt, form: Form) -> int:
-        return 20 + len(form.tokens) + (len(excerpt.before) + len(excerpt.text) + len(excerpt.after)) // 50
-
-
-_memory = _Memory()

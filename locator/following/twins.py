@@ -1,12 +1,11 @@
 """Telling code that moved from a twin: code that looked the same all along."""
 
 from collections.abc import Callable
-from itertools import takewhile
-from operator import eq
 
 from bicameral.locator.code_search import Hit
 from bicameral.locator.following.anchor import Anchor, Twin
 from bicameral.locator.reads import Reads
+from bicameral.locator.sequences import common_prefix_length
 
 CLEAR_RESEMBLANCE = 15  # points of 100, by which a new name is more like one old name than the other
 
@@ -56,11 +55,7 @@ def _heir(namesakes: list[Hit], twin: Twin, origin: Twin, is_same: Callable[[Hit
 def _closeness(path: str, other: str) -> tuple[int, int]:
     """How many folders and names two paths share, at their ends and at their starts."""
     first, second = path.split("/"), other.split("/")
-    return _shared_start(first[::-1], second[::-1]), _shared_start(first, second)
-
-
-def _shared_start(first: list[str], second: list[str]) -> int:
-    return sum(takewhile(bool, map(eq, first, second)))
+    return common_prefix_length(first[::-1], second[::-1]), common_prefix_length(first, second)
 
 
 def _kinship(hit: Hit, origin: Twin) -> tuple[object, ...]:

@@ -45,6 +45,14 @@ _SCHEMA = (
     "CREATE VIRTUAL TABLE term_instances USING fts5vocab(terms, instance)",
     "CREATE TABLE answers (question BLOB PRIMARY KEY, answer TEXT NOT NULL) WITHOUT ROWID",
 )
+_SOUNDNESS_CHECKS = (
+    "PRAGMA quick_check",
+    # Five floats of four bytes for each entry.
+    "SELECT total(length(statistics)) = 20 * (SELECT count(*) FROM entries) FROM file_statistics",
+    "SELECT count(*) = 0 FROM file_texts WHERE typeof(text) != 'blob'",
+    "SELECT count(*) = 0 FROM entries WHERE typeof(start_line) != 'integer' OR typeof(start_byte) != 'integer'",
+    "SELECT count(*) = 0 FROM answers WHERE NOT json_valid(answer)",
+)
 
 
 class IndexLost(Exception):
@@ -58,7 +66,6 @@ class Database:
         self._path = path
         self._state_lock = threading.RLock()
         self._storage: _Storage | None = None
-        self._has_started_again = False
 
     def read(self, work: Callable[[sqlite3.Connection], Result]) -> Result | None:
         """Run `work` on one consistent snapshot. None if nothing was ever written."""
@@ -122,15 +129,14 @@ class Database:
                     self._use_memory()
                 elif "closed database" in str(error):
                     pass  # another thread has just recovered
-                elif code in _DAMAGE or not self._has_started_again:
-                    # Damage inside a row reads as nonsense, not as SQLite's error. If it recurs, the fault is ours.
+                elif code in _DAMAGE or not (self._storage and self._storage.is_sound()):
+                    # Damage inside a row reads as nonsense, not as SQLite's error. In a sound file, the fault is ours.
                     self._start_again()
                 else:
                     raise
             raise IndexLost from error
 
     def _start_again(self) -> None:
-        self._has_started_again = True
         try:
             self._discard()
         except OSError:
@@ -173,6 +179,16 @@ class _Storage:
     def is_ready(self) -> bool:
         self._ready = self._ready or self.version() == _version()
         return self._ready
+
+    def is_sound(self) -> bool:
+        """Reads the whole file, so it is asked only after an error."""
+        try:
+            with self.reader_lock:
+                for table in ("files", "entries"):
+                    self.reader.execute(f"SELECT * FROM {table}").fetchall()  # fails on text that isn't UTF-8
+                return all(self.reader.execute(check).fetchone()[0] in ("ok", 1) for check in _SOUNDNESS_CHECKS)
+        except sqlite3.Error:
+            return False
 
     def is_foreign(self) -> bool:
         with _transaction(self.reader, "BEGIN"):
@@ -235,7 +251,7 @@ def _version() -> int:
     """A checksum of the code that decides what the index holds, so that no upgrade can forget to rebuild it."""
     locator = Path(__file__).parent.parent
     checksum = 0
-    for pattern in ("index/*.py", "languages/**/*.py", "model.py", "text.py"):
+    for pattern in ("index/*.py", "languages/**/*.py", "model.py", "path_kinds.py", "text.py"):
         for source in sorted(locator.glob(pattern)):
             checksum = zlib.crc32(source.read_bytes(), checksum)
     return checksum % 0x7FFFFFFF + 1

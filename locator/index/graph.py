@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from bicameral.locator.index.references import CALL, IMPORT, INHERITANCE, MENTION, Reference, References
-from bicameral.locator.index.selection import is_test
 from bicameral.locator.index.tables import Entry, Tables
 from bicameral.locator.index.terms import words
 from bicameral.locator.languages import family_of, language_for
+from bicameral.locator.path_kinds import is_test
+from bicameral.locator.sequences import common_prefix_length
 
 OUTGOING, INCOMING = "outgoing", "incoming"
 MAX_FILES_READ_FOR_CALLERS = 40
@@ -194,4 +195,4 @@ def _same_folder(path: str, other: str) -> bool:
 
 
 def _shared_depth(path: str, other: str) -> int:
-    return len(posixpath.commonprefix([path.split("/"), other.split("/")]))
+    return common_prefix_length(path.split("/"), other.split("/"))

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from bicameral.locator.index.selection import is_peripheral, is_test
+from bicameral.locator.index.selection import is_peripheral
 from bicameral.locator.index.tables import Entry, Tables
+from bicameral.locator.path_kinds import is_test
 
 MATCHES_PER_CANDIDATE = 3
 MIN_SCORE = 80

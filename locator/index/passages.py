@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from bicameral.locator.index.selection import is_peripheral, is_test
+from bicameral.locator.index.selection import is_peripheral
 from bicameral.locator.index.terms import identifiers, terms, terms_of
 from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.model import LINES, Span, Symbol
+from bicameral.locator.path_kinds import is_test
 
 # The kind of an entry that has no name: a top-level statement, such as a route with its anonymous handler.
 # `context` is its path and enclosing symbols. `summary` is its docstring and the comment above it.

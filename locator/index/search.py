@@ -9,9 +9,9 @@ from bicameral.locator.index.graph import Graph
 from bicameral.locator.index.hit import BM25, FUSED, GRAPH, NAMED, Hit
 from bicameral.locator.index.mentions import Mention, mentions
 from bicameral.locator.index.scoring import Collection, Floats
-from bicameral.locator.index.selection import is_test
 from bicameral.locator.index.tables import Entry, Tables, rows_of_file
 from bicameral.locator.index.terms import terms
+from bicameral.locator.path_kinds import is_test
 
 MAX_QUERY_CHARACTERS = 4000
 

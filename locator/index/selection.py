@@ -1,8 +1,9 @@
-"""Which files are worth indexing, and which of those are tests."""
+"""Which files are worth indexing."""
 
 import re
 
 from bicameral.locator.languages import language_for
+from bicameral.locator.path_kinds import is_test as is_test
 
 MAX_INDEXED_BYTES = 1024 * 1024
 MAX_SYMBOLS_IN_FILE = 5000
@@ -20,11 +21,6 @@ _GENERATED_MARK = re.compile(
     | \bgenerated\b[^\n]{0,200}\bdo\ not\ (?:edit|modify) | \bdo\ not\ (?:edit|modify)\b[^\n]{0,200}\bgenerated\b
     | \b(?:file|code)\ (?:is|was|has\ been)\ (?:auto-?|automatically\ )generated)""",
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
-)
-_TEST_PATH = re.compile(
-    r"""(?:^|/)(?:(?:\w+[_.-])?(?i:tests)|test|spec|__tests__|__mocks__|testdata|fixtures|e2e)/
-    | (?:^|/)(?:test_[^/]+|tests?|conftest)\.\w+$ | [._](?:test|spec|test-d|cy)\.\w+$ | [a-z]Tests?\.\w+$""",
-    re.VERBOSE,
 )
 _PERIPHERAL_PATH = re.compile(
     r"(?:^|/)(?:examples?|samples?|demos?|docs?|benchmarks?|vendor|vendored|_vendor|third_party|migrations)/"
@@ -49,10 +45,6 @@ def is_written_by_hand(text: str) -> bool:
         return False
     head = text[:1000]
     return "generated" not in head.lower() or not _GENERATED_MARK.search(head)
-
-
-def is_test(path: str) -> bool:
-    return _TEST_PATH.search(path) is not None
 
 
 def is_peripheral(path: str) -> bool:

@@ -10,10 +10,10 @@ from typing import Any, TypeVar
 
 from bicameral.locator.errors import LocatorError
 from bicameral.locator.index.database import Database, IndexLost
+from bicameral.locator.index.file_updates import remove_files, settled_stamp, synchronise_files
 from bicameral.locator.index.folders import FolderTimes
 from bicameral.locator.index.selection import is_indexable_path
 from bicameral.locator.index.tables import Tables
-from bicameral.locator.index.writing import remove_files, stamp_of, synchronise_files
 from bicameral.locator.model import Symbol
 
 Result = TypeVar("Result")
@@ -104,7 +104,7 @@ class Index:
         known, built = state or ({}, False)
         if gone := sorted(known.keys() - paths):
             self._database.write(functools.partial(remove_files, paths=gone))
-        self._synchronise([path for path in paths if stamp_of(self._root, path) != known.get(path)], progress)
+        self._synchronise([path for path in paths if settled_stamp(self._root, path) != known.get(path)], progress)
         if not built:
             self._database.write(_mark_built)
 

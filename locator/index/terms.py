@@ -8,7 +8,17 @@ from collections.abc import Callable
 
 _ASCII_SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() or byte == ord("_") else 32 for byte in range(256))
 _WORD = re.compile(r"\w+")
-_ASCII_PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
+# People also type these in lower case, so they aren't split. A test holds this list to the one for searching decisions.
+MIXED_CASE_NAMES = """ClickHouse CloudFlare CloudFront DynamoDB ElasticSearch FastAPI GitHub GitLab GraphQL JavaScript
+    MariaDB MessagePack MongoDB OpenAPI OpenSearch OpenTelemetry PayPal PostgreSQL RabbitMQ SendGrid SQLAlchemy
+    TypeScript WebP WebSocket WebSockets WhatsApp YouTube""".split()
+_ASCII_PART = re.compile(
+    rf"(?:{'|'.join(MIXED_CASE_NAMES)})(?![a-z])|" + r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+"
+)
+# `sha256`, `SHA_256` and "SHA-256" are one term.
+_SPLIT_HASH_NAME = re.compile(r" sha (?=\d)")
+# The stemmer leaves these as they are: JWTs, PDFs, SKUs.
+_ACRONYM_PLURAL = re.compile("[b-df-hj-np-tv-xz]{2,4}[aeiou]?(?<!s)s")
 # Scripts that put no spaces between words are searched by pairs of characters.
 _UNSPACED = re.compile("([\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+)")
 _MAX_IDENTIFIER_LENGTH = 120
@@ -43,7 +53,7 @@ def terms(data: bytes) -> str:
 
 
 def terms_of(names: list[bytes]) -> str:
-    return "".join(map(_terms_by_identifier.__getitem__, names))
+    return _SPLIT_HASH_NAME.sub(" sha", "".join(map(_terms_by_identifier.__getitem__, names)))
 
 
 def words(identifier: str) -> list[str]:
@@ -64,15 +74,17 @@ def words(identifier: str) -> list[str]:
 def stem(word: str) -> str:
     if len(word) < 4 or not word.isalpha():
         return word
+    if _ACRONYM_PLURAL.fullmatch(word):
+        return word[:-1]
     with _stemmer_lock:
         return _stemmer()(word)
 
 
 @functools.cache
 def _stemmer() -> Callable[[str], str]:
-    import snowballstemmer
+    from Stemmer import Stemmer
 
-    stem_word: Callable[[str], str] = snowballstemmer.stemmer("english").stemWord
+    stem_word: Callable[[str], str] = Stemmer("english").stemWord
     return stem_word
 
 

@@ -9,14 +9,14 @@ from contextlib import closing
 
 import pytest
 
-from bicameral.locator.index.selection import MAX_INDEXED_BYTES, is_test
+from bicameral.locator.index.selection import MAX_INDEXED_BYTES
 from bicameral.locator.index.store import Index
 from tests.index.shop import database_of, files_of, hits_for, indexed, names_for
 
 BUILD = """
 import sys
 from pathlib import Path
-from bicameral.locator.index import writing
+from bicameral.locator.index import file_updates
 from bicameral.locator.index.store import Index
 
 sys.addaudithook(lambda event, args: event == "open" and "/many/" in str(args[0]) and print("read", flush=True))
@@ -158,12 +158,6 @@ def test_a_file_reads_the_same_however_it_was_saved(repo, encoding):
     assert clean.entry.symbol == saved.entry.symbol
 
 
-def test_which_paths_are_tests():
-    tests = ["tests/a.py", "a/test_b.py", "a_test.go", "a.spec.ts", "src/test/A.java", "PayTests.cs", "Pay.Tests/A.cs"]
-    assert [path for path in tests if not is_test(path)] == []
-    assert [path for path in ("contests/a.py", "latest.py", "a/attest.go", "Contest.java") if is_test(path)] == []
-
-
 def overwrite(database):
     database.write_bytes(b"not a database" * 500)
 
@@ -187,12 +181,33 @@ def spoil_rows(database):
         connection.executescript("UPDATE file_statistics SET statistics = 0")
 
 
-@pytest.mark.parametrize("harm", [overwrite, spoil_rows, scribble_on_pages, truncate, make_other_version])
+def lose_entries(database):
+    with closing(sqlite3.connect(database)) as connection:
+        connection.executescript("DELETE FROM entries")
+
+
+@pytest.mark.parametrize("harm", [overwrite, spoil_rows, lose_entries, scribble_on_pages, truncate, make_other_version])
 def test_a_damaged_index_is_rebuilt(shop, harm):
     indexed(shop).close()
     harm(database_of(shop))
     assert names_for(indexed(shop), "lock the account")[0] == "allow_login"
     assert Index(database_of(shop), shop.root).is_built()
+
+
+@pytest.mark.parametrize(
+    ("bug", "error"),
+    [
+        (lambda tables: len(tables.fact("built")), TypeError),
+        (lambda tables: int("many"), ValueError),
+        (lambda tables: tables.stamps()["absent.py"], KeyError),
+        (lambda tables: tables.connection.execute("SELECT misspelt FROM files"), sqlite3.OperationalError),
+    ],
+)
+def test_a_bug_in_a_reader_is_raised_and_rebuilds_nothing(index, bug, error):
+    generation = index.read(lambda tables: tables.fact("generation"))
+    with pytest.raises(error):
+        index.read(bug)
+    assert index.read(lambda tables: tables.fact("generation")) == generation
 
 
 def test_an_index_deleted_while_open_is_rebuilt(shop, index):

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
 from bicameral.locator.languages import language_for
 from bicameral.locator.languages.engine.syntax_errors import errors_in, without_bad_line
 from bicameral.locator.model import Span, Symbol
+from bicameral.locator.sequences import common_end_lengths
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Tree
@@ -125,8 +126,7 @@ class CodeFile:
         new, tree = CodeFile(self.path, new_text), self.tree
         if tree is None or self.language is None:
             return new
-        start = _common_prefix(self.data, new.data)
-        tail = _common_prefix(self.data[start:][::-1], new.data[start:][::-1])
+        start, tail = common_end_lengths(self.data, new.data)
         old_end, new_end = len(self.data) - tail, len(new.data) - tail
         points = _point(self.data, start), _point(self.data, old_end), _point(new.data, new_end)
         tree = tree.copy()
@@ -211,17 +211,6 @@ class CodeFile:
 
     def _stands_alone(self, node: Node) -> bool:
         return not self.data[node.start_byte - node.start_point.column : node.start_byte].strip()
-
-
-def _common_prefix(first: bytes, second: bytes) -> int:
-    low, high = 0, min(len(first), len(second))
-    while low < high:
-        middle = (low + high + 1) // 2
-        if first[low:middle] == second[low:middle]:
-            low = middle
-        else:
-            high = middle - 1
-    return low
 
 
 def _point(data: bytes, byte: int) -> tuple[int, int]:

@@ -18,6 +18,7 @@ from bicameral.locator.languages.light.language import Light, PartlyParsed, writ
 from bicameral.locator.languages.shared.nodes import child_of, compact, descendants, parts_of
 from bicameral.locator.languages.shared.values import words_in
 from bicameral.locator.model import Symbol
+from bicameral.locator.sequences import common_prefix_length
 
 _TYPES = ("struct_specifier", "union_specifier", "enum_specifier", "class_specifier")
 _CONDITIONALS = ("preproc_if", "preproc_ifdef", "preproc_else", "preproc_elif", "preproc_elifdef")
@@ -73,7 +74,7 @@ def _headers(files: Files, code: CodeFile) -> Iterator[CodeFile]:
             beside = posixpath.normpath(posixpath.join(posixpath.dirname(includer.path), name))
             header = None if beside.startswith(("/", "../")) else files.code(beside)
             if header is None and (paths := files.paths_ending(name)):
-                header = files.code(max(sorted(paths), key=lambda path: len(posixpath.commonprefix([path, code.path]))))
+                header = files.code(max(sorted(paths), key=lambda path: common_prefix_length(path, code.path)))
             if header and header.path not in found:
                 found[header.path] = header
                 pending.append(header)

@@ -20,6 +20,7 @@ from bicameral.locator.languages.python.bindings import (
     bindings_of,
     instance_values,
 )
+from bicameral.locator.sequences import common_prefix_length
 
 # The head of a path that an import inside a function stands for; the module's name follows it.
 IMPORTED = "(import)"
@@ -185,9 +186,7 @@ class Lookup:
         # Any folder that isn't itself a package may be on the path: the importer's own, `src`, a service's root.
         endings = (f"{stem}.py", f"{stem}/__init__.py")
         roots = [path.removesuffix(ending) for ending in endings for path in self._files.paths_ending(ending)]
-        for root in sorted(
-            roots, key=lambda root: (-len(posixpath.commonprefix([root, importer.path])), len(root), root)
-        ):
+        for root in sorted(roots, key=lambda root: (-common_prefix_length(root, importer.path), len(root), root)):
             is_likely = "." in relative or importer.path.startswith(root) or root.endswith(("src/", "lib/"))
             is_likely = is_likely or self._files.code(f"{root}{top}/__init__.py") is not None
             if is_likely and self._files.code(root + "__init__.py") is None:

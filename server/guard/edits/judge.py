@@ -1,10 +1,11 @@
 """The local Honest Finish: what an edit took away from the tests, or left unwritten."""
 
 import os
-import re
 from collections.abc import Callable, Iterator, Mapping
 from importlib import import_module
 
+from bicameral.locator.path_kinds import has_test_name, is_test
+from bicameral.locator.sequences import common_end_lengths
 from bicameral.locator.text import MAX_FILE_BYTES, normalise
 from bicameral.server.guard.edits import stubs
 from bicameral.server.guard.edits.finding import Finding
@@ -23,8 +24,6 @@ _LANGUAGES = {
     ".rs": ("rust", "Rust"),
     ".java": ("java", "Java"),
 }
-_TEST_NAME = r"(?:^|/)(?:test_[^/]*|tests?)\.\w+$|[._-](?:tests?|spec|cy)\.\w+$|(?:Tests?|IT)\.java$"
-_TEST_FILE = rf"(?:^|/)(?:(?:tests?|__tests__|__mocks__|specs?|e2e|testing)/|conftest\.\w+$)|{_TEST_NAME}"
 # Enough to reach from an attribute or a decorator to the function that it belongs to.
 _MARGIN_BYTES = 300
 
@@ -41,8 +40,7 @@ def judge_edit(
         return []
     grammar, syntax = language
     sources = normalise(before).encode(), normalise(after).encode()
-    start = _shared_length(*sources)
-    tail = _shared_length(sources[0][start:][::-1], sources[1][start:][::-1])
+    start, tail = common_end_lengths(*sources)
     try:
         old, new = (
             Outline(parse(grammar, source), syntax, range(start - _MARGIN_BYTES, len(source) - tail + _MARGIN_BYTES))
@@ -51,7 +49,7 @@ def judge_edit(
     except RecursionError:
         return []
     findings = [*stubs.swallowed_errors(old, new), *stubs.empty_tests(old, new)]
-    in_test_file = re.search(_TEST_FILE, path.replace("\\", "/")) is not None
+    in_test_file = is_test(path.replace("\\", "/"))
     if not in_test_file:
         findings += stubs.placeholders(old, new)
     # A file that an edit left unparsable hides its tests from us, and will fail by itself.
@@ -72,7 +70,7 @@ class _Destinations:
 
     def tests_named(self, name: str) -> Iterator[Function]:
         for path, text in self._changed_files().items():
-            is_run = re.search(_TEST_NAME, path) or not re.search(_TEST_NAME, self._origin)
+            is_run = has_test_name(path) or not has_test_name(self._origin)
             if path != self._origin and is_run and name in text:
                 if path not in self._functions:
                     self._functions[path] = _functions_run(path, text)
@@ -101,11 +99,3 @@ def _keep_only_tests(old: Outline) -> None:
     """Outside test files, an assertion only counts inside a test."""
     old.functions = [function for function in old.functions if function.is_test]
     old.top.checks = []
-
-
-def _shared_length(left: bytes, right: bytes) -> int:
-    low, high = 0, min(len(left), len(right))
-    while low < high:
-        middle = (low + high + 1) // 2
-        low, high = (middle, high) if left[low:middle] == right[low:middle] else (low, middle - 1)
-    return low

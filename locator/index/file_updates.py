@@ -8,16 +8,18 @@ from array import array
 from collections.abc import Sequence
 from itertools import repeat
 
+from bicameral.locator import files
 from bicameral.locator.index.folders import is_unsettled
 from bicameral.locator.index.passages import FIELDS, passages
-from bicameral.locator.index.selection import MAX_INDEXED_BYTES, MAX_SYMBOLS_IN_FILE, is_test, is_written_by_hand
+from bicameral.locator.index.selection import MAX_INDEXED_BYTES, MAX_SYMBOLS_IN_FILE, is_written_by_hand
 from bicameral.locator.index.tables import Tables, rows_of_file, symbol_ids
 from bicameral.locator.index.terms import identifiers
 from bicameral.locator.languages.engine.code_file import CodeFile
+from bicameral.locator.path_kinds import is_test
 from bicameral.locator.text import decode
 
 
-def stamp_of(root: str, path: str) -> str | None:
+def settled_stamp(root: str, path: str) -> str | None:
     """What changes when the file does. None unless it is a regular file."""
     try:
         status = os.lstat(f"{root}/{path}")
@@ -27,7 +29,7 @@ def stamp_of(root: str, path: str) -> str | None:
         return None
     if is_unsettled(status.st_mtime_ns, time.time_ns()):
         return os.urandom(8).hex()  # equal to no other stamp, so the text is compared again
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+    return files.stamp_of(status)
 
 
 def remove_files(connection: sqlite3.Connection, paths: Sequence[str]) -> None:
@@ -52,7 +54,7 @@ def synchronise_files(connection: sqlite3.Connection, root: str, paths: Sequence
     known = tables.stamps(paths)
     gone, changed = [], []
     for path in paths:
-        stamp = stamp_of(root, path)
+        stamp = settled_stamp(root, path)
         if stamp is None:
             gone.append(path)
         elif stamp != known.get(path):
