@@ -46,15 +46,13 @@ class Checkout(NamedTuple):
         return [path for path in dict.fromkeys(paths) if path and not path.startswith(f"{OWN_FOLDER}/")]
 
     def _ask_git(self) -> list[str] | None:
-        # Hooks need this list, and importing GitPython would take most of their time.
-        import subprocess
+        from bicameral.locator.git_process import GitFailed, run_git
 
-        command = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
         try:
-            listed = subprocess.run(command, cwd=self.root, stdin=subprocess.DEVNULL, capture_output=True, check=True)
-        except (OSError, subprocess.CalledProcessError):
+            listed = run_git(self.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        except GitFailed:
             return None
-        return os.fsdecode(listed.stdout).split("\0")
+        return os.fsdecode(listed).split("\0")
 
 
 def find_checkout(start: str | Path) -> Checkout:

@@ -1,20 +1,15 @@
-"""Reads of git history, through GitPython. Nothing here writes to a repository."""
+"""Reads of git history. Nothing here writes to a repository."""
 
 import os
 import re
-import threading
 from collections.abc import Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple
 
 from bicameral.locator.checkout import Checkout
 from bicameral.locator.errors import LocatorError
-
-if TYPE_CHECKING:
-    import git
+from bicameral.locator.git_process import BlobReader, GitFailed, find_git, run_git
 
 _COMMIT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
-_OBJECT_HEADER = re.compile(rb"[0-9a-f]+ ([a-z]+) (\d+)\n")
 _SQUASHED_REQUEST = re.compile(r"\((?:PR )?[#!](\d+)\)\s*$")
 _MERGED_REQUEST = re.compile(r"(?:Merge pull request #|Merged PR |See merge request \S*!|\(pull request #)(\d+)")
 
@@ -32,8 +27,7 @@ class Git:
 
     def __init__(self, checkout: Checkout) -> None:
         self.checkout = checkout
-        self._object_lock = threading.Lock()
-        self._objects: Any = None  # a running `git cat-file --batch`
+        self._blobs = BlobReader(checkout.root)
         self._merge_bases: dict[tuple[str, str], str] = {}
 
     def require(self, ref: str) -> str:
@@ -42,7 +36,7 @@ class Git:
             return commit
         if self.checkout.git_dir is None:
             raise LocatorError(f"{self.checkout.root} is not a git repository, so there is no {ref!r} to read.")
-        if self._run("--version") is None:
+        if find_git() is None:
             raise LocatorError(f"Reading {ref!r} needs git, which isn't on PATH. Install git.")
         if self.resolve("HEAD") is None:
             raise LocatorError(f"There is no {ref!r}: the repository has no commits that git can read.")
@@ -53,19 +47,19 @@ class Git:
     def resolve(self, ref: str) -> str | None:
         if not ref or ref.startswith("-") or not ref.isprintable():
             return None
-        commit = self._run("rev-parse", "--verify", "--quiet", f"{ref}^{{commit}}")
+        commit = self.ask("rev-parse", "--verify", "--quiet", f"{ref}^{{commit}}")
         return commit if commit and _COMMIT_ID.fullmatch(commit) else None
 
     def is_unborn(self) -> bool:
         """Whether HEAD is on a branch that has no commit yet."""
-        return self.resolve("HEAD") is None and self._run("symbolic-ref", "--quiet", "HEAD") is not None
+        return self.resolve("HEAD") is None and self.ask("symbolic-ref", "--quiet", "HEAD") is not None
 
     def branch(self, ref: str = "HEAD") -> str:
         """The local branch that a ref is, or is on; empty when detached."""
         if ref == "HEAD":
-            name = self.checkout.head_ref() or self._run("symbolic-ref", "--quiet", "HEAD")
+            name = self.checkout.head_ref() or self.ask("symbolic-ref", "--quiet", "HEAD")
         else:
-            name = self._run("rev-parse", "--symbolic-full-name", ref) if self.resolve(ref) else None
+            name = self.ask("rev-parse", "--symbolic-full-name", ref) if self.resolve(ref) else None
         return name.removeprefix("refs/heads/") if name and name.startswith("refs/heads/") else ""
 
     def main_branch(self) -> str:
@@ -78,11 +72,11 @@ class Git:
         raise LocatorError("Can't tell the main branch. Name it, or set BICAMERAL_AUTHORITATIVE_REF.")
 
     def setting(self, name: str) -> str:
-        return self._run("config", "--get", name) or ""
+        return self.ask("config", "--get", name) or ""
 
     def merge_base(self, first: str, second: str) -> str | None:
         is_new = (first, second) not in self._merge_bases and _are_commits(first, second)
-        if is_new and (base := self._run("merge-base", first, second)):
+        if is_new and (base := self.ask("merge-base", first, second)):
             self._merge_bases[first, second] = base
         return self._merge_bases.get((first, second))
 
@@ -91,20 +85,13 @@ class Git:
 
     def files(self, commit: str) -> dict[str, str]:
         """Each regular file's blob id, by path."""
-        listing = self._run("ls-tree", "-r", "-z", "--full-tree", commit) if _are_commits(commit) else None
+        listing = self.ask("ls-tree", "-r", "-z", "--full-tree", commit) if _are_commits(commit) else None
         entries = (entry.partition("\t") for entry in (listing or "").split("\0") if entry.startswith("100"))
         return {path: details.rpartition(" ")[2] for details, _, path in entries}
 
     def blob(self, name: str, limit: int) -> bytes | None:
         """The content of a blob id or `commit:path`, from one long-lived process. None if absent or over the limit."""
-        if self._command is None or not _COMMIT_ID.match(name) or not name.isprintable():
-            return None
-        with self._object_lock:
-            try:
-                return self._read_blob(self._command, os.fsencode(name), limit)
-            except (ValueError, OSError):
-                self._objects = None
-                return None
+        return self._blobs.read(name, limit) if _COMMIT_ID.match(name) and name.isprintable() else None
 
     def log(self, tip: str, paths: Sequence[str], limit: int, since: str | None = None) -> list[Commit]:
         """The commits that touched these paths, newest first."""
@@ -138,7 +125,7 @@ class Git:
 
     def uncommitted(self, folder: str) -> list[str]:
         """Files under a folder that are untracked, ignored or changed since the last commit."""
-        status = self._run("status", "--porcelain", "-z", "--no-renames", "-uall", "--ignored", "--", folder)
+        status = self.ask("status", "--porcelain", "-z", "--no-renames", "-uall", "--ignored", "--", folder)
         return [entry[3:] for entry in (status or "").split("\0") if entry]
 
     def leaves_out(self, path: str) -> bool:
@@ -146,66 +133,30 @@ class Git:
         git_dir = self.checkout.git_dir
         if git_dir is None or not (git_dir / "info" / "sparse-checkout").exists():
             return False
-        return (self._run("ls-files", "-t", "-z", "--", path) or "").startswith("S ")
+        return (self.ask("ls-files", "-t", "-z", "--", path) or "").startswith("S ")
+
+    def ask(self, *arguments: str, given: str = "") -> str | None:
+        """Git's output without its last line end, or None if it failed. What follows `--` is paths, not patterns."""
+        options = ["--literal-pathspecs"] if "--" in arguments else []
+        try:
+            output = run_git(self.checkout.root, *options, *arguments, given=os.fsencode(given))
+        except GitFailed:
+            return None
+        return os.fsdecode(output).removesuffix("\n")
 
     def close(self) -> None:
-        with self._object_lock:
-            self._objects = None  # GitPython ends a process that nothing refers to
-
-    def _read_blob(self, command: "git.Git", name: bytes, limit: int) -> bytes | None:
-        # GitPython's own reader refuses SHA-256 repositories.
-        from subprocess import PIPE
-
-        self._objects = self._objects or command.cat_file("--batch", istream=PIPE, as_process=True)
-        requests, replies = self._objects.stdin, self._objects.stdout
-        requests.write(name + b"\n")
-        requests.flush()
-        header = replies.readline()
-        if not header:
-            raise OSError("git cat-file has ended")
-        if not (found := _OBJECT_HEADER.fullmatch(header)):
-            return None
-        left = int(found[2]) + 1
-        if found[1] == b"blob" and left <= limit + 1:
-            return bytes(replies.read(left)[:-1])
-        while left and (skipped := replies.read(min(left, 1 << 20))):
-            left -= len(skipped)
-        return None
+        self._blobs.close()
 
     def _diff(self, older: str, newer: str | None, *options: str) -> list[str]:
         commits = [older, newer] if newer else [older]
         if not _are_commits(*commits):
             return []
-        return (self._run("diff", "-z", "--no-ext-diff", *options, *commits, "--") or "").split("\0")
+        return (self.ask("diff", "-z", "--no-ext-diff", *options, *commits, "--") or "").split("\0")
 
     def _log(self, *arguments: str) -> list[Commit]:
-        output = self._run("log", "-z", "--no-show-signature", "--format=%H%n%P%n%an%n%aI%n%B", *arguments)
+        output = self.ask("log", "-z", "--no-show-signature", "--format=%H%n%P%n%an%n%aI%n%B", *arguments)
         records = [(record + "\n").split("\n", 4) for record in (output or "").split("\0") if record]
         return [Commit(each[0], tuple(each[1].split()), each[2], each[3], each[4].strip()) for each in records]
-
-    def _run(self, *arguments: str) -> str | None:
-        if self._command is None:
-            return None
-        import git
-
-        try:
-            status, output, _ = self._command.execute(
-                ["git", *arguments], with_extended_output=True, with_exceptions=False, stdout_as_string=True
-            )
-        except (git.GitCommandNotFound, OSError, ValueError):
-            return None
-        return str(output) if status == 0 else None
-
-    @cached_property
-    def _command(self) -> "git.Git | None":
-        os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")  # or else the import fails where git is missing
-        import git
-
-        if not git.GIT_OK:
-            return None
-        command = git.Git(self.checkout.root)
-        command.update_environment(GIT_LITERAL_PATHSPECS="1", GIT_OPTIONAL_LOCKS="0", GIT_NO_LAZY_FETCH="1")
-        return command
 
 
 def _are_commits(*names: str) -> bool:

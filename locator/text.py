@@ -1,6 +1,10 @@
-"""Bytes of a code file to text, so that a file reads the same however it was saved."""
+"""Bytes of a code file to text, so that a file reads the same however it was saved.
+
+Fingerprints are made from this text, so the reading is fixed: any change to it, or a library's guess, would be drift.
+"""
 
 import codecs
+import os
 import re
 
 MAX_FILE_BYTES = 2 * 1024 * 1024
@@ -26,6 +30,19 @@ def decode(data: bytes) -> str | None:
         return normalise(data.decode("utf-8"))
     except UnicodeDecodeError:
         return normalise(_decode_legacy(data.removeprefix(codecs.BOM_UTF8)))
+
+
+def read_text(path: str | os.PathLike[str], limit: int = MAX_FILE_BYTES) -> str | None:
+    """None unless it is a text file that can be read, of at most `limit` bytes."""
+    # Opening a pipe or a device could wait for ever.
+    if not os.path.isfile(path):
+        return None
+    try:
+        with open(path, "rb") as file:
+            data = file.read(limit + 1)
+    except OSError:
+        return None
+    return decode(data) if len(data) <= limit else None
 
 
 def normalise(text: str) -> str:

@@ -24,7 +24,7 @@ _NO_STORAGE = (
     sqlite3.SQLITE_READONLY,
 )
 # Marks the file as ours: its path can be set by the user, and another program's database must not be replaced.
-_APPLICATION_ID = 0x42696378
+APPLICATION_ID = 0x42696378
 
 # An entry's id is its file's id followed by its position in the file, so a file's entries are one range of ids.
 POSITION_BITS = 16
@@ -192,7 +192,7 @@ class _Storage:
 
     def is_foreign(self) -> bool:
         with _transaction(self.reader, "BEGIN"):
-            is_ours = self.reader.execute("PRAGMA application_id").fetchone()[0] == _APPLICATION_ID
+            is_ours = self.reader.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID
             return not is_ours and self.reader.execute("SELECT 1 FROM sqlite_master").fetchone() is not None
 
     def prepare(self) -> None:
@@ -201,7 +201,7 @@ class _Storage:
             if not self.writer.execute("PRAGMA user_version").fetchone()[0]:
                 for statement in _SCHEMA:
                     self.writer.execute(statement)
-                self.writer.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
+                self.writer.execute(f"PRAGMA application_id = {APPLICATION_ID}")
                 self.writer.execute(f"PRAGMA user_version = {_version()}")
         self._ready = True
 

@@ -4,7 +4,7 @@ import click
 
 from bicameral.server.cli.options import json_option, with_workspace
 from bicameral.server.cli.terminal import counted, dim, plain, print_json, say, styled
-from bicameral.server.workspace.upkeep.findings import Finding
+from bicameral.server.workspace.api import upkeep
 from bicameral.server.workspace.workspace import Workspace
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": "cyan", "repaired": "green"}
@@ -17,10 +17,9 @@ _COLOURS = {"error": "red", "warning": "yellow", "note": "cyan", "repaired": "gr
 def doctor(workspace: Workspace, repair: bool, as_json: bool) -> None:
     """Find and explain what is wrong, and exit 1 if anything is."""
     from bicameral.server.setup.checks import CHECKS
-    from bicameral.server.workspace.upkeep import checks
 
-    repaired = checks.repair(workspace) if repair else []
-    found = checks.examine(workspace, CHECKS)
+    repaired = upkeep.repair(workspace) if repair else []
+    found = upkeep.examine(workspace, CHECKS)
     problems = [each for each in found if each.level != "note"]
     if as_json:
         print_json(
@@ -32,20 +31,20 @@ def doctor(workspace: Workspace, repair: bool, as_json: bool) -> None:
             }
         )
     else:
-        for finding in repaired:
-            _print("repaired", finding)
-        for finding in found:
-            print_finding(finding)
+        for diagnosis in repaired:
+            _print("repaired", diagnosis)
+        for diagnosis in found:
+            print_diagnosis(diagnosis)
         say(f"Found {counted(len(problems), 'problem')}." if problems else "No problems found.")
     if problems:
         raise click.exceptions.Exit(1)
 
 
-def print_finding(finding: Finding) -> None:
-    _print(finding.level, finding)
+def print_diagnosis(diagnosis: upkeep.Diagnosis) -> None:
+    _print(diagnosis.level, diagnosis)
 
 
-def _print(label: str, finding: Finding) -> None:
-    say(f"{styled(label, _COLOURS[label])}{' ' * (10 - len(label))}{plain(finding.message)}")
-    if finding.remedy:
-        say(" " * 10 + dim(finding.remedy))
+def _print(label: str, diagnosis: upkeep.Diagnosis) -> None:
+    say(f"{styled(label, _COLOURS[label])}{' ' * (10 - len(label))}{plain(diagnosis.message)}")
+    if diagnosis.remedy:
+        say(" " * 10 + dim(diagnosis.remedy))

@@ -33,7 +33,7 @@ def with_workspace(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def run(repo: str | None, **arguments: Any) -> None:
         name = click.get_current_context().command.name or ""
-        with closing(Workspace.open(repo, "cli")) as workspace, usage.recording(workspace, name):
+        with closing(Workspace.open(repo, "cli")) as workspace, usage.counting_usage(workspace, name):
             command(workspace, **arguments)
 
     return run

@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING
 
 import click
 
-from bicameral.server.cli.doctor import print_finding
+from bicameral.server.cli.doctor import print_diagnosis
 from bicameral.server.cli.options import with_workspace
 from bicameral.server.cli.terminal import complain, counted, dim, plain, say, styled
+from bicameral.server.workspace.api import upkeep
 from bicameral.server.workspace.errors import WorkspaceError
 from bicameral.server.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from bicameral.server.setup.changes import Plan
     from bicameral.server.setup.wiring import Choices
-    from bicameral.server.workspace.upkeep.sharing import Unpublished
 
 yes_option = click.option("--yes", "-y", is_flag=True, help="Ask nothing.")
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
@@ -48,7 +48,6 @@ def setup(
     What you don't choose stays as it is, so it is safe to run again. `bicameral uninstall` undoes it.
     """
     from bicameral.server.setup import changes, wiring, wizard
-    from bicameral.server.workspace.upkeep import sharing
 
     present = wiring.present_choices(workspace)
     mode = None if team is None else "team" if team else "solo"
@@ -58,23 +57,23 @@ def setup(
     plan = wiring.plan_setup(workspace, choices)
     # Someone who kept decisions to themselves on joining a team isn't pressed to share them at each run.
     switches = team is not None or choices.mode != present.mode
-    outbound = sharing.unpublished(workspace) if choices.mode == "team" and switches else None
+    outbound = upkeep.unpublished(workspace) if choices.mode == "team" and switches else upkeep.Unpublished([], [])
 
     _print_plan(workspace, plan, "Everything is set up already.")
-    if outbound and outbound.rows:
+    if outbound.rows:
         _print_outbound(outbound)
     if dry_run:
         say("\nThis was a dry run, so nothing was changed.")
         return
-    if outbound and outbound.rows and not (yes or asks):
+    if outbound.rows and not (yes or asks):
         raise WorkspaceError("Nothing was changed, since publishing needs your consent. Run it again with --yes.")
-    if asks and (plan.changes or (outbound and outbound.rows)) and not _agrees(outbound):
+    if asks and (plan.changes or outbound.rows) and not _agrees(outbound):
         say("Nothing was changed.")
         return
 
-    if outbound and outbound.rows:
-        say(f"Published {counted(len(outbound.rows), 'event')} in {plain(sharing.publish(workspace, outbound.rows))}.")
-    if choices.mode == "solo" and switches and (copied := sharing.copy_to_journal(workspace)):
+    if outbound.rows:
+        say(f"Published {counted(len(outbound.rows), 'event')} in {plain(upkeep.publish(workspace, outbound.rows))}.")
+    if choices.mode == "solo" and switches and (copied := upkeep.copy_to_journal(workspace)):
         say(f"Copied {counted(copied, 'team event')} into your own ledger. The event files stay as they are.")
     changes.install(workspace, plan)
     _print_outcome(workspace, choices)
@@ -92,7 +91,6 @@ def setup(
 def uninstall(workspace: Workspace, delete_ledger: bool, yes: bool, dry_run: bool) -> None:
     """Undo `setup`, and keep the ledger."""
     from bicameral.server.setup import changes, wiring
-    from bicameral.server.workspace.upkeep import removal
 
     plan = wiring.plan_uninstall(workspace)
     plan = plan if delete_ledger else wiring.keeping_ledger_in_view(workspace, plan)
@@ -110,9 +108,9 @@ def uninstall(workspace: Workspace, delete_ledger: bool, yes: bool, dry_run: boo
         return
     changes.uninstall(workspace, plan)
     if delete_ledger:
-        kept = removal.delete_ledger(workspace)
-        say("\nDeleted the ledger." + " The event files of bicameral-mcp are left as they are." * bool(kept))
-    elif workspace.journal.exists() or (workspace.root / ".bicameral/events").exists():
+        kept = upkeep.delete_ledger(workspace)
+        say("\nDeleted the ledger." + (" The event files of bicameral-mcp are left as they are." if kept else ""))
+    elif workspace.local_files.may_have_ledger():
         say("\nThe ledger is kept. `bicameral uninstall --delete-ledger` deletes it.")
 
 
@@ -120,8 +118,8 @@ def can_ask() -> bool:
     return sys.stdin.isatty() and sys.stdout.isatty()
 
 
-def _agrees(outbound: "Unpublished | None") -> bool:
-    if outbound and outbound.rows:
+def _agrees(outbound: upkeep.Unpublished) -> bool:
+    if outbound.rows:
         return click.confirm("\nPublish these, and make the changes?")
     return click.confirm("\nMake these changes?", default=True)
 
@@ -138,23 +136,24 @@ def _print_plan(workspace: Workspace, plan: "Plan", otherwise: str) -> None:
         complain("warning", notice)
 
 
-def _print_outbound(outbound: "Unpublished") -> None:
+def _print_outbound(outbound: upkeep.Unpublished) -> None:
     say(f"\n{styled('Team mode will publish')} {counted(len(outbound.rows), 'event')} from your own ledger:")
     for decision in outbound.decisions:
-        say(f"  {dim(decision.id)}  {plain(decision.text)}" + f"  {dim('(retracted)')}" * bool(decision.retraction))
+        say(
+            f"  {dim(decision.id)}  {plain(decision.text)}" + (f"  {dim('(retracted)')}" if decision.retraction else "")
+        )
     say("Their quotations, speakers, verdicts and judged code go too; absolute paths and ignored files' text don't.")
     say("To keep one back, `bicameral purge` it first.")
 
 
 def _print_outcome(workspace: Workspace, choices: "Choices") -> None:
     from bicameral.server.setup import checks
-    from bicameral.server.workspace.upkeep.checks import ignore_rules, other_mode
 
-    extras = ", guided" * choices.guided + ", with the guard" * choices.guard
+    extras = (", guided" if choices.guided else "") + (", with the guard" if choices.guard else "")
     say(f"\nBicameral is set up in {styled(choices.mode)} mode{extras}.")
-    for check in (checks.registrations, checks.leftovers, ignore_rules, other_mode):
-        for finding in check(workspace):
-            print_finding(finding)
+    for check in (checks.registrations, checks.leftovers, *upkeep.SHARING_CHECKS):
+        for diagnosis in check(workspace):
+            print_diagnosis(diagnosis)
     if choices.mode == "team":
         say("Commit these files and .bicameral. Each teammate runs `bicameral setup` once, for the git hooks.")
     say("Next: restart your agent, then `bicameral ingest NOTES` or `bicameral add TEXT --at FILE:SYMBOL`.")

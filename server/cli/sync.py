@@ -65,7 +65,7 @@ def _catch_up(folder: str) -> list[str]:
             # `doctor` reports whatever stops these, and the drift below matters more.
             with suppress(*EXPECTED_ERRORS):
                 sharing.note_commits(workspace)
-                purge.follow_teammates(workspace)
+                purge.erase_what_teammates_purged(workspace)
         drifted = Gate().check(workspace.snapshot()).drifted
         lines = [f"Bicameral: {counted(len({region.decision.id for region in drifted}), 'decision')} drifted."]
         for region in drifted[:REGIONS_SHOWN]:

@@ -8,15 +8,12 @@ import click
 
 from bicameral.ledger.events import Problem
 from bicameral.ledger.files import write_whole
-from bicameral.ledger.storage import exports
-from bicameral.ledger.storage.event_files import parse_lines
 from bicameral.server.cli.options import json_option, with_workspace
 from bicameral.server.cli.terminal import complain, counted, plain, print_json, say
+from bicameral.server.workspace.api import upkeep
 from bicameral.server.workspace.errors import WorkspaceError
-from bicameral.server.workspace.upkeep import transfer
 from bicameral.server.workspace.workspace import Workspace
 
-MAX_IMPORT_BYTES = 256 * 1024 * 1024
 PROBLEMS_SHOWN = 20
 
 
@@ -26,12 +23,12 @@ PROBLEMS_SHOWN = 20
 @with_workspace
 def export(workspace: Workspace, file: str, as_json: bool) -> None:
     """Write the whole ledger to a file, or to standard output."""
-    held = transfer.everything(workspace)
+    held = upkeep.export_ledger(workspace)
     _warn_of(held.problems)
     if file == "-" and as_json:
-        print_json(exports.to_json(held))
+        print_json(upkeep.export_as_json(held))
         return
-    content = exports.to_bytes(held)
+    content = upkeep.export_as_bytes(held)
     if file == "-":
         sys.stdout.buffer.write(content)
         return
@@ -59,16 +56,13 @@ def import_ledger(workspace: Workspace, file: str, as_json: bool) -> None:
         raise WorkspaceError("There is nothing to import. Name a file, or pipe an export in.")
     name = "standard input" if file == "-" else file
     with click.open_file(file, "rb") as stream:
-        content = stream.read(MAX_IMPORT_BYTES + 1)
-    if len(content) > MAX_IMPORT_BYTES:
-        raise WorkspaceError(f"{name} is larger than {MAX_IMPORT_BYTES >> 20} MiB. Split it between lines.")
-    given = exports.parse(name, content)
-    imported = transfer.take_in(workspace, given)
-    _warn_of(given.problems)
-    if unread := parse_lines(name, ((0, row.line) for row in given.rows))[1]:
+        imported = upkeep.import_ledger(workspace, name, stream.read(upkeep.MAX_IMPORT_BYTES + 1))
+    _warn_of(imported.skipped)
+    if unread := imported.kept_unread:
         complain("warning", f"kept {counted(len(unread), 'event')} that this version can't read: {unread[0].reason}.")
     if as_json:
-        print_json(imported._asdict() | {"skipped": [str(problem) for problem in given.problems]})
+        counts = {name: value for name, value in imported._asdict().items() if name != "kept_unread"}
+        print_json(counts | {"skipped": [str(problem) for problem in imported.skipped]})
     else:
         new = f"{counted(imported.events, 'event')} ({counted(imported.decisions, 'new decision')})"
         say(f"Imported {new} and {counted(imported.notes, 'note')}.")
@@ -78,7 +72,7 @@ def import_ledger(workspace: Workspace, file: str, as_json: bool) -> None:
             say(f"Left out {counted(imported.purged, 'event')} of purged decisions.")
         if imported.event_file:
             say(f"Commit {plain(imported.event_file)} to share them.")
-    if given.problems:
+    if imported.skipped:
         raise click.exceptions.Exit(1)
 
 

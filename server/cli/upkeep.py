@@ -6,10 +6,9 @@ from bicameral.ledger.events import Json
 from bicameral.server.cli.options import id_argument, json_option, repo_option, with_workspace
 from bicameral.server.cli.setup import can_ask, yes_option
 from bicameral.server.cli.terminal import complain, counted, dim, inert, plain, print_json, say, styled
+from bicameral.server.workspace.api import upkeep
+from bicameral.server.workspace.api.routine import clear_usage, usage_summary
 from bicameral.server.workspace.errors import WorkspaceError
-from bicameral.server.workspace.upkeep import purge as purging
-from bicameral.server.workspace.upkeep import reset as resetting
-from bicameral.server.workspace.upkeep import usage
 from bicameral.server.workspace.workspace import Workspace
 
 
@@ -23,8 +22,7 @@ def reset(workspace: Workspace, confirm: bool, replay: bool, as_json: bool) -> N
 
     In team mode the event files stay, and the journal is rebuilt from them.
     """
-    outcome = resetting.wipe(workspace) if confirm else resetting.dry_run(workspace)
-    outcome = resetting.replay(workspace, outcome) if confirm and replay else outcome
+    outcome = upkeep.reset(workspace, confirm=confirm, replay=replay)
     if as_json:
         print_json(outcome)
         return
@@ -51,13 +49,13 @@ def purge(workspace: Workspace, decision_id: str, yes: bool, as_json: bool) -> N
 
     To withdraw one and keep its history, use `retract`.
     """
-    target = purging.find(workspace, decision_id)
+    target = upkeep.find_purge_target(workspace, decision_id)
     if can_ask() and not yes and target.text:
         say(f"{styled(target.decision_ids[0])}  {plain(target.text)}")
         if not click.confirm("Erase it, with its quotations and verdicts? No backup will hold it."):
             say("Nothing was changed.")
             return
-    purged = purging.purge(workspace, target.decision_ids)
+    purged = upkeep.purge(workspace, target.decision_ids)
     if as_json:
         print_json(purged._asdict())
     else:
@@ -80,8 +78,8 @@ def stats(clear: bool, as_json: bool, repo: str | None) -> None:
     # Not through `with_workspace`, which would count this look, and undo --clear.
     workspace = Workspace.open(repo, "cli")
     if clear:
-        usage.clear(workspace)
-    rows, is_on = usage.summary(workspace), workspace.settings.telemetry
+        clear_usage(workspace)
+    rows, is_on = usage_summary(workspace), workspace.settings.telemetry
     if as_json:
         print_json({"telemetry": is_on, "tools": rows})
         return
@@ -89,8 +87,9 @@ def stats(clear: bool, as_json: bool, repo: str | None) -> None:
     columns = ("tool", "surface", "version", "calls", "errors", "median_ms", "slowest_ms")
     table += [[plain(str(row[column])) for column in columns] for row in rows]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    for line in table if rows else ():
-        say("  ".join(f"{cell:{'<' if at < 3 else '>'}{widths[at]}}" for at, cell in enumerate(line)))
+    if rows:
+        for line in table:
+            say("  ".join(f"{cell:{'<' if at < 3 else '>'}{widths[at]}}" for at, cell in enumerate(line)))
     if not is_on:
         say("Counting is off, by `telemetry: false` or BICAMERAL_TELEMETRY=0.")
     elif not rows:
@@ -104,13 +103,13 @@ def stats(clear: bool, as_json: bool, repo: str | None) -> None:
 @repo_option
 def update(action: str, only_check: bool, as_json: bool, repo: str | None) -> None:
     """Upgrade Bicameral from where it was installed."""
-    from bicameral.server.workspace.upkeep import update as updating
-
-    outcome = updating.check() if only_check or action == "check" else updating.apply()
+    outcome = upkeep.check_for_update() if only_check or action == "check" else upkeep.apply_update()
     if as_json:
         print_json(outcome)
+    elif outcome["status"] == "update_available":
+        say(f"{plain(outcome['message'])} `bicameral update` installs it.")
     else:
-        say(plain(outcome["message"]) + " `bicameral update` installs it." * (outcome["status"] == "update_available"))
+        say(plain(outcome["message"]))
 
 
 def _describe_source(entry: Json) -> str:

@@ -1,13 +1,10 @@
 """Telling open pages that something changed. Nothing is watched while no page is open."""
 
 import asyncio
-import os
 from collections.abc import AsyncIterator
 from contextlib import suppress
 
-from bicameral.server.guard.project import find_project
-from bicameral.server.guard.store import store_path
-from bicameral.server.workspace.watching import LEDGER_POLL_SECONDS, ledger_stamp, watch_files, watch_ledger
+from bicameral.server.workspace.api.watching import ledger_stamp, watch_files, watch_guard_record, watch_ledger
 from bicameral.server.workspace.workspace import Workspace
 
 
@@ -47,19 +44,12 @@ class Changes:
 
     def _start_watching(self) -> list[asyncio.Task[None]]:
         workspace = self._workspace
-        guard_record = store_path(find_project(str(workspace.root)))
         watchers = (
             watch_ledger(workspace, ledger_stamp(workspace), lambda: self._announce("decisions")),
             watch_files(workspace.root, lambda: self._announce("decisions")),
-            self._watch_guard(guard_record, _database_stamp(guard_record)),
+            watch_guard_record(workspace, lambda: self._announce("guard")),
         )
         return [asyncio.create_task(each) for each in watchers]
-
-    async def _watch_guard(self, path: str, stamp: object) -> None:
-        while True:
-            await asyncio.sleep(LEDGER_POLL_SECONDS)
-            if stamp != (stamp := _database_stamp(path)):
-                self._announce("guard")
 
     def _announce(self, topic: str) -> None:
         self._counts[topic] += 1
@@ -68,12 +58,3 @@ class Changes:
     def _wake(self) -> None:
         for listener in self._listeners:
             listener.set()
-
-
-def _database_stamp(path: str) -> list[tuple[int, int]]:
-    """A reader makes an empty log file, which must not count as a change."""
-    found = []
-    for name in (path, f"{path}-wal"):
-        with suppress(OSError):
-            found.append(os.stat(name))
-    return [(each.st_mtime_ns, each.st_size) for each in found if each.st_size]

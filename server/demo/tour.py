@@ -11,6 +11,7 @@ from typing import Any
 
 import click
 
+from bicameral.locator.git_process import find_git, run_git
 from bicameral.server.cli.terminal import dim, say, styled
 from bicameral.server.demo.sample import FILES, IMPLEMENTED_BY, LOGIN, SHIPPING, TRANSCRIPT
 from bicameral.server.workspace.errors import WorkspaceError
@@ -21,7 +22,7 @@ _NOT_INHERITED = ("GIT_", "REPO_PATH", "SURREAL_URL", "CODE_LOCATOR_SQLITE_DB")
 
 
 def run_tour(folder: Path) -> None:
-    if shutil.which("git") is None:
+    if find_git() is None:
         raise WorkspaceError("The demo makes a git repository, and git isn't on PATH. Install git.")
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise WorkspaceError(f"{folder} already exists and isn't empty. Name a new folder.")
@@ -110,7 +111,12 @@ class _Tour:
             )
 
     def _ask(self, command: str) -> Any:
-        return json.loads(self._run(*_COMMAND, command, "--json"))
+        done = subprocess.run(
+            [*_COMMAND, command, "--json"], cwd=self._folder, env=self._environment, capture_output=True, text=True
+        )
+        if done.returncode:
+            raise WorkspaceError(f"A step of the demo failed: {done.stderr.strip()}")
+        return json.loads(done.stdout)
 
     def _decision_id(self, word: str) -> str:
         return str(
@@ -126,13 +132,7 @@ class _Tour:
         self._git("commit", "-q", "-m", message)
 
     def _git(self, *arguments: str) -> None:
-        self._run("git", *arguments)
-
-    def _run(self, *command: str) -> str:
-        done = subprocess.run(command, cwd=self._folder, env=self._environment, capture_output=True, text=True)
-        if done.returncode:
-            raise WorkspaceError(f"A step of the demo failed: {done.stderr.strip()}")
-        return done.stdout
+        run_git(self._folder, *arguments, environment=self._environment)
 
 
 def _step(text: str) -> None:

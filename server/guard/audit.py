@@ -7,9 +7,9 @@ import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from bicameral.server.guard.project import Project, find_project
-from bicameral.server.guard.settings import Settings, load_settings
+from bicameral.server.guard.settings import GuardSettings, load_settings
 from bicameral.server.guard.store import LOCK_WAIT_SECONDS, Store, store_path
+from bicameral.server.workspace.api.project import Project, find_project
 
 MAX_ENTRIES = 50_000
 DOLLARS_PER_INPUT_TOKEN = 0.042 / 1_000_000
@@ -22,14 +22,14 @@ T = TypeVar("T")
 
 
 def read_status(root: str | os.PathLike[str]) -> dict[str, Any]:
-    project = find_project(os.fspath(root))
+    project = find_project(root)
     settings = load_settings(project, Store.in_memory())
     return _reading(project, lambda store: status(store, settings))
 
 
 def read_entries(root: str | os.PathLike[str], limit: int = 50, offset: int = 0) -> list[Entry]:
     """Newest first."""
-    return _reading(find_project(os.fspath(root)), lambda store: entries(store, limit, offset))
+    return _reading(find_project(root), lambda store: entries(store, limit, offset))
 
 
 def record(store: Store, entry: Entry) -> None:
@@ -44,7 +44,7 @@ def entries(store: Store, limit: int, offset: int = 0) -> list[Entry]:
     return [{"id": number, **json.loads(entry)} for number, entry in rows]
 
 
-def status(store: Store, settings: Settings) -> dict[str, Any]:
+def status(store: Store, settings: GuardSettings) -> dict[str, Any]:
     sample = entries(store, _SAMPLED_FOR_STATUS)
     latencies = sorted(entry["latency_ms"] for entry in sample)
     middle = len(latencies) // 2

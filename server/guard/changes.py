@@ -5,12 +5,12 @@ import time
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from bicameral.locator.files import last_touched_ns, stamp
 from bicameral.server.guard.events import ToolCall
-from bicameral.server.guard.project import stamp
+from bicameral.server.guard.file_copies import FileCopies
 from bicameral.server.guard.run import Run
 from bicameral.server.guard.shell.judge import judge_file_access
 from bicameral.server.guard.shell.risk import Risk
-from bicameral.server.guard.snapshots import Snapshots
 
 MAX_FILES = 200
 
@@ -44,11 +44,11 @@ def note_work_tree(run: Run) -> None:
 
 
 def note_files(run: Run, paths: Iterable[str]) -> None:
-    _seen(run).keep(_present(run, _followed(run, paths)[:MAX_FILES]))
+    _seen(run).keep(_present(run, _project_files(run, paths)[:MAX_FILES]))
 
 
 def change_by_edit_tool(run: Run, call: ToolCall) -> list[Change]:
-    for path in _followed(run, [call.path]):
+    for path in _project_files(run, [call.path]):
         now = _present(run, [path])
         earlier, after = _seen(run).texts([path]), now[path][1]
         before = earlier[path] if earlier else _unseen_text(run, call, path, after or "")
@@ -65,8 +65,8 @@ def changes_since(run: Run, started_ns: int, risk: Risk | None = None) -> list[C
     root, seen, old_head = run.project.root, _seen(run), run.session().head
     head, dirty = _git_status(run)
     moved = work_tree.paths_changed_between(root, old_head, head) if old_head and head and old_head != head else []
-    named, stamps = _followed(run, risk.writes if risk else ()), seen.stamps()
-    candidates = _followed(run, [*named, *stamps, *moved, *dirty][: 10 * MAX_FILES])
+    named, stamps = _project_files(run, risk.writes if risk else ()), seen.stamps()
+    candidates = _project_files(run, [*named, *stamps, *moved, *dirty][: 10 * MAX_FILES])
     changed = [path for path in candidates if stamps.get(path) != stamp(os.path.join(root, path))]
     if risk and _brings_others_work(risk, moved):
         ours = [path for path in changed if path in named]
@@ -82,11 +82,11 @@ def changes_since(run: Run, started_ns: int, risk: Risk | None = None) -> list[C
     return [Change(path, before[path], now[path][1]) for path in ours if before[path] != now[path][1]]
 
 
-def _seen(run: Run) -> Snapshots:
-    return Snapshots(run.store, run.session_id, "seen")
+def _seen(run: Run) -> FileCopies:
+    return FileCopies(run.store, run.session_id, "seen")
 
 
-def _followed(run: Run, paths: Iterable[str]) -> list[str]:
+def _project_files(run: Run, paths: Iterable[str]) -> list[str]:
     """The project's own files, by relative path. Files of secrets are never copied."""
     root = run.project.root
     return [
@@ -100,13 +100,11 @@ def _followed(run: Run, paths: Iterable[str]) -> list[str]:
 
 
 def _present(run: Run, paths: Iterable[str]) -> dict[str, tuple[str, str | None]]:
-    return {
-        path: (stamp(os.path.join(run.project.root, path)), run.project.read(path)) for path in dict.fromkeys(paths)
-    }
+    return {path: (stamp(os.path.join(run.project.root, path)), run.read(path)) for path in dict.fromkeys(paths)}
 
 
 def _git_status(run: Run) -> tuple[str, list[str]]:
-    if not run.project.git_common_dir:
+    if not run.project.git_dir:
         return "", []
     from bicameral.server.guard import work_tree
 
@@ -128,6 +126,5 @@ def _touched_since(path: str, started_ns: int) -> bool:
     # Deleting a file touches its folder.
     while not os.path.exists(path):
         path = os.path.dirname(path)
-    status = os.stat(path)
-    touched_ns = max(status.st_ctime_ns, status.st_mtime_ns)
+    touched_ns = last_touched_ns(os.stat(path))
     return touched_ns + (_CLOCK_LAG_NS if touched_ns % _SECOND_NS else 2 * _SECOND_NS) >= started_ns

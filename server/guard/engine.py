@@ -7,13 +7,13 @@ from bicameral.server.guard import changes
 from bicameral.server.guard.backends.calls import assess_call
 from bicameral.server.guard.changes import Change
 from bicameral.server.guard.events import Response, ToolCall, ToolResult, combine
+from bicameral.server.guard.file_copies import FileCopies
 from bicameral.server.guard.ledger_rules import moments as ledger
 from bicameral.server.guard.policy import Ruling
 from bicameral.server.guard.redaction import excerpt
 from bicameral.server.guard.run import Run, interruption
 from bicameral.server.guard.session import digest, forget_old_sessions
 from bicameral.server.guard.shell.risk import Risk
-from bicameral.server.guard.snapshots import Snapshots
 
 _VIEWERS = frozenset(("bat", "cat", "head", "less", "nl", "sed", "tail"))
 
@@ -35,7 +35,7 @@ def _on_prompt(run: Run) -> list[Response]:
         session.begin_prompt(prompt)
     forget_old_sessions(run.store)
     for purpose in ("seen", "sound"):
-        Snapshots(run.store, run.session_id, purpose).clear()
+        FileCopies(run.store, run.session_id, purpose).clear()
     changes.note_work_tree(run)
     return [ledger.on_prompt(run)] if run.settings.enabled("ledger") else []
 
@@ -117,7 +117,7 @@ def _proposed_change(run: Run, call: ToolCall) -> Change | None:
         return None
     from bicameral.server.guard.edit_preview import preview
 
-    before = run.project.read(path)
+    before = run.read(path)
     after = preview(call, before)
     return None if after is None else Change(path, before, after)
 

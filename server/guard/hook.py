@@ -11,10 +11,10 @@ from typing import Any, Protocol, cast
 from bicameral.server.guard.events import Event, MalformedEvent, Moment, Response
 from bicameral.server.guard.hosts.fields import optional_text, text_field
 from bicameral.server.guard.policy import Ruling
-from bicameral.server.guard.project import Project, guarded_project
 from bicameral.server.guard.redaction import excerpt
 from bicameral.server.guard.run import Run, interruption
 from bicameral.server.guard.store import Store, with_store
+from bicameral.server.workspace.api.project import Project, find_project
 
 WATCHDOG_SECONDS = 8.0
 MAX_INPUT_BYTES = 32 * 1024 * 1024
@@ -104,7 +104,10 @@ class Hook:
         return cast(dict[str, Any], payload)
 
     def _project(self) -> Project:
-        return guarded_project(self._event.cwd, self._event.project_folder)
+        """An agent that changes folder stays in its project, unless it moved to another work tree of that project."""
+        here = find_project(self._event.cwd)
+        home = find_project(self._event.project_folder) if self._event.project_folder else here
+        return here if here.common_dir and here.common_dir == home.common_dir else home
 
     def _respond(self, store: Store) -> dict[str, Any] | None:
         # Imported here so that even a broken install gets an answer.

@@ -10,11 +10,11 @@ from bicameral.server.guard import audit
 from bicameral.server.guard.events import Event, Response, severity
 from bicameral.server.guard.packs.pack import Pack, load_pack
 from bicameral.server.guard.policy import Answers, Ruling
-from bicameral.server.guard.project import Project
-from bicameral.server.guard.redaction import excerpt, redact, safe_state
+from bicameral.server.guard.redaction import excerpt, safe_state
 from bicameral.server.guard.session import Session, changing_session, digest, load_session
 from bicameral.server.guard.settings import load_settings
 from bicameral.server.guard.store import Store
+from bicameral.server.workspace.api.project import LocalFiles, Project
 
 _MAX_REASONS = 10
 
@@ -38,6 +38,7 @@ class Run:
     def __init__(self, event: Event, project: Project, store: Store) -> None:
         self.event = event
         self.project = project
+        self.local_files = LocalFiles(project)
         self.store = store
         self.session_id = digest([event.host, event.session, project.root])
         self.settings = load_settings(project, store)
@@ -46,6 +47,13 @@ class Run:
     @property
     def is_enforcing(self) -> bool:
         return bool(self.settings.guard["mode"] == "enforce")
+
+    def read(self, path: str) -> str | None:
+        """None unless it is a text file of the project, of a size that can be judged."""
+        from bicameral.locator.text import read_text
+
+        relative = self.project.relative(path)
+        return read_text(os.path.join(self.project.root, relative)) if relative else None
 
     def session(self) -> Session:
         return load_session(self.store, self.session_id)
@@ -127,4 +135,4 @@ def interruption(ruling: Ruling, reason: str) -> Response:
 
 
 def _redacted(reasons: Sequence[str]) -> list[str]:
-    return [redact(reason)[:1000] for reason in list(dict.fromkeys(reasons))[:_MAX_REASONS]]
+    return [excerpt(reason, 1000) for reason in list(dict.fromkeys(reasons))[:_MAX_REASONS]]

@@ -4,17 +4,27 @@ import os
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from bicameral.server.guard.project import Project, read_text, stamp, user_settings_file
+from bicameral.locator.files import stamp
 from bicameral.server.guard.store import Store
-
-MAX_SETTINGS_CHARACTERS = 256 * 1024
+from bicameral.server.workspace.api.project import (
+    CONFIG_PATH,
+    Project,
+    as_switch,
+    is_guided,
+    read_config,
+    read_yaml,
+    user_config_path,
+)
+from bicameral.server.workspace.errors import WorkspaceError
 
 _DEFAULTS_FILE = os.path.join(os.path.dirname(__file__), "defaults.yaml")
 _CHOICES = {"mode": ("enforce", "observe"), "headless_confirm_as": ("block", "allow")}
 _RANGES = {"deadline_ms": (1, 1_000_000), "daily_budget_usd": (0, 1_000_000), "reversibility": (0, 3)}
 
+_MayChange = Callable[[str, Any, Any], bool]  # given a key, its value so far, and the new one
 
-class Settings(NamedTuple):
+
+class GuardSettings(NamedTuple):
     # Shaped like defaults.yaml.
     guard: dict[str, Any]
     guided: bool
@@ -25,49 +35,30 @@ class Settings(NamedTuple):
         return bool(self.guard[part]["enabled"])
 
 
-def load_settings(project: Project, store: Store) -> Settings:
-    files = (_DEFAULTS_FILE, user_settings_file(), project.settings_file)
-    settings = Settings(*store.cached("settings " + " ".join(map(stamp, files)), lambda: _read(project)))
-    return settings._replace(guided=settings.guided or os.environ.get("BICAMERAL_GUIDED_MODE") == "1")
+def load_settings(project: Project, store: Store) -> GuardSettings:
+    files = (_DEFAULTS_FILE, user_config_path(), os.path.join(project.root, CONFIG_PATH))
+    settings = GuardSettings(*store.cached("settings " + " ".join(map(stamp, files)), lambda: _read(project)))
+    return settings._replace(guided=is_guided(settings.guided))
 
 
-def _read(project: Project) -> Settings:
-    problems: list[str] = []
-    guard = _document(read_text(_DEFAULTS_FILE))
-    guided = False
-    layers = (
-        (user_settings_file(), read_text, lambda key, old, new: True),
-        (project.settings_file, project.read, _tightens),
-    )
-    for path, read, may_change in layers:
-        if not os.path.lexists(path):
-            continue
+def _read(project: Project) -> GuardSettings:
+    guard, problems = read_yaml(_DEFAULTS_FILE), list[str]()
+
+    def apply(path: str, read: Callable[[], dict[str, Any]], may_change: _MayChange) -> dict[str, Any]:
         try:
-            document = _document(read(path))
-        except ValueError as error:
-            problems.append(f"{path} is ignored: {error}")
-            continue
-        guided = path == project.settings_file and _as_meant(document.get("guided")) == 1
-        problems += [f"{path}: {each}" for each in _merge(guard, document.get("guard"), "guard", may_change)]
-    return Settings(guard, guided, problems)
+            values = read()
+        except WorkspaceError as error:
+            problems.append(f"{error} Until then it is ignored")
+            return {}
+        problems.extend(f"{path}: {each}" for each in _merge(guard, values.get("guard"), "guard", may_change))
+        return values
+
+    apply(user_config_path(), lambda: read_yaml(user_config_path()), lambda key, old, new: True)
+    shared = apply(os.path.join(project.root, CONFIG_PATH), lambda: read_config(project.root), _tightens)
+    return GuardSettings(guard, as_switch(shared.get("guided")) is True, problems)
 
 
-def _document(text: str | None) -> dict[str, Any]:
-    import yaml
-
-    if text is None or len(text) > MAX_SETTINGS_CHARACTERS:
-        raise ValueError("it must be a text file of at most 256 KB, and no link out of the repository")
-    try:
-        document = yaml.safe_load(text)
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
-        mark = getattr(error, "problem_mark", None)
-        raise ValueError("it isn't valid YAML" + (f"; mend line {mark.line + 1}" if mark else "")) from error
-    if not isinstance(document, dict | None):
-        raise ValueError("it must hold `key: value` lines")
-    return document or {}
-
-
-def _merge(target: dict[str, Any], changes: Any, name: str, may_change: Callable[[str, Any, Any], bool]) -> list[str]:
+def _merge(target: dict[str, Any], changes: Any, name: str, may_change: _MayChange) -> list[str]:
     if not isinstance(changes, dict | None):
         return [f"{name} is ignored: it must hold keys ({', '.join(target)})"]
     problems = []
@@ -95,7 +86,7 @@ def _as_meant(value: Any) -> Any:
     word = value.strip().lower()
     if word.replace(".", "", 1).isdecimal():
         return float(word)
-    return {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}.get(word, word)
+    return word if as_switch(word) is None else as_switch(word)
 
 
 def _unmet_expectation(key: str, value: Any) -> str | None:

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
-from bicameral.server.guard.project import Project
+from bicameral.locator.files import has_link_on_the_way
+from bicameral.server.workspace.api.project import LocalFiles, Project
 
-FILE_NAME = "guard.sqlite3"
 LOCK_WAIT_SECONDS = 3.0
 
 _SCHEMA = """
@@ -40,7 +40,8 @@ class Store:
     def open(cls, project: Project) -> "Store":
         path = store_path(project)
         if not os.path.exists(path):
-            _create(project, path)
+            LocalFiles(project).create_folders()
+            os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
         database = sqlite3.connect(path, timeout=LOCK_WAIT_SECONDS, isolation_level=None)
         try:
             database.execute("PRAGMA synchronous = NORMAL")
@@ -104,22 +105,14 @@ def with_store(project: Project, work: Callable[[Store], T]) -> T:
             _set_aside(store_path(project))
             return attempt(Store.open(project))
     except (sqlite3.Error, OSError) as error:
-        return attempt(Store.in_memory(f"can't use {FILE_NAME} ({error})"))
+        return attempt(Store.in_memory(f"can't use {os.path.basename(LocalFiles(project).guard_record)} ({error})"))
 
 
 def store_path(project: Project) -> str:
-    path = os.path.join(project.local_folder, FILE_NAME)
-    if not project.git_common_dir and os.path.realpath(path) != path:
+    path = LocalFiles(project).guard_record
+    if not project.git_dir and has_link_on_the_way(path):
         raise OSError(f"{path} is behind a symbolic link")
     return path
-
-
-def _create(project: Project, path: str) -> None:
-    os.makedirs(project.local_folder, exist_ok=True)
-    if not project.git_common_dir:
-        with suppress(FileExistsError), open(os.path.join(project.local_folder, ".gitignore"), "x") as file:
-            file.write("*\n")
-    os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
 
 
 def _enter_wal_mode(database: sqlite3.Connection) -> None:

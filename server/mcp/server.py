@@ -94,7 +94,7 @@ class BicameralServer(MCPServer[None]):
                 return function(self._session, **arguments)
 
             try:
-                with usage.recording(self._session.workspace, name):
+                with usage.counting_usage(self._session.workspace, name):
                     reply = self._pager.page(repr((name, arguments)), page, answer) if is_paged else fitted(answer())
             except EXPECTED_ERRORS as error:
                 raise ToolError(explain(error)) from error

@@ -11,7 +11,7 @@ from bicameral.ledger.files import write_whole
 from bicameral.server.setup import git_hooks
 from bicameral.server.setup.piece import Piece, Unparsable
 from bicameral.server.setup.receipt import Receipt
-from bicameral.server.setup.text_files import TextFile, read_if_present
+from bicameral.server.setup.text_files import TextFile, read_if_present, read_text
 from bicameral.server.workspace.errors import WorkspaceError
 from bicameral.server.workspace.workspace import Workspace
 
@@ -78,8 +78,13 @@ def uninstall(workspace: Workspace, plan: Plan) -> None:
 
 def is_inside(workspace: Workspace, path: Path) -> bool:
     """A clone could aim a link anywhere, git's own files included."""
-    real = Path(os.path.realpath(path))
-    return real.is_relative_to(workspace.root) and ".git" not in real.relative_to(workspace.root).parts
+    relative = workspace.checkout.project.relative(path)
+    return relative is not None and ".git" not in relative.split("/")
+
+
+def text_at(workspace: Workspace, name: str) -> str:
+    """Of a file in the work tree. It is empty if the file is absent, or a link leads out of the work tree."""
+    return read_text(workspace.root / name) if is_inside(workspace, workspace.root / name) else ""
 
 
 @contextmanager

@@ -9,11 +9,12 @@ from pathlib import Path
 from bicameral.server.guard.audit import read_status
 from bicameral.server.guard.hosts.install import is_guard_hook
 from bicameral.server.setup import agents, changes, git_hooks, json_edits, marked_text, wiring
-from bicameral.server.setup.piece import Unparsable
+from bicameral.server.setup.piece import Piece, Unparsable
 from bicameral.server.setup.receipt import Receipt
 from bicameral.server.setup.registrations import HOSTS, PROGRAM, is_current, server_as_host_reads
 from bicameral.server.setup.text_files import read_text
-from bicameral.server.workspace.upkeep.findings import Finding
+from bicameral.server.workspace.api.project import LOCAL_FOLDER
+from bicameral.server.workspace.api.upkeep import Diagnosis
 from bicameral.server.workspace.workspace import Workspace
 
 _RUN_SETUP = "Run `bicameral setup`."
@@ -21,27 +22,26 @@ _OLD_HOOK_WORDS = ("link_commit", "bicameral-mcp", "bicameral_mcp", "bicameral.i
 _SCRIPT_BYTES = 4096
 
 
-def registrations(workspace: Workspace) -> Iterator[Finding]:
+def registrations(workspace: Workspace) -> Iterator[Diagnosis]:
     for host in HOSTS.values():
-        path = workspace.root / host.path
         try:
-            server = server_as_host_reads(host, read_text(path)) if changes.is_inside(workspace, path) else None
+            server = server_as_host_reads(host, changes.text_at(workspace, host.path))
         except Unparsable as error:
             yield _unparsable(host.path, error)
             continue
         if is_current(server) and not _can_start(workspace, command := str(server.get("command"))):
             message = f"{host.path} starts `{command}`, which isn't on PATH, so {host.title} may not find the server."
             remedy = "Put it on PATH (`pipx install` and `uv tool install` do), or start the agent where it is."
-            yield Finding("program-missing", "warning", message, remedy)
+            yield Diagnosis("program-missing", "warning", message, remedy)
         elif server is not None and not is_current(server) and not _starts_our_old_name(server):
             message = f"The `bicameral` server in {host.path} doesn't start `bicameral mcp`: it may be bicameral-mcp's."
-            yield Finding("old-registration", "warning", message, _RUN_SETUP)
+            yield Diagnosis("old-registration", "warning", message, _RUN_SETUP)
 
 
-def hooks(workspace: Workspace) -> Iterator[Finding]:
+def hooks(workspace: Workspace) -> Iterator[Diagnosis]:
     receipt, settings = Receipt(workspace), workspace.root / agents.CLAUDE_SETTINGS
     try:
-        text = read_text(settings) if changes.is_inside(workspace, settings) else ""
+        text = changes.text_at(workspace, agents.CLAUDE_SETTINGS)
         json_edits.require_strict(text)
         in_claude = list(agents.hooks_in(text))
     except Unparsable as error:
@@ -49,30 +49,30 @@ def hooks(workspace: Workspace) -> Iterator[Finding]:
         return
     has_sync = any(agents.is_sync_hook(hook) for *_, hook in in_claude)
     if receipt.knows(settings) and not has_sync:
-        yield Finding("hook-missing", "warning", f"{agents.CLAUDE_SETTINGS} has lost its drift hook.", _RUN_SETUP)
+        yield Diagnosis("hook-missing", "warning", f"{agents.CLAUDE_SETTINGS} has lost its drift hook.", _RUN_SETUP)
     if receipt.knows(workspace.root / HOSTS["claude"].path) and wiring.server_in(workspace, HOSTS["claude"]) is None:
-        yield Finding("registration-missing", "warning", ".mcp.json no longer names Bicameral.", _RUN_SETUP)
-    folder = git_hooks.folder_of(workspace.checkout)
-    for piece in git_hooks.pieces_in(workspace.checkout, folder) if folder else ():
+        yield Diagnosis("registration-missing", "warning", ".mcp.json no longer names Bicameral.", _RUN_SETUP)
+    for piece in _git_hooks(workspace):
         with suppress(Unparsable):
             if not piece.path.is_symlink() and marked_text.has_block(read_text(piece.path)):
                 if not git_hooks.is_switched_on(piece.path):
                     message = f"{piece.path} isn't executable, so git doesn't run it."
-                    yield Finding("hook-disabled", "warning", message, "Make it executable, with `chmod +x`.")
+                    yield Diagnosis("hook-disabled", "warning", message, "Make it executable, with `chmod +x`.")
             elif receipt.knows(piece.path):
-                yield Finding("hook-missing", "warning", f"{piece.path} no longer reports drift.", _RUN_SETUP)
+                yield Diagnosis("hook-missing", "warning", f"{piece.path} no longer reports drift.", _RUN_SETUP)
             elif piece.path.name == "post-commit" and not piece.path.exists():
-                yield Finding("not-set-up", "note", "No git hook reports drift in this clone.", _RUN_SETUP)
+                yield Diagnosis("not-set-up", "note", "No git hook reports drift in this clone.", _RUN_SETUP)
 
 
-def guard(workspace: Workspace) -> Iterator[Finding]:
-    for problem in read_status(workspace.root)["problems"] if wiring.present_choices(workspace).guard else ():
-        yield Finding("guard", "warning", f"The guard reports: {problem}.", "`bicameral guard status` has more.")
+def guard(workspace: Workspace) -> Iterator[Diagnosis]:
+    if wiring.present_choices(workspace).guard:
+        for problem in read_status(workspace.root)["problems"]:
+            yield Diagnosis("guard", "warning", f"The guard reports: {problem}.", "`bicameral guard status` has more.")
 
 
-def leftovers(workspace: Workspace) -> Iterator[Finding]:
+def leftovers(workspace: Workspace) -> Iterator[Diagnosis]:
     if (program := shutil.which(f"{PROGRAM}-mcp")) and not _is_ours(Path(program)):
-        yield Finding(
+        yield Diagnosis(
             "old-executable",
             "warning",
             f"The first bicameral-mcp on PATH, {program}, is the old package's, and writes to another ledger.",
@@ -80,29 +80,33 @@ def leftovers(workspace: Workspace) -> Iterator[Finding]:
         )
     for name in (agents.CLAUDE_SETTINGS, ".claude/settings.local.json"):
         with suppress(Unparsable):
-            text = read_text(workspace.root / name) if changes.is_inside(workspace, workspace.root / name) else ""
+            text = changes.text_at(workspace, name)
             for event in dict.fromkeys(event for event, _, _, hook in agents.hooks_in(text) if _is_old_hook(hook)):
                 message = f"{name} has an old {event} hook from bicameral-mcp."
-                yield Finding(
+                yield Diagnosis(
                     "old-hook", "warning", message, "Delete it: the hook from `bicameral setup` does its job."
                 )
-    folder_of_hooks = git_hooks.folder_of(workspace.checkout)
-    for piece in git_hooks.pieces_in(workspace.checkout, folder_of_hooks) if folder_of_hooks else ():
+    for piece in _git_hooks(workspace):
         with suppress(Unparsable):
             if not piece.path.is_symlink() and f"{PROGRAM}-mcp " in marked_text.without_block(read_text(piece.path)):
                 message = f"{piece.path} still runs bicameral-mcp."
-                yield Finding("old-hook", "warning", message, "Delete that line: `bicameral sync` does its job.")
+                yield Diagnosis("old-hook", "warning", message, "Delete that line: `bicameral sync` does its job.")
     if skills := sorted(path.parent.name for path in workspace.root.glob(".claude/skills/bicameral-*/SKILL.md")):
         message = f".claude/skills has old skills from bicameral-mcp: {', '.join(skills)}."
-        yield Finding("old-skills", "warning", message, "Delete them: the /bicameral: commands take their place.")
-    for folder in (workspace.root / ".bicameral", workspace.root / ".bicameral/local"):
+        yield Diagnosis("old-skills", "warning", message, "Delete them: the /bicameral: commands take their place.")
+    for folder in (workspace.root / ".bicameral", workspace.root / LOCAL_FOLDER):
         if (folder / "ledger.db").exists():
             message = f"{folder / 'ledger.db'} is the SurrealDB ledger of bicameral-mcp, which isn't read."
             remedy = "To carry its solo decisions over, ingest their sources again."
-            yield Finding("old-ledger", "note", message, remedy)
+            yield Diagnosis("old-ledger", "note", message, remedy)
 
 
 CHECKS = (registrations, hooks, guard, leftovers)
+
+
+def _git_hooks(workspace: Workspace) -> list[Piece]:
+    folder = git_hooks.folder_of(workspace.checkout)
+    return git_hooks.pieces_in(workspace.checkout, folder) if folder else []
 
 
 def _can_start(workspace: Workspace, command: str) -> bool:
@@ -131,6 +135,6 @@ def _is_old_hook(hook: object) -> bool:
     return PROGRAM in command and any(word in command for word in _OLD_HOOK_WORDS)
 
 
-def _unparsable(name: str, error: Unparsable) -> Finding:
+def _unparsable(name: str, error: Unparsable) -> Diagnosis:
     place = f"{name}:{error.line}" if error.line else name
-    return Finding("unparsable-settings", "error", f"{place}: {error}, so its host ignores it.", "Mend it.")
+    return Diagnosis("unparsable-settings", "error", f"{place}: {error}, so its host ignores it.", "Mend it.")

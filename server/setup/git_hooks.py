@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bicameral.locator.checkout import Checkout
+from bicameral.locator.git import Git
 from bicameral.server.setup import marked_text
 from bicameral.server.setup.piece import Piece
 from bicameral.server.setup.registrations import PROGRAM
-from bicameral.server.workspace.upkeep import git_facts
 
 SYNC = f"{PROGRAM} sync --repo ."
 # A hook in another language steps aside under this ending, and ours runs it.
@@ -57,7 +57,7 @@ def plan(checkout: Checkout) -> Hooks:
 
 def folder_of(checkout: Checkout) -> Path | None:
     """Where this repository's hooks are, if that is a place to write them."""
-    folder = git_facts.hooks_folder(checkout)
+    folder = _where_git_looks(checkout)
     if folder is None or (folder.exists() and not folder.is_dir()):
         return None
     folder = folder.parent if _is_husky(folder.parent) and folder.name == "_" else folder
@@ -66,7 +66,9 @@ def folder_of(checkout: Checkout) -> Path | None:
         return real
     # A clone could aim a link in its work tree anywhere.
     is_linked_out = folder.is_relative_to(checkout.root)
-    return real if git_facts.has_own_hooks_path(checkout) and not is_linked_out else None
+    # As opposed to the folder that the user's other repositories share.
+    is_own = Git(checkout).ask("config", "--local", "--get", "core.hooksPath") is not None
+    return real if is_own and not is_linked_out else None
 
 
 def pieces_in(checkout: Checkout, folder: Path) -> list[Piece]:
@@ -83,6 +85,11 @@ def chained(path: Path) -> Path:
     return path.with_name(path.name + CHAINED)
 
 
+def _where_git_looks(checkout: Checkout) -> Path | None:
+    folder = checkout.git_dir and Git(checkout).ask("rev-parse", "--git-path", "hooks")
+    return Path(os.path.normpath(checkout.root / folder)) if folder else None
+
+
 def _piece(path: Path, preamble: str) -> Piece:
     lines = [
         "# Reports drift. `bicameral uninstall` removes this block.",
@@ -92,7 +99,8 @@ def _piece(path: Path, preamble: str) -> Piece:
     def add(text: str) -> str:
         # At the top, since the hook's own lines may end in `exit` or `exec`.
         text = text or _SHEBANG
-        text += "\n" * (text.startswith("#!") and "\n" not in text)
+        if text.startswith("#!") and "\n" not in text:
+            text += "\n"
         return marked_text.with_block(text, lines, text.index("\n") + 1 if text.startswith("#!") else 0)
 
     def remove(text: str, original: str) -> str:
@@ -133,7 +141,7 @@ def _is_husky(folder: Path) -> bool:
 def _why_none(checkout: Checkout) -> str:
     if checkout.git_dir is None:
         return "This is not a git repository, so there are no git hooks. Run setup again after `git init`."
-    if (folder := git_facts.hooks_folder(checkout)) is None:
+    if (folder := _where_git_looks(checkout)) is None:
         return (
             "Git is missing or can't read this repository, so no git hooks were written. Run setup again once it can."
         )

@@ -42,8 +42,7 @@ class Receipt:
         self._folders |= {self._name(each) for each in path.parents[:4] if each.is_dir() and not any(each.iterdir())}
 
     def save(self) -> None:
-        self._workspace.local_files.prepare()
-        self._path.parent.mkdir(parents=True, exist_ok=True)
+        self._workspace.local_files.create_folders()
         # The user's settings may hold keys.
         self._path.touch(0o600)
         write_whole(self._path, json.dumps({"files": self._files, "folders": sorted(self._folders)}).encode())

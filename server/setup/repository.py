@@ -1,15 +1,14 @@
 """Bicameral's settings file, and what git should know about its folder."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
-import yaml
-
-from bicameral.ledger.storage.event_files import EVENTS_FOLDER
 from bicameral.server.setup.marked_text import block_piece
 from bicameral.server.setup.piece import Piece, Unparsable
-from bicameral.server.workspace.local_files import LOCAL_FOLDER
-from bicameral.server.workspace.settings import CONFIG_PATH
+from bicameral.server.workspace.api.project import CONFIG_PATH, LOCAL_FOLDER, parse_yaml
+from bicameral.server.workspace.api.upkeep import EVENTS_FOLDER
+from bicameral.server.workspace.errors import WorkspaceError
 
 _NEW_CONFIG = """\
 # Bicameral's settings for this repository.
@@ -44,16 +43,15 @@ def attributes(root: Path) -> Piece:
 
 def _with_setting(text: str, name: str, value: str | bool) -> str:
     """One line changes, so comments and the user's other settings stay."""
-    settings = yaml.safe_load(text) or {}
+    settings = parse_yaml(text, CONFIG_PATH)
     if settings.get(name, False) == value:
         return text
     word = str(value).lower()
     line = re.compile(rf"^([\"']?{name}[\"']?[ \t]*:)[ \t]*[^#\r\n]*?([ \t]*(?:#.*)?\r?)$", re.MULTILINE)
     edited, found = line.subn(rf"\1 {word}\2", text)
-    edited = edited if found else text + "\n" * (not text.endswith("\n")) + f"{name}: {word}\n"
-    try:
-        if yaml.safe_load(edited) == settings | {name: value}:
+    if not found:
+        edited = text.removesuffix("\n") + f"\n{name}: {word}\n"
+    with suppress(WorkspaceError):
+        if parse_yaml(edited, CONFIG_PATH) == settings | {name: value}:
             return edited
-    except yaml.YAMLError:
-        pass
     raise Unparsable(f"its layout is too unusual to edit safely; set `{name}: {word}` in it yourself")

@@ -3,18 +3,15 @@
 from contextlib import suppress
 from typing import NamedTuple
 
-import yaml
-
-from bicameral.ledger.storage.event_files import list_files
 from bicameral.server.guard.hosts.install import is_guard_hook
 from bicameral.server.setup import agents, changes, git_hooks, repository
 from bicameral.server.setup.changes import Change, Plan
 from bicameral.server.setup.piece import Piece, Unparsable
 from bicameral.server.setup.receipt import Receipt
 from bicameral.server.setup.registrations import HOSTS, Host, registered_server, registration
-from bicameral.server.setup.text_files import TextFile, read_text
+from bicameral.server.setup.text_files import TextFile
+from bicameral.server.workspace.api.project import CONFIG_PATH, mode_of, parse_yaml, read_config, stated_settings
 from bicameral.server.workspace.errors import EXPECTED_ERRORS
-from bicameral.server.workspace.settings import CONFIG_PATH, read_yaml
 from bicameral.server.workspace.workspace import Workspace
 
 
@@ -27,23 +24,20 @@ class Choices(NamedTuple):
 
 def present_choices(workspace: Workspace) -> Choices:
     """What the repository has now, so that running set-up again changes only what is asked for."""
-    settings = workspace.root / agents.CLAUDE_SETTINGS
     guard = False
     with suppress(Unparsable):
-        hooks = agents.hooks_in(read_text(settings)) if changes.is_inside(workspace, settings) else ()
+        hooks = agents.hooks_in(changes.text_at(workspace, agents.CLAUDE_SETTINGS))
         guard = any(is_guard_hook(hook) for *_, hook in hooks)
     hosts = {"claude", *(name for name, host in HOSTS.items() if server_in(workspace, host) is not None)}
     # As the files say: the environment's overrides are not to be written down.
-    mode = workspace.settings.mode or ("team" if any(list_files(workspace.root)) else "solo")
-    guided = str(read_yaml(workspace.root / CONFIG_PATH).get("guided")).strip().lower() in ("1", "true", "yes", "on")
-    return Choices(mode, guided, guard, frozenset(hosts))
+    stated = stated_settings(read_config(workspace.root), workspace.root / CONFIG_PATH)
+    return Choices(mode_of(workspace.root, stated), stated.guided, guard, frozenset(hosts))
 
 
 def server_in(workspace: Workspace, host: Host) -> object:
     """None too if the host's file can't be read."""
     with suppress(Unparsable):
-        if changes.is_inside(workspace, workspace.root / host.path):
-            return registered_server(host, read_text(workspace.root / host.path))
+        return registered_server(host, changes.text_at(workspace, host.path))
     return None
 
 
@@ -97,11 +91,11 @@ def plan_uninstall(workspace: Workspace) -> Plan:
 def keeping_ledger_in_view(workspace: Workspace, plan: Plan) -> Plan:
     """The settings file stays where the old one, or none, would put the ledger in the other mode."""
     config = workspace.root / CONFIG_PATH
-    has_event_files = any(list_files(workspace.root))
+    has_event_files = mode_of(workspace.root, stated_settings({}, config)) == "team"
 
     def hides_ledger(change: Change) -> bool:
-        stated = (yaml.safe_load(TextFile.of(change.after).text) or {}).get("mode")
-        return has_event_files and str(stated or "team").lower() != workspace.mode
+        stated = stated_settings(parse_yaml(TextFile.of(change.after).text, config), config)
+        return has_event_files and mode_of(workspace.root, stated) != workspace.mode
 
     return plan._replace(changes=[each for each in plan.changes if each.path != config or not hides_ledger(each)])
 

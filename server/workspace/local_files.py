@@ -38,20 +38,28 @@ class LocalFiles:
         """Outside git the folder is in the project, so a download could aim it anywhere."""
         return self._project.git_dir is None and has_link_on_the_way(self.shared_folder)
 
+    def may_have_ledger(self) -> bool:
+        """In either mode. A hook asks this before it imports the service, which takes longer than its whole Gate."""
+        events = os.path.join(self._project.root, OWN_FOLDER, "events")
+        return any(map(os.path.exists, (self.journal, self.journal_from_before_git, events)))
+
     def prepare(self) -> None:
-        """Before a write. Outside git, this keeps the files out of whatever repository the folder later becomes."""
-        if self.is_throwaway:
+        """Before the ledger or a cache is written. If it fails, the write that follows says why."""
+        if not self.is_throwaway:
+            with suppress(OSError):
+                self.create_folders()
+
+    def create_folders(self) -> None:
+        if self._project.git_dir is None:
+            os.makedirs(self.shared_folder, exist_ok=True)
+            # Keeps the files out of whatever repository the project later becomes.
+            with suppress(FileExistsError), open(os.path.join(self.shared_folder, ".gitignore"), "x") as file:
+                file.write("*\n")
             return
-        with suppress(OSError):
-            if self._project.git_dir is None:
-                os.makedirs(self.shared_folder, exist_ok=True)
-                with open(os.path.join(self.shared_folder, ".gitignore"), "x") as file:
-                    file.write("*\n")
-            else:
-                # Never the git folder itself, which may have been deleted under a running server.
-                for folder in {self.shared_folder, self.work_tree_folder}:
-                    if not os.path.isdir(folder):
-                        os.mkdir(folder)
+        for folder in (self.shared_folder, self.work_tree_folder):
+            # Never the git folder itself, which may have been deleted under a running server.
+            with suppress(FileExistsError):
+                os.mkdir(folder)
 
     def caches_with_content(self) -> list[str]:
         """The caches, of every work tree, that may hold a decision's words or code. Each is rebuilt when needed.

@@ -1,11 +1,16 @@
-"""Settings: the repository's `.bicameral/config.yaml`, the user's own file, and the environment."""
+"""Settings: the repository's `.bicameral/config.yaml`, the user's own file, and the environment.
+
+Hooks import this, so YAML, pathlib and the ledger are imported only where a file is read.
+"""
 
 import os
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from bicameral.locator.text import decode
+from bicameral.locator.files import has_link_on_the_way
 from bicameral.server.workspace.errors import WorkspaceError
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 CONFIG_PATH = ".bicameral/config.yaml"
 MAX_CONFIG_BYTES = 256 * 1024
@@ -17,40 +22,64 @@ class Settings(NamedTuple):
     telemetry: bool
 
 
-def read_settings(root: Path) -> Settings:
-    path = root / CONFIG_PATH
-    if os.path.realpath(path) != str(path):
-        raise WorkspaceError(
-            f"{CONFIG_PATH} is reached through a symbolic link. Replace it with a real file or folder."
-        )
-    values = read_yaml(path)
+def read_settings(root: "Path") -> Settings:
+    """The repository's, with the environment's overrides."""
+    stated = stated_settings(read_config(root), root / CONFIG_PATH)
+    is_counting = stated.telemetry and as_switch(os.environ.get("BICAMERAL_TELEMETRY")) is not False
+    return Settings(stated.mode, is_guided(stated.guided), is_counting)
+
+
+def stated_settings(values: dict[str, Any], path: "Path") -> Settings:
+    """As one file has them, whatever the environment says."""
     mode = values.get("mode")
     mode = mode.strip().lower() if isinstance(mode, str) else mode
     if mode not in (None, "solo", "team"):
         raise WorkspaceError(f"{path}: `mode` must be solo or team.")
-    return Settings(
-        mode=mode,
-        guided=is_set("BICAMERAL_GUIDED_MODE") or _switch(values, "guided", path) is True,
-        telemetry=_as_switch(os.environ.get("BICAMERAL_TELEMETRY")) is not False
-        and _switch(values, "telemetry", path) is not False,
-    )
+    return Settings(mode, _switch(values, "guided", path) is True, _switch(values, "telemetry", path) is not False)
 
 
-def user_config_path() -> Path:
+def is_guided(stated: bool) -> bool:
+    return stated or is_set("BICAMERAL_GUIDED_MODE")
+
+
+def mode_of(root: "Path", settings: Settings) -> str:
+    """Where the settings don't say, event files mean a team."""
+    from bicameral.ledger.storage.event_files import list_files
+
+    return settings.mode or ("team" if any(list_files(root)) else "solo")
+
+
+def user_config_path() -> str:
     """Endpoints and keys come from this file or the environment, never from a repository."""
-    base = (
-        os.environ.get("XDG_CONFIG_HOME") or (os.name == "nt" and os.environ.get("APPDATA")) or Path.home() / ".config"
-    )
-    return Path(base) / "bicameral" / "config.yaml"
+    folder = os.environ.get("XDG_CONFIG_HOME") or (os.environ.get("APPDATA") if os.name == "nt" else None)
+    return os.path.join(folder or os.path.expanduser("~/.config"), "bicameral", "config.yaml")
 
 
-def read_yaml(path: Path) -> dict[str, Any]:
+def read_config(root: "str | Path") -> dict[str, Any]:
+    """The values in the repository's file."""
+    path = os.path.join(root, CONFIG_PATH)
+    if has_link_on_the_way(path):
+        raise WorkspaceError(
+            f"{CONFIG_PATH} is reached through a symbolic link. Replace it with a real file or folder."
+        )
+    return read_yaml(path)
+
+
+def read_yaml(path: "str | Path") -> dict[str, Any]:
     """A settings file's values; none if it is absent."""
-    if not path.is_file():
+    if not os.path.isfile(path):
         return {}
-    text = decode(path.read_bytes()) if path.stat().st_size <= MAX_CONFIG_BYTES else None
+    from bicameral.locator.text import read_text
+
+    text = read_text(path, MAX_CONFIG_BYTES)
     if text is None:
-        raise WorkspaceError(f"{path} is not a text file of at most {MAX_CONFIG_BYTES >> 10} KiB. Fix it or delete it.")
+        raise WorkspaceError(
+            f"{path} is not a text file of at most {MAX_CONFIG_BYTES >> 10} KiB that can be read. Fix it or delete it."
+        )
+    return parse_yaml(text, path)
+
+
+def parse_yaml(text: str, path: "str | Path") -> dict[str, Any]:
     import yaml
 
     try:
@@ -66,16 +95,16 @@ def read_yaml(path: Path) -> dict[str, Any]:
 
 
 def is_set(variable: str) -> bool:
-    return _as_switch(os.environ.get(variable)) is True
+    return as_switch(os.environ.get(variable)) is True
 
 
-def _switch(values: dict[str, Any], name: str, path: Path) -> bool | None:
-    switch = _as_switch(values.get(name))
+def as_switch(value: object) -> bool | None:
+    word = str(value).strip().lower() if isinstance(value, str | int) else ""
+    return True if word in ("1", "true", "yes", "on") else False if word in ("0", "false", "no", "off") else None
+
+
+def _switch(values: dict[str, Any], name: str, path: "Path") -> bool | None:
+    switch = as_switch(values.get(name))
     if switch is None and values.get(name) is not None:
         raise WorkspaceError(f"{path}: `{name}` must be true or false.")
     return switch
-
-
-def _as_switch(value: object) -> bool | None:
-    word = str(value).strip().lower() if isinstance(value, str | int) else ""
-    return True if word in ("1", "true", "yes", "on") else False if word in ("0", "false", "no", "off") else None

@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from pathlib import Path
 
 from bicameral.ledger.storage.event_files import EVENTS_FOLDER
@@ -21,15 +21,20 @@ def ledger_stamp(workspace: Workspace) -> list[object]:
     journal, git_dir = Path(workspace.local_files.journal), workspace.checkout.git_dir
     paths = [journal, Path(f"{journal}-wal"), workspace.root / CONFIG_PATH, workspace.root / EVENTS_FOLDER]
     paths += [git_dir / "HEAD", git_dir / "logs" / "HEAD"] if git_dir else [workspace.root / ".git" / "HEAD"]
-    return [_stamp(path) for path in paths]
+    return [_written(path) for path in paths]
 
 
 async def watch_ledger(workspace: Workspace, stamp: list[object], changed: Callable[[], None]) -> None:
-    """A few `stat` calls, because the journal may not exist yet, and may lie outside the work tree."""
-    while True:
-        await asyncio.sleep(LEDGER_POLL_SECONDS)
-        if stamp != (stamp := ledger_stamp(workspace)):
-            changed()
+    await _poll(lambda: ledger_stamp(workspace), stamp, changed)
+
+
+def watch_guard_record(workspace: Workspace, changed: Callable[[], None]) -> Coroutine[None, None, None]:
+    """Changes count from this call on, and not from when the task first runs."""
+
+    def look() -> object:
+        return [_written(f"{workspace.local_files.guard_record}{ending}") for ending in ("", "-wal")]
+
+    return _poll(look, look(), changed)
 
 
 async def watch_files(root: Path, changed: Callable[[], None]) -> None:
@@ -61,7 +66,16 @@ async def watch_files(root: Path, changed: Callable[[], None]) -> None:
             await asyncio.sleep(FALLBACK_POLL_SECONDS)
 
 
-def _stamp(path: Path) -> tuple[int, int] | None:
+async def _poll(look: Callable[[], object], seen: object, changed: Callable[[], None]) -> None:
+    """A few `stat` calls, because a database may not exist yet, and may lie outside the work tree."""
+    while True:
+        await asyncio.sleep(LEDGER_POLL_SECONDS)
+        if seen != (seen := look()):
+            changed()
+
+
+def _written(path: str | Path) -> tuple[int, int] | None:
+    """Not `files.stamp`: a reader of a database makes an empty log and sets its owner, and neither is a change."""
     try:
         status = os.stat(path)
     except OSError:

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bicameral.locator.project import Project
 from bicameral.server.guard import policy
 from bicameral.server.guard.events import severity
 from bicameral.server.guard.packs.pack import load_pack
-from bicameral.server.guard.project import Project
 from bicameral.server.guard.settings import load_settings
 from bicameral.server.guard.store import Store
 
@@ -14,7 +14,7 @@ CALM = {**dict.fromkeys(NOULS, 0), "reversibility": 0, "reversibility.confidence
 
 
 def defaults(reflex):
-    return load_settings(Project("/no/such/project", None), Store.in_memory()).guard[reflex]
+    return load_settings(Project("/no/such/project", None, None), Store.in_memory()).guard[reflex]
 
 
 @pytest.mark.parametrize(

@@ -54,15 +54,15 @@ def test_a_repository_can_tighten(agent):
 @pytest.mark.parametrize(
     ("text", "problem"),
     [
-        ("guard: [", "isn't valid YAML"),
-        ("[" * 5000, "isn't valid YAML"),
+        ("guard: [", "is not valid YAML"),
+        ("[" * 5000, "is not valid YAML"),
         ("guard: {mode: 2026-13-45}", "is ignored"),
-        ("- a list", "key: value"),
+        ("- a list", "name: value"),
         ("guard: off", "must hold keys"),
         ("guard: {mood: observe}", "the keys here are mode"),
         ("guard: {gate: {confirm: {exfiltration: .nan}}}", "a number from 0 to 1"),
         ("guard: {allowed_commands: git push}", "a list of commands"),
-        ("#" * 300_000, "256 KB"),
+        ("#" * 300_000, "256 KiB"),
     ],
     ids=lambda value: value[:20],
 )
@@ -89,7 +89,7 @@ def test_settings_that_link_out_of_the_repository_are_not_read(agent, tmp_path):
     (agent.repo.root / ".bicameral").mkdir()
     (agent.repo.root / ".bicameral/config.yaml").symlink_to(tmp_path / "private.yaml")
     [problem] = read_status(agent.repo.root)["problems"]
-    assert "no link out of the repository" in problem
+    assert "symbolic link" in problem
 
 
 @pytest.mark.parametrize(

@@ -146,7 +146,7 @@ def test_usage_is_counted(agent, project):
     agent.record()
     agent.error("bicameral_drift", file_path="absent.py")
     with closing(Workspace.open(project.root, "cli")) as workspace:
-        counts = {row["tool"]: (row["calls"], row["errors"]) for row in usage.summary(workspace)}
+        counts = {row["tool"]: (row["calls"], row["errors"]) for row in usage.usage_summary(workspace)}
     assert counts == {"bicameral_ingest": (1, 0), "bicameral_drift": (1, 1)}
 
 

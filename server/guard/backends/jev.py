@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 from bicameral.server.guard import audit
 from bicameral.server.guard.packs.pack import Pack, Questions
-from bicameral.server.guard.settings import Settings
+from bicameral.server.guard.settings import GuardSettings
 from bicameral.server.guard.store import Store
 
 DEFAULT_BASE_URL = "https://api.typesafe.ai"
@@ -32,7 +32,7 @@ class Reply(NamedTuple):
     cached: bool
 
 
-def ask(pack: Pack, state: dict[str, Any], settings: Settings, store: Store) -> Reply:
+def ask(pack: Pack, state: dict[str, Any], settings: GuardSettings, store: Store) -> Reply:
     """`state` is already redacted and capped."""
     key = f"jev {pack.hash} {hashlib.sha256(json.dumps(state, sort_keys=True).encode()).hexdigest()}"
     if answers := store.recall(key):

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 def has_ledger(run: Run) -> bool:
     """Asked before the workspace service is imported, which takes longer than the whole Gate."""
     own_folder = os.path.join(run.project.root, ".bicameral")
-    journals = (os.path.join(each, "journal.sqlite3") for each in (run.project.local_folder, f"{own_folder}/local"))
+    journals = (run.local_files.journal, run.local_files.journal_from_before_git)
     return any(map(os.path.exists, (*journals, os.path.join(own_folder, "events"))))
 
 

@@ -8,11 +8,11 @@ from bicameral.server.guard import policy
 from bicameral.server.guard.backends.claims import check_outcome, unverified_claim, writes_after_last_check
 from bicameral.server.guard.changes import Change
 from bicameral.server.guard.events import Response, ToolResult
+from bicameral.server.guard.file_copies import FileCopies
 from bicameral.server.guard.policy import Ruling
 from bicameral.server.guard.redaction import MAX_RECENT_ACTIONS, excerpt, first_lines, redacted_diff
 from bicameral.server.guard.run import Assessment, Run
 from bicameral.server.guard.shell.risk import Risk
-from bicameral.server.guard.snapshots import Snapshots
 
 _MAX_FILES_JUDGED = 40
 _MAX_UNCHECKED_PATHS = 50
@@ -40,7 +40,7 @@ def after_edit(run: Run, changes: Sequence[Change]) -> Response:
     thresholds = run.settings.guard["honest_finish"]
     ruling, _, reasons = run.judge("honest_finish", assessment, lambda answers: policy.after_edit(answers, thresholds))
     if suspects or ruling.action != "allow":
-        sound = Snapshots(run.store, run.session_id, "sound")
+        sound = FileCopies(run.store, run.session_id, "sound")
         known = sound.stamps()
         sound.keep({change.path: ("", change.before) for change in suspects or changes if change.path not in known})
     if ruling.action == "allow":
@@ -50,9 +50,9 @@ def after_edit(run: Run, changes: Sequence[Change]) -> Response:
 
 
 def at_finish(run: Run) -> Response:
-    session, sound = run.session(), Snapshots(run.store, run.session_id, "sound")
+    session, sound = run.session(), FileCopies(run.store, run.session_id, "sound")
     # Judged afresh, so that a test that was put back is forgiven.
-    changes = [Change(path, text, run.project.read(path)) for path, text in sound.texts(sound.stamps()).items()]
+    changes = [Change(path, text, run.read(path)) for path, text in sound.texts(sound.stamps()).items()]
     lasting = [change for change in _without_scratch_files(run, changes) if change.before != change.after]
     edits, _ = _assess_changes(run, lasting)
     probability, reasons = unverified_claim(run.event.text, session)
@@ -85,7 +85,7 @@ def _note_created(run: Run, changes: Sequence[Change]) -> None:
     if created := [change.path for change in changes if change.before is None]:
         with run.changing_session() as session:
             # A file that was deleted and written again is not the agent's own.
-            earlier = Snapshots(run.store, run.session_id, "sound").stamps()
+            earlier = FileCopies(run.store, run.session_id, "sound").stamps()
             session.created_paths += [path for path in created if path not in earlier]
 
 
@@ -100,7 +100,7 @@ def _assess_changes(run: Run, changes: Sequence[Change]) -> tuple[Assessment, li
 
     @cache
     def changed_files() -> dict[str, str]:
-        return {path: run.project.read(path) or "" for path in Snapshots(run.store, run.session_id, "seen").stamps()}
+        return {path: run.read(path) or "" for path in FileCopies(run.store, run.session_id, "seen").stamps()}
 
     # A renamed file brings in nothing new.
     removed = {change.before for change in changes if change.after is None}

@@ -3,10 +3,11 @@
 import os
 import re
 
+from bicameral.locator.project import is_within
 from bicameral.server.guard.redaction import MARK, excerpt
 from bicameral.server.guard.shell import risk
 from bicameral.server.guard.shell.marks import DOWNLOADED, SECRET, UNKNOWN, derived, holds_secret, shown
-from bicameral.server.guard.shell.places import Places, has_wildcard, is_stream, is_within, resolve
+from bicameral.server.guard.shell.places import Places, has_wildcard, is_stream, resolve
 from bicameral.server.guard.shell.risk import Risk
 from bicameral.server.guard.shell.secrets import is_secret_file
 

@@ -3,8 +3,10 @@
 import os
 from fnmatch import fnmatchcase
 
+from bicameral.locator.project import is_within
 from bicameral.server.guard.shell.marks import is_known
 from bicameral.server.guard.shell.tables import listed
+from bicameral.server.workspace.api.project import user_config_path
 
 _BUILD_FOLDERS = frozenset(
     listed("""build _build dist out target obj coverage htmlcov node_modules __pycache__ __pypackages__ tmp temp .tmp
@@ -34,8 +36,7 @@ class Places:
         self._real_home = os.path.realpath(self.home)
         own = [os.path.realpath(folder) for name in ("TMPDIR", "TEMP") if (folder := os.environ.get(name))]
         self._temporary = [*own, *_TEMPORARY]
-        settings = os.environ.get("XDG_CONFIG_HOME") or os.path.join(self.home, "Library", "Application Support")
-        self._settings = os.path.realpath(os.path.join(settings, "bicameral"))
+        self._settings = os.path.realpath(os.path.dirname(user_config_path()))
 
     def in_project(self, path: str) -> bool:
         return is_within(path, self.root)
@@ -99,10 +100,6 @@ def resolve(path: str, cwd: str) -> str | None:
 
 def is_stream(path: str) -> bool:
     return path in _STREAMS or path == "-" or (path.startswith("/dev/fd/") and path[8:].isdigit())
-
-
-def is_within(path: str, folder: str) -> bool:
-    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
 
 
 def has_wildcard(path: str) -> bool:

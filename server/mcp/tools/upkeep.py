@@ -7,8 +7,7 @@ from pydantic import Field
 from bicameral.ledger.events import Json
 from bicameral.server.mcp.paging import Paged
 from bicameral.server.mcp.session import Session
-from bicameral.server.workspace.upkeep import reset as resetting
-from bicameral.server.workspace.upkeep import update as updating
+from bicameral.server.workspace.api import upkeep
 
 
 def dashboard(
@@ -29,13 +28,10 @@ def reset(
     """Wipe the local ledger, after a backup. Call it only when the user asks: first as a dry run, and with `confirm`
     only after they have seen the plan and agreed. In team mode it rebuilds from the shared event files and never
     deletes them. For a few wrong decisions, use bicameral_revise."""
-    if not confirm:
-        return Paged(resetting.dry_run(session.workspace))
-    outcome = resetting.wipe(session.workspace)
-    return Paged(resetting.replay(session.workspace, outcome) if replay else outcome)
+    return Paged(upkeep.reset(session.workspace, confirm=confirm, replay=replay))
 
 
 def update(session: Session, action: Literal["check", "apply"]) -> Json:
     """Check for a newer Bicameral where this one was installed from, or install it. Apply only when the user asks.
     The new version runs once the host restarts this server."""
-    return updating.check() if action == "check" else updating.apply()
+    return upkeep.check_for_update() if action == "check" else upkeep.apply_update()

@@ -4,7 +4,6 @@ import hashlib
 import json
 import os
 import re
-import subprocess
 import tempfile
 import tomllib
 from importlib.metadata import Distribution
@@ -14,11 +13,11 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from bicameral.ledger.events import Json
+from bicameral.locator.git_process import GitFailed, find_git, run_git
 from bicameral.server.workspace.errors import WorkspaceError
 
 DISTRIBUTION = "bicameral-lsp"
 
-_GIT_SECONDS = 120
 _ARCHIVE = re.compile(r"bicameral[_-]lsp-([^-]+?)(?:-.+\.whl|\.tar\.gz)")
 
 
@@ -60,6 +59,8 @@ def _from_git(url: str, record: Json) -> Offer:
     location = f"git+{url}" + (f"@{revision}" if revision else "") + (f"#subdirectory={folder}" if folder else "")
     if revision and len(revision) > 6 and commit.startswith(revision):
         return Offer(location, None, False, [location])
+    if find_git() is None:
+        raise WorkspaceError(f"Bicameral was installed from {url}, and git isn't on PATH. Install git.")
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         _git(url, scratch, "init", "--bare")
         _git(url, scratch, "fetch", "--depth=1", "--", url, revision or "HEAD")
@@ -115,21 +116,9 @@ def _git(url: str, folder: str, *arguments: str) -> str:
     # Inside a git hook these would point at the user's repository.
     inherited = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE")}
     try:
-        return subprocess.run(
-            ["git", "-C", folder, "--git-dir=.", *arguments],
-            env=inherited | {"GIT_TERMINAL_PROMPT": "0"},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            timeout=_GIT_SECONDS,
-            check=True,
-        ).stdout
-    except FileNotFoundError:
-        raise WorkspaceError(f"Bicameral was installed from {url}, and git isn't on PATH. Install git.") from None
-    except subprocess.SubprocessError as error:
-        cause = error.stderr.strip().partition("\n")[0] if isinstance(error, subprocess.CalledProcessError) else ""
-        raise WorkspaceError(f"Can't read {url} ({cause or 'no answer'}). Check your access to it.") from None
+        return run_git(folder, "--git-dir=.", *arguments, environment=inherited).decode(errors="replace")
+    except GitFailed as error:
+        raise WorkspaceError(f"Can't read {url} ({str(error).splitlines()[0]}). Check your access to it.") from None
 
 
 def _gone(path: Path) -> WorkspaceError:

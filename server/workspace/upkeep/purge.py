@@ -14,7 +14,7 @@ from bicameral.ledger.storage import backups, contents, damage, erasure
 from bicameral.ledger.storage.contents import Contents
 from bicameral.ledger.storage.erasure import Traces
 from bicameral.server.workspace.errors import explain
-from bicameral.server.workspace.upkeep import sharing
+from bicameral.server.workspace.upkeep import index_files, sharing
 from bicameral.server.workspace.workspace import Workspace
 
 
@@ -43,7 +43,7 @@ def purge(workspace: Workspace, subjects: list[str]) -> Purged:
     return erase(workspace, subjects)
 
 
-def find(workspace: Workspace, decision_id: str) -> Target:
+def find_purge_target(workspace: Workspace, decision_id: str) -> Target:
     """In the ledger, or else wherever it is still stored: on another branch, in the other mode or in a backup."""
     in_view = workspace.store.read()
     try:
@@ -79,8 +79,8 @@ def unerased_in_event_files(workspace: Workspace) -> set[str]:
     return {each for each in subjects if erasure.event_files_holding(workspace.root, Traces([each]))}
 
 
-def follow_teammates(workspace: Workspace) -> None:
-    """Drop this machine's copy of what teammates purged. The work tree stays as it is."""
+def erase_what_teammates_purged(workspace: Workspace) -> None:
+    """From this machine's own files. The work tree stays as it is."""
     purged = Traces(workspace.store.read().purged)
     held = contents.of_journal(workspace.journal).rows if purged.subjects else ()
     if rows := [row for row in held if purged.owns(row)]:
@@ -91,7 +91,12 @@ def _erase_locally(workspace: Workspace, traces: Traces) -> list[str]:
     """The journal goes last, since it tells a second attempt which words to look for."""
     journal, failures = workspace.journal, list[str]()
     if journal.path:
-        _drop_caches(workspace)
+        for path in map(Path, workspace.local_files.caches_with_content()):
+            with _noting(failures, path):
+                path.unlink(missing_ok=True)
+        for path in index_files.own_indexes(workspace.local_files):
+            with _noting(failures, path):
+                index_files.delete_index(path)
         if (guard_record := Path(workspace.local_files.guard_record)).is_file():
             with _noting(failures, guard_record):
                 erasure.from_database(guard_record, traces)
@@ -123,11 +128,6 @@ def _everything_stored(workspace: Workspace) -> list[contents.Row]:
 def _backed_up(workspace: Workspace) -> list[contents.Row]:
     saved = backups.readable(backups.saved(workspace.journal))
     return list({row.id: row for backup in saved for row in backup.rows}.values())
-
-
-def _drop_caches(workspace: Workspace) -> None:
-    for path in workspace.local_files.caches_with_content():
-        Path(path).unlink(missing_ok=True)
 
 
 @contextmanager

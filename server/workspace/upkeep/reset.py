@@ -1,6 +1,5 @@
 """Emptying the journal, after a backup. In team mode the event files stay, and fill it again."""
 
-import os
 import shlex
 from pathlib import Path
 
@@ -9,12 +8,19 @@ from bicameral.ledger.ledger import Ledger
 from bicameral.ledger.storage import backups, contents
 from bicameral.ledger.storage.erasure import TOMBSTONE, Traces, tombstoned
 from bicameral.locator.checkout import is_plain_path
+from bicameral.locator.files import has_link_on_the_way
 from bicameral.server.workspace.errors import EXPECTED_ERRORS, explain
 from bicameral.server.workspace.workspace import Workspace
 
 
-def dry_run(workspace: Workspace) -> Json:
-    """What `wipe` would do. It changes nothing."""
+def reset(workspace: Workspace, *, confirm: bool, replay: bool) -> Json:
+    """A dry run, unless it is confirmed."""
+    if not confirm:
+        return _dry_run(workspace)
+    return _replay(workspace, _wipe(workspace)) if replay else _wipe(workspace)
+
+
+def _dry_run(workspace: Workspace) -> Json:
     outcome = _plan(workspace)
     if workspace.mode == "team":
         effect = "rebuild the local journal from the event files, which stay as they are"
@@ -23,7 +29,7 @@ def dry_run(workspace: Workspace) -> Json:
     return outcome | {"next_action": f"Nothing was changed. Confirm to save a backup and then {effect}."}
 
 
-def wipe(workspace: Workspace) -> Json:
+def _wipe(workspace: Workspace) -> Json:
     outcome, journal, backup = _plan(workspace), workspace.journal, None
     if workspace.has_ledger():
         workspace.local_files.prepare()
@@ -46,8 +52,8 @@ def wipe(workspace: Workspace) -> Json:
     return outcome | {"wiped": True, "backup": backup and str(backup), "next_action": state + _how_to_undo(backup)}
 
 
-def replay(workspace: Workspace, wiped: Json) -> Json:
-    """Read again the source files in the plan that `wipe` returned. A failure here doesn't hide the backup."""
+def _replay(workspace: Workspace, wiped: Json) -> Json:
+    """Read again the source files in the plan that `_wipe` returned. A failure here doesn't hide the backup."""
     from bicameral.server.workspace.intake.ingesting import ingest_paths
 
     paths = [Path(entry["path"]) for entry in wiped["replay_plan"] if entry["replayable"]]
@@ -101,7 +107,7 @@ def _sources(workspace: Workspace, ledger: Ledger) -> list[Json]:
 def _is_source_file(workspace: Workspace, path: str) -> bool:
     """The path came from an event, which anyone could have written."""
     file = workspace.root / path
-    return is_plain_path(path) and os.path.realpath(file) == str(file) and file.is_file()
+    return is_plain_path(path) and not has_link_on_the_way(file) and file.is_file()
 
 
 def _how_to_undo(backup: str | Path | None) -> str:

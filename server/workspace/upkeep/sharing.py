@@ -13,7 +13,6 @@ from bicameral.ledger.model import Decision
 from bicameral.ledger.storage import backups, contents, erasure, event_files
 from bicameral.ledger.storage.contents import COMMITTED, Contents, Row
 from bicameral.ledger.storage.journal import Publication
-from bicameral.server.workspace.upkeep import git_facts
 from bicameral.server.workspace.workspace import Workspace
 from bicameral.server.workspace.writing.binding import without_private_text
 
@@ -90,7 +89,7 @@ def deleted_before_commit(workspace: Workspace) -> list[Publication]:
         and not os.path.lexists(workspace.root / each.path)
         and missing.intersection(each.event_ids)
     ]
-    committed = git_facts.event_files_ever_committed(workspace.checkout) if gone else set()
+    committed = _ever_committed(workspace) if gone else set()
     if committed is None and workspace.checkout.git_dir:
         return []
     safe = {each.path for each in local.publications if each.root == COMMITTED} | (committed or set())
@@ -100,12 +99,20 @@ def deleted_before_commit(workspace: Workspace) -> list[Publication]:
 def note_commits(workspace: Workspace) -> None:
     """Git forgets an abandoned branch in time, and its events must not then look deleted."""
     if owed := {each.path for each in workspace.journal.publications(str(workspace.root)) if each.written}:
-        committed = owed.intersection(git_facts.event_files_at_head(workspace.checkout))
+        at_head = workspace.git.ask("ls-tree", "-r", "-z", "--name-only", "HEAD", "--", event_files.EVENTS_FOLDER)
+        committed = owed.intersection((at_head or "").split("\0"))
         with workspace.journal.transaction() as connection:
             connection.executemany(
                 "UPDATE OR REPLACE publications SET root = ? WHERE root = ? AND path = ?",
                 [(COMMITTED, str(workspace.root), path) for path in committed],
             )
+
+
+def _ever_committed(workspace: Workspace) -> set[str] | None:
+    """The event files on any branch, in a stash, or in a commit that only the reflog remembers."""
+    everywhere = ("--all", "--reflog", "--full-history", "--no-renames", "--no-show-signature", "--root")
+    names = workspace.git.ask("log", *everywhere, "--format=", "--name-only", "-z", "--", event_files.EVENTS_FOLDER)
+    return None if names is None else {name.strip() for name in names.split("\0")}
 
 
 def _shareable(row: Row, root: Path) -> Row:

@@ -1,11 +1,16 @@
 """Export and import. Events keep their ids, so taking in the same file twice adds nothing."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from bicameral.ledger.storage import backups, contents, erasure
+from bicameral.ledger.events import Problem
+from bicameral.ledger.storage import backups, contents, erasure, event_files, exports
 from bicameral.ledger.storage.contents import Contents
+from bicameral.server.workspace.errors import WorkspaceError
 from bicameral.server.workspace.upkeep import purge, sharing
 from bicameral.server.workspace.workspace import Workspace
+
+MAX_IMPORT_BYTES = 256 * 1024 * 1024
 
 
 class Imported(NamedTuple):
@@ -15,9 +20,11 @@ class Imported(NamedTuple):
     already_here: int
     purged: int  # events of decisions that were purged, which stay out
     event_file: str | None
+    skipped: Sequence[Problem]
+    kept_unread: Sequence[Problem]  # events that only another version can read
 
 
-def everything(workspace: Workspace) -> Contents:
+def export_ledger(workspace: Workspace) -> Contents:
     """The ledger in view, with the local notes. What was purged stays out, wherever it may linger."""
     workspace.store.read()  # finishes an interrupted write
     local = contents.of_journal(workspace.journal)
@@ -26,7 +33,11 @@ def everything(workspace: Workspace) -> Contents:
     return erasure.Traces(erasure.tombstoned(ledger.rows)).removed_from(whole)
 
 
-def take_in(workspace: Workspace, given: Contents) -> Imported:
+def import_ledger(workspace: Workspace, name: str, content: bytes) -> Imported:
+    """Take in an export or a backup. `name` is for messages."""
+    if len(content) > MAX_IMPORT_BYTES:
+        raise WorkspaceError(f"{name} is larger than {MAX_IMPORT_BYTES >> 20} MiB. Split it between lines.")
+    given = exports.parse(name, content)
     journal, is_team = workspace.journal, workspace.mode == "team"
     before, local = workspace.store.read(), contents.of_journal(journal)
     in_view = {row.id for row in (contents.of_event_files(workspace.root) if is_team else local).rows}
@@ -55,4 +66,6 @@ def take_in(workspace: Workspace, given: Contents) -> Imported:
         already_here=len(wanted.rows) - len(new),
         purged=len(given.rows) - len(wanted.rows),
         event_file=event_file,
+        skipped=given.problems,
+        kept_unread=event_files.parse_lines(name, ((0, row.line) for row in given.rows))[1],
     )

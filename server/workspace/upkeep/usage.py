@@ -20,7 +20,7 @@ _DIST_INFO = ("bicameral_lsp-", ".dist-info")
 
 
 @contextmanager
-def recording(workspace: Workspace, tool: str) -> Iterator[None]:
+def counting_usage(workspace: Workspace, tool: str) -> Iterator[None]:
     """Count one call of a tool or command. Findings, which exit with status 1, are no error."""
     started, failed = time.perf_counter(), False
     try:
@@ -34,11 +34,11 @@ def recording(workspace: Workspace, tool: str) -> Iterator[None]:
             _append(workspace, {"tool": tool, "duration_ms": milliseconds, "error": failed})
 
 
-def summary(workspace: Workspace) -> list[Json]:
+def usage_summary(workspace: Workspace) -> list[Json]:
     """One row for each surface, tool and version, the most used first."""
     groups: dict[tuple[str, str, str], list[tuple[int, bool]]] = {}
-    for path in reversed(_files(workspace)):
-        for line in path.read_bytes().splitlines() if path.is_file() else ():
+    for path in filter(Path.is_file, reversed(_files(workspace))):
+        for line in path.read_bytes().splitlines():
             with suppress(ValueError, KeyError, TypeError):
                 call = json.loads(line)
                 measured = (int(call["duration_ms"]), bool(call["error"]))
@@ -51,7 +51,7 @@ def summary(workspace: Workspace) -> list[Json]:
     ]
 
 
-def clear(workspace: Workspace) -> None:
+def clear_usage(workspace: Workspace) -> None:
     for path in _files(workspace):
         path.unlink(missing_ok=True)
 

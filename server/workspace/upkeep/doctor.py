@@ -2,51 +2,66 @@
 
 import os
 import shutil
-import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing
+from functools import partial
 from pathlib import Path
+from typing import Literal, NamedTuple
 
+from bicameral.ledger.events import Json
 from bicameral.ledger.storage import damage
 from bicameral.ledger.storage.event_files import EVENTS_FOLDER, list_files
 from bicameral.ledger.storage.journal import Publication
+from bicameral.locator.git_process import find_git
 from bicameral.server.workspace.errors import EXPECTED_ERRORS, explain
-from bicameral.server.workspace.upkeep import git_facts, purge, recovery, sharing
-from bicameral.server.workspace.upkeep.findings import REPAIR, Finding
+from bicameral.server.workspace.upkeep import index_files, purge, recovery, sharing
 from bicameral.server.workspace.workspace import Workspace
 
-Check = Callable[[Workspace], Iterable[Finding]]
+REPAIR = "Run `bicameral doctor --repair`."
+
+
+class Diagnosis(NamedTuple):
+    code: str
+    level: Literal["error", "warning", "note"]  # a note needs no action, and doesn't fail the check
+    message: str
+    remedy: str = ""
+    repair: Callable[[], str] | None = None  # returns what it did
+
+    def to_json(self) -> Json:
+        fields = {"code": self.code, "level": self.level, "message": self.message, "remedy": self.remedy}
+        return fields | {"repairable": self.repair is not None}
+
+
+Check = Callable[[Workspace], Iterable[Diagnosis]]
 
 _NAMED = 5
 _SPACE_NEEDED_BYTES = 1024 * 1024
 
 
-def examine(workspace: Workspace, more: Sequence[Check] = ()) -> list[Finding]:
-    """A check that can't run is a finding too, and the others go on."""
-    findings: list[Finding] = []
+def examine(workspace: Workspace, more: Sequence[Check] = ()) -> list[Diagnosis]:
+    """A check that can't run is reported too, and the others go on."""
+    diagnoses: list[Diagnosis] = []
     for check in (*_CHECKS, *more):
         try:
-            findings.extend(check(workspace))
+            diagnoses.extend(check(workspace))
         except EXPECTED_ERRORS as error:
-            is_explained = any(each.code == "damaged-journal" for each in findings) and "journal" in str(error)
-            if not is_explained and explain(error) not in [each.message for each in findings]:
-                findings.append(Finding("unreadable", "error", explain(error)))
-    return findings
+            is_explained = any(each.code == "damaged-journal" for each in diagnoses) and "journal" in str(error)
+            if not is_explained and explain(error) not in [each.message for each in diagnoses]:
+                diagnoses.append(Diagnosis("unreadable", "error", explain(error)))
+    return diagnoses
 
 
-def repair(workspace: Workspace) -> list[Finding]:
+def repair(workspace: Workspace) -> list[Diagnosis]:
     """Those that were mended, each with what was done as its remedy. One repair may bring the next to light."""
-    mended: dict[str, Finding] = {}
+    mended: dict[str, Diagnosis] = {}
     while todo := next((each for each in examine(workspace) if each.repair and each.code not in mended), None):
         assert todo.repair
         mended[todo.code] = todo._replace(remedy=todo.repair())
     return list(mended.values())
 
 
-def ignore_rules(workspace: Workspace) -> Iterator[Finding]:
-    paths = [path for path, _ in list_files(workspace.root)]
-    if workspace.mode == "team" and (rule := git_facts.rule_hiding_events(workspace.checkout, paths)):
-        yield Finding(
+def _ignore_rules(workspace: Workspace) -> Iterator[Diagnosis]:
+    if workspace.mode == "team" and (rule := _rule_hiding_events(workspace)):
+        yield Diagnosis(
             "events-ignored",
             "error",
             f"The ignore rule at {rule} hides the team's event files from git, so teammates won't get them.",
@@ -54,40 +69,39 @@ def ignore_rules(workspace: Workspace) -> Iterator[Finding]:
         )
 
 
-def _surroundings(workspace: Workspace) -> Iterator[Finding]:
+def _surroundings(workspace: Workspace) -> Iterator[Diagnosis]:
     if workspace.checkout.git_dir is None:
-        yield Finding("no-repository", "note", "This is not a git repository, so the ledger is in .bicameral/local.")
-    elif not shutil.which("git"):
+        yield Diagnosis("no-repository", "note", "This is not a git repository, so the ledger is in .bicameral/local.")
+    elif not find_git():
         message = "Git isn't on PATH. Drift is still found, but without commits, renames, `--ref` or `--base`."
-        yield Finding("git-missing", "warning", message, "Install git, or add it to PATH.")
-    elif not git_facts.is_readable(workspace.checkout):
-        yield Finding("git-refuses", "warning", "Git refuses to read this repository.", "`git status` says why.")
+        yield Diagnosis("git-missing", "warning", message, "Install git, or add it to PATH.")
+    elif workspace.git.ask("rev-parse", "--git-dir") is None:
+        yield Diagnosis("git-refuses", "warning", "Git refuses to read this repository.", "`git status` says why.")
     if workspace.is_throwaway:
         message = "SURREAL_URL is memory://, so each process has a throwaway ledger and nothing is kept."
-        yield Finding("surreal-url", "warning", message, "Unset it to use this repository's ledger.")
+        yield Diagnosis("surreal-url", "warning", message, "Unset it to use this repository's ledger.")
     elif os.environ.get("SURREAL_URL"):
         message = "SURREAL_URL is set, and is ignored: Bicameral keeps its ledger in SQLite, not SurrealDB."
-        yield Finding("surreal-url", "warning", message, "Unset it. Only memory:// has a meaning.")
+        yield Diagnosis("surreal-url", "warning", message, "Unset it. Only memory:// has a meaning.")
     if (main := os.environ.get("BICAMERAL_AUTHORITATIVE_REF")) and not workspace.git.resolve(main):
         message = f"BICAMERAL_AUTHORITATIVE_REF is {main!r}, and git knows no such ref."
-        yield Finding("unknown-main-branch", "warning", message, "Correct it, unset it, or fetch that branch.")
+        yield Diagnosis("unknown-main-branch", "warning", message, "Correct it, unset it, or fetch that branch.")
 
 
-def _disk(workspace: Workspace) -> Iterator[Finding]:
-    targets = [
-        Path(workspace.local_files.shared_folder),
-        *[workspace.root / EVENTS_FOLDER] * (workspace.mode == "team"),
-    ]
+def _disk(workspace: Workspace) -> Iterator[Diagnosis]:
+    targets = [Path(workspace.local_files.shared_folder)]
+    if workspace.mode == "team":
+        targets.append(workspace.root / EVENTS_FOLDER)
     for folder in {next(each for each in (target, *target.parents) if each.exists()) for target in targets}:
         if not os.access(folder, os.W_OK):
-            yield Finding(
+            yield Diagnosis(
                 "read-only", "warning", f"{folder} is read-only, so nothing can be recorded.", "Allow writes."
             )
         elif shutil.disk_usage(folder).free < _SPACE_NEEDED_BYTES:
-            yield Finding("disk-full", "error", f"The disk that holds {folder} is full.", "Free some space.")
+            yield Diagnosis("disk-full", "error", f"The disk that holds {folder} is full.", "Free some space.")
 
 
-def _journal(workspace: Workspace) -> Iterator[Finding]:
+def _journal(workspace: Workspace) -> Iterator[Diagnosis]:
     journal = workspace.journal
 
     def recover() -> str:
@@ -95,37 +109,36 @@ def _journal(workspace: Workspace) -> Iterator[Finding]:
 
     if damage.is_damaged(journal):
         remedy = f"{REPAIR} It sets the file aside and recovers what it can from it, the backups and the event files."
-        yield Finding("damaged-journal", "error", f"The journal {journal.path} is damaged.", remedy, recover)
+        yield Diagnosis("damaged-journal", "error", f"The journal {journal.path} is damaged.", remedy, recover)
     elif damage.awaiting_recovery(journal):
-        yield Finding("damaged-journal", "error", "The repair of a damaged journal was cut short.", REPAIR, recover)
+        yield Diagnosis("damaged-journal", "error", "The repair of a damaged journal was cut short.", REPAIR, recover)
     elif lost := recovery.only_in_backups(workspace):
         message = f"The journal was deleted or emptied: the backups hold {_events(len(lost))} that it doesn't."
-        yield Finding("journal-lost", "error", message, f"{REPAIR} To start afresh, `bicameral reset`.", recover)
+        yield Diagnosis("journal-lost", "error", message, f"{REPAIR} To start afresh, `bicameral reset`.", recover)
     for path in damage.kept_aside(journal):
-        yield Finding("journal-set-aside", "note", f"A damaged journal is kept at {path}.", "Delete it when you like.")
+        yield Diagnosis(
+            "journal-set-aside", "note", f"A damaged journal is kept at {path}.", "Delete it when you like."
+        )
 
 
-def _index(workspace: Workspace) -> Iterator[Finding]:
-    path = Path(workspace.local_files.index)
-
-    def discard() -> str:
-        for ending in ("-wal", "-shm", ""):
-            Path(f"{path}{ending}").unlink(missing_ok=True)
+def _index(workspace: Workspace) -> Iterator[Diagnosis]:
+    def discard(path: Path) -> str:
+        index_files.delete_index(path)
         return "Deleted it. The next search builds it again."
 
-    if path.is_file() and _is_corrupt(path):
+    for path in filter(index_files.is_damaged, index_files.own_indexes(workspace.local_files)):
         message = f"The code index {path} is damaged. It is only a cache, so nothing is lost."
-        yield Finding("damaged-index", "warning", message, REPAIR, discard)
+        yield Diagnosis("damaged-index", "warning", message, REPAIR, partial(discard, path))
 
 
-def _events_in_view(workspace: Workspace) -> Iterator[Finding]:
+def _events_in_view(workspace: Workspace) -> Iterator[Diagnosis]:
     ledger = workspace.store.read()
     for problem in ledger.problems:
         remedy = "Run `bicameral update`." if "newer" in problem.reason else "Mend the line, or restore it with git."
-        yield Finding("skipped-line", "warning", f"Skipped {problem}.", remedy)
+        yield Diagnosis("skipped-line", "warning", f"Skipped {problem}.", remedy)
     subjects = {event.subject for event in ledger.events if event.type != "source_read"} - ledger.purged
     if orphans := sorted(subject for subject in subjects if ledger.get(subject) is None):
-        yield Finding(
+        yield Diagnosis(
             "decision-missing",
             "warning",
             f"Some events are about a decision that isn't here: {_some(orphans)}. They are kept, and have no effect.",
@@ -133,19 +146,19 @@ def _events_in_view(workspace: Workspace) -> Iterator[Finding]:
         )
 
 
-def other_mode(workspace: Workspace) -> Iterator[Finding]:
+def _other_mode(workspace: Workspace) -> Iterator[Diagnosis]:
     if workspace.is_throwaway:
         return
     if workspace.mode == "team" and (hidden := sharing.unpublished(workspace)).decisions:
         ids = _some([decision.id for decision in hidden.decisions])
-        yield Finding(
+        yield Diagnosis(
             "unpublished-events",
             "warning",
             f"Team mode isn't showing {_events(len(hidden.rows))} that you recorded in solo mode, about {ids}.",
             "`bicameral setup --team` shows them and offers to publish them.",
         )
     if workspace.mode == "solo" and (shared := sharing.only_in_event_files(workspace).rows):
-        yield Finding(
+        yield Diagnosis(
             "team-events-unread",
             "warning",
             f"Solo mode isn't showing {_events(len(shared))} in {EVENTS_FOLDER}.",
@@ -153,20 +166,20 @@ def other_mode(workspace: Workspace) -> Iterator[Finding]:
         )
 
 
-def _event_files(workspace: Workspace) -> Iterator[Finding]:
+def _event_files(workspace: Workspace) -> Iterator[Diagnosis]:
     if workspace.mode != "team":
         return
     here = {path for path, _ in list_files(workspace.root)}
     changed = workspace.git.uncommitted(EVENTS_FOLDER) if workspace.checkout.git_dir else []
     if uncommitted := [path for path in changed if path in here]:
         message = f"Uncommitted event files, which teammates can't see: {_some(uncommitted)}."
-        yield Finding("uncommitted-events", "warning", message, "Commit them: git add .bicameral && git commit")
+        yield Diagnosis("uncommitted-events", "warning", message, "Commit them: git add .bicameral && git commit")
     if removed := [path for path in changed if path not in here and path.endswith(".jsonl")]:
         message = f"Committed event files are missing from the work tree: {_some(removed)}."
         remedy = f"After a purge, commit that. Otherwise: git checkout HEAD -- {EVENTS_FOLDER}"
-        yield Finding("removed-events", "warning", message, remedy)
+        yield Diagnosis("removed-events", "warning", message, remedy)
     if deleted := sharing.deleted_before_commit(workspace):
-        yield Finding(
+        yield Diagnosis(
             "deleted-events",
             "error",
             f"Event files were deleted before any commit: {_some([each.path for each in deleted])}.",
@@ -175,16 +188,26 @@ def _event_files(workspace: Workspace) -> Iterator[Finding]:
         )
 
 
-def _purges(workspace: Workspace) -> Iterator[Finding]:
+def _purges(workspace: Workspace) -> Iterator[Diagnosis]:
     subjects = sorted(purge.unerased(workspace) | purge.unerased_in_event_files(workspace))
 
     def erase() -> str:
         purged = purge.erase(workspace, subjects)
-        return " ".join(["Erased it.", *["Commit the event files."] * bool(purged.event_files), *purged.failures])
+        done = "Erased it. Commit the event files." if purged.event_files else "Erased it."
+        return " ".join([done, *purged.failures])
 
     if subjects:
         message = f"Content of purged decisions is still stored here: {_some(subjects)}."
-        yield Finding("purge-unfinished", "warning", message, REPAIR, erase)
+        yield Diagnosis("purge-unfinished", "warning", message, REPAIR, erase)
+
+
+def _rule_hiding_events(workspace: Workspace) -> str | None:
+    """The ignore rule, as `file:line (pattern)`, that hides an event file, or would hide the next one."""
+    paths = [*(path for path, _ in list_files(workspace.root)), f"{EVENTS_FOLDER}/author/event.jsonl", ""]
+    answer = workspace.git.ask("check-ignore", "--verbose", "--no-index", "-z", "--stdin", given="\0".join(paths))
+    fields = (answer or "").split("\0")
+    rules = zip(fields[::4], fields[1::4], fields[2::4], strict=False)
+    return next((f"{file}:{line} ({pattern})" for file, line, pattern in rules if not pattern.startswith("!")), None)
 
 
 def _restore(workspace: Workspace, publications: list[Publication]) -> str:
@@ -193,20 +216,14 @@ def _restore(workspace: Workspace, publications: list[Publication]) -> str:
     return "Restored them from the journal."
 
 
-def _is_corrupt(path: Path) -> bool:
-    try:
-        with closing(sqlite3.connect(path)) as connection:
-            return bool(connection.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok")
-    except sqlite3.Error as error:
-        return error.sqlite_errorname.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
-
-
 def _some(names: list[str]) -> str:
-    return ", ".join(names[:_NAMED]) + f" and {len(names) - _NAMED:,} more" * (len(names) > _NAMED)
+    named = ", ".join(names[:_NAMED])
+    return f"{named} and {len(names) - _NAMED:,} more" if len(names) > _NAMED else named
 
 
 def _events(count: int) -> str:
     return "1 event" if count == 1 else f"{count:,} events"
 
 
-_CHECKS = (_surroundings, _disk, _journal, _index, _events_in_view, other_mode, ignore_rules, _event_files, _purges)
+SHARING_CHECKS = (_other_mode, _ignore_rules)  # what can keep decisions from a team
+_CHECKS = (_surroundings, _disk, _journal, _index, _events_in_view, *SHARING_CHECKS, _event_files, _purges)

@@ -7,7 +7,7 @@ from typing import Literal
 from bicameral.server.guard.store import Store
 
 
-class Snapshots:
+class FileCopies:
     """`seen` is each file as last seen. `sound` is a file as it was before an edit weakened its tests."""
 
     def __init__(self, store: Store, session_id: str, purpose: Literal["seen", "sound"]) -> None:
@@ -19,7 +19,7 @@ class Snapshots:
         return dict(self._store.database.execute(query, self._key))
 
     def texts(self, paths: Iterable[str]) -> dict[str, str | None]:
-        """None for a file that wasn't there. A path that has no snapshot is left out."""
+        """None for a file that wasn't there. A path that has no copy is left out."""
         query = "SELECT text FROM snapshots WHERE session = ? AND purpose = ? AND path = ?"
         return {
             path: None if packed is None else zlib.decompress(packed).decode()

@@ -1,0 +1,33 @@
+"""Finding a project, its local files and its settings. It is light enough for a hook to import at once."""
+
+from bicameral.locator.project import Project, find_project
+from bicameral.server.workspace.local_files import LOCAL_FOLDER, LocalFiles
+from bicameral.server.workspace.settings import (
+    CONFIG_PATH,
+    Settings,
+    as_switch,
+    is_guided,
+    mode_of,
+    parse_yaml,
+    read_config,
+    read_yaml,
+    stated_settings,
+    user_config_path,
+)
+
+__all__ = [
+    "CONFIG_PATH",
+    "LOCAL_FOLDER",
+    "LocalFiles",
+    "Project",
+    "Settings",
+    "as_switch",
+    "find_project",
+    "is_guided",
+    "mode_of",
+    "parse_yaml",
+    "read_config",
+    "read_yaml",
+    "stated_settings",
+    "user_config_path",
+]

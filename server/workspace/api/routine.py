@@ -1,0 +1,13 @@
+"""What commands and servers do along the way. Every command imports this, so it stays light."""
+
+from bicameral.server.workspace.upkeep.team_routine import UnsharedFiles, catch_up_with_team, unshared_event_files
+from bicameral.server.workspace.upkeep.usage import clear_usage, counting_usage, usage_summary
+
+__all__ = [
+    "UnsharedFiles",
+    "catch_up_with_team",
+    "clear_usage",
+    "counting_usage",
+    "unshared_event_files",
+    "usage_summary",
+]

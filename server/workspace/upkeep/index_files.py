@@ -1,0 +1,36 @@
+"""Which files are the code index. CODE_LOCATOR_SQLITE_DB may name another program's database, which is left alone."""
+
+import os
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from bicameral.locator.index.database import APPLICATION_ID
+from bicameral.server.workspace.local_files import LocalFiles
+
+
+def own_indexes(local_files: LocalFiles) -> list[Path]:
+    """Where the chosen file is another program's, the index is beside it."""
+    paths = (Path(local_files.index), Path(f"{local_files.index}.bicameral"))
+    return [path for path in paths if os.path.isfile(path) and not _is_foreign(path)]
+
+
+def delete_index(path: Path) -> None:
+    for ending in ("-wal", "-shm", ""):
+        Path(f"{path}{ending}").unlink(missing_ok=True)
+
+
+def is_damaged(path: Path) -> bool:
+    try:
+        with closing(sqlite3.connect(path)) as connection:
+            return bool(connection.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok")
+    except sqlite3.Error as error:
+        return error.sqlite_errorname.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
+
+
+def _is_foreign(path: Path) -> bool:
+    try:
+        with closing(sqlite3.connect(path)) as connection:
+            return bool(connection.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID)
+    except sqlite3.Error:
+        return not is_damaged(path)
