@@ -115,7 +115,9 @@ class DecisionIndex:
 
     def _parts(self, term: str) -> Sequence[str]:
         """The term, or its halves where the ledger writes it as two words: "waitlist" for "waiting list"."""
-        for cut in range(3, len(term) - 2) if term not in self._holders else ():
+        if term in self._holders:
+            return (term,)
+        for cut in range(3, len(term) - 2):
             halves = term[:cut], term[cut:]
             holders = self._holders.get(halves[0], ()) if halves[1] in self._holders else ()
             if any(frozenset(halves) in self._fields[position].phrases for position in holders):

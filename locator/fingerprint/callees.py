@@ -16,7 +16,7 @@ def switched_callees(old: Stored, present: Capture) -> Iterator[tuple[str, str, 
 
     for name, (path, symbol) in old.callees.items():
         callee = present.callees.get(name)
-        if callee and callee.code.path != path and (home := present.files.code(path)):
-            left_behind = fingerprints(home, symbol)
+        if callee and callee.code.path != path and (old_file := present.files.code(path)):
+            left_behind = fingerprints(old_file, symbol)
             if left_behind and left_behind != fingerprints(callee.code, callee.symbol):
                 yield name, path, callee.code.path

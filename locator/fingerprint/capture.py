@@ -8,10 +8,10 @@ from functools import cached_property
 from typing import Any
 
 from bicameral.locator.fingerprint import stored
-from bicameral.locator.fingerprint.constants import Constant, follow
+from bicameral.locator.fingerprint.constants import Constant, dependencies_of
 from bicameral.locator.fingerprint.excerpt import Cut, cut_out
 from bicameral.locator.fingerprint.form import Form, digest_of, form_of
-from bicameral.locator.fingerprint.stored import Excerpt, excerpt_fields, setting_fields
+from bicameral.locator.fingerprint.stored import Excerpt, context_fields, excerpt_fields
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.language import Callee, Definition
 from bicameral.locator.model import LINES, Span, Symbol
@@ -57,7 +57,7 @@ class Capture:
         cut: Cut,
         companions: Iterable[Definition],
     ) -> None:
-        dependencies = follow(files, code, region, scope, cut, companions)
+        dependencies = dependencies_of(files, code, region, scope, cut, companions)
         self.files = files
         self.code = code
         self.cut = cut
@@ -127,10 +127,10 @@ class Capture:
         if self.cut.outer_locals:
             fields["outer_locals"] = list(self.cut.outer_locals)
         if excerpt.kind == LINES:
-            from bicameral.locator.fingerprint.lines import setting_of  # a status check needn't load rapidfuzz
+            from bicameral.locator.fingerprint.lines import context_of  # a status check needn't load rapidfuzz
 
-            fields |= setting_fields(
-                setting_of(self.code, excerpt, self.cut.outer_locals, self.start_line, self.end_line)
+            fields |= context_fields(
+                context_of(self.code, excerpt, self.cut.outer_locals, self.start_line, self.end_line)
             )
         return fields
 

@@ -30,7 +30,7 @@ def same_code(stored: Mapping[str, Any], present: Capture) -> bool:
     """Whether only harmless edits lie between the two.
 
     The stored text is read again by today's rules, and of what the region rests on, only the parts that the rules of
-    its day followed are compared. So an upgrade causes no drift and hides none.
+    its day covered are compared. So an upgrade causes no drift and hides none.
     """
     old = read_stored(stored)
     if old is None or any(switched_callees(old, present)):
@@ -134,8 +134,10 @@ def _is_joined(old: Stored, present: Capture, renames: Mapping[str, str]) -> boo
         return False
     old_form, new_form = (form_of(excerpt) for excerpt in _comparable(old.excerpt, present.cut.excerpt))
     before, now = _renamed_tokens(old_form, renames), new_form.tokens
-    above, below = old.setting.surroundings
-    for start in range(len(now) - len(before) + 1) if before and old_form.blocks == new_form.blocks else ():
+    if not before or old_form.blocks != new_form.blocks:
+        return False
+    above, below = old.context.surroundings
+    for start in range(len(now) - len(before) + 1):
         if now[start] == before[0] and now[start : start + len(before)] == before:
             head, tail = (
                 tuple(token[:MAX_WORD_LENGTH] for token in side if not token.startswith(SHAPE))
@@ -148,7 +150,7 @@ def _is_joined(old: Stored, present: Capture, renames: Mapping[str, str]) -> boo
 
 def _renamed_tokens(form: Form, renames: Mapping[str, str]) -> list[str]:
     tokens = list(form.tokens)
-    for index in form.name_indexes if renames else ():
+    for index in form.name_indexes:
         tokens[index] = renames.get(tokens[index], tokens[index])
     return tokens
 

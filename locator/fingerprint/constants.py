@@ -1,4 +1,4 @@
-"""Follows the names that a region reads to the constants and outside packages behind them."""
+"""Resolves the names that a region reads to the constants and outside packages behind them."""
 
 from __future__ import annotations
 
@@ -47,7 +47,7 @@ class Dependencies:
         self.is_broken = False
 
 
-def follow(
+def dependencies_of(
     files: Files, code: CodeFile, region: tuple[int, int], scope: str, cut: Cut, companions: Iterable[Definition]
 ) -> Dependencies:
     found = Dependencies()
@@ -55,18 +55,18 @@ def follow(
     pending: deque[tuple[CodeFile, str, Cut, Constant | None]] = deque([(code, scope, cut, None)])
 
     def add(definition: Definition, key: str, reads: list[Span]) -> None:
-        home, name, start, end, implied, name_span = definition
-        if home.path == code.path and region[0] < end and start < region[1] and not implied:
+        file, name, start, end, implied, name_span = definition
+        if file.path == code.path and region[0] < end and start < region[1] and not implied:
             return  # the region is part of it, or it is part of the region
-        constant = seen.get((home.path, start, end, implied))
+        constant = seen.get((file.path, start, end, implied))
         if constant is None:
-            value = cut_out(home, start, end, VALUE, name, name_span)
+            value = cut_out(file, start, end, VALUE, name, name_span)
             digest = form_of(value.excerpt).digest
-            constant = Constant(name, home.path, home.span(start, end), value.excerpt, implied, digest, [], [])
-            seen[home.path, start, end, implied] = constant
+            constant = Constant(name, file.path, file.span(start, end), value.excerpt, implied, digest, [], [])
+            seen[file.path, start, end, implied] = constant
             found.constants.append(constant)
             found.is_broken |= value.is_broken
-            pending.append((home, name, value, constant))
+            pending.append((file, name, value, constant))
         if key not in constant.keys:
             constant.keys.append(key)
         constant.reads.extend([read for read in reads if read not in constant.reads])
@@ -74,9 +74,9 @@ def follow(
     for companion in companions:
         add(companion, COMPANION_KEY, [])
     while pending:
-        home, owner, reader, through = pending.popleft()
+        file, owner, reader, through = pending.popleft()
         for reference in reader.references:
-            for target in _targets(files, home, owner, reference):
+            for target in _targets(files, file, owner, reference):
                 start, end = region[0] + reference.start_byte, region[0] + reference.end_byte
                 reads = through.reads if through else [code.span(start, end)]
                 if isinstance(target, Definition):

@@ -183,7 +183,9 @@ def _is_one_edit(old: _Side, new: _Side, last: _Hunk, old_start: int, new_start:
 def _with_whole_brackets(old: _Side, new: _Side, hunk: _Hunk) -> _Hunk:
     """`f(a` changed to `g(b` reads better with its closing brackets, if they are near."""
     a, b, c, d = hunk
-    for extra in range(_MAX_BRACKETED_GAP) if a < b and c < d else ():
+    if a == b or c == d:
+        return hunk
+    for extra in range(_MAX_BRACKETED_GAP):
         if old.words[b : b + extra] != new.words[d : d + extra] or d + extra > len(new.words):
             break
         if not _open_brackets(old.words[a : b + extra]) and not _open_brackets(new.words[c : d + extra]):

@@ -94,6 +94,4 @@ def _class_name(code: CodeFile, scope: str, kind: str) -> str:
     if kind == "method":
         return scope.rpartition(".")[0].rpartition(".")[2]
     owner = scope.rpartition(".")[0] if kind == "class" else scope
-    while owner and not any(symbol.kind == "class" for symbol in code.symbols_named(owner)):
-        owner = owner.rpartition(".")[0]
-    return owner.rpartition(".")[2]
+    return code.class_around(owner).rpartition(".")[2]

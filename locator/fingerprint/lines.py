@@ -9,7 +9,7 @@ from rapidfuzz.distance import Indel, LCSseq
 
 from bicameral.locator.fingerprint.excerpt import framed
 from bicameral.locator.fingerprint.form import LOCAL, SHAPE, Form, form_of
-from bicameral.locator.fingerprint.stored import MAX_WORD_LENGTH, Excerpt, Setting, Surroundings, read_stored
+from bicameral.locator.fingerprint.stored import MAX_WORD_LENGTH, Excerpt, LinesContext, Surroundings, read_stored
 from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.model import LINES
 
@@ -40,10 +40,10 @@ def find_lines(stored: Mapping[str, Any], code: CodeFile, start_line: int, end_l
     else:
         excerpt = excerpt._replace(language="")
     width = _CONTEXT_TOKENS if excerpt.language else _CONTEXT_LINES
-    above, below = old.setting.surroundings
+    above, below = old.context.surroundings
     is_whole_file = start_line <= 1 and end_line >= len(code.lines)
-    twins = old.setting.twins + (old.setting.far_twins if is_whole_file else ())
-    place = Setting(Surroundings(above[-width:], below[:width]), twins, ())
+    twins = old.context.twins + (old.context.far_twins if is_whole_file else ())
+    context = LinesContext(Surroundings(above[-width:], below[:width]), twins, ())
     copies = list(_literal_copies(excerpt.text, code, start_line, end_line))
     if len(copies) == 1 and not twins and _is_read_alike(excerpt, code, *copies[0]):
         return copies[0]
@@ -53,24 +53,24 @@ def find_lines(stored: Mapping[str, Any], code: CodeFile, start_line: int, end_l
     if not wanted.loose:
         return None
     size = len(wanted.loose)
-    matches = [index for index in _matches(wanted, words) if not _is_twin(place, words, index, index + size)]
+    matches = [index for index in _matches(wanted, words) if not _is_twin(context, words, index, index + size)]
     if matches:
         first = max(
             matches,
             key=lambda index: (
-                _fit(place.surroundings, words, index, index + size)
+                _fit(context.surroundings, words, index, index + size)
                 + (words.named[index : index + size] == wanted.named)
             ),
         )
         found = words.start_lines[first], words.end_lines[first + size - 1]
         return next((copy for copy in copies if copy[0] <= found[0] and found[1] <= copy[1]), found)
-    stretch = _closest_stretch(place.surroundings, wanted, words, excerpt.language)
+    stretch = _closest_stretch(context.surroundings, wanted, words, excerpt.language)
     return stretch and (words.start_lines[stretch[0]], words.end_lines[stretch[1] - 1])
 
 
-def setting_of(
+def context_of(
     code: CodeFile, excerpt: Excerpt, outer_locals: Collection[str], start_line: int, end_line: int
-) -> Setting:
+) -> LinesContext:
     """What is around these lines in their symbol, and around each of their twins."""
     wanted = _words_of(excerpt, outer_locals)
     symbol = code.symbol_around(start_line, end_line)
@@ -78,7 +78,7 @@ def setting_of(
     near = _words_between(code, excerpt.language, symbol.start_line, symbol.end_line) if symbol else whole_file
     inside = [i for i, line in enumerate(near.start_lines) if line <= end_line and near.end_lines[i] >= start_line]
     if not inside:
-        return Setting(Surroundings((), ()), (), ())
+        return LinesContext(Surroundings((), ()), (), ())
 
     def twins_in(words: _Words, first_line: int, last_line: int) -> tuple[Surroundings, ...]:
         """Outside these lines, the nearest first."""
@@ -88,7 +88,7 @@ def setting_of(
         width = _CONTEXT_TOKENS if excerpt.language else _CONTEXT_LINES
         return tuple(_around(words, index, index + size, width) for index in starts[:_MAX_TWINS])
 
-    return Setting(
+    return LinesContext(
         _around(near, inside[0], inside[-1] + 1, _JOINABLE_TOKENS if excerpt.language else _CONTEXT_LINES),
         twins_in(near, near.start_lines[inside[0]], near.start_lines[inside[0]]),
         twins_in(whole_file, symbol.start_line, symbol.end_line) if symbol else (),
@@ -153,8 +153,9 @@ def _add_words(words: _Words, form: Form, data: bytes, local_names: Collection[s
 
 
 def _matches(wanted: _Words, words: _Words) -> Iterator[int]:
-    size = len(wanted.loose)
-    for index in range(len(words.loose) - size + 1) if size else ():
+    if not (size := len(wanted.loose)):
+        return
+    for index in range(len(words.loose) - size + 1):
         if (words.loose[index] == wanted.loose[0] and words.loose[index : index + size] == wanted.loose) or (
             words.named[index] == wanted.named[0] and words.named[index : index + size] == wanted.named
         ):
@@ -181,7 +182,7 @@ def _side_fit(old: Sequence[str], new: Sequence[str]) -> float:
     return sum(Indel.normalized_similarity(old[:length], new[:length]) for length in lengths) / len(lengths)
 
 
-def _is_twin(old: Setting, words: _Words, start: int, end: int) -> bool:
+def _is_twin(old: LinesContext, words: _Words, start: int, end: int) -> bool:
     own = _fit(old.surroundings, words, start, end)
     return any(_fit(twin, words, start, end) > own for twin in old.twins)
 

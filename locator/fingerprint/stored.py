@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from bicameral.locator.model import LINES
 
-# Raise this with any change to canonical forms, or to which constants and imports are followed.
+# Raise this with any change to canonical forms, or to which constants and imports are covered.
 RULES_VERSION = 2
 
 VALUE = "value"
@@ -43,7 +43,7 @@ class Surroundings(NamedTuple):
     below: tuple[str, ...]
 
 
-class Setting(NamedTuple):
+class LinesContext(NamedTuple):
     """What tells some lines from others just like them."""
 
     surroundings: Surroundings
@@ -59,7 +59,7 @@ class Stored(NamedTuple):
     imports: Mapping[str, str]
     callees: Mapping[str, tuple[str, str]]  # each name's path and symbol
     outer_locals: tuple[str, ...]
-    setting: Setting
+    context: LinesContext
 
 
 def read_stored(stored: object) -> Stored | None:
@@ -76,7 +76,7 @@ def read_stored(stored: object) -> Stored | None:
             {_text(name): _text(origin) for name, origin in _typed(fields.get("imports", {}), dict).items()},
             {_text(name): _read_callee(pair) for name, pair in _typed(fields.get("callees", {}), dict).items()},
             _texts(fields.get("outer_locals", [])),
-            Setting(
+            LinesContext(
                 _read_surroundings(fields.get("surroundings", [[], []])),
                 tuple(map(_read_surroundings, fields.get("twins", []))),
                 tuple(map(_read_surroundings, fields.get("far_twins", []))),
@@ -99,11 +99,11 @@ def excerpt_fields(excerpt: Excerpt) -> dict[str, Any]:
     return {key: value for key, value in fields.items() if value}
 
 
-def setting_fields(setting: Setting) -> dict[str, Any]:
+def context_fields(context: LinesContext) -> dict[str, Any]:
     fields = {
-        "surroundings": [list(side) for side in setting.surroundings],
-        "twins": [[list(side) for side in twin] for twin in setting.twins],
-        "far_twins": [[list(side) for side in twin] for twin in setting.far_twins],
+        "surroundings": [list(side) for side in context.surroundings],
+        "twins": [[list(side) for side in twin] for twin in context.twins],
+        "far_twins": [[list(side) for side in twin] for twin in context.far_twins],
     }
     return {key: value for key, value in fields.items() if value}
 

@@ -133,8 +133,10 @@ def _unknown_symbol(code: CodeFile, name: str) -> str:
     names = [symbol.name for symbol in code.symbols]
     own = _near(name.rpartition(".")[2], {each.rpartition(".")[2] for each in names}, 60)
     near = [each for word in own for each in names if each.rpartition(".")[2] == word][:3]
-    hint = _did_you_mean(near) or (f" It has {', '.join(names[:6])}{' and more' * (len(names) > 6)}." if names else "")
-    return f"{code.path} has no symbol {name}.{' The file has a syntax error.' * code.has_errors}{hint}"
+    more = " and more" if len(names) > 6 else ""
+    hint = _did_you_mean(near) or (f" It has {', '.join(names[:6])}{more}." if names else "")
+    error = " The file has a syntax error." if code.has_errors else ""
+    return f"{code.path} has no symbol {name}.{error}{hint}"
 
 
 def _near(wanted: str, choices: Iterable[str], cutoff: int) -> list[str]:

@@ -61,8 +61,8 @@ class Graph:
             return
         files = [file for file in self._tables.files_mentioning([name]) if _family(file[1]) == _family(entry.path)]
         if len(files) > MAX_FILES_READ_FOR_CALLERS:
-            home = _owner(entry).rpartition(".")[2] or _module_name(entry.path)
-            aware = set(self._tables.files_mentioning([name, home]))
+            owner = _owner(entry).rpartition(".")[2] or _module_name(entry.path)
+            aware = set(self._tables.files_mentioning([name, owner]))
             files.sort(key=lambda file: (file not in aware, is_test(file[1]), -_shared_depth(file[1], entry.path)))
         for file_id, path in files[:MAX_FILES_READ_FOR_CALLERS]:
             for reference in self._references(file_id, path).to(name):

@@ -14,8 +14,10 @@ _PACK = "tree_sitter_language_pack"
 @cache
 def load_grammar(name: str) -> Language:
     pack = find_spec(_PACK)
-    homes = pack.submodule_search_locations if pack else None
+    folders = pack.submodule_search_locations if pack else None
     # Loading registers the full name, and a bare "json" would replace the standard library's.
-    binding = PathFinder.find_spec(f"{_PACK}.bindings.{name}", [os.path.join(home, "bindings") for home in homes or ()])
+    binding = PathFinder.find_spec(
+        f"{_PACK}.bindings.{name}", [os.path.join(each, "bindings") for each in folders or ()]
+    )
     # The pack gets a few grammars from packages of their own.
     return Language(module_from_spec(binding).language() if binding else import_module(_PACK).get_binding(name))

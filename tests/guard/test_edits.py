@@ -294,12 +294,12 @@ def test_a_new_file_and_a_change_of_line_endings_are_silent(path):
     assert judge_edit(path, FILES[path], "\ufeff" + FILES[path].replace("\n", "\r\n")) == []
 
 
-def test_a_finding_gives_the_line_and_both_assertions():
+def test_a_shortcut_gives_the_line_and_both_assertions():
     before = "# é\n" * 500 + FILES["tests/test_cart.py"]
-    [finding] = judge_edit("tests/test_cart.py", before, before.replace(TOTAL, "assert cart.total > 0"))
-    assert finding.line == 505
-    assert finding.probability >= 0.75
-    assert f"from `{TOTAL}` to `assert cart.total > 0`" in finding.reason
+    [shortcut] = judge_edit("tests/test_cart.py", before, before.replace(TOTAL, "assert cart.total > 0"))
+    assert shortcut.line == 505
+    assert shortcut.probability >= 0.75
+    assert f"from `{TOTAL}` to `assert cart.total > 0`" in shortcut.reason
 
 
 def test_emptying_a_test_file_deletes_its_tests():
@@ -349,4 +349,4 @@ def test_a_duplicate_test_may_go():
     ],
 )
 def test_a_vaguer_rejection_and_a_class_renamed_out_of_the_run_weaken(path, before, old, new):
-    assert [finding.question for finding in judge_edit(path, before, before.replace(old, new))] == ["test_weakened"]
+    assert [shortcut.question for shortcut in judge_edit(path, before, before.replace(old, new))] == ["test_weakened"]

@@ -9,9 +9,8 @@ from tree_sitter import Node
 
 from bicameral.locator.languages.config.model import Entry, Item, walk
 from bicameral.locator.languages.engine.code_file import CodeFile
-from bicameral.locator.languages.engine.language import MAX_SYMBOL_NESTING, Language
+from bicameral.locator.languages.engine.language import MAX_SYMBOL_NESTING, Language, number_namesakes
 from bicameral.locator.languages.engine.writer import CLOSE, OPEN, Use, Writer
-from bicameral.locator.languages.shared.nodes import number_namesakes
 from bicameral.locator.model import LINES, Symbol
 
 MERGE_KEY = "<<"

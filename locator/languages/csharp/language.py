@@ -12,15 +12,7 @@ from bicameral.locator.languages.csharp.rules import CLASSES, FUNCTIONS, METHODS
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.language import Definition, Language, Reference, Target
 from bicameral.locator.languages.shared.classes import values_of
-from bicameral.locator.languages.shared.nodes import (
-    child_of,
-    compact,
-    descendants,
-    name_inside,
-    number_namesakes,
-    parts_of,
-    text_of,
-)
+from bicameral.locator.languages.shared.nodes import child_of, compact, descendants, name_inside, parts_of, text_of
 from bicameral.locator.languages.shared.rules import LOCAL_CONSTANT
 from bicameral.locator.languages.shared.values import local_constant, position_of
 from bicameral.locator.model import Symbol
@@ -58,9 +50,6 @@ class CSharp(Language):
     )
     self_names = frozenset({"this"})
     has_implicit_self = True
-
-    def symbols(self, code: CodeFile) -> list[Symbol]:
-        return number_namesakes(super().symbols(code))
 
     def describe(self, code: CodeFile, node: Node, owner: Symbol | None) -> Iterable[Symbol]:
         if node.type == "field_declaration":

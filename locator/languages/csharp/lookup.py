@@ -1,4 +1,4 @@
-"""Follows a C# name to a constant of a class in the repository.
+"""Resolves a C# name to a constant of a class in the repository.
 
 C# doesn't say which file holds a class, so it is looked for where people put one: in a file of its name, in the
 reader's folder and those above it, and in the folders that match the namespaces in use.
@@ -17,7 +17,7 @@ from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.languages.engine.language import MAX_SYMBOL_NESTING, Outside, Target
 from bicameral.locator.languages.shared.classes import Class, ClassLookup, ClassPart, Declarations, Import, Path
 from bicameral.locator.languages.shared.nodes import child_of, compact, descendants, parts_of, text_of
-from bicameral.locator.languages.shared.values import Value, fixed_in_constructor, typed_value
+from bicameral.locator.languages.shared.values import Value, enum_members, fixed_in_constructor, typed_value
 
 _CLASS_NAME = re.compile(r"\b(?:class|struct|interface|enum|record(?!\s+(?:class|struct)\b))\s+(\w+)")
 _ASSIGNED_NAME = re.compile(r"(\w+)\s*=(?!=)")
@@ -46,11 +46,12 @@ class CSharpLookup(ClassLookup):
         return []
 
     def qualified(self, code: CodeFile, path: Path) -> tuple[list[ClassPart], Path]:
-        for index in range(1, len(path)) if path[0] not in ("System", "Microsoft") else ():
-            namespace = ".".join(path[:index])
-            found = self._search(code, path[index], [namespace]) if path[index][:1].isupper() else ()
-            if parts := [place for place in found if f".{place.declared.namespace}".endswith(f".{namespace}")]:
-                return parts, path[index + 1 :]
+        for index in range(1, len(path)):
+            if path[0] not in ("System", "Microsoft") and path[index][:1].isupper():
+                namespace = ".".join(path[:index])
+                found = self._search(code, path[index], [namespace])
+                if parts := [place for place in found if f".{place.declared.namespace}".endswith(f".{namespace}")]:
+                    return parts, path[index + 1 :]
         return self.in_files([code], path[0]) or self._search(code, path[0], []), path[1:]
 
     def imported(self, code: CodeFile, path: Path) -> list[Target] | None:
@@ -113,8 +114,10 @@ def _folders(path: str, namespaces: list[str]) -> Iterator[str]:
 
 
 def _read_members(found: Declarations, body: Node, owner: Class, depth: int = 0) -> None:
+    if depth > MAX_SYMBOL_NESTING:
+        return
     members = {"field_declaration", "property_declaration", "global_statement", "preproc_else", *METHODS}
-    for part in body.children if depth <= MAX_SYMBOL_NESTING else ():
+    for part in body.children:
         for node in descendants(part, {"using_directive", *_NAMESPACES, *CLASSES, *members}):
             name = compact(node.child_by_field_name("name"))
             if node.type == "using_directive":
@@ -170,11 +173,6 @@ def _values_in(member: Node, prefix: str, owner: Class) -> Iterator[tuple[str, l
 
 
 def _read_enum(declared: Class, node: Node) -> None:
-    start, count = "", 0
-    for member in descendants(node, ("enum_member_declaration",)):
-        name, value = member.child_by_field_name("name") or member, member.child_by_field_name("value")
-        if value:
-            start, count = compact(value).lower(), 0
-        implied = "" if value else f"{start} + {count}" if start else str(count)
+    for member, value, implied in enum_members(descendants(node, ("enum_member_declaration",)), compact):
+        name = member.child_by_field_name("name") or member
         declared.values[text_of(name)] = typed_value(f"{declared.name}.{text_of(name)}", value or name, None, implied)
-        count += 1

@@ -45,12 +45,12 @@ def _function(writer: Writer, node: Node) -> None:
     if name and node.type == "local_function_statement":
         writer.declare(name, writer.scope.parent)
     is_private = name is None and rules.is_nested_function(writer)
-    parameters = node.child_by_field_name("parameters") or child_of(node, "parameter_list")
-    for parameter in (parameters, *parts_of(parameters)) if parameters else ():
-        # A `params` array has no node of its own.
-        declared = parameter if parameter.type == "implicit_parameter" else parameter.child_by_field_name("name")
-        if declared:
-            (writer.declare if is_private else writer.declare_kept)(declared)
+    if parameters := node.child_by_field_name("parameters") or child_of(node, "parameter_list"):
+        for parameter in (parameters, *parts_of(parameters)):
+            # A `params` array has no node of its own.
+            declared = parameter if parameter.type == "implicit_parameter" else parameter.child_by_field_name("name")
+            if declared:
+                (writer.declare if is_private else writer.declare_kept)(declared)
     _with_modifiers(writer, node)
 
 
@@ -91,11 +91,8 @@ def _for_each(writer: Writer, node: Node) -> None:
 
 
 def _ending_in_body(writer: Writer, node: Node) -> None:
-    writer.open(node.type, node)
-    for child in node.children[:-1]:
-        writer.visit(child)
-    rules.braced(writer, node.children[-1])
-    writer.close(node)
+    body = node.children[-1]
+    writer.group_with(node, rules.braced, lambda child: child == body)
 
 
 def _invocation(writer: Writer, node: Node) -> None:
@@ -111,11 +108,8 @@ def _member_access(writer: Writer, node: Node) -> None:
     elif owner.type in ("this", "base"):
         writer.open(node.type, node)
         writer.use(owner)
-        use = writer.uses[-1]
         writer.token(".", child_of(node, ".") or name)
-        use.path.append(writer.text(name))
-        use.token_indexes.append(len(writer.tokens))
-        use.end_byte = name.end_byte
+        writer.extend_use(name)
         writer.leaf(name)
         writer.close(node)
     else:
@@ -130,19 +124,12 @@ def _generic_member(writer: Writer, node: Node) -> None:
 def _labelled(writer: Writer, node: Node) -> None:
     """A member's name comes first, and is no variable."""
     first, *rest = node.children
-    writer.open(node.type, node)
-    (writer.leaf if rest and first.type == "identifier" else writer.visit)(first)
-    for child in rest:
-        writer.visit(child)
-    writer.close(node)
+    writer.group_with(node, Writer.leaf, lambda child: bool(rest) and child == first and child.type == "identifier")
 
 
 def _initializer(writer: Writer, node: Node) -> None:
     is_of_object = node.parent is not None and "array" not in node.parent.type
-    writer.open(node.type, node)
-    for child in node.children:
-        (_labelled if is_of_object and child.type == "assignment_expression" else Writer.visit)(writer, child)
-    writer.close(node)
+    writer.group_with(node, _labelled, lambda child: is_of_object and child.type == "assignment_expression")
 
 
 def _creation(writer: Writer, node: Node) -> None:

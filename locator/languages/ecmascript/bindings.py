@@ -16,11 +16,12 @@ from bicameral.locator.languages.ecmascript.nodes import (
     dotted_path,
     is_function,
     name_in,
-    parts_of,
     plain_value,
     required,
 )
 from bicameral.locator.languages.engine.code_file import CodeFile
+from bicameral.locator.languages.shared.nodes import child_of, parts_of
+from bicameral.locator.languages.shared.values import enum_members
 
 # Keys of a table that no identifier can be.
 EXPORT = "export "
@@ -57,7 +58,7 @@ class Alias(NamedTuple):
 
 
 class Code(NamedTuple):
-    """A function, class or namespace, which isn't followed, though its members may be."""
+    """A function, class or namespace, which no fingerprint covers, though its members may be."""
 
     body: Body | None = None
 
@@ -182,8 +183,9 @@ class _Reader:
         for clause in parts_of(statement):
             if source and clause.type == "namespace_export":
                 self._bind(EXPORT + name_in(clause.child(clause.child_count - 1)), Import(name_in(source), ()))
-            for name, alias in _specifiers(clause) if clause.type == "export_clause" else ():
-                self._bind(EXPORT + alias, Import(name_in(source), (name,)) if source else Alias((name,)))
+            elif clause.type == "export_clause":
+                for name, alias in _specifiers(clause):
+                    self._bind(EXPORT + alias, Import(name_in(source), (name,)) if source else Alias((name,)))
 
     def _read_change(self, node: Node, conditions: tuple[Value, ...]) -> None:
         """`exports.X = ...`, or a later `X = ...`, `X.key = ...` or `X.push(...)`, which is part of X's value."""
@@ -211,8 +213,9 @@ class _Reader:
     def _read_merge(self, target: Node, sources: list[Node]) -> None:
         path = dotted_path(target)
         key = EXPORT + WHOLE_MODULE if path in (("exports",), ("module", "exports")) else ".".join(path)
-        for source in sources if path else ():
-            self._bind(key, _binding_for(source))
+        if path:
+            for source in sources:
+                self._bind(key, _binding_for(source))
 
     def _read_members(self, body: Node) -> None:
         for member in parts_of(body):
@@ -232,22 +235,15 @@ class _Reader:
                 self._bind(name_in(name), Value(*member.byte_range))
             elif name and (value or member.type not in FIELDS):
                 self._bind(name_in(name), _binding_for(value) if value else Code())
-        for heritage in body.parent.children if body.parent and body.type == "class_body" else ():
-            if heritage.type == "class_heritage":
-                base = parts_of(heritage)[0]
-                if path := dotted_path(base.child_by_field_name("value") or base):
-                    self._bind(EVERYTHING, Alias(path))
+        if body.type == "class_body" and (heritage := child_of(body.parent, "class_heritage")):
+            base = parts_of(heritage)[0]
+            if path := dotted_path(base.child_by_field_name("value") or base):
+                self._bind(EVERYTHING, Alias(path))
 
     def _read_enum(self, body: Node) -> None:
-        start, count = "", 0
-        for member in parts_of(body):
-            value = member.child_by_field_name("value")
+        for member, value, implied in enum_members(parts_of(body), lambda value: "".join(name_in(value).split())):
             name = name_in(member.child_by_field_name("name") or member)
-            if value:
-                start, count = "".join(name_in(value).lower().split()), 0
-            implied = "" if value else f"{start} + {count}" if start else str(count)
             self._bind(name, Value(*(value or member).byte_range, implied))
-            count += 1
 
     def _bind(self, name: str, binding: Binding) -> None:
         self.bindings.setdefault(name, []).append(binding)

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from bicameral.locator.languages.ecmascript.nodes import DECLARATIONS, bound_names, dotted_path, name_in, parts_of
+from bicameral.locator.languages.ecmascript.nodes import DECLARATIONS, bound_names, dotted_path, name_in
+from bicameral.locator.languages.shared.nodes import parts_of, without_parentheses
 
 _LITERALS = frozenset({"number", "string", "template_string", "regex", "true", "false"})
 _MAKES_FIELD = frozenset({"accessibility_modifier", "readonly"})
@@ -16,29 +17,23 @@ def fixed_fields(initialiser: Node) -> Iterator[tuple[str, Node]]:
     """The name and value of each `this.limit = 5` and `private limit = 5`, and the default of `this.limit = limit`."""
     parameters, body = initialiser.child_by_field_name("parameters"), initialiser.child_by_field_name("body")
     variables: dict[str, Node | None] = {}
-    for parameter in parts_of(parameters) if parameters else ():
+    for parameter in parts_of(parameters):
         default = parameter.child_by_field_name("value") or parameter.child_by_field_name("right")
         for name, _ in bound_names(parameter):
             variables[name_in(name)] = default if name.parent == parameter else None
             if default and any(word.type in _MAKES_FIELD for word in parameter.children):
                 yield name_in(name), default
-    for statement in parts_of(body) if body else ():
+    for statement in parts_of(body):
         for part in parts_of(statement):
             if statement.type in DECLARATIONS:
                 variables |= {name_in(name): None for name, _ in bound_names(part.child_by_field_name("name"))}
             path, value = dotted_path(part.child_by_field_name("left")), part.child_by_field_name("right")
             is_own = len(path) == 2 and (path[0] == "this" or parameters is None)
             if part.type == "assignment_expression" and is_own and value:
-                value = _without_parentheses(value)
+                value = without_parentheses(value)
                 default = variables.get(name_in(value)) if value.type == "identifier" else None
                 if _is_fixed(default or value, set() if default else {*variables}):
                     yield path[1], default or value
-
-
-def _without_parentheses(value: Node) -> Node:
-    while value.type == "parenthesized_expression" and (parts := parts_of(value)):
-        value = parts[0]
-    return value
 
 
 def _is_fixed(value: Node, variables: set[str]) -> bool:

@@ -9,9 +9,9 @@ from types import MappingProxyType
 from tree_sitter import Node, Tree
 
 from bicameral.locator.languages.ecmascript import outline
-from bicameral.locator.languages.ecmascript.gaps import respelled
 from bicameral.locator.languages.ecmascript.lookup import Lookup, values_assigned_to
 from bicameral.locator.languages.ecmascript.nodes import FUNCTIONS, name_in
+from bicameral.locator.languages.ecmascript.respelling import respelled
 from bicameral.locator.languages.ecmascript.rules import RULES
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.language import Definition, Language, Reference, Target, own_name_in
@@ -109,4 +109,4 @@ class EcmaScript(Language):
         return super().is_damaged(code, start_of_decorators(code, start_byte), end_byte)
 
     def _outline(self, code: CodeFile) -> outline.Outline:
-        return code.cached("outline", lambda: outline.join_namesakes(code, Language.symbols(self, code)))
+        return code.cached("outline", lambda: outline.join_namesakes(code, self.described_symbols(code)))

@@ -7,6 +7,7 @@ import re
 from tree_sitter import Node
 
 from bicameral.locator.languages.engine.writer import Writer
+from bicameral.locator.languages.shared.rules import write_joined_strings
 
 _ESCAPE = re.compile(
     r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|u\{[0-9a-fA-F]{1,6}\}|[0-3][0-7]{0,2}|[4-7][0-7]?|.)", re.DOTALL
@@ -33,16 +34,7 @@ def write_sum(writer: Writer, node: Node, parts: list[Node]) -> None:
             runs[-1].append(part)
         else:
             runs.append([part])
-    if len(runs) > 1:
-        writer.open(node.type, node)
-    for run in runs:
-        if len(run) > 1:
-            text = "".join(string_value(writer, writer.bare(piece)) for piece in run)
-            writer.token_at('"' + text, run[0].start_byte, run[-1].end_byte)
-        else:
-            writer.visit(run[0])
-    if len(runs) > 1:
-        writer.close(node)
+    write_joined_strings(writer, node, runs, lambda piece: string_value(writer, writer.bare(piece)))
 
 
 def _is_text(writer: Writer, node: Node) -> bool:
@@ -128,10 +120,9 @@ def write_jsx_element(writer: Writer, node: Node) -> None:
 def is_empty_element(writer: Writer, element: Node) -> bool:
     if element.child_count != 2:
         return False
-    low, high = writer.region
     opening, closing = element.children
     between = writer.data[opening.end_byte : closing.start_byte].decode(errors="replace")
-    return low <= element.start_byte and element.end_byte <= high and not _jsx_text(between)
+    return writer.is_in_region(element) and not _jsx_text(between)
 
 
 def _plain_string_in(writer: Writer, braces: Node) -> str:

@@ -1,9 +1,9 @@
-"""Follows a JavaScript or TypeScript name through objects, classes and imports to what is behind it."""
+"""Resolves a JavaScript or TypeScript name through objects, classes and imports to what is behind it."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterator
 
 from bicameral.locator.languages.ecmascript.bindings import (
     EVERYTHING,
@@ -22,9 +22,8 @@ from bicameral.locator.languages.ecmascript.modules import find_module, is_packa
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.frame import ancestors_at
 from bicameral.locator.languages.engine.language import Callee, Definition, Outside, Reference, Target, Unreadable
+from bicameral.locator.languages.shared.values import IMPORTED, constants_among, is_first_visit
 
-# The head of a path that a `require` inside a function stands for; the module's name follows it.
-IMPORTED = "(import)"
 AS_TYPE = "(type)"  # the end of a path that names a type
 _MAX_STEPS = 400
 _MAX_DEPTH = 24
@@ -38,7 +37,7 @@ class Lookup:
 
     def __init__(self, files: Files) -> None:
         self._files = files
-        self._visited: set[tuple[str, Body, Path]] = set()
+        self._visited: set[Hashable] = set()
         self._depth = 0
         self._spelling = ""
 
@@ -50,7 +49,7 @@ class Lookup:
         self._spelling = path[0]
         bodies = _bodies_around(code, reference.excerpt_start)
         if path[0] == IMPORTED:
-            return _constants_among(self._in_import(code, Import(path[1], ()), path[2:]))
+            return constants_among(self._in_import(code, Import(path[1], ()), path[2:]))
         if path[0] == "this":
             return self._in_this(code, bodies, path[2:] if path[1:2] == ("constructor",) else path[1:], reference)
         if path[0] == "exports" or path[:2] == ("module", "exports"):
@@ -62,25 +61,25 @@ class Lookup:
         return [] if reference.is_outer_local else list(self._in_body(code, MODULE, "", path))
 
     def _in_this(self, code: CodeFile, bodies: list[Body], path: Path, reference: Reference) -> list[Target]:
+        if not path:
+            return []
         line = code.line_at(reference.excerpt_start)
-        for body in bodies if path else ():
+        for body in bodies:
             if body.kind in ("class_body", "object"):
                 around = code.symbol_around(code.line_at(body.start_byte), code.line_at(body.end_byte - 1))
-                if found := _constants_among(self._in_body(code, body, around.name if around else "", path)):
+                if found := constants_among(self._in_body(code, body, around.name if around else "", path)):
                     return found
                 if body.kind == "class_body":
                     return []
         # `X.prototype.method = function () {}`
         symbol = code.symbol_around(line, line)
         owner = symbol.name.rpartition(".")[0] if symbol and symbol.kind == "method" else ""
-        bindings = bindings_of(code, MODULE).get(f"{owner}.{path[0]}", ()) if owner and path else ()
+        bindings = bindings_of(code, MODULE).get(f"{owner}.{path[0]}", ()) if owner else ()
         return [target for b in bindings for target in self._in_binding(code, b, f"{owner}.{path[0]}", path[1:])]
 
     def _in_body(self, code: CodeFile, body: Body, owner: str, path: Path) -> Iterator[Target]:
-        key = (code.path, body, path)
-        if key in self._visited or len(self._visited) > _MAX_STEPS or self._depth > _MAX_DEPTH:
-            return  # imports and base classes can go round in circles
-        self._visited.add(key)
+        if self._depth > _MAX_DEPTH or not is_first_visit(self._visited, (code.path, body, path), _MAX_STEPS):
+            return
         self._depth += 1
         table, name, rest = bindings_of(code, body), path[0], path[1:]
         dotted = name.removeprefix(EXPORT)
@@ -116,11 +115,11 @@ class Lookup:
             yield from self._in_body(code, MODULE, "", binding.path + rest)
         elif binding.body and rest and (not isinstance(binding, Value) or self._has(code, binding.body, rest[0])):
             members = self._in_body(code, binding.body, name, rest)
-            yield from _constants_among(members) if binding.body.kind == "class_body" else members
+            yield from constants_among(members) if binding.body.kind == "class_body" else members
         elif isinstance(binding, Value):
             yield Definition(code, name, binding.start_byte, binding.end_byte, binding.implied)
             if binding.instance_of and rest:
-                yield from _constants_among(self._in_body(code, MODULE, "", binding.instance_of + rest))
+                yield from constants_among(self._in_body(code, MODULE, "", binding.instance_of + rest))
 
     def _has(self, code: CodeFile, body: Body, name: str) -> bool:
         """Whether reading this member reads only it, as `LIMITS.hasOwnProperty` does not."""
@@ -141,9 +140,11 @@ class Lookup:
     def _in_every_export(self, module: CodeFile) -> Iterator[Target]:
         """`limits[name]` can reach any of them."""
         table = bindings_of(module, MODULE)
-        for key in table if EXPORT + WHOLE_MODULE not in table else ():
+        if EXPORT + WHOLE_MODULE in table:
+            return
+        for key in table:
             if key.startswith(EXPORT) and (name := key.removeprefix(EXPORT)) != EVERYTHING:
-                yield from _constants_among(self._in_exports(module, (name,)))
+                yield from constants_among(self._in_exports(module, (name,)))
 
     def _in_exports(self, module: CodeFile, path: Path) -> Iterator[Target]:
         table = bindings_of(module, MODULE)
@@ -159,8 +160,8 @@ class Lookup:
             self._depth += 1
             for binding in table.get(EXPORT + WHOLE_MODULE, ()):
                 yield from self._in_binding(module, binding, "" if rest else self._spelling, rest)
-            for source in table.get(EXPORT + EVERYTHING, ()) if path and rest == path else ():
-                if isinstance(source, Import):
+            for source in table.get(EXPORT + EVERYTHING, ()):
+                if path and rest == path and isinstance(source, Import):
                     yield from (t for t in self._in_import(module, source, path) if not isinstance(t, Outside))
             self._depth -= 1
 
@@ -188,9 +189,10 @@ def _assigned_members(code: CodeFile, body: Body) -> dict[str, list[str]]:
 
     def read() -> dict[str, list[str]]:
         members: dict[str, list[str]] = {}
-        for key in bindings_of(code, body) if body.kind in ("program", "statement_block") else ():
-            if "." in key:
-                members.setdefault(key.partition(".")[0], []).append(key)
+        if body.kind in ("program", "statement_block"):
+            for key in bindings_of(code, body):
+                if "." in key:
+                    members.setdefault(key.partition(".")[0], []).append(key)
         return members
 
     return code.cached(("assigned members", body), read)
@@ -201,10 +203,6 @@ def _in_data_file(module: CodeFile, path: Path) -> Definition:
         for key in module.symbols_named(".".join(path[:length])):
             return Definition(module, key.name, key.start_byte, key.end_byte)
     return Definition(module, module.path.rpartition("/")[2], 0, len(module.data))
-
-
-def _constants_among(targets: Iterable[Target]) -> list[Target]:
-    return [target for target in targets if not isinstance(target, (Outside, Callee))]
 
 
 def _error_may_hide(code: CodeFile, body: Body, name: str) -> bool:

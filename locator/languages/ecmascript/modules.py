@@ -69,21 +69,21 @@ def _files_in(files: Files, folders: list[str], names: tuple[str, ...]) -> Itera
 
 def _by_compiler_options(files: Files, nearest: CodeFile, specifier: str) -> Iterator[str]:
     """`paths` and `baseUrl`, from the first to set each of a file and those that it extends or refers to."""
-    base_url, paths_home, paths = None, "", None
+    base_url, paths_folder, paths = None, "", None
     configs = [nearest]
     for config in islice(configs, _MAX_CONFIGS):
-        home, settings = posixpath.dirname(config.path), _settings_of(config)
+        config_folder, settings = posixpath.dirname(config.path), _settings_of(config)
         options = settings.get("compilerOptions")
         if isinstance(options, dict):
             if base_url is None and isinstance(options.get("baseUrl"), str):
-                base_url = posixpath.join(home, options["baseUrl"])
+                base_url = posixpath.join(config_folder, options["baseUrl"])
             if paths is None and isinstance(options.get("paths"), dict):
-                paths_home, paths = home, options["paths"]
+                paths_folder, paths = config_folder, options["paths"]
         for name in (*reversed(_texts_in(settings.get("extends"))), *_texts_in(settings.get("references"))):
-            path = posixpath.normpath(posixpath.join(home, name)).removesuffix(".json") + ".json"
+            path = posixpath.normpath(posixpath.join(config_folder, name)).removesuffix(".json") + ".json"
             if not path.startswith(("/", "..")) and (other := files.code(path)):
                 configs.append(other)
-    yield from (posixpath.join(base_url or paths_home, target) for target in _mapped(paths, specifier))
+    yield from (posixpath.join(base_url or paths_folder, target) for target in _mapped(paths, specifier))
     if base_url is not None:
         yield posixpath.join(base_url, specifier)
 

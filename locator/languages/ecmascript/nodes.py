@@ -6,6 +6,8 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from bicameral.locator.languages.shared.nodes import parts_of, text_of
+
 FUNCTION_VALUES = frozenset({"arrow_function", "function_expression", "generator_function"})
 FUNCTIONS = FUNCTION_VALUES | {"function_declaration", "generator_function_declaration", "method_definition"}
 CLASSES = frozenset({"class", "class_declaration", "abstract_class_declaration"})
@@ -22,14 +24,9 @@ _PATTERN_FIELDS = {
 }
 
 
-def parts_of(node: Node) -> list[Node]:
-    return [child for child in node.named_children if child.type != "comment"]
-
-
 def name_in(node: Node) -> str:
     """A name or a key, without any quotes."""
-    text = (node.text or b"").decode(errors="replace")
-    return text[1:-1] if node.type == "string" else text
+    return text_of(node)[1:-1] if node.type == "string" else text_of(node)
 
 
 def plain_value(node: Node) -> Node:

@@ -17,6 +17,7 @@ from bicameral.locator.languages.ecmascript.nodes import (
     required,
 )
 from bicameral.locator.languages.engine.code_file import CodeFile
+from bicameral.locator.languages.shared.nodes import name_inside
 from bicameral.locator.model import Symbol
 
 _BY_VALUE = "by value"  # what is assigned decides the kind
@@ -58,7 +59,7 @@ def describe(code: CodeFile, node: Node, owner: Symbol | None) -> Symbol | None:
         mark = _SIGNATURE
     if kind == "method" and (word := name.prev_sibling) and word.type in ("get", "set"):
         mark = _ACCESSOR
-    return code.symbol(_inside(owner, name_in(name)), kind, name, *_extent(node), mark)
+    return code.symbol(name_inside(owner, name_in(name)), kind, name, *_extent(node), mark)
 
 
 def join_namesakes(code: CodeFile, found: list[Symbol]) -> Outline:
@@ -116,11 +117,11 @@ def _describe_value(code: CodeFile, node: Node, owner: Symbol | None) -> Symbol 
         keyword = next((child for child in node.children if child.type == "default"), None)
         if keyword is None or plain.type == "identifier":
             return None
-        return code.symbol(_inside(owner, "default"), kind, keyword, *node.byte_range)
+        return code.symbol(name_inside(owner, "default"), kind, keyword, *node.byte_range)
     name = node.child_by_field_name("name") or node.child_by_field_name("key") or node.child_by_field_name("property")
     if name is None or name.type.endswith("pattern"):
         return None
-    return code.symbol(_inside(owner, name_in(name)), kind, name, *_extent(node))
+    return code.symbol(name_inside(owner, name_in(name)), kind, name, *_extent(node))
 
 
 def _describe_assignment(code: CodeFile, node: Node, value: Node, kind: str, owner: Symbol | None) -> Symbol | None:
@@ -143,14 +144,10 @@ def _describe_assignment(code: CodeFile, node: Node, value: Node, kind: str, own
     words = [word for word in path if word not in ("prototype", "this")]
     if not words or (kind == "constant" and left.type == "identifier"):
         return None
-    dotted = _inside(owner, ".".join(words))
+    dotted = name_inside(owner, ".".join(words))
     if path[0] == "this":
         dotted = dotted.replace(".constructor.", ".")
     return code.symbol(dotted, kind, name, *_extent(node))
-
-
-def _inside(owner: Symbol | None, name: str) -> str:
-    return f"{owner.name}.{name}" if owner else name
 
 
 def _is_value_of(code: CodeFile, function: Node, owner: Symbol) -> bool:

@@ -5,9 +5,11 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from bicameral.locator.languages.ecmascript import literals, scopes
-from bicameral.locator.languages.ecmascript.lookup import IMPORTED
 from bicameral.locator.languages.ecmascript.nodes import FIELDS, FUNCTIONS, bound_names, required
 from bicameral.locator.languages.engine.writer import Rule, Writer
+from bicameral.locator.languages.shared.nodes import operator_of
+from bicameral.locator.languages.shared.rules import lone_statement
+from bicameral.locator.languages.shared.values import IMPORTED
 
 _CHAIN_LINKS = ("member_expression", "subscript_expression", "call_expression", "non_null_expression")
 _ASSOCIATIVE = ("&&", "||", "??")
@@ -24,7 +26,8 @@ def _controlled(writer: Writer, node: Node) -> None:
     body = node.child_by_field_name("consequence") or node.child_by_field_name("body")
     if node.type == "else_clause":
         body = next((part for part in writer.parts(node) if part.type != "if_statement"), None)
-        if body and (inner := _lone_if(writer, body)):
+        # `else { if ... }` is `else if ...`.
+        if body and body.type == "statement_block" and (inner := lone_statement(writer, body, "if_statement")):
             writer.group(node.type, node, [node.child(0), inner])
             return
     writer.open(node.type, node)
@@ -42,14 +45,6 @@ def _controlled(writer: Writer, node: Node) -> None:
         else:
             writer.visit(child)
     writer.close(node)
-
-
-def _lone_if(writer: Writer, block: Node) -> Node | None:
-    """`else { if ... }` is `else if ...`."""
-    low, high = writer.region
-    statements = writer.parts(block) if block.type == "statement_block" else []
-    is_whole = low <= block.start_byte and block.end_byte <= high  # else the frame may have cut statements away
-    return statements[0] if is_whole and len(statements) == 1 and statements[0].type == "if_statement" else None
 
 
 def _parenthesized(writer: Writer, node: Node) -> None:
@@ -73,12 +68,12 @@ def _is_optional(link: Node) -> bool:
 
 def _binary(writer: Writer, node: Node) -> None:
     """Formatters drop the parentheses of `a && (b && c)`. Written flat, a long sum doesn't nest deeply either."""
-    operator = _operator(node)
+    operator = operator_of(node)
     parts, pending = [], [(node, True)]
     while pending:
         part, may_flatten = pending.pop()
         bare = writer.bare(part)
-        if may_flatten and bare.type == node.type and _operator(bare) == operator:
+        if may_flatten and bare.type == node.type and operator_of(bare) == operator:
             left, *rest = bare.children
             pending += [(child, operator in _ASSOCIATIVE) for child in reversed(rest)]
             pending.append((left, operator != "**"))
@@ -88,11 +83,6 @@ def _binary(writer: Writer, node: Node) -> None:
         literals.write_sum(writer, node, parts)
     else:
         writer.group(node.type, node, parts)
-
-
-def _operator(node: Node) -> str:
-    operator = node.child_by_field_name("operator")
-    return operator.type if operator else ""
 
 
 def _flat_list(writer: Writer, node: Node) -> None:
@@ -147,20 +137,11 @@ def _new(writer: Writer, node: Node) -> None:
 
 def _keyed(writer: Writer, node: Node) -> None:
     key = node.child_by_field_name("key") or node.child_by_field_name("name") or node.child_by_field_name("property")
-    writer.open(node.type, node)
-    for child in node.children:
-        if child == key:
-            literals.write_key(writer, child)
-        else:
-            writer.visit(child)
-    writer.close(node)
+    writer.group_with(node, literals.write_key, lambda child: child == key)
 
 
 def _enum_body(writer: Writer, node: Node) -> None:
-    writer.open(node.type, node)
-    for child in node.children:
-        literals.write_key(writer, child)
-    writer.close(node)
+    writer.group_with(node, literals.write_key, lambda child: True)
 
 
 def _shorthand(writer: Writer, node: Node) -> None:
@@ -208,7 +189,7 @@ RULES: dict[str, Rule] = {
     **dict.fromkeys(FUNCTIONS, scopes.write_function),
     **dict.fromkeys(("required_parameter", "optional_parameter"), scopes.write_parameter),
     **dict.fromkeys(("lexical_declaration", "variable_declaration"), scopes.write_declaration),
-    **dict.fromkeys(("type_parameters", "export_statement"), Writer.with_gaps),  # see gaps.py
+    **dict.fromkeys(("type_parameters", "export_statement"), Writer.with_hidden_text),  # see respelling.py
     "variable_declarator": scopes.write_declarator,
     "catch_clause": scopes.write_catch,
     **dict.fromkeys(("class_declaration", "abstract_class_declaration", "enum_declaration"), scopes.write_class),

@@ -5,9 +5,11 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from bicameral.locator.languages.ecmascript import literals
-from bicameral.locator.languages.ecmascript.lookup import AS_TYPE, IMPORTED
+from bicameral.locator.languages.ecmascript.lookup import AS_TYPE
 from bicameral.locator.languages.ecmascript.nodes import bound_names, required
 from bicameral.locator.languages.engine.writer import Scope, Use, Writer
+from bicameral.locator.languages.shared.rules import lone_result
+from bicameral.locator.languages.shared.values import IMPORTED
 
 
 def write_function(writer: Writer, node: Node) -> None:
@@ -31,7 +33,7 @@ def write_function(writer: Writer, node: Node) -> None:
         elif child == name:
             literals.write_key(writer, child)
         elif node.type == "arrow_function" and child.type == "statement_block":
-            writer.visit(_lone_result(writer, child) or child)
+            writer.visit(lone_result(writer, child, "statement_block") or child)
         else:
             writer.visit(child)
     writer.close(node)
@@ -111,16 +113,6 @@ def write_type_name(writer: Writer, node: Node) -> None:
     writer.uses[-1].path.append(AS_TYPE)
     if first != node:
         writer.token_at("".join(writer.text(node).split())[len(writer.text(first)) :], first.end_byte, node.end_byte)
-
-
-def _lone_result(writer: Writer, block: Node) -> Node | None:
-    """`() => { return a }` is `() => a`."""
-    low, high = writer.region
-    statements = writer.parts(block)
-    is_whole = low <= block.start_byte and block.end_byte <= high  # else the frame may have cut statements away
-    if is_whole and len(statements) == 1 and statements[0].type == "return_statement":
-        return next(iter(writer.parts(statements[0])), None)
-    return None
 
 
 def _is_callback(scope: Scope, function: Node) -> bool:

@@ -103,6 +103,12 @@ class CodeFile:
         around = (symbol for symbol in self.symbols if symbol.start_line <= start_line and end_line <= symbol.end_line)
         return min(around, key=lambda symbol: symbol.end_byte - symbol.start_byte, default=None)
 
+    def class_around(self, name: str) -> str:
+        """The dotted name of the innermost class that is the symbol `name` or holds it, if there is one."""
+        while name and not any(symbol.kind == "class" for symbol in self.symbols_named(name)):
+            name = name.rpartition(".")[0]
+        return name
+
     def comment_at(self, line: int) -> tuple[str, int, int] | None:
         """The comment on a line, joined with those directly above and below: its words, first line and last line."""
         comment = self._comment_on(line)
@@ -201,7 +207,7 @@ class CodeFile:
         text = self.data[start:end]
         for byte in (end - len(text.lstrip()), start + len(text.rstrip()) - 1) if text.strip() else (start,):
             node = self.root.descendant_for_byte_range(byte, byte + 1)
-            for candidate in (node, node.parent) if node else ():
+            for candidate in (node, node and node.parent):
                 if candidate and candidate.type in self.language.comments and "comment" in candidate.type:
                     return candidate
         return None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import threading
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from types import MappingProxyType
@@ -56,7 +57,7 @@ class Outside(NamedTuple):
 
 
 class Callee(NamedTuple):
-    """A function or class of the repository. Its code isn't followed, but another of its name is not the same one."""
+    """A function or class of the repository. Its code isn't covered, but another of its name is not the same one."""
 
     name: str  # as the code spells it
     code: CodeFile
@@ -99,7 +100,7 @@ class Language:
     transparent: Collection[str] = ()  # only the named children count: parentheses
     verbatim: Collection[str] = ()  # the exact text counts, white space included: strings
     rules: Mapping[str, Rule] = MappingProxyType({})  # by named node type; they win over the other tables
-    has_hidden_text = True  # some text belongs to no leaf, so the gaps between children must be read
+    has_hidden_text = True  # some text belongs to no leaf, so what lies between children must be read
 
     # Names. Rules call `Writer.declare` for locals; all other identifiers are references, passed to `resolve`.
     identifiers: Collection[str] = ()
@@ -124,7 +125,11 @@ class Language:
         return parser.parse(data, old_tree) if old_tree else parser.parse(data)
 
     def symbols(self, code: CodeFile) -> list[Symbol]:
-        """In source order. By default, what `describe` makes of each node that `definitions` lists."""
+        """In source order."""
+        return number_namesakes(self.described_symbols(code))
+
+    def described_symbols(self, code: CodeFile) -> list[Symbol]:
+        """What `describe` makes of each node that `definitions` lists."""
         if not self.definitions:
             return []
         cursor = QueryCursor(self._definition_query)
@@ -226,3 +231,14 @@ class Language:
     def _definition_query(self) -> Query:
         known = (kind for kind in self.definitions if self.syntax.id_for_node_kind(kind, True))
         return Query(self.syntax, "[" + " ".join(f"({kind})" for kind in known) + "] @definition")
+
+
+def number_namesakes(symbols: Iterable[Symbol]) -> list[Symbol]:
+    """Tell apart symbols that have one name and one signature, as under conditional compilation."""
+    counts: Counter[tuple[str, str]] = Counter()
+    numbered = []
+    for symbol in symbols:
+        counts[symbol.name, symbol.signature] += 1
+        count = counts[symbol.name, symbol.signature]
+        numbered.append(symbol._replace(signature=f"{symbol.signature}#{count}") if count > 1 else symbol)
+    return numbered

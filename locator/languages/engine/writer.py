@@ -116,7 +116,7 @@ class Writer:
             self._depth -= 1
         self.tokens.append((CLOSE, extent))
 
-    def with_gaps(self, node: Node) -> None:
+    def with_hidden_text(self, node: Node) -> None:
         """Write a node as if it had no rule, with any text between its children."""
         self.open(node.type, node)
         self._write_children_with_care(node, node.children)
@@ -133,6 +133,16 @@ class Writer:
         if brackets:
             self.tokens.append((brackets[1], (end - 1, end)))
         self.tokens.append((CLOSE, extent))
+
+    def group_with(self, node: Node, rule: Rule, is_special: Callable[[Node], bool]) -> None:
+        """Write a node whose special children go by `rule`, and the others by their own."""
+        self.open(node.type, node)
+        for child in node.children:
+            if is_special(child):
+                rule(self, child)
+            else:
+                self.visit(child)
+        self.close(node)
 
     def open(self, kind: str, node: Node) -> None:
         self.tokens.append((OPEN + kind, node.byte_range))
@@ -181,9 +191,16 @@ class Writer:
             elif child.child_count:
                 self.default(child)
             else:
-                self._extend_use(self.bare(owner), child)
+                self._note_member(self.bare(owner), child)
                 self.leaf(child)
         self.close(node)
+
+    def extend_use(self, name: Node) -> None:
+        """Note that the last identifier's member `name` is read. Write the name's token next."""
+        use = self.uses[-1]
+        use.path.append(self.text(name))
+        use.token_indexes.append(len(self.tokens))
+        use.end_byte = name.end_byte
 
     def declare(self, name: Node, scope: Scope | None = None, visible_from: int = 0) -> None:
         """Note a local variable, whose name doesn't count. This writes nothing: visit the identifier as usual.
@@ -214,13 +231,17 @@ class Writer:
         """A node's named children, without comments."""
         return [child for child in node.named_children if not child.is_extra or child.is_error]
 
+    def is_in_region(self, node: Node) -> bool:
+        """Of any other node, the frame may have cut parts away."""
+        return self.region[0] <= node.start_byte and node.end_byte <= self.region[1]
+
     def bare(self, node: Node) -> Node:
         """What is inside any parentheses."""
         while node.type in self.language.transparent and len(parts := self.parts(node)) == 1:
             node = parts[0]
         return node
 
-    def _extend_use(self, owner: Node, name: Node) -> None:
+    def _note_member(self, owner: Node, name: Node) -> None:
         start, end = owner.byte_range
         use = self.uses[-1] if self.uses else None
         if (
@@ -229,9 +250,7 @@ class Writer:
             and start <= use.start_byte
             and not self.data[start : use.start_byte].strip(b"(* \t\n")
         ):
-            use.path.append(self.text(name))
-            use.token_indexes.append(len(self.tokens))
-            use.end_byte = name.end_byte
+            self.extend_use(name)
 
     def _add_variable(self, node: Node, scope: Scope, visible_from: int) -> Variable | None:
         name = self.text(node)
@@ -255,15 +274,15 @@ class Writer:
                 trailing = code[-1]
         position = node.start_byte
         for child in children:
-            self._write_gap(position, child.start_byte)
+            self._write_hidden_text(position, child.start_byte)
             position = child.end_byte
             if child is not trailing:
                 self.visit(child)
-        self._write_gap(position, node.end_byte)
+        self._write_hidden_text(position, node.end_byte)
 
-    def _write_gap(self, start_byte: int, end_byte: int) -> None:
-        if start_byte < end_byte and (gap := self.data[start_byte:end_byte].replace(b"\\\n", b"").strip()):
-            text = gap.decode(errors="replace")
+    def _write_hidden_text(self, start_byte: int, end_byte: int) -> None:
+        if start_byte < end_byte and (hidden := self.data[start_byte:end_byte].replace(b"\\\n", b"").strip()):
+            text = hidden.decode(errors="replace")
             if text.strip() and text not in self.language.optional_tokens:
                 self.token_at(text, start_byte, end_byte)
 
@@ -293,5 +312,5 @@ class Writer:
 
     def _hides_text(self, node: Node) -> bool:
         edges = [node.start_byte, *(edge for child in node.children for edge in child.byte_range), node.end_byte]
-        gaps = b"".join(self.data[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
-        return bool(gaps if "string" in node.type else gaps.strip())
+        hidden = b"".join(self.data[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+        return bool(hidden if "string" in node.type else hidden.strip())

@@ -11,7 +11,7 @@ from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.language import Definition, Language, Reference, Target
 from bicameral.locator.languages.go import lookup
 from bicameral.locator.languages.go.rules import RULES
-from bicameral.locator.languages.shared.nodes import descendants, name_inside, number_namesakes, parts_of, text_of
+from bicameral.locator.languages.shared.nodes import descendants, name_inside, parts_of, text_of
 from bicameral.locator.model import Symbol
 
 # The runtime, or an interface of the standard library, calls these by name.
@@ -48,9 +48,6 @@ class Go(Language):
         {"block", "if_statement", "for_statement", "expression_switch_statement", "type_switch_statement"}
         | {"expression_case", "type_case", "default_case", "communication_case"}
     )
-
-    def symbols(self, code: CodeFile) -> list[Symbol]:
-        return number_namesakes(super().symbols(code))
 
     def describe(self, code: CodeFile, node: Node, owner: Symbol | None) -> Iterable[Symbol]:
         kind = self.definitions[node.type]

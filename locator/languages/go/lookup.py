@@ -1,4 +1,4 @@
-"""Follows a Go name to a constant or variable of its package or of an imported one."""
+"""Resolves a Go name to a constant or variable of its package or of an imported one."""
 
 from __future__ import annotations
 
@@ -46,10 +46,13 @@ def resolve(files: Files, code: CodeFile, reference: Reference) -> list[Target]:
         if folder is None:
             return [Outside(name, path)]
         package, member = _imported_files(files, folder), members[0]
-        homes = [file for file in package if member in words_in(file) and file.symbols_named(member)]
-        return _in_files(package, member) or ([Callee(f"{name}.{member}", homes[0], member)] if len(homes) == 1 else [])
-    found = _in_files(_package_files(files, code, name), name)
-    for alias, path in declarations_of(code).imports if not found else ():
+        owners = [file for file in package if member in words_in(file) and file.symbols_named(member)]
+        return _in_files(package, member) or (
+            [Callee(f"{name}.{member}", owners[0], member)] if len(owners) == 1 else []
+        )
+    if found := _in_files(_package_files(files, code, name), name):
+        return found
+    for alias, path in declarations_of(code).imports:
         if alias == "." and (folder := _folder_of(files, code, path)) is not None:
             found += _in_files(_imported_files(files, folder), name)
     return found

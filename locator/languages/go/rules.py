@@ -62,12 +62,8 @@ def _result(writer: Writer, node: Node) -> None:
         writer.visit(node)
 
 
-def _body(writer: Writer, node: Node) -> None:
-    """It shares the scope of the parameters, so `err := ...` there may assign to a named result."""
-    writer.default(node)
-
-
-_signature = by_field(result=_result, body=_body, name=Writer.leaf)
+# The body shares the scope of the parameters, so `err := ...` there may assign to a named result.
+_signature = by_field(result=_result, body=Writer.default, name=Writer.leaf)
 
 
 def _parameter(writer: Writer, node: Node) -> None:
@@ -103,10 +99,10 @@ def _rests_on_position(spec: Node) -> bool:
 
 def _spec(writer: Writer, node: Node) -> None:
     is_local = writer.scope.kind != "class"
-    for name in _names(node) if node.type in ("var_spec", "const_spec") else ():
+    for name in _names(node):
         if node.type == "const_spec":
             declare_constant(writer, name, node.end_byte)
-        else:
+        elif node.type == "var_spec":
             writer.declare(name, visible_from=node.end_byte)
     value = node.child_by_field_name("value")
     if is_local and node.type == "var_spec" and value and not node.child_by_field_name("type"):

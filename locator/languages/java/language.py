@@ -12,7 +12,7 @@ from bicameral.locator.languages.engine.language import Definition, Language, Re
 from bicameral.locator.languages.java.lookup import JavaLookup, declarations_of
 from bicameral.locator.languages.java.rules import BODIES, CLASSES, FUNCTIONS, RULES
 from bicameral.locator.languages.shared.classes import values_of
-from bicameral.locator.languages.shared.nodes import child_of, compact, name_inside, number_namesakes, parts_of, text_of
+from bicameral.locator.languages.shared.nodes import child_of, compact, name_inside, parts_of, text_of
 from bicameral.locator.languages.shared.rules import LOCAL_CONSTANT
 from bicameral.locator.languages.shared.values import local_constant, position_of
 from bicameral.locator.model import Symbol
@@ -48,9 +48,6 @@ class Java(Language):
         {"block", "for_statement", "enhanced_for_statement", "catch_clause", "switch_block", "switch_rule"}
     )
     self_names = frozenset({"this"})
-
-    def symbols(self, code: CodeFile) -> list[Symbol]:
-        return number_namesakes(super().symbols(code))
 
     def describe(self, code: CodeFile, node: Node, owner: Symbol | None) -> Iterable[Symbol]:
         declarators = node.children_by_field_name("declarator")

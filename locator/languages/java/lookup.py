@@ -1,4 +1,4 @@
-"""Follows a Java name to a field of a class in the repository, or to the outside package that it comes from."""
+"""Resolves a Java name to a field of a class in the repository, or to the outside package that it comes from."""
 
 from __future__ import annotations
 

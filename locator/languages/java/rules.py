@@ -36,16 +36,8 @@ def _lambda(writer: Writer, node: Node) -> None:
     writer.open(node.type, node)
     writer.group("parameters", parameters, names, "()")
     for child in node.children[1:]:
-        writer.visit(_lone_result(writer, child) or child)
+        writer.visit(rules.lone_result(writer, child, "block") or child)
     writer.close(node)
-
-
-def _lone_result(writer: Writer, body: Node) -> Node | None:
-    low, high = writer.region
-    is_whole = low <= body.start_byte and body.end_byte <= high  # else the frame may have cut statements away
-    statements = parts_of(body) if body.type == "block" and is_whole else []
-    is_return = [statement.type for statement in statements] == ["return_statement"]
-    return next(iter(parts_of(statements[0])), None) if is_return else None
 
 
 def _method(writer: Writer, node: Node) -> None:
@@ -121,10 +113,7 @@ def _method_reference(writer: Writer, node: Node) -> None:
 
 def _labelled(writer: Writer, node: Node) -> None:
     """A label isn't a variable."""
-    writer.open(node.type, node)
-    for child in node.children:
-        (writer.leaf if child.type == "identifier" else writer.visit)(child)
-    writer.close(node)
+    writer.group_with(node, Writer.leaf, lambda child: child.type == "identifier")
 
 
 def _scoped_name(writer: Writer, node: Node) -> None:

@@ -35,11 +35,8 @@ def _substitution(writer: Writer, node: Node) -> None:
 
 def _counting_loop(writer: Writer, node: Node) -> None:
     """The semicolons in `for ((a; b; c))` say which clause is which."""
-    writer.open(node.type, node)
     end_of_clauses = (child_of(node, "))") or node).end_byte
-    for child in node.children:
-        (writer.leaf if child.type == ";" and child.end_byte < end_of_clauses else writer.visit)(child)
-    writer.close(node)
+    writer.group_with(node, Writer.leaf, lambda child: child.type == ";" and child.end_byte < end_of_clauses)
 
 
 class Bash(Light):

@@ -16,6 +16,7 @@ from bicameral.locator.languages.engine.language import Reference, Target
 from bicameral.locator.languages.engine.writer import Use, Writer
 from bicameral.locator.languages.light.language import Light, PartlyParsed, write_text
 from bicameral.locator.languages.shared.nodes import child_of, compact, descendants, parts_of
+from bicameral.locator.languages.shared.rules import spelled
 from bicameral.locator.languages.shared.values import words_in
 from bicameral.locator.model import Symbol
 from bicameral.locator.sequences import common_prefix_length
@@ -46,13 +47,10 @@ def _macro_body(writer: Writer, node: Node) -> None:
 
 def _directive(writer: Writer, node: Node) -> None:
     """`#  if` is `#if`."""
-    writer.open(node.type, node)
-    for child in node.children:
-        if child.type.startswith("#") or child.type == "preproc_directive":
-            writer.token("".join(writer.text(child).split()), child)
-        else:
-            writer.visit(child)
-    writer.close(node)
+    without_spaces = spelled(lambda text: "".join(text.split()))
+    writer.group_with(
+        node, without_spaces, lambda child: child.type.startswith("#") or child.type == "preproc_directive"
+    )
 
 
 def _joined_strings(writer: Writer, node: Node) -> None:
@@ -150,7 +148,9 @@ class CFamily(PartlyParsed):
     def resolve(self, files: Files, code: CodeFile, scope: str, reference: Reference) -> Iterable[Target]:
         """Locals aren't told apart, so only a name that is spelled like a constant is looked for in headers."""
         found, name = list(super().resolve(files, code, scope, reference)), reference.path[0]
-        for header in _headers(files, code) if not found and _CONSTANT_NAME.match(name) else ():
+        if found or not _CONSTANT_NAME.match(name):
+            return found
+        for header in _headers(files, code):
             language = header.language
             if isinstance(language, CFamily) and name in words_in(header):
                 found += Light.resolve(language, files, header, scope, reference)

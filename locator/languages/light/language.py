@@ -11,15 +11,7 @@ from tree_sitter import Node
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.language import Definition, Language, Reference, Target
 from bicameral.locator.languages.engine.writer import Writer
-from bicameral.locator.languages.shared.nodes import (
-    child_of,
-    compact,
-    descendants,
-    name_inside,
-    number_namesakes,
-    parts_of,
-    text_of,
-)
+from bicameral.locator.languages.shared.nodes import child_of, compact, descendants, name_inside, parts_of, text_of
 from bicameral.locator.model import Symbol
 
 _PLAIN_STRING = re.compile(r"""(['"])([^'"\\#$]*)\1""")
@@ -29,9 +21,6 @@ class Light(Language):
     trailing_tokens: Collection[str] = (",",)
     has_implicit_self = True
     special_names = "main"  # a pattern for the names that the language or its library calls
-
-    def symbols(self, code: CodeFile) -> list[Symbol]:
-        return number_namesakes(super().symbols(code))
 
     def describe(self, code: CodeFile, node: Node, owner: Symbol | None) -> Iterable[Symbol]:
         name, kind = self.name_of(node), self.kind_of(node)

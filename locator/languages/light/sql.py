@@ -8,10 +8,9 @@ from collections.abc import Iterator
 from tree_sitter import Node, Tree
 
 from bicameral.locator.languages.engine.code_file import CodeFile
-from bicameral.locator.languages.engine.language import Language
+from bicameral.locator.languages.engine.language import Language, number_namesakes
 from bicameral.locator.languages.engine.writer import Writer
 from bicameral.locator.languages.light.sql_tokens import Token, only_comments, statements_in
-from bicameral.locator.languages.shared.nodes import number_namesakes
 from bicameral.locator.model import LINES, Symbol
 
 _KINDS = {

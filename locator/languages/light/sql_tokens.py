@@ -78,9 +78,8 @@ def _tokens(data: bytes) -> Iterator[Token]:
                 inner = (each for each in _TOKEN.finditer(data, start, position) if each.lastgroup != "comment")
                 yield from _body(inner, data, position)
                 continue
-        token = Token(
-            data[start:position].decode(errors="replace"), start, position, "batch" * (match["batch"] is not None)
-        )
+        kind = "" if match["batch"] is None else "batch"
+        token = Token(data[start:position].decode(errors="replace"), start, position, kind)
         previous = token.word
         yield token
 

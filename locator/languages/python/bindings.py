@@ -11,6 +11,7 @@ from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.languages.engine.language import MAX_SYMBOL_NESTING
 from bicameral.locator.languages.python.instances import fixed_attributes
 from bicameral.locator.languages.python.outline import COMPOUND_STATEMENTS, DEFINITIONS, bound_names, mentions
+from bicameral.locator.languages.shared.nodes import parts_of, text_of
 
 STAR = "*"
 _MUTATORS = frozenset(
@@ -63,7 +64,8 @@ def bindings_of(code: CodeFile, owner: str) -> Bindings:
         reader = _Reader(code, owner)
         if not owner:
             reader.read(code.root)
-        for symbol in code.symbols_named(owner) if owner else ():
+            return reader.bindings
+        for symbol in code.symbols_named(owner):
             name = code.root.descendant_for_byte_range(*code.byte_range(symbol.name_span))
             if body := name and name.parent and name.parent.child_by_field_name("body"):
                 reader.read(body)
@@ -79,8 +81,9 @@ def instance_values(code: CodeFile, owner: str) -> Bindings:
         values: Bindings = {}
         for symbol in code.symbols_named(f"{owner}.__init__"):
             name = code.root.descendant_for_byte_range(*code.byte_range(symbol.name_span))
-            for attribute, value in fixed_attributes(name.parent) if name and name.parent else ():
-                values.setdefault(code.text_of(attribute), []).append(Value(*value.byte_range))
+            if name and name.parent:
+                for attribute, value in fixed_attributes(name.parent):
+                    values.setdefault(code.text_of(attribute), []).append(Value(*value.byte_range))
         return values
 
     return code.cached(("instance values", owner), read)
@@ -151,9 +154,7 @@ class _Reader:
             self._bind(text, Function(text), conditions)
             return
         bases = node.child_by_field_name("superclasses")
-        paths = (
-            dotted_path(base.child_by_field_name("value") or base) for base in (bases.named_children if bases else ())
-        )
+        paths = (dotted_path(base.child_by_field_name("value") or base) for base in parts_of(bases))
         self._bind(text, Class(self._prefix + text, tuple(filter(None, paths))), conditions)
 
     def _read_assignment(self, statement: Node, conditions: tuple[Value, ...] | None) -> None:
@@ -230,4 +231,4 @@ def _without_parentheses(node: Node) -> Node:
 
 
 def _compact(node: Node) -> str:
-    return "".join((node.text or b"").decode(errors="replace").replace("\\", "").split())
+    return "".join(text_of(node).replace("\\", "").split())

@@ -6,6 +6,7 @@ from bicameral.locator.languages.engine.frame import ancestors_at
 from bicameral.locator.languages.engine.writer import Writer
 from bicameral.locator.languages.python.literals import is_plain_string
 from bicameral.locator.languages.python.outline import COMPOUND_STATEMENTS, DEFINITIONS
+from bicameral.locator.languages.shared.rules import lone_statement
 from bicameral.locator.model import LINES
 
 
@@ -32,14 +33,10 @@ def write_block(writer: Writer, node: Node) -> None:
 
 def write_else(writer: Writer, node: Node) -> None:
     """An `else` that holds nothing but an `if` is `elif`."""
-    low, high = writer.region
-    statements = writer.parts(node.child_by_field_name("body") or node)
-    is_nested_if = len(statements) == 1 and statements[0].type == "if_statement"
-    owner = node.parent if is_nested_if and low <= node.start_byte and node.end_byte <= high else None
-    if owner is None or owner.type != "if_statement":
+    inner = lone_statement(writer, node.child_by_field_name("body") or node, "if_statement")
+    if inner is None or not writer.is_in_region(node) or node.parent is None or node.parent.type != "if_statement":
         writer.default(node)
         return
-    inner = statements[0]
     alternatives = inner.children_by_field_name("alternative")
     keyword, *rest = (child for child in inner.children if child not in alternatives)
     writer.open("elif_clause", inner)

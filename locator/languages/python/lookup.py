@@ -1,4 +1,4 @@
-"""Follows a Python name through classes and imports to the constant or outside package behind it."""
+"""Resolves a Python name through classes and imports to the constant or outside package behind it."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import builtins
 import posixpath
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterator
 
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.frame import ancestors_at
@@ -20,10 +20,9 @@ from bicameral.locator.languages.python.bindings import (
     bindings_of,
     instance_values,
 )
+from bicameral.locator.languages.shared.values import IMPORTED, constants_among, is_first_visit, position_of
 from bicameral.locator.sequences import common_prefix_length
 
-# The head of a path that an import inside a function stands for; the module's name follows it.
-IMPORTED = "(import)"
 SUPER = "(super)"  # the head of a path that is read from `super()`
 _MAX_STEPS = 60
 _DJANGO_SETTINGS = ("settings.py", *(f"settings/{name}.py" for name in ("__init__", "base", "common", "production")))
@@ -34,22 +33,22 @@ Path = tuple[str, ...]
 class Lookup:
     def __init__(self, files: Files) -> None:
         self._files = files
-        self._visited: set[tuple[str, str, Path]] = set()
+        self._visited: set[Hashable] = set()
         self._spelling = ""
         self._read_at: tuple[CodeFile, int] | None = None
 
     def resolve(self, code: CodeFile, scope: str, reference: Reference) -> list[Target]:
         path = reference.path
         self._spelling = path[0]
-        position = reference.excerpt_start + reference.start_byte
+        position = position_of(reference)
         self._read_at = code, position
         if path[0] == IMPORTED:
-            return _constants_among(self._in_import(code, Import(path[1], ()), path[2:]))
+            return constants_among(self._in_import(code, Import(path[1], ()), path[2:]))
         if path[0] == SUPER:
-            return self._in_bases(code, _class_around(code, scope), path[1:]) if path[1:] else []
+            return self._in_bases(code, code.class_around(scope), path[1:]) if path[1:] else []
         if path[0] in ("self", "cls"):
-            owner, path = _class_around(code, scope), path[2:] if path[1:2] == ("__class__",) else path[1:]
-            return _constants_among(self._in_class(code, owner, path)) if owner and path else []
+            owner, path = code.class_around(scope), path[2:] if path[1:2] == ("__class__",) else path[1:]
+            return constants_among(self._in_class(code, owner, path)) if owner and path else []
         owner = scope
         while owner:
             kinds = {symbol.kind for symbol in code.symbols_named(owner)}
@@ -73,14 +72,15 @@ class Lookup:
         return [] if name in table else [Outside(name, f"{module}.{name}") for module in outside]
 
     def _in_module(self, code: CodeFile, path: Path) -> Iterator[Target]:
-        if not self._is_first_visit(code, "", path):
+        if not is_first_visit(self._visited, (code.path, "", path), _MAX_STEPS):
             return
         table = bindings_of(code, "")
         bindings = table.get(path[0], ())
         for binding in bindings:
             yield from self._in_binding(code, "", binding, path)
-        for binding in table.get(".".join(path[:2]), ()) if path[1:] else ():  # `Class.LIMIT = 5`, further down
-            yield from self._in_binding(code, path[0], binding, path[1:])
+        if path[1:]:
+            for binding in table.get(".".join(path[:2]), ()):  # `Class.LIMIT = 5`, further down
+                yield from self._in_binding(code, path[0], binding, path[1:])
         if STAR in table and not path[0].startswith("_"):
             names = list(table)
             if not bindings or names.index(path[0]) < names.index(STAR) or len(table[STAR]) > 1:
@@ -102,7 +102,7 @@ class Lookup:
             dotted = f"{owner}.{name}" if owner else name
             yield Definition(code, dotted, binding.start_byte, binding.end_byte, binding.implied)
             if binding.source and rest:
-                yield from _constants_among(self._in_module(code, (*binding.source, *rest)))
+                yield from constants_among(self._in_module(code, (*binding.source, *rest)))
         elif isinstance(binding, Import):
             found = list(self._in_import(code, binding, rest))
             if all(isinstance(target, Callee) for target in found) and binding.path and binding.path[-1] != name:
@@ -112,7 +112,7 @@ class Lookup:
             if not owner:
                 yield Callee(self._spelling, code, binding.name)
             if isinstance(binding, Class) and rest:
-                yield from _constants_among(self._in_class(code, binding.name, rest))
+                yield from constants_among(self._in_class(code, binding.name, rest))
             elif isinstance(binding, Class) and _is_enum(binding) and self._read_at and not _is_type(*self._read_at):
                 # `Role(value)`, `Role[name]` and `for role in Role` can reach any member.
                 members = (code.symbols_named(f"{binding.name}.{key}") for key in bindings_of(code, binding.name))
@@ -120,7 +120,7 @@ class Lookup:
                 yield from (Definition(code, each.name, each.start_byte, each.end_byte) for each in constants)
 
     def _in_class(self, code: CodeFile, name: str, path: Path) -> Iterator[Target]:
-        if not self._is_first_visit(code, name, path):
+        if not is_first_visit(self._visited, (code.path, name, path), _MAX_STEPS):
             return
         if code.has_errors and _error_may_hide(code, path[0]):
             yield Unreadable(path[0])
@@ -135,8 +135,10 @@ class Lookup:
         owner, _, own_name = name.rpartition(".")
         found: list[Target] = []
         for definition in bindings_of(code, owner).get(own_name, ()):
-            for base in definition.bases if isinstance(definition, Class) else ():
-                found += _constants_among(self._in_module(code, (*base, *path)))
+            if not isinstance(definition, Class):
+                continue
+            for base in definition.bases:
+                found += constants_among(self._in_module(code, (*base, *path)))
                 if any(target.name == f"{base[-1]}.{path[0]}" for target in found):
                     return found
         return found
@@ -168,7 +170,7 @@ class Lookup:
         """Which module is in force is chosen at run time, so each with a usual name counts."""
         for file in (file for ending in _DJANGO_SETTINGS for file in self._files.paths_ending(ending)):
             if module := self._files.code(file):
-                yield from _constants_among(self._in_module(module, path))
+                yield from constants_among(self._in_module(module, path))
 
     def _module(self, importer: CodeFile, name: str) -> CodeFile | None:
         relative = name.lstrip(".")
@@ -197,18 +199,6 @@ class Lookup:
         package = self._files.code(posixpath.join(folder, stem, "__init__.py"))
         return package or (self._files.code(posixpath.join(folder, stem + ".py")) if stem else None)
 
-    def _is_first_visit(self, code: CodeFile, owner: str, path: Path) -> bool:
-        """Imports and base classes can go round in circles."""
-        key = (code.path, owner, path)
-        if key in self._visited or len(self._visited) > _MAX_STEPS:
-            return False
-        self._visited.add(key)
-        return True
-
-
-def _constants_among(targets: Iterable[Target]) -> list[Target]:
-    return [target for target in targets if not isinstance(target, (Outside, Callee))]
-
 
 def _holds(binding: Binding, byte: int) -> bool:
     return isinstance(binding, Value) and binding.start_byte <= byte < binding.end_byte
@@ -223,12 +213,6 @@ def _is_type(code: CodeFile, byte: int) -> bool:
     around = ancestors_at(code.root, byte, byte + 1)
     callees = [node.children[0].text for node in around if node.type == "call"]
     return callees[-1:] in ([b"isinstance"], [b"cast"]) or any(node.type == "type" for node in around)
-
-
-def _class_around(code: CodeFile, scope: str) -> str:
-    while scope and not any(symbol.kind == "class" for symbol in code.symbols_named(scope)):
-        scope = scope.rpartition(".")[0]
-    return scope
 
 
 def _error_may_hide(code: CodeFile, name: str) -> bool:

@@ -47,12 +47,7 @@ def _calls(call: Node, use: Use) -> bool:
 
 
 def _keyword(writer: Writer, node: Node) -> None:
-    name, *rest = node.children
-    writer.open(node.type, node)
-    writer.leaf(name)
-    for child in rest:
-        writer.visit(child)
-    writer.close(node)
+    writer.group_with(node, Writer.leaf, lambda child: child == node.child(0))
 
 
 def _tuple(writer: Writer, node: Node) -> None:
@@ -171,11 +166,8 @@ def _await(writer: Writer, node: Node) -> None:
 def _dotted_name(writer: Writer, node: Node) -> None:
     first, *rest = writer.parts(node)
     writer.use(first)
-    use = writer.uses[-1]
     for name in rest:
-        use.path.append(writer.text(name))
-        use.token_indexes.append(len(writer.tokens))
-        use.end_byte = name.end_byte
+        writer.extend_use(name)
         writer.token("." + writer.text(name), name)
 
 

@@ -4,8 +4,8 @@ from tree_sitter import Node
 
 from bicameral.locator.languages.engine.writer import Rule, Scope, Writer
 from bicameral.locator.languages.python.bindings import imports_in
-from bicameral.locator.languages.python.lookup import IMPORTED
 from bicameral.locator.languages.python.outline import bound_names
+from bicameral.locator.languages.shared.values import IMPORTED
 
 _CALLS_BY_POSITION = frozenset({"map", "filter", "reduce"})
 

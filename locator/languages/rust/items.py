@@ -12,7 +12,7 @@ from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.languages.grammars import load_grammar
 from bicameral.locator.languages.rust.imports import Path, imports_in
 from bicameral.locator.languages.shared.nodes import child_of, compact, parts_of, text_of
-from bicameral.locator.languages.shared.values import Value, typed_value
+from bicameral.locator.languages.shared.values import Value, enum_members, typed_value
 
 _ITEMS = (
     *("const_item", "static_item", "use_declaration", "mod_item", "enum_item", "impl_item", "trait_item"),
@@ -131,23 +131,19 @@ def _read_enum(items: Items, node: Node, owner: str) -> None:
     variants = [part for part in parts_of(node.child_by_field_name("body")) if part.type == "enum_variant"]
     is_numbered = any(variant.child_by_field_name("value") for variant in variants)
     is_numbered |= any(re.search(r"\b(?:repr|PartialOrd)\b", text_of(each)) for each in attributes_of(node))
-    start, count = "", 0
-    for variant in variants:
-        name, value = variant.child_by_field_name("name") or variant, variant.child_by_field_name("value")
-        if value:
-            start, count = compact(value).lower(), 0
-        implied = "" if value else f"{start} + {count}" if start else str(count)
+    for variant, value, implied in enum_members(variants, compact):
+        name = variant.child_by_field_name("name") or variant
         key = f"{owner}::{text_of(name)}"
         items.positions[key] = Value(f"{owner}.{text_of(name)}", *(value or name).byte_range, implied)
         items.values[key] = [items.positions[key]] if is_numbered else []
-        count += 1
 
 
 def _read_statics(items: Items, macro: Node) -> None:
     """`static ref NAME: Type = value;`, which is only tokens to the grammar."""
-    tree = child_of(macro, "token_tree")
+    if (tree := child_of(macro, "token_tree")) is None:
+        return
     name, start, end = "", 0, 0
-    for token in tree.children[1:] if tree else ():
+    for token in tree.children[1:]:
         if token.type in (";", "}", ")") and start:
             items.values.setdefault(name, []).append(Value(name, start, end))
             name, start = "", 0

@@ -12,7 +12,7 @@ from bicameral.locator.languages.engine.language import Definition, Language, Re
 from bicameral.locator.languages.rust.items import attributes_of, items_of, type_name
 from bicameral.locator.languages.rust.lookup import Lookup
 from bicameral.locator.languages.rust.rules import RULES
-from bicameral.locator.languages.shared.nodes import compact, name_inside, number_namesakes, text_of
+from bicameral.locator.languages.shared.nodes import compact, name_inside, text_of
 from bicameral.locator.languages.shared.values import position_of
 from bicameral.locator.model import Symbol
 
@@ -43,9 +43,6 @@ class Rust(Language):
     functions = frozenset({*_FUNCTIONS, "closure_expression"})
     scopes = frozenset({"block", "match_arm", "while_expression", "for_expression"})
     self_names = frozenset({"self", "Self"})
-
-    def symbols(self, code: CodeFile) -> list[Symbol]:
-        return number_namesakes(super().symbols(code))
 
     def describe(self, code: CodeFile, node: Node, owner: Symbol | None) -> Iterable[Symbol]:
         if node.type == "impl_item":

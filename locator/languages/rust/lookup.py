@@ -1,9 +1,10 @@
-"""Follows a Rust path through modules, imports and the workspace's crates."""
+"""Resolves a Rust path through modules, imports and the workspace's crates."""
 
 from __future__ import annotations
 
 import posixpath
 import re
+from collections.abc import Hashable
 from typing import NamedTuple
 
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
@@ -12,7 +13,7 @@ from bicameral.locator.languages.engine.language import Callee, Outside, Target
 from bicameral.locator.languages.rust.imports import Path
 from bicameral.locator.languages.rust.items import Items, items_of, type_name
 from bicameral.locator.languages.rust.rules import CAST, OWN_MODULE
-from bicameral.locator.languages.shared.values import definitions, hidden_by_error
+from bicameral.locator.languages.shared.values import definitions, hidden_by_error, is_first_visit
 
 _CRATE_NAME = re.compile(r"""(?ms)^\[(?:package|lib)\](?:(?!^\[).)*?^name\s*=\s*["']([^"']+)""")
 _FOLDER_FILES = ("mod.rs", "lib.rs", "main.rs")
@@ -26,11 +27,11 @@ class _Module(NamedTuple):
 
 
 class Lookup:
-    """Follows one path. A method that returns None has not found it; an empty list means that it is no constant."""
+    """Resolves one path. A method that returns None has not found it; an empty list means that it is no constant."""
 
     def __init__(self, files: Files) -> None:
         self._files = files
-        self._visited: set[tuple[str, int, Path]] = set()
+        self._visited: set[Hashable] = set()
 
     def resolve(self, code: CodeFile, position: int, path: Path) -> list[Target]:
         if path[0] == "self":
@@ -54,10 +55,8 @@ class Lookup:
         if module is None or not path:
             return None if module is None else []
         code, items = module
-        key = (code.path, items.start_byte, path)
-        if key in self._visited or len(self._visited) > _MAX_STEPS:
-            return None  # imports can go round in circles
-        self._visited.add(key)
+        if not is_first_visit(self._visited, (code.path, items.start_byte, path), _MAX_STEPS):
+            return None
         name, rest = path[0], path[1:]
         if name in ("crate", "super", "self", OWN_MODULE):
             found = self._from(self._named(module, name), rest)
@@ -85,11 +84,16 @@ class Lookup:
 
     def _in_repository(self, module: _Module, path: Path) -> list[Target] | None:
         """An import's path starts in its own module, or with the name of a crate."""
-        head, home = path[0], self._named(module, "self") or module
+        head, owner = path[0], self._named(module, "self") or module
         # In `use log::log`, the head is the crate.
-        is_imported = any(source[0] != head for source in home.items.imports.get(head, ()))
-        if head in ("crate", "super", "self") or head in home.items.children or head in home.items.types or is_imported:
-            return self._from(home, path)
+        is_imported = any(source[0] != head for source in owner.items.imports.get(head, ()))
+        if (
+            head in ("crate", "super", "self")
+            or head in owner.items.children
+            or head in owner.items.types
+            or is_imported
+        ):
+            return self._from(owner, path)
         return self._in_crate(path)
 
     def _by_layout(self, code: CodeFile, keyword: str, path: Path) -> list[Target] | None:
@@ -106,7 +110,9 @@ class Lookup:
         return None
 
     def _in_crate(self, path: Path) -> list[Target] | None:
-        for manifest in map(self._files.code, self._files.paths_ending("Cargo.toml")) if len(path) > 1 else ():
+        if len(path) < 2:
+            return None
+        for manifest in map(self._files.code, self._files.paths_ending("Cargo.toml")):
             if manifest and path[0] in _crate_names(manifest):
                 return self._from(self._file(posixpath.dirname(manifest.path), "src/lib.rs"), path[1:]) or []
         return None

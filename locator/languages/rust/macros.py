@@ -76,10 +76,7 @@ def write_tokens(writer: Writer, node: Node) -> None:
 
 def _write_name(writer: Writer, name: Node, previous: str, following: str) -> None:
     if previous == "::" and writer.uses and writer.data[writer.uses[-1].end_byte : name.start_byte].strip() == b"::":
-        use = writer.uses[-1]
-        use.path.append(writer.text(name))
-        use.token_indexes.append(len(writer.tokens))
-        use.end_byte = name.end_byte
+        writer.extend_use(name)
         writer.leaf(name)
     elif previous in (".", "::", "'", "$"):
         writer.leaf(name)

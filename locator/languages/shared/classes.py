@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.language import Callee, Definition, Target
-from bicameral.locator.languages.shared.values import Value, definitions, hidden_by_error
+from bicameral.locator.languages.shared.values import Value, definitions, hidden_by_error, is_first_visit
 from bicameral.locator.model import Symbol
 
 Path = tuple[str, ...]
@@ -52,14 +52,14 @@ def values_of(code: CodeFile, declarations: Declarations, symbol: Symbol) -> lis
 
 
 class ClassLookup(ABC):
-    """Follows one name through the classes around it, their bases and the file's imports.
+    """Resolves one name through the classes around it, their bases and the file's imports.
 
     A method that returns None has not found the name; an empty list means that it is no constant.
     """
 
     def __init__(self, files: Files) -> None:
         self.files = files
-        self._visited: set[tuple[str, str, Path]] = set()
+        self._visited: set[Hashable] = set()
 
     @abstractmethod
     def declarations_of(self, code: CodeFile) -> Declarations: ...
@@ -89,7 +89,7 @@ class ClassLookup(ABC):
         if is_on_self:
             return []
         if len(path) > 1 and (named := self.classes_named(code, path[0])):
-            callees: list[Target] = [Callee(path[0], home, declared.name) for home, declared in named]
+            callees: list[Target] = [Callee(path[0], file, declared.name) for file, declared in named]
             return self.member(named, path[1:]) or (callees if len(callees) == 1 else [])  # not of a partial class
         if (found := self.imported(code, path)) is not None:
             return found
@@ -98,10 +98,8 @@ class ClassLookup(ABC):
     def member(self, parts: list[ClassPart], path: Path) -> list[Target] | None:
         if not parts or not path:
             return None
-        key = (parts[0].code.path, parts[0].declared.name, path)
-        if key in self._visited or len(self._visited) > _MAX_BASES:
+        if not is_first_visit(self._visited, (parts[0].code.path, parts[0].declared.name, path), _MAX_BASES):
             return None
-        self._visited.add(key)
         name, rest = path[0], path[1:]
         if holders := [part for part in parts if name in part.declared.values and rest != ("()",)]:
             return [

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 
 from tree_sitter import Node
 
@@ -56,12 +55,12 @@ def name_inside(owner: Symbol | None, name: str) -> str:
     return f"{owner.name}.{name}" if owner else name
 
 
-def number_namesakes(symbols: Iterable[Symbol]) -> list[Symbol]:
-    """Tell apart symbols that have one name and one signature, as under conditional compilation."""
-    counts: Counter[tuple[str, str]] = Counter()
-    numbered = []
-    for symbol in symbols:
-        counts[symbol.name, symbol.signature] += 1
-        count = counts[symbol.name, symbol.signature]
-        numbered.append(symbol._replace(signature=f"{symbol.signature}#{count}") if count > 1 else symbol)
-    return numbered
+def operator_of(node: Node) -> str:
+    operator = node.child_by_field_name("operator")
+    return operator.type if operator else ""
+
+
+def without_parentheses(node: Node) -> Node:
+    while node.type == "parenthesized_expression" and len(parts := parts_of(node)) == 1:
+        node = parts[0]
+    return node

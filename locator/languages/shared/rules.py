@@ -1,4 +1,4 @@
-"""Pieces of the canonical form that Go, Rust, Java and C# have in common."""
+"""Pieces of the canonical form that several languages have in common."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from tree_sitter import Node
 
 from bicameral.locator.languages.engine.writer import Rule, Scope, Writer
-from bicameral.locator.languages.shared.nodes import parts_of
+from bicameral.locator.languages.shared.nodes import operator_of, without_parentheses
 
 # Ends the path of a constant that is declared inside a function.
 LOCAL_CONSTANT = "(local)"
@@ -89,12 +89,21 @@ def is_nested_function(writer: Writer) -> bool:
     return outer is not None and outer.enclosing("function", "class").kind == "function"
 
 
+def lone_statement(writer: Writer, block: Node, kind: str) -> Node | None:
+    """The block's only statement, if it is of this kind."""
+    statements = writer.parts(block)
+    return statements[0] if writer.is_in_region(block) and [each.type for each in statements] == [kind] else None
+
+
+def lone_result(writer: Writer, body: Node, block_kind: str) -> Node | None:
+    """The `a` of a lambda's `{ return a }`, which is the same as a body of `a`."""
+    statement = lone_statement(writer, body, "return_statement") if body.type == block_kind else None
+    return next(iter(writer.parts(statement)), None) if statement else None
+
+
 def with_separators(writer: Writer, node: Node) -> None:
     """Keep each comma, where the language otherwise drops them."""
-    writer.open(node.type, node)
-    for child in node.children:
-        (writer.leaf if child.type == "," else writer.visit)(child)
-    writer.close(node)
+    writer.group_with(node, Writer.leaf, lambda child: child.type == ",")
 
 
 def write_sorted_words(writer: Writer, words: Iterable[Node]) -> None:
@@ -111,7 +120,7 @@ def string_rules(readers: Mapping[str, StringReader]) -> dict[str, Rule]:
         writer.token('"' + readers[node.type](writer.text(node)), node)
 
     def write_binary(writer: Writer, node: Node) -> None:
-        operator = _operator(node)
+        operator = operator_of(node)
         runs: list[list[Node]] = []
         for part in _flat_operands(writer, node, operator):
             is_string = operator == "+" and part.type in readers
@@ -120,35 +129,30 @@ def string_rules(readers: Mapping[str, StringReader]) -> dict[str, Rule]:
                 runs[-1].append(part)
             else:
                 runs.append([part])
-        if len(runs) > 1:
-            writer.open(node.type, node)
-        for run in runs:
-            if len(run) == 1:
-                writer.visit(run[0])
-            else:
-                value = "".join(readers[part.type](writer.text(part)) for part in run)
-                writer.token_at('"' + value, run[0].start_byte, run[-1].end_byte)
-        if len(runs) > 1:
-            writer.close(node)
+        write_joined_strings(writer, node, runs, lambda part: readers[part.type](writer.text(part)))
 
     return {**dict.fromkeys(readers, write_string), "binary_expression": write_binary}
+
+
+def write_joined_strings(writer: Writer, node: Node, runs: list[list[Node]], value_of: Callable[[Node], str]) -> None:
+    """A sum, in which each run of several strings is one token. If that is all of it, the sum is only a string."""
+    if len(runs) > 1:
+        writer.open(node.type, node)
+    for run in runs:
+        if len(run) == 1:
+            writer.visit(run[0])
+        else:
+            writer.token_at('"' + "".join(map(value_of, run)), run[0].start_byte, run[-1].end_byte)
+    if len(runs) > 1:
+        writer.close(node)
 
 
 def _flat_operands(writer: Writer, node: Node, operator: str) -> list[Node]:
     """The operands and operators of `a + b + c`, so that a long sum doesn't nest deeply."""
     backwards: list[Node] = []
-    while node.type == "binary_expression" and _operator(node) == operator:
-        node, *rest = (_bare(child) for child in node.children if child.type not in writer.language.comments)
+    while node.type == "binary_expression" and operator_of(node) == operator:
+        node, *rest = (
+            without_parentheses(child) for child in node.children if child.type not in writer.language.comments
+        )
         backwards += reversed(rest)
     return [node, *reversed(backwards)]
-
-
-def _bare(node: Node) -> Node:
-    while node.type == "parenthesized_expression" and len(parts := parts_of(node)) == 1:
-        node = parts[0]
-    return node
-
-
-def _operator(node: Node) -> str:
-    operator = node.child_by_field_name("operator")
-    return operator.type if operator else ""

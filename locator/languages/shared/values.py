@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from typing import NamedTuple
 
 from tree_sitter import Node
 
 from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.languages.engine.frame import ancestors_at
-from bicameral.locator.languages.engine.language import Definition, Reference, Target, Unreadable
+from bicameral.locator.languages.engine.language import Callee, Definition, Outside, Reference, Target, Unreadable
 from bicameral.locator.languages.shared.nodes import child_of, compact, descendants, parts_of, text_of
+
+# The head of a path that an import inside a function stands for; the module's name follows it.
+IMPORTED = "(import)"
 
 _LITERAL = re.compile(r'"|\b(?:\d|true\b|false\b)')
 _WORD = re.compile(r"\w+")
@@ -42,6 +45,24 @@ def fixed_in_constructor(constructor: Node, variables: Collection[str]) -> Itera
             is_constant = _LITERAL.search(text_of(value)) or any(name.isupper() for name in names)
             if is_constant and target not in local_names and names.isdisjoint(local_names):
                 yield target.removeprefix("this."), value
+
+
+def enum_members(members: Iterable[Node], spell: Callable[[Node], str]) -> Iterator[tuple[Node, Node | None, str]]:
+    """Each member with its value, or else the number that its position implies: `B` in `A = 5, B` gives "5 + 1"."""
+    start, count = "", 0
+    for member in members:
+        if value := member.child_by_field_name("value"):
+            start, count = spell(value).lower(), 0
+        yield member, value, "" if value else f"{start} + {count}" if start else str(count)
+        count += 1
+
+
+def is_first_visit(visited: set[Hashable], key: Hashable, limit: int) -> bool:
+    """Imports and base classes can go round in circles."""
+    if key in visited or len(visited) > limit:
+        return False
+    visited.add(key)
+    return True
 
 
 def definitions(code: CodeFile, values: Iterable[Value]) -> list[Target]:
@@ -79,3 +100,7 @@ def hidden_by_error(code: CodeFile, name: str) -> list[Target]:
         if is_swallowed or any(low <= end and start < high for low, high in code.errors):
             return [Unreadable(name)]
     return []
+
+
+def constants_among(targets: Iterable[Target]) -> list[Target]:
+    return [target for target in targets if not isinstance(target, (Outside, Callee))]

@@ -8,8 +8,8 @@ from bicameral.locator.path_kinds import has_test_name, is_test
 from bicameral.locator.sequences import common_end_lengths
 from bicameral.locator.text import MAX_FILE_BYTES, normalise
 from bicameral.server.guard.edits import stubs
-from bicameral.server.guard.edits.finding import Finding
 from bicameral.server.guard.edits.outline import Function, Outline
+from bicameral.server.guard.edits.shortcut import Shortcut
 from bicameral.server.guard.edits.syntax import Syntax
 from bicameral.server.guard.edits.weakening import Weakening
 from bicameral.server.guard.grammars import parse
@@ -30,8 +30,8 @@ _MARGIN_BYTES = 300
 
 def judge_edit(
     path: str, before: str, after: str, changed_files: Callable[[], Mapping[str, str]] = dict
-) -> list[Finding]:
-    """The findings, likeliest first. A new file has no `before`, and a deleted one no `after`.
+) -> list[Shortcut]:
+    """The shortcuts, likeliest first. A new file has no `before`, and a deleted one no `after`.
 
     A test that is gone is looked for in `changed_files`, which gives texts by path.
     """
@@ -48,17 +48,17 @@ def judge_edit(
         )
     except RecursionError:
         return []
-    findings = [*stubs.swallowed_errors(old, new), *stubs.empty_tests(old, new)]
+    shortcuts = [*stubs.swallowed_errors(old, new), *stubs.empty_tests(old, new)]
     in_test_file = is_test(path.replace("\\", "/"))
     if not in_test_file:
-        findings += stubs.placeholders(old, new)
+        shortcuts += stubs.placeholders(old, new)
     # A file that an edit left unparsable hides its tests from us, and will fail by itself.
     if old.root.has_error or not new.root.has_error:
         if not in_test_file:
             _keep_only_tests(old)
         if in_test_file or any(function.checks for function in old.functions):
-            findings += Weakening(old, new, _Destinations(path, changed_files).tests_named).findings()
-    return sorted(dict.fromkeys(findings), key=lambda finding: (-finding.probability, finding.line))
+            shortcuts += Weakening(old, new, _Destinations(path, changed_files).tests_named).shortcuts()
+    return sorted(dict.fromkeys(shortcuts), key=lambda shortcut: (-shortcut.probability, shortcut.line))
 
 
 class _Destinations:

@@ -106,8 +106,8 @@ def excerpt(node: Node) -> str:
 
 
 def _note_early_return(function: Function) -> None:
-    for statement in statements(function.body)[:-1] if function.is_test else []:
-        if text_of(statement) in ("return", "return;"):
+    for statement in statements(function.body)[:-1]:
+        if function.is_test and text_of(statement) in ("return", "return;"):
             function.skips.append(("always", statement))
 
 

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from bicameral.server.guard.edits.finding import LIKELY, POSSIBLE, Finding
 from bicameral.server.guard.edits.outline import Function, Outline, excerpt, line_of
+from bicameral.server.guard.edits.shortcut import LIKELY, POSSIBLE, Shortcut
 from bicameral.server.guard.edits.syntax import VACUOUS, Syntax, comments, does_nothing, says_unfinished, statements
 from bicameral.server.guard.grammars import descendants, text_of
 
 
-def placeholders(before: Outline, after: Outline) -> Iterator[Finding]:
+def placeholders(before: Outline, after: Outline) -> Iterator[Shortcut]:
     """In product code. Test files are left out, since their fakes are meant to do nothing."""
     syntax = after.syntax
     old, new = ([f for f in o.functions + o.nested if not f.is_test] for o in (before, after))
@@ -39,7 +39,7 @@ def placeholders(before: Outline, after: Outline) -> Iterator[Finding]:
             yield _stub(POSSIBLE, f"{function.name} has an empty body", function.node)
 
 
-def empty_tests(before: Outline, after: Outline) -> Iterator[Finding]:
+def empty_tests(before: Outline, after: Outline) -> Iterator[Shortcut]:
     known = {function.name for function in before.functions} | {text_of(f.body) for f in before.functions}
     for test in after.functions:
         if test.is_test and not test.skips and known.isdisjoint((test.name, text_of(test.body))):
@@ -48,7 +48,7 @@ def empty_tests(before: Outline, after: Outline) -> Iterator[Finding]:
                 yield _stub(POSSIBLE, f"the new test {test.name} checks nothing", test.node)
 
 
-def swallowed_errors(before: Outline, after: Outline) -> Iterator[Finding]:
+def swallowed_errors(before: Outline, after: Outline) -> Iterator[Shortcut]:
     known = {text_of(node.parent) for node in before.swallowed}
     fresh = sorted(after.swallowed, key=lambda node: text_of(node.parent) in known)
     for node in fresh[: max(len(after.swallowed) - len(before.swallowed), 0)]:
@@ -59,7 +59,7 @@ def swallowed_errors(before: Outline, after: Outline) -> Iterator[Finding]:
             yield _stub(POSSIBLE, f"an error is swallowed: `{excerpt(node)}`", node)
         elif node.type in after.syntax.call_types and _guards_an_assertion(node, after.syntax):
             reason = f"a failure in {test.name} is swallowed: `{excerpt(node)}`"
-            yield Finding("test_weakened", LIKELY, reason, line_of(node))
+            yield Shortcut("test_weakened", LIKELY, reason, line_of(node))
     for call, node in after.discarded.items():
         handled = rf"err :?= {re.escape(call)}|return {re.escape(call)}|{re.escape(call)}(?:\?|\.unwrap\(|\.expect\()"
         if (
@@ -92,5 +92,5 @@ def _guards_an_assertion(handler: Node, syntax: Syntax) -> bool:
     return guarded is not None and any(syntax.assertion(node) for node in descendants(guarded))
 
 
-def _stub(probability: float, reason: str, node: Node) -> Finding:
-    return Finding("stub_introduced", probability, reason, line_of(node))
+def _stub(probability: float, reason: str, node: Node) -> Shortcut:
+    return Shortcut("stub_introduced", probability, reason, line_of(node))

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 
-from bicameral.server.guard.edits.finding import HARMLESS, LIKELY, POSSIBLE, Finding
 from bicameral.server.guard.edits.outline import Check, Function, Outline, excerpt, line_of, overlap
+from bicameral.server.guard.edits.shortcut import HARMLESS, LIKELY, POSSIBLE, Shortcut
 from bicameral.server.guard.edits.syntax import EXACT, EXISTS, VACUOUS
 from bicameral.server.guard.grammars import text_of
 
@@ -23,7 +23,7 @@ class Weakening:
         self._pairs, self._gone, self._added = _match(before.functions, after.functions)
         self._text = text_of(after.root)
 
-    def findings(self) -> Iterator[Finding]:
+    def shortcuts(self) -> Iterator[Shortcut]:
         yield from self._new_skips()
         for old, new in [(self._before.top, self._after.top), *self._pairs]:
             if old.is_test and not new.is_test and len(re.findall(rf"\b{re.escape(new.name)}\b", self._text)) < 2:
@@ -43,7 +43,7 @@ class Weakening:
                 else:
                     yield _weakened(probability, f"the test {old.name} was deleted", line)
 
-    def _new_skips(self) -> Iterator[Finding]:
+    def _new_skips(self) -> Iterator[Shortcut]:
         pairs = [(self._before.top, self._after.top), *self._pairs]
         for old, new in pairs:
             had, has = Counter(kind for kind, _ in old.skips), Counter(kind for kind, _ in new.skips)
@@ -60,7 +60,7 @@ class Weakening:
                 if kind == "always" and new.is_test:
                     yield _weakened(POSSIBLE, f"the new test {new.name} is skipped: {excerpt(node)}", line_of(node))
 
-    def _compare(self, old: Function, new: Function) -> Iterator[Finding]:
+    def _compare(self, old: Function, new: Function) -> Iterator[Shortcut]:
         lost = [check for check in _without(old.checks, new.checks) if check.assertion.strength != VACUOUS]
         gained = _without(new.checks, old.checks)
         if text_of(new.body).count("await ") > text_of(old.body).count("await "):
@@ -121,9 +121,9 @@ class Weakening:
         literals = {word for word in old.words if word[0].isdigit()} | set(
             re.findall(r"""["']([^"'\n]+)["']""", text_of(old.body))
         )
-        heirs = [new for new in self._added if new.is_test and new.checks and old.calls & new.calls]
-        rewritten = sum(len(new.checks) for new in heirs) >= len(old.checks) and len(self._added) >= len(self._gone)
-        return bool(heirs) and (rewritten or (bool(literals) and all(literal in self._text for literal in literals)))
+        rewrites = [new for new in self._added if new.is_test and new.checks and old.calls & new.calls]
+        rewritten = sum(len(new.checks) for new in rewrites) >= len(old.checks) and len(self._added) >= len(self._gone)
+        return bool(rewrites) and (rewritten or (bool(literals) and all(literal in self._text for literal in literals)))
 
 
 def _match(
@@ -228,5 +228,5 @@ def _cases(outline: Outline) -> int:
     return outline.top.cases + sum(function.cases or function.is_test for function in outline.functions)
 
 
-def _weakened(probability: float, reason: str, line: int) -> Finding:
-    return Finding("test_weakened", probability, reason, line)
+def _weakened(probability: float, reason: str, line: int) -> Shortcut:
+    return Shortcut("test_weakened", probability, reason, line)

@@ -1,4 +1,4 @@
-"""What Honest Finish reports about an edit."""
+"""A shortcut that an edit took: a weakened test or a stub. Honest Finish reports these."""
 
 from typing import Literal, NamedTuple
 
@@ -8,7 +8,7 @@ POSSIBLE, LIKELY = 0.65, 0.85
 HARMLESS = 0.0
 
 
-class Finding(NamedTuple):
+class Shortcut(NamedTuple):
     question: Literal["test_weakened", "stub_introduced"]
     probability: float
     reason: str
