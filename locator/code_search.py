@@ -4,14 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from bicameral.locator.model import Symbol
+from bicameral.locator.model import Symbol, SymbolAt
 from bicameral.locator.text import decode
 from bicameral.locator.views import View, WorkTree
 
 if TYPE_CHECKING:
     from bicameral.locator.index.store import Index
-
-Hit = tuple[str, Symbol]
 
 ANCHORS_WORTH_AN_INDEX = 250
 
@@ -24,9 +22,9 @@ class CodeSearch:
         self._open_index = open_index
         self._anchors = 0
         self._texts: dict[str, str] = {}
-        self._answers: dict[tuple[object, ...], list[Hit]] = {}
+        self._answers: dict[tuple[object, ...], list[SymbolAt]] = {}
 
-    def mentioning(self, view: View, words: Sequence[str], suffixes: tuple[str, ...]) -> Iterator[Hit]:
+    def mentioning(self, view: View, words: Sequence[str], suffixes: tuple[str, ...]) -> Iterator[SymbolAt]:
         """The symbols whose text holds all of the words."""
         if self._index:
             key = ("mentioning", *words, *suffixes)
@@ -34,9 +32,9 @@ class CodeSearch:
                 self._answers[key] = self._index.symbols_mentioning(words, suffixes)
             yield from self._indexed(view, self._answers[key], suffixes)
         for path in self._to_scan(view, words, suffixes):
-            yield from ((path, symbol) for symbol in symbols_mentioning(view, path, words))
+            yield from (SymbolAt(path, symbol) for symbol in symbols_mentioning(view, path, words))
 
-    def named(self, view: View, own_name: str, suffixes: tuple[str, ...]) -> Iterator[Hit]:
+    def named(self, view: View, own_name: str, suffixes: tuple[str, ...]) -> Iterator[SymbolAt]:
         if self._index:
             key = ("named", own_name)
             if key not in self._answers:
@@ -44,7 +42,7 @@ class CodeSearch:
             yield from self._indexed(view, self._answers[key], suffixes)
         for path in self._to_scan(view, [own_name], suffixes):
             if code := view.code(path):
-                yield from ((path, symbol) for symbol in code.symbols if symbol.own_name == own_name)
+                yield from (SymbolAt(path, symbol) for symbol in code.symbols if symbol.own_name == own_name)
 
     def expect_another_anchor(self) -> None:
         """Each anchor scans every file, so a long run of them is quicker after building the index."""
@@ -66,9 +64,9 @@ class CodeSearch:
         index.refresh(self._work_tree.listing.paths)
         return index
 
-    def _indexed(self, view: View, hits: list[Hit], suffixes: tuple[str, ...]) -> Iterator[Hit]:
+    def _indexed(self, view: View, hits: list[SymbolAt], suffixes: tuple[str, ...]) -> Iterator[SymbolAt]:
         unlike = view.paths_unlike_work_tree()
-        return (hit for hit in hits if hit[0].endswith(suffixes) and hit[0] not in unlike)
+        return (hit for hit in hits if hit.path.endswith(suffixes) and hit.path not in unlike)
 
     def _to_scan(self, view: View, words: Sequence[str], suffixes: tuple[str, ...]) -> Iterator[str]:
         for path in sorted(view.paths_unlike_work_tree()) if self._index else view.listing.paths:

@@ -29,3 +29,10 @@ class Symbol(NamedTuple):
     @property
     def own_name(self) -> str:
         return self.name.rpartition(".")[2]
+
+
+class SymbolAt(NamedTuple):
+    """A symbol with the path of its file."""
+
+    path: str
+    symbol: Symbol

@@ -2,19 +2,20 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
-from bicameral.locator.code_search import CodeSearch, Hit
+from bicameral.locator.code_search import CodeSearch
 from bicameral.locator.fingerprint.compare import same_code, similarity
-from bicameral.locator.following.anchor import Mark
+from bicameral.locator.following.anchor import Address, Mark
 from bicameral.locator.following.moves import History, Leads
 from bicameral.locator.following.place import Place, name_of, place_of_file, place_of_lines, place_of_symbol, same_sort
 from bicameral.locator.languages.engine.code_file import CodeFile
-from bicameral.locator.model import Symbol
+from bicameral.locator.model import Symbol, SymbolAt
 from bicameral.locator.reads import Reads
 
 MOST_CANDIDATES = 60
 MOST_ANCHORS_SEARCHED = 3
-# How alike changed code must be, to be taken for the region. Whichever is taken, the region is drifted.
+# How alike changed code must be, to be taken for the region. Likeness only gives a place: the region is drifted.
 LIKENESS_WITH_ITS_NAME = 0.4
 LIKENESS_IN_ITS_FILE = 0.6
 LIKENESS_ELSEWHERE = 0.75
@@ -31,9 +32,11 @@ class Follower:
         self.history = history
 
     def follow(self) -> Place | None:
+        """Tries the newest anchor, the older anchors, the same code elsewhere, and last of all code that is alike."""
         newest = self.marks[0]
         if place := self._at_anchor(newest):
             return self._behind_alias(newest, place) or place
+        # An older anchor fits when a move was reverted, or on a branch that never had the move.
         older = list(self._older_marks())
         at_older = [place for mark in older if (place := self._at_anchor(mark))]
         if place := next(filter(self._is_known, at_older), None):
@@ -47,15 +50,19 @@ class Follower:
         return at_older[0] if at_older else self._moved_and_changed(self._leads(newest))
 
     def _older_marks(self) -> Iterator[Mark]:
-        """Without those at a place that a newer one knows as a twin's."""
+        """Leaves out an old anchor whose address a newer anchor lists as a twin.
+
+        Say the region moved from `a.py:f` to `b.py:f`, and a copy stood in `a.py` at the next verdict. If `b.py:f` is
+        then deleted, the region is removed: it has not gone back to `a.py`.
+        """
         twins = set(self.marks[0].anchor.twins)
         for mark in self.marks[1:]:
-            if (mark.anchor.path, mark.anchor.symbol, mark.anchor.signature) not in twins:
+            if mark.anchor.address not in twins:
                 yield mark
             twins.update(mark.anchor.twins)
 
     def _leads(self, mark: Mark) -> Leads:
-        def is_same(hit: Hit) -> bool:
+        def is_same(hit: SymbolAt) -> bool:
             return any(map(self._is_known, self._examine_all(mark, iter([hit]))))
 
         anchor = mark.anchor._replace(twins=(*mark.anchor.twins, *self.marks[0].anchor.twins))
@@ -69,8 +76,9 @@ class Follower:
         if not anchor.symbol:
             return self._examine(mark, code, None)
         named = code.symbols_named(anchor.symbol)
+        # With its signature gone, `pay(int)` may have become `pay(long)`, but not an overload that was already there.
         fitting = [symbol for symbol in named if symbol.signature == anchor.signature] or [
-            symbol for symbol in named if (code.path, symbol.name, symbol.signature) not in anchor.twins
+            symbol for symbol in named if Address.of(code.path, symbol) not in anchor.twins
         ]
         places = [place for symbol in fitting if (place := self._examine(mark, code, symbol))]
         if len(places) > 1:
@@ -78,7 +86,7 @@ class Follower:
         return places[0] if places else None
 
     def _behind_alias(self, mark: Mark, place: Place) -> Place | None:
-        """It was renamed, and `old_name = new_name` was left for its callers."""
+        """The region under its new name, where a rename left `old_name = new_name` at the anchor for callers."""
         if place.kind != "symbol" or place.symbol is None or same_sort(place.symbol.kind, mark.anchor.type):
             return None
         alias = _ALIAS.fullmatch(place.capture.exact_text)
@@ -87,7 +95,11 @@ class Follower:
         return next(filter(self._is_known, targets), None)
 
     def _moved(self, leads: Leads) -> Place | None:
-        """The same code somewhere new, unless that is a copy and the region itself has changed."""
+        """The region's code somewhere new, unless that code is only a copy.
+
+        Say `check` went to `rules.py` and was edited there, its old file imports it, and `check_old` keeps the old
+        body. Callers now reach the edited `check`, so the edited `check` is the region.
+        """
         mark, anchor = leads.mark, leads.anchor
         places = self._examine_all(mark, leads.unchanged()) if anchor.symbol else self._examine_files(leads)
         place = next(filter(self._is_known, places), None)
@@ -95,39 +107,41 @@ class Follower:
             return place
         if name_of(place.code.path) == name_of(anchor.path) and place.symbol.own_name == anchor.own_name:
             return place
-        heirs = self._examine_all(mark, leads.heirs())
-        return next((each for each in heirs if similarity(mark.stored, each.capture) >= LIKENESS_IN_ITS_FILE), place)
+        rivals = self._examine_all(mark, leads.replacements())
+        return next((each for each in rivals if similarity(mark.stored, each.capture) >= LIKENESS_IN_ITS_FILE), place)
 
     def _moved_and_changed(self, leads: Leads) -> Place | None:
         mark, anchor = leads.mark, leads.anchor
         if not anchor.symbol:
-            for place in () if leads.own_file else self._examine_files(leads):
+            if leads.own_file:
+                return None
+            for place in self._examine_files(leads):
                 # Lines were already found by their likeness, and a whole file only by its name or one line.
-                is_placed = place.kind == "lines" or place.code.path in leads.homes
+                is_placed = place.kind == "lines" or place.code.path in leads.own_paths
                 if is_placed or similarity(mark.stored, place.capture) >= LIKENESS_WITH_ITS_NAME:
                     return place
             return None
         best, best_margin = None, 0.0
         for place in self._examine_all(mark, leads.changed()):
-            at_home, namesake = place.code.path in leads.homes, place.name.rpartition(".")[2] == anchor.own_name
+            in_own_file, namesake = place.code.path in leads.own_paths, place.name.rpartition(".")[2] == anchor.own_name
             if namesake:
-                took_its_place = at_home or (leads.own_file is None and place.name == anchor.symbol)
+                took_its_place = in_own_file or (leads.own_file is None and place.name == anchor.symbol)
                 needed = 0.0 if took_its_place else LIKENESS_WITH_ITS_NAME
             else:
-                needed = LIKENESS_IN_ITS_FILE if at_home else LIKENESS_ELSEWHERE
+                needed = LIKENESS_IN_ITS_FILE if in_own_file else LIKENESS_ELSEWHERE
             margin = similarity(mark.stored, place.capture) - needed
-            # The same code here was refused as a move, and taking it now would call a removal harmless.
+            # `_moved` refused any unchanged code among these leads. Taking that code now would hide a removal.
             if margin >= best_margin and not self._is_known(place):
                 best, best_margin = place, margin
         return best
 
     def _examine_files(self, leads: Leads) -> Iterator[Place]:
-        for _, path in zip(range(MOST_CANDIDATES), leads.files(), strict=False):
+        for path in islice(leads.files(), MOST_CANDIDATES):
             if (code := self.reads.bound_code(path)) and (place := self._examine(leads.mark, code, None)):
                 yield place
 
-    def _examine_all(self, mark: Mark, hits: Iterator[Hit]) -> Iterator[Place]:
-        for _, (path, hit) in zip(range(MOST_CANDIDATES), hits, strict=False):
+    def _examine_all(self, mark: Mark, hits: Iterator[SymbolAt]) -> Iterator[Place]:
+        for path, hit in islice(hits, MOST_CANDIDATES):
             code = self.reads.bound_code(path)
             symbols = [each for each in code.symbols_named(hit.name) if each[:3] == hit[:3]] if code else []
             if code and symbols and (place := self._examine(mark, code, symbols[-1])):
@@ -147,8 +161,9 @@ class Follower:
 
     def _lines_without_text(self, mark: Mark, code: CodeFile, bounds: tuple[int, int]) -> Place | None:
         """Team events hold only the fingerprint of an ignored file's lines, and bicameral-mcp's hold nothing."""
-        fingerprint = mark.stored.get("fingerprint")
-        for shift in sorted(range(-MOST_LINES_SHIFTED, MOST_LINES_SHIFTED + 1), key=abs) if fingerprint else ():
+        if not (fingerprint := mark.stored.get("fingerprint")):
+            return self._lines(code, mark.anchor.lines)
+        for shift in sorted(range(-MOST_LINES_SHIFTED, MOST_LINES_SHIFTED + 1), key=abs):
             lines = [line + shift for line in mark.anchor.lines]
             place = self._lines(code, lines) if all(bounds[0] <= line <= bounds[1] for line in lines) else None
             if place and place.capture.fingerprint == fingerprint:
@@ -160,4 +175,5 @@ class Follower:
         return place_of_lines(self.reads, code, lines[0], lines[1]) if fits else None
 
     def _is_known(self, place: Place) -> bool:
+        """Whether the place holds code that was bound or judged as this region."""
         return any(same_code(mark.stored, place.capture) for mark in self.marks)

@@ -14,7 +14,7 @@ from bicameral.locator.index.file_updates import remove_files, settled_stamp, sy
 from bicameral.locator.index.folders import FolderTimes
 from bicameral.locator.index.selection import is_indexable_path
 from bicameral.locator.index.tables import Tables
-from bicameral.locator.model import Symbol
+from bicameral.locator.model import SymbolAt
 
 Result = TypeVar("Result")
 
@@ -65,14 +65,16 @@ class Index:
         except IndexLost:
             return False
 
-    def symbols_mentioning(self, words: Sequence[str], suffixes: Sequence[str]) -> list[tuple[str, Symbol]]:
+    def symbols_mentioning(self, words: Sequence[str], suffixes: Sequence[str]) -> list[SymbolAt]:
         """Every symbol, in files with these suffixes, whose text holds all these identifiers."""
         found = self.read(lambda tables: tables.entries_at(tables.rows_mentioning(words, suffixes)))
-        return [(entry.path, entry.symbol) for entry in found or ()]
+        return [SymbolAt(entry.path, entry.symbol) for entry in found or ()]
 
-    def symbols_named(self, name: str) -> list[tuple[str, Symbol]]:
+    def symbols_named(self, name: str) -> list[SymbolAt]:
         """Every symbol with this dotted name, or whose dotted name ends with it."""
-        return [(entry.path, entry.symbol) for entry in self.read(lambda tables: tables.entries_named(name)) or ()]
+        return [
+            SymbolAt(entry.path, entry.symbol) for entry in self.read(lambda tables: tables.entries_named(name)) or ()
+        ]
 
     def read(self, question: Callable[[Tables], Result]) -> Result | None:
         """Answer from one consistent snapshot. None if nothing is indexed."""
