@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 BENCHMARKS ?= releases formatters mutations grounding sources preflight honest_finish hooks dashboard editor speed
 
-.PHONY: demo test lint bench clean
+.PHONY: demo test quick quick-tests lint bench clean
 
 demo: .venv/product
 	@rm -rf .demo
@@ -12,6 +12,13 @@ demo: .venv/product
 test: lint
 	$(BIN)/python -m tests.tools
 	$(BIN)/pytest -q -n 2 --dist worksteal -rs
+
+# Lint, beside every test that needs no editor or browser. It installs no tools, and says what it skipped.
+quick: .venv/development
+	@$(MAKE) --no-print-directory -j 2 lint quick-tests
+
+quick-tests: .venv/development
+	$(BIN)/pytest -q -n 2 --dist worksteal -rs -m "not editor"
 
 lint: .venv/development
 	$(BIN)/ruff check .

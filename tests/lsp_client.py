@@ -125,7 +125,7 @@ class Editor:
 
     def stop(self):
         self.process.kill()
-        self.process.wait()
+        self.process.wait(60)
 
     def _send(self, message):
         body = json.dumps({"jsonrpc": "2.0", **message}).encode()

@@ -44,6 +44,8 @@ class Repo:
 
     def identify(self, email):
         with (self.root / ".git" / "config").open("a") as config:
+            # Or else every commit starts a second git, to find that there is nothing to tidy.
+            config.write("[maintenance]\n\tauto = false\n")
             config.write(f"[user]\n\temail = {email}\n\tname = {email.partition('@')[0]}\n")
         return self
 
@@ -121,6 +123,17 @@ def lines_of(stream):
 
     threading.Thread(target=read, daemon=True).start()
     return lambda: lines.get(timeout=PATIENCE)
+
+
+@contextmanager
+def started(command, **options):
+    """As `with Popen(...)`, which after a failure would wait for a process that has no reason to end."""
+    with subprocess.Popen(command, **options) as process:
+        try:
+            yield process
+            process.wait(PATIENCE)
+        finally:
+            process.kill()
 
 
 @contextmanager

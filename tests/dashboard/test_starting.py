@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.dashboard.conftest import send
-from tests.support import BICAMERAL, eventually
+from tests.support import BICAMERAL, PATIENCE, eventually, started
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="uses signals, a terminal and a shell script")
 
@@ -37,28 +37,36 @@ def opened(tmp_path, monkeypatch):
     return record
 
 
+@pytest.fixture
+def interruptible():
+    """A run that a shell started in the background ignores interrupts, and its children would inherit that."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 def can_write(port, url):
     first = send(port, "/" + url.strip().rpartition("/")[2])
     token = (first.headers["location"] or url).strip().rpartition("=")[2]
     return send(port, f"/api/decisions?token={token}").json["can_write"]
 
 
-def test_the_command_prints_its_link_and_stops_cleanly(repo, opened):
+def test_the_command_prints_its_link_and_stops_cleanly(repo, opened, interruptible):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen([BICAMERAL, "dashboard", "--json"], cwd=repo.root, text=True, **pipes) as process:
+    with started([BICAMERAL, "dashboard", "--json"], cwd=repo.root, text=True, **pipes) as process:
         try:
-            started = json.loads(process.stdout.readline())
-            assert started["url"].startswith(f"http://127.0.0.1:{started['port']}/?token=")
-            assert can_write(started["port"], started["url"])
+            link = json.loads(process.stdout.readline())
+            assert link["url"].startswith(f"http://127.0.0.1:{link['port']}/?token=")
+            assert can_write(link["port"], link["url"])
         finally:
             process.send_signal(signal.SIGINT)
-        assert (process.communicate(), process.returncode) == (("", ""), 0)
+        assert (process.communicate(timeout=PATIENCE), process.returncode) == (("", ""), 0)
     assert not opened.exists()
 
 
 def test_on_a_terminal_it_opens_a_browser(repo, opened):
     ours, theirs = os.openpty()
-    with subprocess.Popen([BICAMERAL, "dashboard"], cwd=repo.root, stdout=theirs) as process:
+    with started([BICAMERAL, "dashboard"], cwd=repo.root, stdout=theirs) as process:
         try:
             url = eventually(lambda: opened.exists() and opened.read_text())
             assert can_write(int(url.split(":")[2].partition("/")[0]), url)
@@ -77,12 +85,12 @@ def test_an_agent_gets_a_link_that_reads_and_its_user_a_browser_that_writes(repo
     repo.write({"webbrowser.py": "open('ran', 'w')\n"})
     command = [sys.executable, "-P", "-c", AS_AN_AGENTS_SERVER]
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    with subprocess.Popen(command, cwd=repo.root, text=True, **pipes) as process:
+    with started(command, cwd=repo.root, text=True, **pipes) as process:
         first, second = json.loads(process.stdout.readline())
         assert (first["status"], second) == ("started", first | {"status": "already_running"})
         assert process.stdout.readline() == "mcp\n"
         assert not can_write(first["port"], first["url"])
         assert can_write(first["port"], eventually(lambda: opened.exists() and opened.read_text()))
         # It exits with a page still listening, and has put nothing else on the streams that MCP uses.
-        assert (process.communicate(), process.returncode) == (("", ""), 0)
+        assert (process.communicate(timeout=PATIENCE), process.returncode) == (("", ""), 0)
     assert not Path(repo.root, "ran").exists()

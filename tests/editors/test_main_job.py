@@ -13,6 +13,8 @@ from tests.editors.neovim import open_neovim
 from tests.editors.shop import line_of
 from tests.support import BIN
 
+pytestmark = pytest.mark.editor
+
 DECISION = "Help text wraps at column 78"
 FILE, SYMBOL = "click/formatting.py", "wrap_text"
 

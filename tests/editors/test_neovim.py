@@ -12,6 +12,8 @@ from tests.editors.shop import HOSTILE, LOCKOUT, SHIPPING, line_of
 from tests.ledger_support import add, verified
 from tests.support import PROJECT
 
+pytestmark = pytest.mark.editor
+
 PLUGIN = PROJECT / "editors" / "nvim"
 FIRST, LAST = line_of("def allow_login"), line_of("    return True")
 TEST_LINE = line_of("if len(failures)")

@@ -24,7 +24,10 @@ def kill():
 
         def run(job, repo, label, step):
             print(json.dumps([job, str(repo.root), label, step]), file=killer.stdin, flush=True)
-            lines = list(iter(lambda: killer.stdout.readline().strip(), "over"))
+            lines = []
+            while (line := killer.stdout.readline()) != "over\n":
+                assert line, "the process that runs the jobs has ended"
+                lines.append(line.strip())
             return lines[:-1], lines[-1]
 
         yield run

@@ -39,7 +39,9 @@ class RealAgent(Agent):
     def send(self, event, **fields):
         [entry] = install.claude_hooks([BICAMERAL])[event]
         command, payload = entry["hooks"][0]["command"], self.payload(event, **fields)
-        done = subprocess.run(command, shell=True, input=payload, cwd=self.repo.root, capture_output=True, text=True)
+        done = subprocess.run(
+            command, shell=True, input=payload, cwd=self.repo.root, capture_output=True, text=True, timeout=60
+        )
         assert (done.returncode, done.stderr) == (0, "")
         if not done.stdout:
             return None

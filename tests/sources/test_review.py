@@ -2,12 +2,11 @@
 
 import os
 import select
-import subprocess
 
 import pytest
 
 from tests.sources.test_ingest import CODE, TALK, ask, run, verify
-from tests.support import BICAMERAL
+from tests.support import BICAMERAL, started
 
 pty = pytest.importorskip("pty")
 termios = pytest.importorskip("termios")
@@ -18,9 +17,7 @@ def review(repo, keys):
     terminal, follower = pty.openpty()
     environment = os.environ | {"COLUMNS": "140", "TERM": "dumb"}
     shown, pressed = b"", 0
-    with subprocess.Popen(
-        [BICAMERAL, "review"], cwd=repo.root, env=environment, stdin=follower, stdout=follower
-    ) as process:
+    with started([BICAMERAL, "review"], cwd=repo.root, env=environment, stdin=follower, stdout=follower) as process:
         while process.poll() is None or select.select([terminal], [], [], 0)[0]:
             if select.select([terminal], [], [], 0.02)[0]:
                 shown += os.read(terminal, 65536)
