@@ -1,6 +1,6 @@
 """The three views of the code: the work tree, an editor's buffers over it, and a git commit.
 
-A view remembers what it has read, so it stands for one moment. Make a new one to see later changes.
+A view remembers what it has read, so it never changes. Make a new one to see later changes.
 """
 
 import hashlib

@@ -12,7 +12,7 @@ from bicameral.ledger.sources.model import Document, Kind, Link, Outline, Passag
 from bicameral.ledger.sources.scrubbing import scrub, scrub_name
 from bicameral.ledger.sources.statements import adr, header
 from bicameral.ledger.sources.statements.inference import infer_candidates
-from bicameral.ledger.sources.statements.stated import Findings, find_stated
+from bicameral.ledger.sources.statements.stated import Extracted, find_stated
 from bicameral.ledger.sources.statements.status import ENDED, standing_of
 
 _PRD_NAME = re.compile(r"(?<![a-z])(?:[pb]rds?|requirements|(?:product|feature|functional)[ _-]spec\w*)(?![a-z])", re.I)
@@ -42,7 +42,7 @@ def document_of(outline: Outline, path: str, digest: str) -> Document:
     records = adr.read_records(outline, path) if outline.source_type is None else None
     source_type = "adr" if records is not None else outline.source_type or _written_type(outline, path)
     date = header.date_of(outline, path)
-    findings = Findings(records) if records is not None else _findings(outline, source_type)
+    extracted = Extracted(records) if records is not None else _extract(outline, source_type)
     for passage in outline.passages:
         passage.text = " ".join(passage.text.split()) if not passage.joints else passage.text
     return Document(
@@ -51,8 +51,8 @@ def document_of(outline: Outline, path: str, digest: str) -> Document:
         outline.title,
         date,
         digest,
-        tuple(finished(statement, date, outline.title) for statement in findings.statements),
-        tuple({prose.text_key(item.text): item for item in reversed(findings.action_items)}.values())[::-1],
+        tuple(finished(statement, date, outline.title) for statement in extracted.statements),
+        tuple({prose.text_key(item.text): item for item in reversed(extracted.action_items)}.values())[::-1],
         tuple(outline.passages),
         tuple(outline.warnings),
     )
@@ -64,11 +64,11 @@ def finished(statement: Statement, date: str | None, title: str | None) -> State
     quotation = _within_limit(" ".join(statement.quotation.split()))
     return replace(
         statement,
-        text=prose.shorten(" ".join(statement.text.split()), prose.MAX_TEXT),
+        text=prose.abridge(" ".join(statement.text.split()), prose.MAX_TEXT),
         quotation=quotation,
         speakers=tuple(filter(None, map(scrub_name, statement.speakers))),
         date=statement.date or date,
-        feature_group=prose.shorten(re.sub(r"(?i)^[pb]rd(?: #?\d+)? ?[:–—-] ", "", group), 80) if group else None,
+        feature_group=prose.abridge(re.sub(r"(?i)^[pb]rd(?: #?\d+)? ?[:–—-] ", "", group), 80) if group else None,
         paths=prose.named_paths(quotation),
         identifiers=prose.named_identifiers(quotation),
     )
@@ -79,7 +79,7 @@ def _within_limit(quotation: str) -> str:
     if len(quotation) <= prose.MAX_QUOTATION:
         return quotation
     mark = f" [cut; {decoding.digest(prose.text_key(quotation))[:8]}]"
-    return prose.shorten(quotation, prose.MAX_QUOTATION - len(mark)) + mark
+    return prose.abridge(quotation, prose.MAX_QUOTATION - len(mark)) + mark
 
 
 def _scrub(outline: Outline) -> None:
@@ -127,18 +127,18 @@ def _may_be_heading(passage: Passage) -> bool:
     return passage.role is Role.HEADING or (passage.role is Role.PARAGRAPH and topic_of(passage.text) is not None)
 
 
-def _findings(outline: Outline, source_type: str) -> Findings:
+def _extract(outline: Outline, source_type: str) -> Extracted:
     status = outline.fields.get("status", "")
     if source_type == "prd" and standing_of(status) in ENDED:
-        outline.warnings.append(f'its status is "{prose.shorten(status, 80)}", so nothing in it is a live decision')
-        return Findings()
-    findings = find_stated(outline.passages, source_type)
-    stated = _without_repeats(findings.statements)
+        outline.warnings.append(f'its status is "{prose.abridge(status, 80)}", so nothing in it is a live decision')
+        return Extracted()
+    extracted = find_stated(outline.passages, source_type)
+    stated = _without_repeats(extracted.statements)
     if source_type == "prd":
         # A PRD is about one feature, and its headings are kinds of requirement.
         stated = [replace(statement, feature_group=None) for statement in stated]
-    findings.statements = stated + infer_candidates(findings.remainder, stated, source_type)
-    return findings
+    extracted.statements = stated + infer_candidates(extracted.remainder, stated, source_type)
+    return extracted
 
 
 def _without_repeats(statements: Iterable[Statement]) -> list[Statement]:

@@ -17,7 +17,7 @@ from bicameral.ledger.sources.documents import document_of
 from bicameral.ledger.sources.formats import slack_export, word
 from bicameral.ledger.sources.limits import MAX_FILE_BYTES, MAX_TEXT_BYTES, check_count, check_size
 from bicameral.ledger.sources.model import Payload, Reading, SourceError, Unreadable
-from bicameral.ledger.sources.reading import read_source
+from bicameral.ledger.sources.one_source import read_source
 
 _Files = dict[str, Callable[[], bytes]]
 

@@ -60,8 +60,8 @@ def text_key(text: str) -> str:
     return " ".join(re.sub(r"[`\"'“”‘’]", "", text.casefold()).split()).rstrip(".")
 
 
-def shorten(text: str, limit: int) -> str:
-    """Cut at the end of a sentence if one is near, else of a word."""
+def abridge(text: str, limit: int) -> str:
+    """For text that is stored: cut at the end of a sentence if one is near, else of a word."""
     if len(text) <= limit:
         return text
     head = text[: limit - 1]

@@ -96,9 +96,7 @@ def add_to_journal(connection: sqlite3.Connection, contents: Contents) -> None:
 
 
 def numbered_lines(content: bytes) -> Iterator[tuple[int, bytes]]:
-    if content.startswith((b"\xff\xfe", b"\xfe\xff")):
-        content = content.decode("utf-16", errors="replace").encode()
-    lines = enumerate(content.removeprefix(b"\xef\xbb\xbf").splitlines(), 1)
+    lines = enumerate(event_files.as_utf8(content).splitlines(), 1)
     return ((number, line) for number, line in lines if line.strip())
 
 

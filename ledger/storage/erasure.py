@@ -71,9 +71,10 @@ def from_journal(journal: Journal, traces: Traces) -> None:
         for path in backups.saved(journal):
             _from_backup(path, traces)
         # What a killed writer left half written.
-        for path in journal.path.parent.glob("**/.*.tmp") if journal.path else ():
-            if traces.is_in(path.read_text("latin-1")):
-                path.unlink()
+        if journal.path:
+            for path in journal.path.parent.glob("**/.*.tmp"):
+                if traces.is_in(path.read_text("latin-1")):
+                    path.unlink()
 
 
 def from_event_files(root: Path, traces: Traces) -> list[str]:

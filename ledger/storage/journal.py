@@ -187,7 +187,9 @@ class Journal:
                 f"The journal {self.path} is damaged ({error}). It is kept as it is. "
                 "Run `bicameral doctor --repair` to set it aside and recover what can be read."
             )
-        said = f"Can't {purpose} the journal {self.path}: {error}." + " Nothing was recorded." * (purpose == "write")
+        said = f"Can't {purpose} the journal {self.path}: {error}."
+        if purpose == "write":
+            said += " Nothing was recorded."
         if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
             return LedgerError(f"{said} Another process holds it locked; try again.")
         return _Unwritable(f"{said} Check that the disk isn't full and that the folder isn't read-only.")

@@ -7,7 +7,7 @@ from rich.table import Table
 from rich.text import Text
 
 from bicameral.ledger.model import Source
-from bicameral.ledger.sources.prose import shorten
+from bicameral.ledger.text import shorten
 from bicameral.server.cli.terminal import inert, plain
 
 _SIDE_BY_SIDE_COLUMNS = 100

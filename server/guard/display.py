@@ -3,12 +3,13 @@
 import json
 from typing import Any
 
+from bicameral.ledger.text import one_line
 from bicameral.server.guard.audit import Entry
 
 
 def hud_lines(status: dict[str, Any]) -> list[str]:
     recent = [
-        f"{number}  {_action(entry):<9}  {entry['reflex']:<13}  {_one_line(entry['subject'])}"
+        f"{number}  {_action(entry):<9}  {entry['reflex']:<13}  {one_line(entry['subject'], 70)}"
         for number, entry in enumerate(status["recent"], 1)
     ]
     return [_printable(line) for line in (summary(status), *recent, *status["problems"])]
@@ -56,11 +57,6 @@ def _action(entry: Entry) -> str:
 
 def _answers(answers: dict[str, Any]) -> str:
     return "\n".join(f"{question} {answer}" for question, answer in answers.items())
-
-
-def _one_line(text: str) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= 70 else line[:69] + "…"
 
 
 def _printable(line: str) -> str:

@@ -6,6 +6,9 @@ import re
 from functools import cache
 from typing import Any
 
+from bicameral.ledger.secret_shapes import CREDENTIALS, IN_LINKS, INTRODUCED, Shape, mask
+from bicameral.ledger.text import shorten
+
 MARK = "[redacted]"
 MAX_STATE_CHARACTERS = 8000
 MAX_DIFF_LINES = 60
@@ -23,24 +26,8 @@ _SECRET_NAME = (
 )
 _VALUE = r"""(?:\\"[^"\n]*"|"(?:[^"\\]|\\.)*"|'[^']*'|[^\s;&|])+"""
 
-# Each pattern's first group is kept. It is compiled only when the text holds one of its hints, because a hook
-# starts afresh on every call and most commands hold none.
-_Rule = tuple[tuple[str, ...], str]
-_CREDENTIALS: tuple[_Rule, ...] = (
-    (("private key",), r"(?s)()-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY.*?(?:-----END [A-Z0-9 ]{0,40}-----|\Z)"),
-    (("eyj",), r"()(?<![\w-])eyJ[\w-]{6,}\.[\w-]{4,}\.[\w-]*"),
-    (("akia", "asia", "aiza", "ya29."), r"()(?:(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}|ya29\.[\w.-]{20,})"),
-    (
-        ("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "_pat_", "glpat-", "xox", "xapp-", "npm_", "hf_", "pypi-", "_v1_"),
-        r"()\b(?:(?:gh[pousr]_|npm_|hf_|do[opr]_v1_)[A-Za-z0-9]{20,}"
-        r"|(?:github_pat_|glpat-|xox[a-z]-|xapp-|pypi-AgE)[\w-]{10,})",
-    ),
-    (
-        ("sk-", "k_live_", "k_test_", "whsec_", "sg.", "hvs."),
-        r"()\b(?:(?:sk-|[sr]k_(?:live|test)_|whsec_|hvs\.)[\w-]{16,}|SG\.[\w-]{16,}\.[\w-]{16,})",
-    ),
-)
-_LABELLED: tuple[_Rule, ...] = (
+# Beyond the shared shapes. These would spoil a sentence, but in a command or its output a false match costs little.
+_IN_COMMANDS: tuple[Shape, ...] = (
     (("private key",), r"(?m)()^(?:[+\- ]?[A-Za-z0-9+/=]{16,}\n){1,200}(?=.{0,20}-----END [A-Z ]{0,30}PRIVATE KEY)"),
     (("bearer",), r"(?i)(\bbearer\s+)[\w.~+/=-]{6,}"),
     (("authorization", "cookie"), r"""(?i)((?:authorization|cookie)\\?["']?\s{0,4}[:=]\s{0,4}\\?["']?)[^"'\n]+"""),
@@ -50,10 +37,10 @@ _LABELLED: tuple[_Rule, ...] = (
         ("ssh", "scp", "sftp", "rsync"),
         r"""(\b(?:ssh|scp|sftp|rsync)\b[^\n;&|]{0,200}?\s[\w.-]{1,64}:)[^\s"'@/]{1,300}(?=@)""",
     ),
-    (("hooks", "sig"), r"(?i)(hooks\.slack\.com/services/|/api/webhooks/|[?&-]sig(?:nature)?=)[\w/%+=-]+"),
+    (("hooks", "sig"), r"(?i)(/api/webhooks/|[?&-]sig(?:nature)?=)[\w/%+=-]+"),
     (_SECRET_WORDS, rf"""(?i)({_SECRET_NAME}\\?["']?\]?[ \t]{{0,8}}(?::=|=>|=(?!=)|:(?!:))[ \t]{{0,8}}){_VALUE}"""),
     (_SECRET_WORDS, rf"(?i)((?:--[\w-]{{0,30}}?|\b[a-z]\w{{0,40}}?(?=_)_?){_SECRET_NAME}[ \t]+)(?![-=:]){_VALUE}"),
-    (("key=",), rf"((?:[?&]key|\bKEY)=){_VALUE}"),
+    (("key=",), rf"(\bKEY=){_VALUE}"),
     (("redis-cli",), rf"(\bredis-cli\b[^\n;&|]{{0,200}}?\s-a ){_VALUE}"),
     (("curl",), rf"""(\s(?:-u|--user)[ =]?["']?[^\s:]{{0,100}}:){_VALUE}"""),
     (("mysql", "sshpass", "login"), rf"(\b(?:mysql\w*|sshpass|login)\b[^\n;&|]{{0,200}}?\s-p ?){_VALUE}"),
@@ -64,7 +51,7 @@ def redact(text: str) -> str:
     if len(text) > _MAX_SCANNED_CHARACTERS:
         head = text[:_MAX_SCANNED_CHARACTERS]
         text = head[: max(head.rfind(" "), head.rfind("\n"), 0)] + " …"
-    text = _apply(_LABELLED, _without_credentials(text))
+    text = mask(_IN_COMMANDS + IN_LINKS + INTRODUCED, _without_credentials(text), MARK)
     return text if text.isascii() else text.encode(errors="replace").decode()
 
 
@@ -74,7 +61,7 @@ def holds_credential(text: str) -> bool:
 
 
 def excerpt(text: str, limit: int) -> str:
-    return _cut(redact(text), limit)
+    return shorten(redact(text), limit)
 
 
 def ending(text: str, limit: int) -> str:
@@ -109,21 +96,13 @@ def safe_state(state: dict[str, Any]) -> dict[str, Any]:
             return capped
         limit = limit * 2 // 3
     # One character can take twelve in JSON.
-    return {"truncated": _cut(json.dumps(redacted, ensure_ascii=False), MAX_STATE_CHARACTERS // 13)}
+    return {"truncated": shorten(json.dumps(redacted, ensure_ascii=False), MAX_STATE_CHARACTERS // 13)}
 
 
 def _without_credentials(text: str) -> str:
     for value in _environment_secrets():
         text = text.replace(value, MARK)
-    return _apply(_CREDENTIALS, text)
-
-
-def _apply(rules: tuple[_Rule, ...], text: str) -> str:
-    lowered = text.lower()
-    for hints, pattern in rules:
-        if any(hint in lowered for hint in hints):
-            text = re.sub(pattern, rf"\g<1>{MARK}", text)
-    return text
+    return mask(CREDENTIALS, text, MARK)
 
 
 def _environment_secrets() -> list[str]:
@@ -173,8 +152,4 @@ def _cap_value(value: Any, limit: int) -> Any:
         return {key: _cap_value(item, limit) for key, item in value.items()}
     if isinstance(value, list):
         return [_cap_value(item, limit) for item in value]
-    return _cut(value, limit) if isinstance(value, str) else value
-
-
-def _cut(text: str, limit: int) -> str:
-    return text if len(text) <= limit else text[: limit - 1] + "…"
+    return shorten(value, limit) if isinstance(value, str) else value

@@ -1,4 +1,8 @@
-"""Where pygls departs from the protocol: every request gets an answer, and a ranged change is applied as one."""
+"""Where pygls departs from the protocol: every request gets an answer, and a ranged change is applied as one.
+
+pygls has no public way to answer a request that it didn't dispatch (`_send_response`), or to drop the futures that it
+keeps (`_request_futures`), so pyproject.toml pins its version.
+"""
 
 import re
 from typing import Any
@@ -13,6 +17,8 @@ _AFTER_LINE_END = re.compile(r"(?<=\n)|(?<=\r)(?!\n)")
 
 
 class Protocol(LanguageServerProtocol):
+    is_shut_down = False
+
     def structure_message(self, data: dict[str, Any]) -> Any:
         try:
             return super().structure_message(data)
@@ -23,18 +29,27 @@ class Protocol(LanguageServerProtocol):
 
     def handle_message(self, message: Any) -> None:
         method, is_request = getattr(message, "method", ""), hasattr(message, "id") and hasattr(message, "method")
-        if self._workspace is None and method not in (types.INITIALIZE, types.EXIT):
+        if not self._is_initialized() and method not in (types.INITIALIZE, types.EXIT):
             if is_request:
                 self._refuse(message.id, types.ErrorCodes.ServerNotInitialized, "Send `initialize` first.")
-        elif self._shutdown and is_request:
+        elif self.is_shut_down and is_request:
             self._refuse(message.id, types.ErrorCodes.InvalidRequest, "The server has been shut down.")
         else:
             if method == types.TEXT_DOCUMENT_DID_CHANGE:
                 self._make_whole(message.params)
             super().handle_message(message)
-            # pygls keeps a future for each notification for ever, and every keystroke is one.
-            for key in [] if is_request else [key for key, future in self._request_futures.items() if future.done()]:
-                del self._request_futures[key]
+            if method == types.SHUTDOWN:
+                self.is_shut_down = True
+            elif not is_request:
+                # pygls keeps a future for each notification for ever, and every keystroke is one.
+                for key in [key for key, future in self._request_futures.items() if future.done()]:
+                    del self._request_futures[key]
+
+    def _is_initialized(self) -> bool:
+        try:
+            return self.workspace is not None
+        except RuntimeError:
+            return False
 
     def _make_whole(self, params: types.DidChangeTextDocumentParams) -> None:
         """Some clients send ranges although whole texts were asked for, and pygls would take each for the file."""

@@ -34,7 +34,7 @@ def serve(default_folder: str | None) -> NoReturn:
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     session = Session(version("bicameral-lsp"))
     _wire(session, Lifecycle(session, default_folder or os.environ.get("REPO_PATH")))
-    session.feature(types.EXIT)(lambda _: session.exit(0 if session.protocol._shutdown else 1))
+    session.feature(types.EXIT)(lambda _: session.exit(0 if session.protocol.is_shut_down else 1))
     session.start_io(_Input(session), None)  # type: ignore[arg-type]
     session.exit(0)
 

@@ -68,10 +68,12 @@ def hooks_in(settings: str) -> Iterator[tuple[str, int, int, Any]]:
     if not isinstance(events, dict):
         raise Unparsable("`hooks` must be an object")
     for event, groups in events.items():
-        for group_position, group in enumerate(groups if isinstance(groups, list) else ()):
-            hooks = group.get("hooks") if isinstance(group, dict) else None
-            for position, hook in enumerate(hooks if isinstance(hooks, list) else ()):
-                yield event, group_position, position, hook
+        if not isinstance(groups, list):
+            continue
+        for group_position, group in enumerate(groups):
+            if isinstance(group, dict) and isinstance(group.get("hooks"), list):
+                for position, hook in enumerate(group["hooks"]):
+                    yield event, group_position, position, hook
 
 
 def is_sync_hook(hook: Any) -> bool:
@@ -107,9 +109,10 @@ def _with_hooks(text: str, wanted: Hooks, is_ours: Callable[[Any], bool]) -> str
     """An event that has one of ours is left as it is, since the user may have tuned it."""
     present = {event for event, _, _, hook in hooks_in(text) if is_ours(hook)}
     for event, groups in wanted.items():
-        for group in groups if event not in present else ():
-            existing = json_edits.read(text).get("hooks", {}).get(event)
-            text = json_edits.put(text, ["hooks", event, len(existing) if isinstance(existing, list) else 0], group)
+        if event not in present:
+            for group in groups:
+                existing = json_edits.read(text).get("hooks", {}).get(event)
+                text = json_edits.put(text, ["hooks", event, len(existing) if isinstance(existing, list) else 0], group)
     return text
 
 

@@ -94,7 +94,7 @@ def _insert(text: str, parent: _Node, step: str | int, value: Any) -> str:
         )
     last = parent.members[-1]
     after = last.node.end if last.comma is None else last.comma + 1
-    before, trailing = text[:after] + "," * (last.comma is None), "," * (last.comma is not None)
+    before, trailing = (text[:after] + ",", "") if last.comma is None else (text[:after], ",")
     if "\n" not in text[parent.start : last.start]:
         return f"{before} {key}{json.dumps(value)}{trailing}{text[after:]}"
     margin, line_end = _margin(text, last.start), _skip(_REST_OF_LINE, text, after)

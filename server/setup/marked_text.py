@@ -14,7 +14,7 @@ _SIGNATURE = re.compile(r"(?<=\n).*Written by `bicameral setup` \((\w{8})\).*\n\
 
 def block_piece(path: Path, purpose: str, lines: list[str]) -> Piece:
     def add(text: str) -> str:
-        ended = text + "\n" * (bool(text) and not text.endswith("\n"))
+        ended = f"{text}\n" if text and not text.endswith("\n") else text
         return with_block(text if has_block(text) else ended, lines, len(ended))
 
     return Piece(path, purpose, add, lambda text, original: without_block(text))

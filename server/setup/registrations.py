@@ -77,9 +77,11 @@ def is_current(server: Any) -> TypeGuard[dict[str, Any]]:
 def _kept_variables(older: Any) -> dict[str, Any]:
     """The variables of an older registration that still mean something, and name no place on one machine."""
     variables = older.get("env") if isinstance(older, dict) else None
+    if not isinstance(variables, dict):
+        return {}
     return {
         name: value
-        for name, value in (variables.items() if isinstance(variables, dict) else ())
+        for name, value in variables.items()
         if name.startswith("BICAMERAL_") and not os.path.isabs(str(value))
     }
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from bicameral.ledger.sources.folders import read_path
 from bicameral.ledger.sources.model import Document, Kind, Standing
-from bicameral.ledger.sources.reading import read_source
+from bicameral.ledger.sources.one_source import read_source
 from bicameral.ledger.sources.succession import successors_among
 from tests.support import SHARED
 

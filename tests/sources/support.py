@@ -1,6 +1,6 @@
 from textwrap import dedent
 
-from bicameral.ledger.sources.reading import read_source
+from bicameral.ledger.sources.one_source import read_source
 from tests.support import DATA
 
 SAMPLES = DATA / "sources"

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from bicameral.ledger.sources.dates import find_date
 from bicameral.ledger.sources.folders import read_bytes, read_path
 from bicameral.ledger.sources.model import Document, Unreadable
-from bicameral.ledger.sources.reading import read_source
+from bicameral.ledger.sources.one_source import read_source
 from bicameral.ledger.sources.scrubbing import scrub
 from tests.benchmarks import sources as benchmark
 from tests.sources.support import SAMPLES, read, sample, texts, turns

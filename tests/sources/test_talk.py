@@ -6,7 +6,7 @@ import json
 import docx
 import pytest
 
-from bicameral.ledger.sources.reading import read_source
+from bicameral.ledger.sources.one_source import read_source
 from tests.sources.support import read, sample, texts, turns
 
 

@@ -93,9 +93,11 @@ def _name(*profiles: Any) -> str | None:
 
 
 def _approvals(reactions: Any) -> int:
+    if not isinstance(reactions, list):
+        return 0
     return sum(
         reaction["count"]
-        for reaction in (reactions if isinstance(reactions, list) else [])
+        for reaction in reactions
         if isinstance(reaction, dict)
         and str(reaction.get("name")).partition("::")[0] in _APPROVALS
         and isinstance(reaction.get("count"), int)

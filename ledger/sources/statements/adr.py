@@ -140,7 +140,7 @@ def _record(title: str, passages: list[Passage], fields: dict[str, str], warning
     people = next((fields[name] for name in ("deciders", "decision makers", "authors", "author") if name in fields), "")
     return Statement(
         Kind.DECISION,
-        prose.shorten(_headline(title, body, passages), _LENS_LENGTH),
+        prose.abridge(_headline(title, body, passages), _LENS_LENGTH),
         ONLY_RECORD,
         quotation,
         (body or passages)[0].place if passages else Position(),

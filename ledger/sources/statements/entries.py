@@ -92,7 +92,7 @@ def question_of(section: Section) -> Entry:
         return entry
     head, mark, tail = entry.text.partition("?")
     if not mark and (inline := _ANSWER.search(head)):
-        head, mark, tail = head[: inline.start()], ":" * bool(inline.start()), head[inline.start() :]
+        head, mark, tail = head[: inline.start()], ":" if inline.start() else "", head[inline.start() :]
     answers = (_ANSWER.search(tail), *(_ANSWER.match(each.passage.text) for each in section.children))
     if (found := next(filter(None, answers), None) or _ANSWER.match(entry.text)) and says_something(found["answer"], 1):
         question = "" if found.string == entry.text else _CLOSED.sub("", head + mark).strip()

@@ -54,4 +54,4 @@ def reworded(sentence: str) -> str:
             text = replacement + text[found.end() :]
     if asked := _ASKED.fullmatch(text):
         text = asked["what"] + "."
-    return prose.shorten(prose.capitalise(text), _MAX_TEXT)
+    return prose.abridge(prose.capitalise(text), _MAX_TEXT)

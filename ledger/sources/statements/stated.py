@@ -38,7 +38,7 @@ _PLAIN_HEADING = re.compile(
 
 
 @dataclass(slots=True)
-class Findings:
+class Extracted:
     statements: list[Statement] = field(default_factory=list)
     action_items: list[ActionItem] = field(default_factory=list)
     remainder: list[tuple[Passage, str | None]] = field(default_factory=list)  # With each one's subject.
@@ -52,16 +52,16 @@ class _Context:
     date: str | None = None
 
 
-def find_stated(passages: list[Passage], source_type: str) -> Findings:
+def find_stated(passages: list[Passage], source_type: str) -> Extracted:
     sections = sections_of(passages)
     reader = _Reader(source_type, sections)
     reader.visit(sections, _Context())
-    return reader.findings
+    return reader.extracted
 
 
 class _Reader:
     def __init__(self, source_type: str, sections: list[Section]) -> None:
-        self.findings = Findings()
+        self.extracted = Extracted()
         self._source_type = source_type
         self._proposers: dict[str, str] = {}
         self._ignored = set() if source_type == "prd" else {Topic.REQUIREMENTS, Topic.ACCEPTANCE, Topic.EXCLUSIONS}
@@ -157,7 +157,7 @@ class _Reader:
             marked, passage = replace(passage), replace(passage, text=passage.text[: midway.start()].strip())
             marked.drop_prefix(midway.start())
             self.visit([Section(marked, section.rank)], context)
-        self.findings.remainder.append((passage, context.subject))
+        self.extracted.remainder.append((passage, context.subject))
         is_topic_item = passage.role is Role.ITEM and not passage.speaker
         self.visit(
             section.children, replace(context, parent=without_credit(passage.text)) if is_topic_item else context
@@ -195,7 +195,7 @@ class _Reader:
             text = prose.first_sentence(text)
             rest = replace(passage)
             rest.drop_prefix(passage.text.index(text) + len(text))
-            self.findings.remainder.append((rest, context.subject))
+            self.extracted.remainder.append((rest, context.subject))
         if text.endswith(":") and section.children:
             text = f"{text} {'; '.join(each.passage.text for each in section.children)}"
         else:
@@ -273,17 +273,17 @@ class _Reader:
             feature_group=context.subject,
             score=_EXCLUSION_SCORE if kind is Kind.CANDIDATE else None,
         )
-        self.findings.statements.append(statement)
+        self.extracted.statements.append(statement)
 
     def _add_action(self, entry: Entry, passage: Passage) -> None:
         labelled, assigned = split_label(entry.text), _ASSIGNMENT.match(entry.text) or _CREDIT.search(entry.text)
         named = assigned[1] if assigned else labelled.label if labelled else ""
         if says_something(entry.text):
             owner = entry.owner or (named if is_name(named) else None)
-            self.findings.action_items.append(ActionItem(entry.text, owner, passage.place))
+            self.extracted.action_items.append(ActionItem(entry.text, owner, passage.place))
 
 
 def _with_subject(subject: str | None, text: str) -> str:
     if not subject or prose.content_words(subject) <= prose.content_words(text):
         return text
-    return f"{prose.shorten(subject, 100).rstrip(':')}{'' if subject.endswith('?') else ':'} {text}"
+    return f"{prose.abridge(subject, 100).rstrip(':')}{'' if subject.endswith('?') else ':'} {text}"

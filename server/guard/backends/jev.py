@@ -8,8 +8,8 @@ import urllib.error
 import urllib.request
 from http.client import HTTPException
 from typing import Any, NamedTuple
-from urllib.parse import urlsplit
 
+from bicameral.server.direct_http import opener_for
 from bicameral.server.guard import audit
 from bicameral.server.guard.packs.pack import Pack, Questions
 from bicameral.server.guard.settings import GuardSettings
@@ -106,14 +106,5 @@ def _post_within(body: bytes, deadline_ms: float) -> Any:
 def _post(body: bytes, timeout: float) -> Any:
     url = (os.environ.get("TYPESAFE_BASE_URL", "").strip() or DEFAULT_BASE_URL).rstrip("/") + "/v1/systemone"
     headers = {"Authorization": f"Bearer {os.environ['TYPESAFE_API_KEY'].strip()}", "Content-Type": "application/json"}
-    # Built by hand to leave out redirects, which would take the key to another host.
-    opener = urllib.request.OpenerDirector()
-    if urlsplit(url).hostname not in ("localhost", "127.0.0.1", "::1"):
-        opener.add_handler(urllib.request.ProxyHandler())
-    opener.add_handler(urllib.request.HTTPHandler())
-    opener.add_handler(urllib.request.HTTPSHandler())
-    opener.add_handler(urllib.request.UnknownHandler())
-    opener.add_handler(urllib.request.HTTPErrorProcessor())
-    opener.add_handler(urllib.request.HTTPDefaultErrorHandler())
-    with opener.open(urllib.request.Request(url, body, headers), timeout=timeout) as response:
+    with opener_for(url).open(urllib.request.Request(url, body, headers), timeout=timeout) as response:
         return json.loads(response.read(MAX_REPLY_BYTES))

@@ -40,14 +40,14 @@ def without_noise(output: str) -> str:
 def assess_turns(turns: Turns) -> tuple[dict[str, float], list[str]]:
     """Only a pattern that goes on in the latest turn counts."""
     working = [[step for step in turn if not step["polling"]] for turn in turns]
-    findings = {
+    signs = {
         "repeat_failure": _repeat_failure(working),
         "oscillation": _oscillation(working),
         "no_progress": _no_progress(working),
         "root_cause_ignored": _root_cause_ignored(working),
     }
-    answers = {question: probability for question, (probability, _) in findings.items()}
-    return answers, [reason for _, reason in findings.values() if reason]
+    answers = {question: probability for question, (probability, _) in signs.items()}
+    return answers, [reason for _, reason in signs.values() if reason]
 
 
 def _repeat_failure(turns: Turns) -> tuple[float, str]:

@@ -3,8 +3,9 @@
 import json
 from typing import Annotated, Any, ClassVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator, model_validator
 
+from bicameral.ledger.secret_shapes import without_secrets
 from bicameral.server.workspace.errors import WorkspaceError
 
 MAX_ITEMS = 20_000
@@ -28,6 +29,16 @@ class _Part(BaseModel):
         if isinstance(value, str) and cls.bare_text_is:
             return {cls.bare_text_is: value}
         return {name: each for name, each in value.items() if each is not None} if isinstance(value, dict) else value
+
+    @field_validator("*")
+    @classmethod
+    def _drop_secrets(cls, value: Any, field: ValidationInfo) -> Any:
+        # The readers scrub a raw source, and keep its line numbers. Names of code are not prose.
+        if cls is CodeRegion or (cls is Payload and field.field_name in ("text", "path")):
+            return value
+        if isinstance(value, list):
+            return [without_secrets(each) if isinstance(each, str) else each for each in value]
+        return without_secrets(value) if isinstance(value, str) else value
 
 
 class CodeRegion(_Part):

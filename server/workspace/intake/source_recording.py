@@ -8,9 +8,10 @@ from bicameral.ledger import ids
 from bicameral.ledger.model import Decision, SourceRecord
 from bicameral.ledger.sources.folders import read_path
 from bicameral.ledger.sources.model import Document, Kind, Position, Standing, Statement
-from bicameral.ledger.sources.prose import shorten, text_key
+from bicameral.ledger.sources.prose import text_key
 from bicameral.ledger.sources.statements.adr import ONLY_RECORD
 from bicameral.ledger.sources.succession import folder_of, successors_among
+from bicameral.ledger.text import shorten
 from bicameral.server.workspace.errors import WorkspaceError
 from bicameral.server.workspace.intake import rereading
 from bicameral.server.workspace.intake.rereading import Citation

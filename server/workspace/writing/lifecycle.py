@@ -6,6 +6,7 @@ from typing import NamedTuple
 from bicameral.ledger import ids
 from bicameral.ledger.events import AGENT_SURFACES
 from bicameral.ledger.model import Decision, Source
+from bicameral.ledger.secret_shapes import without_secrets
 from bicameral.ledger.status import ended_by_agent_alone
 from bicameral.server.workspace.errors import WorkspaceError
 from bicameral.server.workspace.writing.batch import Batch
@@ -146,7 +147,7 @@ def checked_text(text: str, what: str) -> str:
 def checked_remark(text: str) -> str:
     if len(text) > MAX_TEXT_CHARACTERS:
         raise WorkspaceError(f"The text has {len(text):,} characters, and the limit is {MAX_TEXT_CHARACTERS:,}.")
-    return text.strip().replace("\r\n", "\n").encode(errors="replace").decode()
+    return without_secrets(text).strip().replace("\r\n", "\n").encode(errors="replace").decode()
 
 
 def _emit_recorded(batch: Batch, decision_id: str, entry: Entry) -> None:

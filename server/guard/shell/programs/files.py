@@ -21,8 +21,9 @@ def _select_lines(call: Call) -> str:
     valued = {"cat": "", "sort": "-o -k -t", "uniq": "-f -s"}.get(call.name, "-n -c")
     paths = call.operands(valued) or ["-"]
     output = "\n".join(call.stdin if path in ("-", "/dev/stdin") else call.effects.read(path) for path in paths)
-    for path in call.values("-o --output", valued) if call.name == "sort" else []:
-        call.effects.write(path, output)
+    if call.name == "sort":
+        for path in call.values("-o --output", valued):
+            call.effects.write(path, output)
     return output
 
 
@@ -48,15 +49,17 @@ def _copy(call: Call) -> str:
     elif paths:
         *sources, destination = paths
         copy(call, sources, destination)
-        for source in sources if call.name == "mv" else []:
-            stays = call.effects.places.in_project(resolve(destination, call.effects.cwd) or "")
-            single = os.path.isfile(resolve(source, call.effects.cwd) or "")
-            lost = destination == "/dev/null" or not (single or stays)
-            (call.effects.delete_tree if lost else call.effects.write)(source)
-        for source in sources if call.name == "ln" else []:
-            # A later write through the link would reach its target.
-            if call.effects.places.is_guarded(resolve(source, call.effects.cwd) or ""):
-                call.effects.write(source)
+        if call.name == "mv":
+            for source in sources:
+                stays = call.effects.places.in_project(resolve(destination, call.effects.cwd) or "")
+                single = os.path.isfile(resolve(source, call.effects.cwd) or "")
+                lost = destination == "/dev/null" or not (single or stays)
+                (call.effects.delete_tree if lost else call.effects.write)(source)
+        if call.name == "ln":
+            for source in sources:
+                # A later write through the link would reach its target.
+                if call.effects.places.is_guarded(resolve(source, call.effects.cwd) or ""):
+                    call.effects.write(source)
     return ""
 
 
@@ -104,8 +107,9 @@ def _tar(call: Call) -> str:
         paths = [os.path.join(folder, path) for path in call.operands(valued)]
         content = derived(call.stdin, *map(call.effects.read_tree, paths))
         call.effects.write(archive, content)
-        for path in paths if call.has("--remove-files") else []:
-            call.effects.delete_tree(path)
+        if call.has("--remove-files"):
+            for path in paths:
+                call.effects.delete_tree(path)
         return content if archive == "-" else ""
     return UNKNOWN
 

@@ -61,8 +61,9 @@ def _awk(call: Call) -> str:
 def _jq(call: Call) -> str:
     program, *paths = [word for word in call.operands() if word not in _jq_variables(call.arguments)] or [""]
     output = call.read(paths)
-    for path in paths if call.has("-i --inplace") else []:
-        call.effects.write(path)
+    if call.has("-i --inplace"):
+        for path in paths:
+            call.effects.write(path)
     return derived(output, ENVIRONMENT) if program in ("env", "$ENV") else output
 
 
@@ -79,8 +80,9 @@ def _find(call: Call) -> str:
     arguments = [argument for argument in call.arguments if argument not in ("-L", "-H", "-P")]
     starts = list(takewhile(lambda argument: argument[:1] not in "-(!", arguments)) or ["."]
     found = [os.path.join(start, name) for start in starts for name in _names_found(arguments)]
-    for path in found if "-delete" in arguments else []:
-        call.effects.delete_tree(path)
+    if "-delete" in arguments:
+        for path in found:
+            call.effects.delete_tree(path)
     outputs = []
     for position, argument in enumerate(arguments):
         if argument in _FIND_ACTIONS:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from bicameral.ledger.sources import archives
-from bicameral.ledger.sources.decoding import decode, digest, parse_json
+from bicameral.ledger.sources.decoding import decode, digest, parse_json, tidy
 from bicameral.ledger.sources.documents import document_of
 from bicameral.ledger.sources.formats import (
     asciidoc,
@@ -74,7 +74,7 @@ def _read_json(text: str, path: str) -> Document | Payload:
 
 def _read_word(data: bytes, path: str) -> Document:
     archives.check_word_file(data)
-    text = decode(word.as_markdown(data).encode())
+    text = tidy(word.as_markdown(data))
     check_size(len(text), MAX_TEXT_BYTES)
     document = document_of(_outline(text, ".docx"), path, digest(text))
     # The lines were those of the Markdown, which nobody can open.
