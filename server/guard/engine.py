@@ -6,13 +6,14 @@ import time
 from bicameral.server.guard import changes
 from bicameral.server.guard.backends.calls import assess_call
 from bicameral.server.guard.changes import Change
+from bicameral.server.guard.digests import digest
 from bicameral.server.guard.events import Response, ToolCall, ToolResult, combine
 from bicameral.server.guard.file_copies import FileCopies
 from bicameral.server.guard.ledger_rules import moments as ledger
 from bicameral.server.guard.policy import Ruling
 from bicameral.server.guard.redaction import excerpt
 from bicameral.server.guard.run import Run, interruption
-from bicameral.server.guard.session import digest, forget_old_sessions
+from bicameral.server.guard.session import forget_old_sessions
 from bicameral.server.guard.shell.risk import Risk
 
 _VIEWERS = frozenset(("bat", "cat", "head", "less", "nl", "sed", "tail"))

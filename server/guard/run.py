@@ -7,11 +7,12 @@ from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
 from bicameral.server.guard import audit
+from bicameral.server.guard.digests import digest
 from bicameral.server.guard.events import Event, Response, severity
 from bicameral.server.guard.packs.pack import Pack, load_pack
 from bicameral.server.guard.policy import Answers, Ruling
 from bicameral.server.guard.redaction import excerpt, safe_state
-from bicameral.server.guard.session import Session, changing_session, digest, load_session
+from bicameral.server.guard.session import Session, changing_session, load_session
 from bicameral.server.guard.settings import load_settings
 from bicameral.server.guard.store import Store
 from bicameral.server.workspace.api.project import LocalFiles, Project

@@ -1,6 +1,5 @@
 """What the guard remembers of one agent session between hooks. All text in it is redacted."""
 
-import hashlib
 import json
 import time
 from collections.abc import Iterator
@@ -78,7 +77,3 @@ def forget_old_sessions(store: Store) -> None:
     with store.transaction():
         store.database.execute("DELETE FROM sessions WHERE updated < ?", (time.time() - _KEPT_SECONDS,))
         store.database.execute("DELETE FROM snapshots WHERE session NOT IN (SELECT id FROM sessions)")
-
-
-def digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]

@@ -1,8 +1,9 @@
 """A pack is a versioned YAML file of questions, identified by a hash of its content."""
 
-import hashlib
 import os
 from typing import Any, NamedTuple
+
+from bicameral.server.guard.digests import text_digest
 
 Questions = dict[str, dict[str, Any]]
 
@@ -23,4 +24,4 @@ def load_pack(reflex: str) -> Pack:
     # Text mode, so that a checkout's line ends don't change the hash.
     with open(os.path.join(os.path.dirname(__file__), f"{reflex}.yaml"), encoding="utf-8") as file:
         text = file.read()
-    return Pack(hashlib.sha256(text.encode()).hexdigest()[:16], text)
+    return Pack(text_digest(text), text)

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from bicameral.server.guard import policy
 from bicameral.server.guard.backends.loops import assess_turns, is_polling, without_noise
 from bicameral.server.guard.changes import Change
+from bicameral.server.guard.digests import digest
 from bicameral.server.guard.events import Response, ToolResult
 from bicameral.server.guard.redaction import MAX_RECENT_ACTIONS, ending, excerpt
 from bicameral.server.guard.run import Assessment, Run
-from bicameral.server.guard.session import Step, digest
+from bicameral.server.guard.session import Step
 
 WINDOW_TURNS = 6
 
