@@ -10,10 +10,8 @@ import sqlite3
 import sys
 import traceback
 
-import git  # noqa: F401  # imported once here, not in every worker
-
 import bicameral.ledger.storage.migrations
-import bicameral.locator.index.store  # noqa: F401
+import bicameral.locator.index.store  # noqa: F401  # imported once here, not in every worker
 from bicameral.server.workspace.workspace import Workspace
 from bicameral.server.workspace.writing import lifecycle
 
