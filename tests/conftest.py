@@ -23,6 +23,8 @@ settings.load_profile("seeded")
 # Without cached bytecode, each of the many processes that tests start would compile the product again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
+# Or else importing numpy starts a thread for each core, which spins while it waits for work.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def pytest_configure():
@@ -41,7 +43,8 @@ def pytest_collection_modifyitems(items):
 
 
 def pytest_collection_finish():
-    # Or else every collection walks all the modules and tests.
+    # Collect garbage as rarely as the executables do, and never walk all the modules and tests for it.
+    gc.set_threshold(50_000)
     gc.freeze()
 
 

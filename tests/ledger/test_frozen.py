@@ -52,6 +52,13 @@ def opened(stored, tmp_path):
     return repo
 
 
+@pytest.fixture
+def site(opened):
+    """The dashboard gives what `show --json` does, without a process for each decision."""
+    with running(Site(opened.root)) as site:
+        yield site
+
+
 def test_the_present_format_is_frozen(repo, tmp_path):
     def versions(journal, export):
         with closing(sqlite3.connect(shutil.copy(journal, tmp_path))) as connection:
@@ -65,39 +72,39 @@ def test_the_present_format_is_frozen(repo, tmp_path):
 
 
 @for_each(STORED)
-def test_a_frozen_ledger_opens_whole_and_takes_writes(stored, opened, expected):
-    assert_shows(opened, expected["decisions"])
+def test_a_frozen_ledger_opens_whole_and_takes_writes(stored, opened, site, expected):
+    assert_shows(site, expected["decisions"])
     assert count_events(opened) == expected["events"]
     if stored.name != "events":
         assert [each["candidate_id"] for each in opened.json("review")["candidates"]] == expected["candidates"]
     added = opened.json("add", "Recorded by a later release")["decision_id"]
-    assert statuses(opened)[added] == "ungrounded"
+    assert statuses(site)[added] == "ungrounded"
 
 
 @for_each([each for each in STORED if each.name != "export.jsonl"])
-def test_it_shows_the_same_after_a_harmless_edit_to_every_file(opened, expected):
+def test_it_shows_the_same_after_a_harmless_edit_to_every_file(opened, site, expected):
     """While a file's bytes are those that were verified, it isn't even parsed."""
     edits = expected.get("harmless_edits", [])
     apply(opened, edits)
     for path in set(opened.git("ls-files", ":!.bicameral").split("\n")) - {path for path, *_ in edits}:
         text = opened.read(path)
         opened.write({path: text[:-1] if text.endswith("\n") else text + "\n"})
-    assert_shows(opened, expected["decisions"])
+    assert_shows(site, expected["decisions"])
 
 
 @for_each(EDITABLE)
-def test_one_changed_character_drifts_until_a_new_verdict(opened, expected):
+def test_one_changed_character_drifts_until_a_new_verdict(opened, site, expected):
     before = {name: each["status"] for name, each in expected["decisions"].items()}
     drifted = expected["drifted_by_real_edits"]
     assert {before[each] for each in drifted} == {"reflected"}
     apply(opened, expected["real_edits"])
-    assert statuses(opened) == before | dict.fromkeys(drifted, "drifted")
+    assert statuses(site) == before | dict.fromkeys(drifted, "drifted")
     opened.run("resolve", *drifted, "--verdict", "compliant")
-    assert statuses(opened) == before
+    assert statuses(site) == before
 
 
 @for_each(EDITABLE)
-def test_its_sources_read_as_they_did(opened, expected):
+def test_its_sources_read_as_they_did(opened, site, expected):
     sources = expected["sources"]
     with running(Editor(opened.root)) as editor:
         for path, codec in sources.items():
@@ -114,23 +121,20 @@ def test_its_sources_read_as_they_did(opened, expected):
     assert count_events(opened) == expected["events"]
     apply(opened, [edit for edit in expected["harmless_edits"] if edit[0] in sources])
     ingest_again()
-    assert_shows(opened, expected["decisions"])
+    assert_shows(site, expected["decisions"])
 
 
-def statuses(repo):
-    return {each["decision_id"]: each["status"] for each in repo.json("list")["decisions"]}
+def statuses(site):
+    return {each["decision_id"]: each["status"] for each in site.json("/api/decisions")["decisions"]}
 
 
 def count_events(repo):
     return sum("id" in each for each in repo.json("export")["records"])
 
 
-def assert_shows(repo, expected):
-    """The dashboard gives what `show --json` does, without a process for each decision."""
-    with running(Site(repo.root)) as site:
-        listing = site.json("/api/decisions")
-        assert (listing["problems"], {each["decision_id"] for each in listing["decisions"]}) == ([], set(expected))
-        assert_holds({each: site.json(f"/api/decisions/{each}") for each in expected}, expected)
+def assert_shows(site, expected):
+    assert (site.json("/api/decisions")["problems"], statuses(site).keys()) == ([], expected.keys())
+    assert_holds({each: site.json(f"/api/decisions/{each}") for each in expected}, expected)
 
 
 def assert_holds(found, expected, where="decisions"):
