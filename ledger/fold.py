@@ -5,7 +5,17 @@ from collections.abc import Callable, Iterable, Sequence
 from bicameral.ledger import ids
 from bicameral.ledger.events import Event, Problem, in_order
 from bicameral.ledger.ledger import Ledger
-from bicameral.ledger.model import Decision, Ratification, Region, Source, SourceRecord, Verdict, Wording
+from bicameral.ledger.model import (
+    Binding,
+    Decision,
+    Ratification,
+    Region,
+    Source,
+    SourceRecord,
+    Verdict,
+    Wording,
+    binding_type,
+)
 
 
 def fold(events: Iterable[Event], problems: Sequence[Problem] = ()) -> Ledger:
@@ -90,33 +100,33 @@ def _restore(decision: Decision, event: Event) -> None:
     decision.retraction = None
 
 
-def _place(decision: Decision, event: Event) -> Region:
-    region_id = event.data["region_id"]
-    if region_id not in decision.all_regions:
-        decision.all_regions[region_id] = Region(region_id)
-    region = decision.all_regions[region_id]
-    region.placements.append(event)
-    return region
+def _place(decision: Decision, event: Event) -> Binding:
+    new = binding_type(event.data["anchor"]["kind"])(event.data["region_id"])
+    binding = decision.bindings.setdefault(new.id, new)
+    # No command turns one kind of binding into another, so an event that does is left without effect.
+    binding = binding if type(binding) is type(new) else new
+    binding.placements.append(event)
+    return binding
 
 
 def _bind(decision: Decision, event: Event) -> None:
-    region = _place(decision, event)
-    region.removal = None
-    decision.dismissed.discard((region.anchor["path"], region.anchor.get("symbol", "")))
+    binding = _place(decision, event)
+    binding.removal = None
+    decision.dismissed.discard((binding.path, binding.symbol))
 
 
 def _unbind(decision: Decision, event: Event) -> None:
-    if region := decision.all_regions.get(event.data["region_id"]):
-        region.removal = event
+    if binding := decision.bindings.get(event.data["region_id"]):
+        binding.removal = event
 
 
 def _judge(decision: Decision, event: Event) -> None:
-    region = _place(decision, event)
+    binding = _place(decision, event)
     if event.data["verdict"] == "not_relevant":
-        region.removal = event
-        decision.dismissed.add((region.anchor["path"], region.anchor.get("symbol", "")))
-    else:
-        region.verdicts.append(Verdict(event.data["verdict"], event.data["revision"], event))
+        binding.removal = event
+        decision.dismissed.add((binding.path, binding.symbol))
+    elif isinstance(binding, Region):
+        binding.verdicts.append(Verdict(event.data["verdict"], event.data["revision"], event))
 
 
 def _suggest(decision: Decision, event: Event) -> None:
@@ -140,13 +150,14 @@ def _merge(ledger: Ledger, duplicate: Decision, event: Event) -> None:
     def carried(revision: str) -> str:
         return kept.revision if revision == duplicate.revision else revision
 
-    for region in duplicate.all_regions.values():
-        region.verdicts = [verdict._replace(revision=carried(verdict.revision)) for verdict in region.verdicts]
-        shared = kept.all_regions.setdefault(region.id, region)
-        if shared is not region:
-            # The duplicate's approval doesn't clear drift that the kept decision has.
-            shared.verdicts += [each for each in region.verdicts if each.value == "drifted" or not shared.verdicts]
-            shared.removal = region.removal and shared.removal
+    for binding in duplicate.bindings.values():
+        shared = kept.bindings.setdefault(binding.id, binding)
+        shared.removal = binding.removal and shared.removal
+        if isinstance(binding, Region):
+            binding.verdicts = [verdict._replace(revision=carried(verdict.revision)) for verdict in binding.verdicts]
+            if shared is not binding and isinstance(shared, Region):
+                # The duplicate's approval doesn't clear drift that the kept decision has.
+                shared.verdicts += [each for each in binding.verdicts if each.value == "drifted" or not shared.verdicts]
     kept.ratifications += [each._replace(revision=carried(each.revision)) for each in duplicate.ratifications]
     kept.sources += [source for source in duplicate.sources if source not in kept.sources]
     kept.feature_group = kept.feature_group or duplicate.feature_group

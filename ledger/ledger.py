@@ -12,6 +12,7 @@ class Ledger:
         self.events = events
         self.problems = problems
         self.is_whole = True  # False when only some decisions were read
+        self.stamp = ""  # of the store when it was read; empty for a ledger that came from no store
         self.by_id: dict[str, Decision] = {}  # retracted ones included
         self.aliases: dict[str, str] = {}  # a merged id to the id that was kept
         self.sources: dict[str, SourceRecord] = {}  # by ref

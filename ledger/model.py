@@ -19,6 +19,12 @@ class Source(NamedTuple):
     statement: str = ""  # the decision as this source last worded it, to tell an edited source from an amendment
     mentions: tuple[str, ...] = ()  # paths and identifiers that the source names
 
+    @property
+    def credit(self) -> str:
+        """Who said it, where and when."""
+        place = f"{self.ref}:{self.line}" if self.line else self.ref
+        return ", ".join(filter(None, (*self.speakers, place, self.timestamp, self.date)))
+
     @classmethod
     def from_json(cls, data: Json) -> "Source":
         known = {name: value for name, value in data.items() if name in cls._fields}
@@ -71,22 +77,53 @@ class Verdict(NamedTuple):
         return str(self.event.data.get("explanation", ""))
 
 
-class Region:
-    """One decision's binding to one piece of code. It outlives unbinding, so binding again clears no drift."""
+class Binding:
+    """One decision's tie to some code. It outlives unbinding, so binding again clears no drift."""
 
-    __slots__ = ("id", "placements", "removal", "verdicts")
+    __slots__ = ("id", "placements", "removal")
 
-    def __init__(self, region_id: str) -> None:
-        self.id = region_id
-        self.placements: list[Event] = []  # bindings and verdicts, oldest first; each holds an anchor
-        self.verdicts: list[Verdict] = []  # compliant or drifted, oldest first
+    def __init__(self, binding_id: str) -> None:
+        self.id = binding_id
+        self.placements: list[Event] = []  # its `bound` and `judged` events, oldest first; each holds an anchor
         self.removal: Event | None = None
 
     @property
-    def anchor(self) -> Json:
-        """The newest anchor. The locator owns this format."""
-        anchor: Json = self.placements[-1].data["anchor"]
-        return anchor
+    def path(self) -> str:
+        """As last recorded. The code may have moved since."""
+        return self._anchored("path")
+
+    @property
+    def symbol(self) -> str:
+        return self._anchored("symbol")
+
+    @property
+    def kind(self) -> str:
+        return self._anchored("kind")
+
+    def _anchored(self, name: str) -> str:
+        return str(self.placements[-1].data["anchor"].get(name, ""))
+
+
+class Region(Binding):
+    """A symbol, a config key, some lines or a file. It is followed and judged, and it can drift."""
+
+    __slots__ = ("verdicts",)
+
+    def __init__(self, binding_id: str) -> None:
+        super().__init__(binding_id)
+        self.verdicts: list[Verdict] = []  # compliant or drifted, oldest first
+
+
+class Scope(Binding):
+    """The files that a glob matches, which is its `path`. It gives context, and never drifts."""
+
+    __slots__ = ()
+    KIND = "scope"
+
+
+def binding_type(kind: str) -> type[Binding]:
+    """For the `kind` in an anchor."""
+    return Scope if kind == Scope.KIND else Region
 
 
 class Decision:
@@ -104,7 +141,7 @@ class Decision:
         self.superseded = False
         self.superseded_by: str | None = None
         self.retraction: Event | None = None
-        self.all_regions: dict[str, Region] = {}  # unbound ones included
+        self.bindings: dict[str, Binding] = {}  # unbound ones included
         self.inherited_suggestions: list[tuple[str, str]] = []  # (path, symbol), from bicameral-mcp's events
         self.dismissed: set[tuple[str, str]] = set()  # (path, symbol) never to suggest again
         self.merged_ids: list[str] = []
@@ -123,6 +160,11 @@ class Decision:
         return str(self.answer.data["text"]) if self.answer else ""
 
     @property
+    def statement(self) -> str:
+        """An answered question decides what its answer says."""
+        return f"{self.text} {self.answer_text}".strip()
+
+    @property
     def is_open_question(self) -> bool:
         return self.is_question and self.answer is None
 
@@ -131,8 +173,17 @@ class Decision:
         return not self.superseded and self.retraction is None
 
     @property
+    def is_in_force(self) -> bool:
+        """Whether code is held to it."""
+        return self.is_live and not self.is_open_question
+
+    @property
     def regions(self) -> list[Region]:
-        return [region for region in self.all_regions.values() if region.removal is None]
+        return [each for each in self.bindings.values() if isinstance(each, Region) and each.removal is None]
+
+    @property
+    def scopes(self) -> list[Scope]:
+        return [each for each in self.bindings.values() if isinstance(each, Scope) and each.removal is None]
 
     @property
     def source(self) -> Source:
@@ -142,3 +193,7 @@ class Decision:
     def signoff(self) -> Ratification | None:
         """The first ratification of the present wording. Those of earlier wordings are stale."""
         return next((each for each in self.ratifications if each.revision == self.revision), None)
+
+    @property
+    def stale_signoff(self) -> Ratification | None:
+        return self.ratifications[-1] if self.ratifications and not self.signoff else None

@@ -9,6 +9,7 @@ from bicameral.locator.views import ABSENT, View
 EVERYTHING = "/everything"
 _FOLDER = "/folder/"
 _ENDING = "/ending/"
+_IGNORED = "/ignored/"
 
 
 class Reads:
@@ -27,7 +28,11 @@ class Reads:
         if self._note(path) == ABSENT:
             return None
         self._note(".gitignore")
-        return None if self.view.is_ignored(path) else self.bound_code(path)
+        if self.view.is_ignored(path):
+            # A file that appeared after the view listed its files looks ignored too, but only in that view.
+            self._note(_IGNORED + path)
+            return None
+        return self.bound_code(path)
 
     def list_folder(self, folder: str) -> Sequence[str]:
         self._note(_FOLDER + folder)
@@ -60,6 +65,8 @@ def _answer(view: View, read: str) -> str:
         return str(_checksum(view.listing.in_folder(read[len(_FOLDER) :])))
     if read.startswith(_ENDING):
         return str(_checksum(view.listing.ending(read[len(_ENDING) :])))
+    if read.startswith(_IGNORED):
+        return str(view.is_ignored(read[len(_IGNORED) :]))
     return view.identity
 
 

@@ -14,9 +14,9 @@ from typing import NamedTuple
 
 from bicameral.locator.checkout import Checkout, is_plain_path
 from bicameral.locator.code_cache import CodeCache
-from bicameral.locator.code_file import CodeFile
 from bicameral.locator.files import last_touched_ns, stamp_of
 from bicameral.locator.git import Git
+from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.project import OWN_FOLDER
 from bicameral.locator.text import MAX_FILE_BYTES, decode
 

@@ -1,5 +1,6 @@
 """The two executables. Hooks run before every tool call of an agent, so they skip the CLI's imports."""
 
+import atexit
 import gc
 import sys
 
@@ -26,6 +27,7 @@ def bicameral_mcp() -> None:
 
 def _run(arguments: list[str]) -> None:
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # the last collection, of all that is about to go anyway, is a sixth of a short command
     from bicameral.server.cli.main import main
 
     main(arguments, prog_name="bicameral")

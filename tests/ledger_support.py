@@ -51,7 +51,7 @@ def verified(repo, text=LOCKOUT, region="shop/login.py:allow_login"):
 def decisions(repo, ref=None):
     with closing(Workspace.open(repo.root, "cli")) as workspace:
         snapshot = workspace.snapshot_at(ref) if ref else workspace.snapshot()
-        return {report.decision.id: detail_json(report) for report in snapshot.reports()}
+        return {report.decision.id: detail_json(snapshot, report) for report in snapshot.reports()}
 
 
 def status(repo, decision_id, ref=None):

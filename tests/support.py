@@ -39,8 +39,8 @@ class Repo:
         self.git("clone", "-q", *options, self.root.as_uri(), str(root))
         return Repo(root).identify(email)
 
-    def copy(self, root):
-        return Repo(shutil.copytree(self.root, root, symlinks=True))
+    def copy(self, root, ignore=None):
+        return Repo(shutil.copytree(self.root, root, symlinks=True, ignore=ignore))
 
     def identify(self, email):
         with (self.root / ".git" / "config").open("a") as config:

@@ -7,7 +7,7 @@ import click
 import pytest
 
 from bicameral.server.cli.main import main
-from bicameral.server.lsp import commands, views
+from bicameral.server.lsp import commands, custom_requests
 from tests.ledger_support import LOGIN
 from tests.support import PROJECT
 
@@ -42,7 +42,7 @@ def test_every_command_and_option_is_documented(name):
 def test_every_lsp_command_and_variable_is_documented():
     variables = set(re.findall(r'"((?:BICAMERAL|TYPESAFE)_[A-Z_]+)"', SOURCE))
     assert variables
-    assert [name for name in [*commands.COMMANDS, *views.REQUESTS, *variables] if name not in MANUAL] == []
+    assert [name for name in [*commands.COMMANDS, *custom_requests.REQUESTS, *variables] if name not in MANUAL] == []
 
 
 def test_every_command_line_in_the_manual_names_real_commands_and_options():

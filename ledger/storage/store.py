@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from bicameral.ledger import ids
 from bicameral.ledger.errors import LedgerError
 from bicameral.ledger.events import MAX_EVENT_BYTES, Event, encode
 from bicameral.ledger.fold import fold
@@ -27,17 +28,22 @@ class SoloStore:
     def exists(self) -> bool:
         return self.journal.exists()
 
+    def stamp(self) -> str:
+        """Differs whenever the events do."""
+        return str(self.journal.stamp())
+
     def read(self) -> Ledger:
         """The same object for as long as the events are the same."""
         with self._lock:
             stamp = self.journal.stamp()
             if stamp != self._stamp:
                 self._ledger, self._stamp = self._read_again(stamp), stamp
+                self._ledger.stamp = str(stamp)
             return self._ledger
 
     def read_part(self, texts: Sequence[str], decision_ids: Collection[str]) -> Ledger:
         """These decisions, and those whose events hold one of the texts, without reading the rest."""
-        found, _ = self._parse(self.journal.lines_holding([_MERGE, *map(_as_stored, texts)]))
+        found, _ = self._parse(self.journal.lines_holding([_MERGE, *map(json.dumps, texts)]))
         return _part(self._parse(self.journal.lines_about(_subjects(found, decision_ids)))[0])
 
     def append(self, events: Sequence[Event]) -> None:
@@ -69,22 +75,26 @@ class TeamStore:
     def exists(self) -> bool:
         return self.journal.exists() or any(event_files.list_files(self.root))
 
+    def stamp(self) -> str:
+        """Differs whenever the event files do."""
+        return _stamp_of(self._file_stamps())
+
     def read(self) -> Ledger:
         """The same object for as long as the event files are the same."""
         # The event files are the ledger, so a journal or a disk in trouble doesn't stop a read.
         with suppress(LedgerError, OSError):
             self.finish_interrupted_writes()
         with self._lock:
-            files, changed = {}, False
-            for path, entry in event_files.list_files(self.root):
-                with suppress(FileNotFoundError):
-                    status = entry.stat()
-                    stamp, known = (status.st_mtime_ns, status.st_size), self._files.get(path)
-                    if known is None or known[0] != stamp:
-                        known, changed = (stamp, event_files.parse_file(path, _content(entry.path))), True
-                    files[path] = known
-            if changed or len(files) != len(self._files):
+            stamps, files = self._file_stamps(), {}
+            if stamps != {path: stamp for path, (stamp, _) in self._files.items()}:
+                for path, stamp in stamps.items():
+                    known = self._files.get(path)
+                    with suppress(FileNotFoundError):
+                        if known is None or known[0] != stamp:
+                            known = stamp, event_files.parse_file(path, _content(f"{self.root}/{path}"))
+                        files[path] = known
                 self._files, self._ledger = files, _fold_parsed(files[path][1] for path in sorted(files))
+                self._ledger.stamp = _stamp_of({path: stamps[path] for path in files})
             return self._ledger
 
     def read_part(self, texts: Sequence[str], decision_ids: Collection[str]) -> Ledger:
@@ -98,7 +108,7 @@ class TeamStore:
             lines = {line for text in (*wanted, '"event_type"') for line in _lines_holding(content, text.encode())}
             return event_files.parse_lines("", enumerate(lines))[0]
 
-        subjects = _subjects(holding([_MERGE, *map(_as_stored, texts)]), decision_ids)
+        subjects = _subjects(holding([_MERGE, *map(json.dumps, texts)]), decision_ids)
         return _part(event for event in holding(subjects) if event.subject in subjects)
 
     def append(self, events: Sequence[Event]) -> None:
@@ -128,6 +138,14 @@ class TeamStore:
             event_files.write_file(self.root, publication.path, [row[0] for row in rows], self.journal.path.parent)
         self.journal.mark_written(publication)
 
+    def _file_stamps(self) -> dict[str, tuple[int, int]]:
+        stamps = {}
+        for path, entry in event_files.list_files(self.root):
+            with suppress(FileNotFoundError):
+                status = entry.stat()
+                stamps[path] = (status.st_mtime_ns, status.st_size)
+        return stamps
+
 
 Store = SoloStore | TeamStore
 
@@ -140,6 +158,10 @@ def fold_files(files: Iterable[tuple[str, bytes]]) -> Ledger:
 def _fold_parsed(parsed: Iterable[Parsed]) -> Ledger:
     files = list(parsed)
     return fold((event for events, _ in files for event in events), [each for _, found in files for each in found])
+
+
+def _stamp_of(files: dict[str, tuple[int, int]]) -> str:
+    return ids.digest(24, repr(sorted(files.items())))
 
 
 def _part(events: Iterable[Event]) -> Ledger:
@@ -161,10 +183,6 @@ def _lines_holding(content: bytes, needle: bytes) -> Iterator[bytes]:
         end = content.find(b"\n", found) % (len(content) + 1)
         yield content[content.rfind(b"\n", 0, found) + 1 : end]
         found = content.find(needle, end)
-
-
-def _as_stored(text: str) -> str:
-    return text if text.startswith('"') else json.dumps(text)
 
 
 def _subjects(found: list[Event], decision_ids: Collection[str]) -> list[str]:

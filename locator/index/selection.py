@@ -3,7 +3,6 @@
 import re
 
 from bicameral.locator.languages import language_for
-from bicameral.locator.path_kinds import is_test as is_test
 
 MAX_INDEXED_BYTES = 1024 * 1024
 MAX_SYMBOLS_IN_FILE = 5000

@@ -4,8 +4,10 @@ import click
 
 from bicameral.server.cli import check_formats
 from bicameral.server.cli.options import from_shell, json_option, note_unshared_events, snapshot_for, with_workspace
-from bicameral.server.workspace.status.gate import Gate
-from bicameral.server.workspace.workspace import Workspace
+from bicameral.server.workspace.api.status import (
+    Check,
+    Workspace,
+)
 
 MAIN_BRANCH = "(the main branch)"
 FORMATS = {
@@ -41,11 +43,11 @@ def check(
 ) -> None:
     """Report drift, and exit 1 if there is any."""
     snapshot = snapshot_for(workspace, ref)
-    base = workspace.git.main_branch() if base == MAIN_BRANCH else base
-    outcome = Gate([from_shell(workspace, path) for path in paths], base, require_human).check(snapshot)
+    bases = [] if base is None else workspace.bases_of(snapshot, None if base == MAIN_BRANCH else base)
+    outcome = Check([from_shell(workspace, path) for path in paths], bases, require_human).run(snapshot)
     output = "json" if as_json else output
-    FORMATS[output](outcome)
+    FORMATS[output](snapshot, outcome)
     if output == "text":
-        note_unshared_events(snapshot)
-    if not outcome.passed:
+        note_unshared_events(workspace, ref)
+    if outcome.failures:
         raise click.exceptions.Exit(1)

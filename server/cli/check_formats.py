@@ -1,16 +1,23 @@
 """The gate's outcome as text, JSON, SARIF 2.1.0 and GitHub annotations."""
 
-from collections.abc import Iterator
 from shlex import quote
-from typing import NamedTuple
 
 from bicameral.ledger.events import Json
 from bicameral.server.cli.decisions import tally
 from bicameral.server.cli.terminal import counted, dim, inert, plain, print_diff, print_json, say, styled
-from bicameral.server.workspace.status import evidence
-from bicameral.server.workspace.status.as_json import decision_json, region_json
-from bicameral.server.workspace.status.gate import Cause, Outcome, by_cause
-from bicameral.server.workspace.status.reports import RegionReport
+from bicameral.server.workspace.api.status import (
+    Finding,
+    Outcome,
+    RegionReport,
+    Snapshot,
+    attribute,
+    by_cause,
+    decision_json,
+    diff,
+    drift_evidence,
+    finding_json,
+    region_json,
+)
 
 DIFF_LINES_SHOWN = 24
 RULES = {
@@ -19,91 +26,83 @@ RULES = {
 }
 
 
-class _Finding(NamedTuple):
-    rule: str
-    region: RegionReport
-    message: str
-
-
-def print_text(outcome: Outcome) -> None:
-    causes = by_cause(outcome.drifted)
-    names = {cause.full_name for cause in by_cause(outcome.drifted + outcome.inherited) if cause.constant}
-    for cause in causes:
-        has_namesake = sum(name.endswith((f":{cause.constant}", f".{cause.constant}")) for name in names) > 1
-        _print_cause(cause._replace(constant=cause.full_name) if cause.constant and has_namesake else cause)
-    for region in outcome.cleared_by_agents:
+def print_text(snapshot: Snapshot, outcome: Outcome) -> None:
+    causes = {finding.cause for finding in outcome.drifted + outcome.inherited if finding.cause}
+    for group in by_cause(outcome.drifted):
+        _print_group(snapshot, group, group[0].cause and group[0].cause.shortest_name(causes))
+    for region in _regions(outcome.cleared_by_agents):
         say(f"{styled('needs a person', 'yellow')}  Only an agent cleared the drift of {plain(region.label)}")
         say(f"  {dim(region.decision.id)}  {plain(region.decision.text)}")
         say("  " + dim(f"If you agree: bicameral {_confirmation(region)}") + "\n")
-    if not outcome.snapshot.ledger.decisions and outcome.passed:
+    if not (snapshot.ledger.decisions or outcome.failures):
         solo = " A clone has the team's decisions only in team mode: see `bicameral setup --team`."
-        say("No decisions to check." + solo * (not outcome.snapshot.is_team))
+        say(f"No decisions to check.{'' if snapshot.is_team else solo}")
         return
-    headline = "" if not outcome.passed else "No new drift. " if outcome.inherited else "No drift. "
+    headline = "" if outcome.failures else "No new drift. " if outcome.inherited else "No drift. "
     inherited = f" The base has the same drift in {counted(len(outcome.inherited), 'region')}."
-    say(f"{headline}{tally(outcome.counts)}.{inherited * bool(outcome.inherited)}")
+    say(f"{headline}{tally(outcome.counts)}.{inherited if outcome.inherited else ''}")
 
 
-def print_as_json(outcome: Outcome) -> None:
-    failing = {region.decision.id: region for region in outcome.drifted + outcome.cleared_by_agents}
+def print_as_json(snapshot: Snapshot, outcome: Outcome) -> None:
+    failing = dict.fromkeys(region.decision for region in _regions(outcome.failures))
     print_json(
         {
-            "passed": outcome.passed,
+            "passed": not outcome.failures,
             "counts": dict(outcome.counts),
-            "decisions": [decision_json(each.snapshot.report(each.decision)) for each in failing.values()],
-            "findings": [_finding_json(finding) for finding in _findings(outcome)],
-            "causes": [_cause_json(cause) for cause in by_cause(outcome.drifted)],
-            "inherited": [{"decision_id": each.decision.id, **region_json(each)} for each in outcome.inherited],
-            "skipped": [problem._asdict() for problem in outcome.snapshot.ledger.problems],
+            "decisions": [decision_json(snapshot, snapshot.report(decision)) for decision in failing],
+            "findings": [_failure_json(snapshot, finding) for finding in outcome.failures],
+            "causes": [_group_json(snapshot, group) for group in by_cause(outcome.drifted)],
+            "inherited": [
+                {"decision_id": each.decision.id, **region_json(each)} for each in _regions(outcome.inherited)
+            ],
+            "skipped": [problem._asdict() for problem in snapshot.ledger.problems],
         }
     )
 
 
-def print_sarif(outcome: Outcome) -> None:
+def print_sarif(snapshot: Snapshot, outcome: Outcome) -> None:
     from importlib.metadata import version
 
     rules = [{"id": rule, "shortDescription": {"text": text}} for rule, text in RULES.items()]
     run = {
         "tool": {"driver": {"name": "bicameral", "version": version("bicameral-lsp"), "rules": rules}},
-        "results": [_sarif_result(finding) for finding in _findings(outcome)],
+        "results": [_sarif_result(finding, _sentence(snapshot, finding)) for finding in outcome.failures],
     }
     print_json({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]})
 
 
-def print_annotations(outcome: Outcome) -> None:
+def print_annotations(snapshot: Snapshot, outcome: Outcome) -> None:
     def escaped(text: str) -> str:
         return inert(text).replace("%", "%25").replace("\n", "%0A")
 
-    for finding in _findings(outcome):
-        path, line = evidence.changed_at(finding.region)
-        properties = {
-            "file": path,
-            "line": str(line),
-            "title": f"Bicameral {finding.rule} {finding.region.decision.id}",
-        }
+    for finding in outcome.failures:
+        title, place = f"Bicameral {finding.code} {finding.decision_id}", finding.place
+        properties = {"file": place.path, "line": str(place.span.start_line), "title": title}
         listed = [
             f"{name}={escaped(text).replace(':', '%3A').replace(',', '%2C')}" for name, text in properties.items()
         ]
-        say(f"::error {','.join(listed)}::{escaped(finding.message)}")
+        say(f"::error {','.join(listed)}::{escaped(_sentence(snapshot, finding))}")
     say(f"{tally(outcome.counts)}.")
 
 
-def _print_cause(cause: Cause) -> None:
-    first = cause.regions[0]
-    say(f"{styled('drifted', 'red')}  {styled(evidence.drift_evidence(first))}")
-    for region in cause.regions:
-        say(f"  {dim(region.decision.id)}  {plain(region.decision.text)}  {styled(region.label, 'blue')}")
-    target = f"--cause {quote(cause.constant)}" if cause.constant else f"{first.decision.id} {quote(first.label)}"
+def _print_group(snapshot: Snapshot, group: list[Finding], cause: str | None) -> None:
+    first, *_ = regions = _regions(group)
+    say(f"{styled('drifted', 'red')}  {styled(drift_evidence(snapshot, group[0]))}")
+    for region in regions:
+        judged = f"  {dim('judged a violation')}" if region.standing and not first.standing else ""
+        say(f"  {dim(region.decision.id)}  {plain(region.decision.text)}  {styled(region.label, 'blue')}{judged}")
+    target = f"--cause {quote(cause)}" if cause else f"{first.decision.id} {quote(first.label)}"
     if first.is_removed:
         say("  " + dim(f"If it moved: bicameral bind {first.decision.id} REGION --replace {first.id}"))
         say("  " + dim(f"If it no longer matters: bicameral resolve {target} --verdict not_relevant") + "\n")
         return
-    if first.sighting.broken:
+    if first.is_broken:
         say("  " + dim("It can't be judged until the syntax error is fixed.") + "\n")
         return
-    lines = [] if cause.constant else evidence.diff(first).split("\n")[2:]
-    more = [f" … `bicameral show {first.decision.id}` has the rest"] * (len(lines) > DIFF_LINES_SHOWN)
-    print_diff("\n".join(lines[:DIFF_LINES_SHOWN] + more), "    ")
+    lines = [] if cause else diff(snapshot, first).split("\n")[2:]
+    if len(lines) > DIFF_LINES_SHOWN:
+        lines[DIFF_LINES_SHOWN:] = [f" … `bicameral show {first.decision.id}` has the rest"]
+    print_diff("\n".join(lines), "    ")
     say("  " + dim(f"If it still complies: bicameral resolve {target} --verdict compliant") + "\n")
 
 
@@ -116,55 +115,53 @@ def _confirmation(region: RegionReport) -> str:
     return f"supersede {decision.id} {decision.superseded_by}" if has_successor else f"retract {decision.id}"
 
 
-def _findings(outcome: Outcome) -> Iterator[_Finding]:
-    for region in outcome.drifted:
-        yield _Finding("drifted", region, f"{region.decision.text}: {evidence.drift_evidence(region)}")
-    for region in outcome.cleared_by_agents:
-        yield _Finding("cleared-by-agent", region, f"{region.decision.text}: only an agent cleared its drift")
+def _regions(findings: list[Finding]) -> list[RegionReport]:
+    return [finding.region for finding in findings if finding.region]
 
 
-def _finding_json(finding: _Finding) -> Json:
-    region = finding.region
-    attribution = evidence.attribute(region)
+def _sentence(snapshot: Snapshot, finding: Finding) -> str:
+    what = drift_evidence(snapshot, finding)
+    return f"{finding.decision.text}: {what}" if finding.decision else what
+
+
+def _failure_json(snapshot: Snapshot, finding: Finding) -> Json:
+    fields = finding_json(finding) | {"rule": finding.code, "message": _sentence(snapshot, finding)}
+    if region := finding.region:
+        attribution = attribute(snapshot, region)
+        fields |= region_json(region) | {
+            "diff": diff(snapshot, region),
+            "commit": attribution and attribution.commit.id,
+            "author": attribution and attribution.commit.author,
+            "pull_request": attribution and attribution.pull_request,
+        }
+    return fields
+
+
+def _group_json(snapshot: Snapshot, group: list[Finding]) -> Json:
     return {
-        "rule": finding.rule,
-        "decision_id": region.decision.id,
-        "message": finding.message,
-        **region_json(region),
-        "diff": evidence.diff(region),
-        "commit": attribution and attribution.commit.id,
-        "author": attribution and attribution.commit.author,
-        "pull_request": attribution and attribution.pull_request,
+        "constant": group[0].cause and group[0].cause.name,
+        "evidence": drift_evidence(snapshot, group[0]),
+        "decision_ids": list(dict.fromkeys(finding.decision_id for finding in group)),
     }
 
 
-def _cause_json(cause: Cause) -> Json:
-    return {
-        "constant": cause.constant,
-        "evidence": evidence.drift_evidence(cause.regions[0]),
-        "decision_ids": list(dict.fromkeys(region.decision.id for region in cause.regions)),
-    }
-
-
-def _sarif_result(finding: _Finding) -> Json:
+def _sarif_result(finding: Finding, sentence: str) -> Json:
     from urllib.parse import quote as percent_encoded
 
     def location(path: str, start_line: int, end_line: int) -> Json:
         artifact = {"uri": percent_encoded(path, errors="replace"), "uriBaseId": "%SRCROOT%"}
-        return {
-            "physicalLocation": {"artifactLocation": artifact, "region": {"startLine": start_line, "endLine": end_line}}
-        }
+        lines = {"startLine": start_line, "endLine": max(start_line, end_line)}
+        return {"physicalLocation": {"artifactLocation": artifact, "region": lines}}
 
-    region = finding.region
-    path, line = evidence.changed_at(region)
+    [region], place = _regions([finding]), finding.place
     # In a SARIF message, brackets make links and braces make placeholders.
-    text = finding.message.replace("[", "\\[").replace("]", "\\]").replace("{", "{{").replace("}", "}}")
+    text = sentence.replace("[", "\\[").replace("]", "\\]").replace("{", "{{").replace("}", "}}")
     return {
-        "ruleId": finding.rule,
+        "ruleId": finding.code,
         "level": "error",
         "message": {"text": text},
-        "locations": [location(path, line, line)],
-        "relatedLocations": [location(region.path, region.start_line, max(region.start_line, region.end_line))],
+        "locations": [location(place.path, place.span.start_line, place.span.start_line)],
+        "relatedLocations": [location(region.path, *region.lines)],
         "partialFingerprints": {"bicameral/v1": f"{region.decision.id}/{region.id}/{region.content_hash}"},
         "properties": {"decision_id": region.decision.id, "region_id": region.id},
     }

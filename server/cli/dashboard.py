@@ -8,7 +8,7 @@ import click
 
 from bicameral.server.cli.options import json_option, with_workspace
 from bicameral.server.cli.terminal import dim, say, styled
-from bicameral.server.workspace.workspace import Workspace
+from bicameral.server.workspace.api.status import Workspace
 
 
 @click.command()

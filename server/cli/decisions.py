@@ -5,26 +5,35 @@ from collections.abc import Mapping
 from bicameral.ledger.model import Source
 from bicameral.ledger.status import STATUSES_BY_URGENCY, Status
 from bicameral.server.cli.terminal import counted, dim, plain, print_diff, print_json, say, status_word, styled
-from bicameral.server.workspace.status import evidence
-from bicameral.server.workspace.status.as_json import conflicts, decision_json, describe_event, stale_signoff
-from bicameral.server.workspace.status.reports import RegionReport, Report
-from bicameral.server.workspace.workspace import Workspace
+from bicameral.server.workspace.api.status import (
+    RegionReport,
+    Report,
+    Snapshot,
+    Workspace,
+    conflicts,
+    decision_json,
+    describe_event,
+    diff,
+    judge_of,
+    remark_on,
+)
 
 INDENT = " " * 12
 
 
 def print_result(workspace: Workspace, decision_id: str, verb: str, as_json: bool) -> Report:
     """What a command that changed one decision prints."""
-    report = workspace.snapshot().find(decision_id)
+    snapshot = workspace.snapshot()
+    report = snapshot.find(decision_id)
     if as_json:
-        print_json(decision_json(report))
+        print_json(decision_json(snapshot, report))
     else:
         say(f"{verb} {styled(report.decision.id)}")
-        print_brief(report)
+        print_brief(snapshot, report)
     return report
 
 
-def print_brief(report: Report) -> None:
+def print_brief(snapshot: Snapshot, report: Report) -> None:
     decision = report.decision
     ratified = f"  {dim('(ratified)')}" if decision.signoff else ""
     say(f"{status_word(report.status, 10)}  {dim(decision.id)}  {plain(decision.text)}{ratified}")
@@ -34,25 +43,26 @@ def print_brief(report: Report) -> None:
         say(INDENT + dim(f"by {decision.superseded_by}" if decision.superseded_by else "with no successor"))
         return
     for region in report.regions:
-        remark = region.note or evidence.drift_evidence(region)
+        remark = remark_on(snapshot, region)
         status = f"  {status_word(region.status)}" if region.status != report.status else ""
-        say(f"{INDENT}{styled(region.label, 'blue')}{status}" + f"  {plain(remark)}" * bool(remark))
-    for scope in report.scopes:
-        say(f"{INDENT}{styled(scope.anchor['path'], 'blue')}  {dim('scope')}")
+        say(f"{INDENT}{styled(region.label, 'blue')}{status}  {plain(remark)}".rstrip())
+    for scope in decision.scopes:
+        say(f"{INDENT}{styled(scope.path, 'blue')}  {dim('scope')}")
     for conflict in conflicts(report):
         say(f"{INDENT}{styled('conflict', 'yellow')}  {plain(conflict)}")
 
 
-def print_detail(report: Report) -> None:
+def print_detail(snapshot: Snapshot, report: Report) -> None:
     decision = report.decision
     standing = styled("retracted", "bright_black") if decision.retraction else status_word(report.status)
-    say(f"{styled(decision.id)}  {standing}" + f"  {dim(decision.feature_group)}" * bool(decision.feature_group))
+    feature = f"  {dim(decision.feature_group)}" if decision.feature_group else ""
+    say(f"{styled(decision.id)}  {standing}{feature}")
     say(styled(decision.text))
     if decision.answer:
         say(f"Answer: {plain(decision.answer_text)}")
     if decision.superseded_by:
         say(f"Superseded by {plain(decision.superseded_by)}")
-    if signoff := decision.signoff or stale_signoff(decision):
+    if signoff := decision.signoff or decision.stale_signoff:
         stale = "" if decision.signoff else ", before it was amended"
         say(plain(f"Ratified by {signoff.signer} on {signoff.timestamp[:10]}{stale}. {signoff.note}"))
     for conflict in conflicts(report):
@@ -60,9 +70,9 @@ def print_detail(report: Report) -> None:
     for source in decision.sources:
         _print_source(source)
     for region in report.regions:
-        _print_region(region)
-    for scope in report.scopes:
-        say(f"\n{styled(scope.anchor['path'], 'blue')}  {dim('scope')}")
+        _print_region(snapshot, region)
+    for scope in decision.scopes:
+        say(f"\n{styled(scope.path, 'blue')}  {dim('scope')}")
 
 
 def print_timeline(report: Report) -> None:
@@ -74,7 +84,8 @@ def print_timeline(report: Report) -> None:
 
 def tally(counts: Mapping[Status, int]) -> str:
     parts = [f"{counts[status]:,} {status_word(status)}" for status in STATUSES_BY_URGENCY if counts.get(status)]
-    return counted(sum(counts.values()), "decision") + f": {', '.join(parts)}" * bool(parts)
+    total = counted(sum(counts.values()), "decision")
+    return f"{total}: {', '.join(parts)}" if parts else total
 
 
 def _print_source(source: Source) -> None:
@@ -83,17 +94,16 @@ def _print_source(source: Source) -> None:
     say()
     if source.quote:
         say(f"  “{plain(source.quote)}”")
-    place = source.ref + f":{source.line}" * bool(source.line)
-    say("  " + dim(", ".join(filter(None, (*source.speakers, place, source.timestamp, source.date)))))
+    say("  " + dim(source.credit))
 
 
-def _print_region(region: RegionReport) -> None:
-    lines = "gone" if region.is_removed else f"lines {region.start_line}-{region.end_line}"
+def _print_region(snapshot: Snapshot, region: RegionReport) -> None:
+    lines = "gone" if region.is_removed else "lines {}-{}".format(*region.lines)
     say(f"\n{styled(region.label, 'blue')}  {status_word(region.status)}  {dim(f'{lines}, {region.id}')}")
     if verdict := region.last_verdict:
-        said = f"Last verdict: {verdict.value}, by {evidence.judge_of(verdict)} on {verdict.event.time[:10]}."
+        said = f"Last verdict: {verdict.value}, by {judge_of(verdict)} on {verdict.event.time[:10]}."
         say("  " + dim(f"{said} {verdict.explanation}"))
-    if remark := region.note or evidence.drift_evidence(region):
+    if remark := remark_on(snapshot, region):
         say(f"  {plain(remark)}")
     if region.status == "drifted":
-        print_diff(evidence.diff(region), "    ")
+        print_diff(diff(snapshot, region), "    ")

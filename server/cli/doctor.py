@@ -5,7 +5,7 @@ import click
 from bicameral.server.cli.options import json_option, with_workspace
 from bicameral.server.cli.terminal import counted, dim, plain, print_json, say, styled
 from bicameral.server.workspace.api import upkeep
-from bicameral.server.workspace.workspace import Workspace
+from bicameral.server.workspace.api.status import Workspace
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": "cyan", "repaired": "green"}
 

@@ -6,8 +6,8 @@ import click
 
 from bicameral.server.cli.options import json_option, repo_option, with_workspace
 from bicameral.server.guard.hosts import HOST_NAMES
+from bicameral.server.workspace.api.status import Workspace
 from bicameral.server.workspace.errors import WorkspaceError
-from bicameral.server.workspace.workspace import Workspace
 
 
 @click.command()

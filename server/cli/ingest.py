@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,10 +10,10 @@ import click
 
 from bicameral.server.cli.options import json_option, with_workspace
 from bicameral.server.cli.terminal import complain, counted, dim, plain, print_json, say, styled
-from bicameral.server.workspace.workspace import Workspace
+from bicameral.server.workspace.api.status import Workspace
 
 if TYPE_CHECKING:
-    from bicameral.server.workspace.intake.ingesting import Ingested
+    from bicameral.server.workspace.api.ingest import Ingested
 
 CANDIDATES_SHOWN = 5
 
@@ -35,17 +34,13 @@ def ingest(workspace: Workspace, paths: tuple[str, ...], dry_run: bool, model: b
     Reading a source again adds nothing. Exits 1 if nothing was found.
     """
     from bicameral.ledger.sources.limits import MAX_FILE_BYTES, MEGABYTE
-    from bicameral.server.workspace.intake import ingesting
+    from bicameral.server.workspace.api import ingest as ingesting
 
     if "-" in paths and len(paths) > 1:
         raise click.UsageError("Give either paths or -, not both.")
     if title and "-" not in paths:
         raise click.UsageError("--title is for standard input. A file is known by its path.")
-    options = ingesting.Options(dry_run)
-    if model:
-        from bicameral.server.workspace.intake.model_extraction import configured_endpoint, extract
-
-        options = options._replace(extract=partial(extract, configured_endpoint()))
+    options = ingesting.Options(dry_run, ask_model=model)
     data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1) if "-" in paths else None
     if data and len(data) > MAX_FILE_BYTES:
         raise click.UsageError(f"Standard input is over the limit of {MAX_FILE_BYTES // MEGABYTE} MB. Split it.")
@@ -114,8 +109,10 @@ def _summary(result: "Ingested") -> str:
     parts = [
         f"{count:,} {outcome}" for outcome in ("added", "amended", "unchanged") if (count := result.count(outcome))
     ]
-    parts += [f"{len(result.superseded)} now superseded"] * bool(result.superseded)
-    parts += [counted(len(result.candidates), "candidate")] * bool(result.candidates)
+    if result.superseded:
+        parts.append(f"{len(result.superseded)} now superseded")
+    if result.candidates:
+        parts.append(counted(len(result.candidates), "candidate"))
     return f"Read {counted(result.sources, 'source')}: {', '.join(parts) or 'nothing to record'}."
 
 

@@ -5,9 +5,11 @@ import click
 from bicameral.server.cli.decisions import print_result
 from bicameral.server.cli.options import id_argument, json_option, with_workspace
 from bicameral.server.cli.terminal import plain, print_json, say, styled
-from bicameral.server.workspace.status.as_json import detail_json
-from bicameral.server.workspace.workspace import Workspace
-from bicameral.server.workspace.writing import lifecycle
+from bicameral.server.workspace.api import writing
+from bicameral.server.workspace.api.status import (
+    Workspace,
+    detail_json,
+)
 
 
 @click.command()
@@ -19,7 +21,7 @@ from bicameral.server.workspace.writing import lifecycle
 def ratify(workspace: Workspace, decision_id: str, signer: str, note: str, as_json: bool) -> None:
     """Sign off a decision as it is worded now."""
     with workspace.writing() as batch:
-        was_new = lifecycle.ratify(batch, decision_id, signer, note)
+        was_new = writing.ratify(batch, decision_id, signer, note)
     print_result(workspace, decision_id, "Ratified" if was_new else "Already ratified:", as_json)
 
 
@@ -31,7 +33,7 @@ def ratify(workspace: Workspace, decision_id: str, signer: str, note: str, as_js
 def amend(workspace: Workspace, decision_id: str, text: str, as_json: bool) -> None:
     """Reword a decision. It then needs a new verdict and sign-off."""
     with workspace.writing() as batch:
-        lifecycle.amend(batch, decision_id, text)
+        writing.amend(batch, decision_id, text)
     print_result(workspace, decision_id, "Amended" if batch.events else "Already worded so:", as_json)
 
 
@@ -43,7 +45,7 @@ def amend(workspace: Workspace, decision_id: str, text: str, as_json: bool) -> N
 def supersede(workspace: Workspace, old: str, new: str, as_json: bool) -> None:
     """Replace the decision OLD with the decision NEW."""
     with workspace.writing() as batch:
-        lifecycle.supersede(batch, old, new)
+        writing.supersede(batch, old, new)
     print_result(workspace, old, "Superseded", as_json)
 
 
@@ -55,7 +57,7 @@ def supersede(workspace: Workspace, old: str, new: str, as_json: bool) -> None:
 def answer(workspace: Workspace, decision_id: str, text: str, as_json: bool) -> None:
     """Answer an open question, which makes it a decision."""
     with workspace.writing() as batch:
-        lifecycle.answer(batch, decision_id, text)
+        writing.answer(batch, decision_id, text)
     print_result(workspace, decision_id, "Answered", as_json)
 
 
@@ -70,7 +72,7 @@ def merge(workspace: Workspace, duplicate: str, kept: str, as_json: bool) -> Non
     KEPT gains its sources and bindings, and both ids go on working.
     """
     with workspace.writing() as batch:
-        kept_id = lifecycle.merge(batch, duplicate, kept)
+        kept_id = writing.merge(batch, duplicate, kept)
     print_result(workspace, kept_id, "Merged into", as_json)
 
 
@@ -85,9 +87,10 @@ def retract(workspace: Workspace, decision_id: str, message: str, as_json: bool)
     It leaves every list, and `show` still has its history.
     """
     with workspace.writing() as batch:
-        lifecycle.retract(batch, decision_id, message)
-    report = workspace.snapshot().find(decision_id)
+        writing.retract(batch, decision_id, message)
+    snapshot = workspace.snapshot()
+    report = snapshot.find(decision_id)
     if as_json:
-        print_json(detail_json(report))
+        print_json(detail_json(snapshot, report))
     else:
         say(f"Retracted {styled(report.decision.id)}  {plain(report.decision.text)}")

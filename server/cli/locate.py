@@ -4,13 +4,15 @@ import click
 
 from bicameral.server.cli.options import json_option, with_workspace
 from bicameral.server.cli.terminal import dim, plain, print_json, say, styled
-from bicameral.server.workspace.finding import locating
-from bicameral.server.workspace.workspace import Workspace
+from bicameral.server.workspace.api import search
+from bicameral.server.workspace.api.status import (
+    Workspace,
+)
 
 
 @click.command()
 @click.argument("words", metavar="TEXT", nargs=-1, required=True)
-@click.option("--limit", metavar="N", default=locating.DEFAULT_LIMIT, show_default=True, help="The most results.")
+@click.option("--limit", metavar="N", default=search.DEFAULT_LIMIT, show_default=True, help="The most results.")
 @json_option
 @with_workspace
 def locate(workspace: Workspace, words: tuple[str, ...], limit: int, as_json: bool) -> None:
@@ -18,7 +20,7 @@ def locate(workspace: Workspace, words: tuple[str, ...], limit: int, as_json: bo
 
     Each result is a region, ready for `bind` or `add --at`. Paths and identifiers in TEXT come first.
     """
-    results = locating.locate(workspace, " ".join(words), limit)
+    results = search.locate(workspace, " ".join(words), limit)
     if as_json:
         print_json({"results": results})
         return

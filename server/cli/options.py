@@ -3,20 +3,20 @@
 import functools
 import os
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import click
 from click.shell_completion import CompletionItem
 
-from bicameral.ledger.errors import LedgerError
-from bicameral.ledger.storage.event_files import EVENTS_FOLDER
 from bicameral.server.cli.terminal import complain, counted, dim, plain, say
+from bicameral.server.workspace.api.routine import counting_usage, unshared_event_files
+from bicameral.server.workspace.api.status import (
+    Snapshot,
+    Workspace,
+)
 from bicameral.server.workspace.errors import EXPECTED_ERRORS
-from bicameral.server.workspace.status.snapshot import Snapshot
-from bicameral.server.workspace.upkeep import usage
-from bicameral.server.workspace.workspace import Workspace
 
 PROBLEMS_SHOWN = 5
 
@@ -33,7 +33,7 @@ def with_workspace(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def run(repo: str | None, **arguments: Any) -> None:
         name = click.get_current_context().command.name or ""
-        with closing(Workspace.open(repo, "cli")) as workspace, usage.counting_usage(workspace, name):
+        with closing(Workspace.open(repo, "cli")) as workspace, counting_usage(workspace, name):
             command(workspace, **arguments)
 
     return run
@@ -45,7 +45,7 @@ def id_argument(name: str = "decision_id", metavar: str = "ID") -> Callable[[Cal
 
 def complete_ids(context: click.Context, parameter: click.Parameter, typed: str) -> list[CompletionItem]:
     try:
-        decisions = Workspace.open(context.params.get("repo"), "cli").store.read().decisions
+        decisions = Workspace.open(context.params.get("repo"), "cli").snapshot().ledger.decisions
     except EXPECTED_ERRORS:
         return []
     return [CompletionItem(each.id, help=plain(each.text)[:60]) for each in decisions if each.id.startswith(typed)]
@@ -53,10 +53,10 @@ def complete_ids(context: click.Context, parameter: click.Parameter, typed: str)
 
 def from_shell(workspace: Workspace, typed: str) -> str:
     """A path or region, made to start at the root. It starts at the working folder if it exists there."""
-    from bicameral.locator.following.requests import split_region
+    from bicameral.server.workspace.api.writing import requests
 
     here = Path.cwd().resolve()
-    path, _ = split_region(typed, here)
+    path, _ = requests.split_region(typed, here)
     first = path.partition("*")[0]
     is_local = here.is_relative_to(workspace.root) and (first.startswith(("./", "../")) or os.path.exists(here / first))
     if not path or (typed.startswith("r-") and not is_local):
@@ -69,24 +69,15 @@ def snapshot_for(workspace: Workspace, ref: str | None) -> Snapshot:
     return warn_of_problems(workspace.snapshot() if ref is None else workspace.snapshot_at(ref))
 
 
-def note_unshared_events(snapshot: Snapshot) -> None:
+def note_unshared_events(workspace: Workspace, ref: str | None) -> None:
     """In team mode, say what only this clone knows: event files that aren't committed, or were deleted before that."""
-    workspace = snapshot.workspace
-    if not snapshot.is_team or snapshot.view.commit or workspace.checkout.git_dir is None:
-        return
-    if here := [path for path in workspace.git.uncommitted(EVENTS_FOLDER) if os.path.exists(workspace.root / path)]:
-        say(dim(f"{counted(len(here), 'uncommitted event file')}. Commit .bicameral/ so that teammates see the same."))
-    with suppress(LedgerError):  # the event files are the ledger, and `doctor` explains a journal in trouble
-        if not all(
-            os.path.lexists(Path(each.root, each.path)) for each in workspace.journal.publications(str(workspace.root))
-        ):
-            from bicameral.server.workspace.upkeep.sharing import deleted_before_commit
-
-            if deleted := deleted_before_commit(workspace):
-                files = counted(len(deleted), "event file")
-                complain(
-                    "warning", f"{files} went missing before any commit. `bicameral doctor --repair` restores them."
-                )
+    uncommitted, deleted = unshared_event_files(workspace) if ref is None else ([], [])
+    if uncommitted:
+        files = counted(len(uncommitted), "uncommitted event file")
+        say(dim(f"{files}. Commit .bicameral/ so that teammates see the same."))
+    if deleted:
+        files = counted(len(deleted), "event file")
+        complain("warning", f"{files} went missing before any commit. `bicameral doctor --repair` restores them.")
 
 
 def warn_of_problems(snapshot: Snapshot) -> Snapshot:

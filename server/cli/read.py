@@ -15,11 +15,16 @@ from bicameral.server.cli.options import (
     with_workspace,
 )
 from bicameral.server.cli.terminal import dim, plain, print_json, say, styled
-from bicameral.server.workspace.finding.suggestions import decisions_json, suggest
-from bicameral.server.workspace.status import reading
-from bicameral.server.workspace.status.as_json import decision_json, detail_json
-from bicameral.server.workspace.status.reports import Report
-from bicameral.server.workspace.workspace import Workspace
+from bicameral.server.workspace.api.search import decisions_json, suggest
+from bicameral.server.workspace.api.status import (
+    Report,
+    Snapshot,
+    Workspace,
+    by_feature,
+    decision_json,
+    decisions_behind,
+    detail_json,
+)
 
 ref_option = click.option("--ref", metavar="REF", help="As of a git ref, instead of the work tree.")
 
@@ -41,8 +46,8 @@ def list_decisions(workspace: Workspace, status: tuple[str, ...], feature: str, 
     if not snapshot.ledger.decisions:
         say("No decisions yet. Try `bicameral add TEXT --at FILE:SYMBOL`, or `bicameral ingest PATH`.")
     else:
-        _print_by_feature(reports)
-    note_unshared_events(snapshot)
+        _print_by_feature(snapshot, reports)
+    note_unshared_events(workspace, ref)
 
 
 @click.command()
@@ -56,13 +61,13 @@ def show(workspace: Workspace, decision_id: str, ref: str | None, as_json: bool)
     report = snapshot.find(decision_id)
     suggestions = suggest(snapshot, [report.decision]).get(report.decision.id, [])
     if as_json:
-        print_json(detail_json(report) | {"suggestions": [each.to_json() for each in suggestions]})
+        print_json(detail_json(snapshot, report) | {"suggestions": [each.to_json() for each in suggestions]})
         return
-    print_detail(report)
+    print_detail(snapshot, report)
     if suggestions:
         say(f"\n{styled('Suggestions')}  {dim(f'Confirm one with: bicameral bind {report.decision.id} REGION')}")
     for each in suggestions:
-        say(f"  {styled(each.label, 'blue')}" + f"  {dim('likely')}" * each.is_confident)
+        say(f"  {styled(each.label, 'blue')}  {dim('likely') if each.is_confident else ''}".rstrip())
     print_timeline(report)
 
 
@@ -72,25 +77,25 @@ def show(workspace: Workspace, decision_id: str, ref: str | None, as_json: bool)
 @with_workspace
 def why(workspace: Workspace, place: str, as_json: bool) -> None:
     """Show the decisions behind a file, line or symbol."""
-    place = from_shell(workspace, place)
-    reports = reading.behind(snapshot_for(workspace, None), place)
+    place, snapshot = from_shell(workspace, place), snapshot_for(workspace, None)
+    reports = decisions_behind(snapshot, place)
     if as_json:
-        print_json({"decisions": [decision_json(report) for report in reports]})
+        print_json({"decisions": [decision_json(snapshot, report) for report in reports]})
         return
     if not reports:
         say(f"No decision is bound to {plain(place)}.")
     for position, report in enumerate(reports):
         if position:
             say("\n" + "─" * 40)
-        print_detail(report)
+        print_detail(snapshot, report)
 
 
-def _print_by_feature(reports: list[Report]) -> None:
-    groups = reading.by_feature(reports)
+def _print_by_feature(snapshot: Snapshot, reports: list[Report]) -> None:
+    groups = by_feature(reports)
     for name, group in groups.items():
         if name or len(groups) > 1:
             say(styled(name or "No feature"))
         for report in group:
-            print_brief(report)
+            print_brief(snapshot, report)
         say()
     say(tally(Counter(report.status for report in reports)))

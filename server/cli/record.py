@@ -2,14 +2,14 @@
 
 import click
 
-from bicameral.ledger.model import Source
-from bicameral.locator.following.requests import RegionRequest
 from bicameral.server.cli.decisions import print_result
 from bicameral.server.cli.options import from_shell, id_argument, json_option, with_workspace
 from bicameral.server.cli.terminal import dim, say
-from bicameral.server.workspace.status.reports import Report
-from bicameral.server.workspace.workspace import Workspace
-from bicameral.server.workspace.writing import binding, lifecycle
+from bicameral.server.workspace.api import writing
+from bicameral.server.workspace.api.status import (
+    Report,
+    Workspace,
+)
 
 REGION_FORMS = """\b
 A REGION is one of:
@@ -30,9 +30,9 @@ A REGION is one of:
 def add(workspace: Workspace, text: str, regions: tuple[str, ...], question: bool, feature: str, as_json: bool) -> None:
     """Record a decision or an open question."""
     with workspace.writing() as batch:
-        added = lifecycle.add(batch, lifecycle.Entry(text, Source(), is_question=question, feature_group=feature))
+        added = writing.add(batch, writing.Entry(text, is_question=question, feature_group=feature))
         for region in regions:
-            binding.bind(batch, added.decision_id, _request(workspace, region))
+            writing.bind(batch, added.decision_id, _request(workspace, region))
     verb = "Recorded" if added.outcome == "added" else "Already recorded as"
     _print_with_next_step(print_result(workspace, added.decision_id, verb, as_json), as_json)
 
@@ -47,9 +47,9 @@ def bind(workspace: Workspace, decision_id: str, region: str, replace: str | Non
     """Bind a decision to the code that implements it."""
     with workspace.writing() as batch:
         if replace:
-            binding.rebind(batch, decision_id, from_shell(workspace, replace), _request(workspace, region))
+            writing.rebind(batch, decision_id, from_shell(workspace, replace), _request(workspace, region))
         else:
-            binding.bind(batch, decision_id, _request(workspace, region))
+            writing.bind(batch, decision_id, _request(workspace, region))
     _print_with_next_step(print_result(workspace, decision_id, "Bound", as_json), as_json)
 
 
@@ -61,12 +61,12 @@ def bind(workspace: Workspace, decision_id: str, region: str, replace: str | Non
 def unbind(workspace: Workspace, decision_id: str, region: str, as_json: bool) -> None:
     """Remove a binding, named as it was bound or by its region id."""
     with workspace.writing() as batch:
-        binding.unbind(batch, decision_id, from_shell(workspace, region))
+        writing.unbind(batch, decision_id, from_shell(workspace, region))
     print_result(workspace, decision_id, "Unbound", as_json)
 
 
-def _request(workspace: Workspace, typed: str) -> RegionRequest:
-    return RegionRequest.parse(from_shell(workspace, typed), workspace.root)
+def _request(workspace: Workspace, typed: str) -> writing.RegionRequest:
+    return writing.RegionRequest.parse(from_shell(workspace, typed), workspace.root)
 
 
 def _print_with_next_step(report: Report, as_json: bool) -> None:

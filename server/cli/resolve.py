@@ -8,12 +8,12 @@ from bicameral.ledger.events import VERDICTS
 from bicameral.server.cli.decisions import print_brief
 from bicameral.server.cli.options import complete_ids, from_shell, json_option, with_workspace
 from bicameral.server.cli.terminal import counted, print_json, say
+from bicameral.server.workspace.api import writing
+from bicameral.server.workspace.api.status import (
+    Workspace,
+    decision_json,
+)
 from bicameral.server.workspace.errors import WorkspaceError
-from bicameral.server.workspace.status.as_json import decision_json
-from bicameral.server.workspace.status.reports import RegionReport
-from bicameral.server.workspace.workspace import Workspace
-from bicameral.server.workspace.writing import verdicts
-from bicameral.server.workspace.writing.batch import Batch
 
 _ID = re.compile(r"(d-)?[0-9a-z]+", re.IGNORECASE)
 
@@ -44,25 +44,25 @@ def resolve(
     if not (targets or path or cause):
         raise WorkspaceError("Say what to judge: one or more decision ids, --file PATH or --cause CONSTANT.")
     ids, region = _split(workspace, targets)
-    judgment = verdicts.Judgment(verdict, message)
+    judgment = writing.Judgment(verdict, message)
     with workspace.writing() as batch:
         ids = list(dict.fromkeys(batch.find(each).id for each in ids))
         if path or cause:
-            judged = _group(batch, ids, from_shell(workspace, path) if path else region, cause)
-            for each in judged:
-                verdicts.judge(batch, each, judgment)
+            group = writing.Group(from_shell(workspace, path) if path else region or ".", cause or "", ids)
+            judged = writing.judge_group(batch, group, judgment)
         else:
-            judged = [each for one in ids for each in verdicts.judge_decision(batch, one, region, judgment)]
-        for each in judged if content_hash else ():
-            verdicts.require_hash(each, content_hash or "")
+            judged = [each for one in ids for each in writing.judge_decision(batch, one, region, judgment)]
+        if content_hash:
+            for each in judged:
+                writing.require_hash(each, content_hash)
     snapshot = workspace.snapshot()
     reports = [snapshot.find(each) for each in dict.fromkeys([each.decision.id for each in judged] or ids)]
     if as_json:
-        print_json({"judged": len(judged), "decisions": [decision_json(report) for report in reports]})
+        print_json({"judged": len(judged), "decisions": [decision_json(snapshot, report) for report in reports]})
         return
     say(f"Judged {counted(len(judged), 'region')} {verdict}" if judged else "Dismissed the suggestion")
     for report in reports:
-        print_brief(report)
+        print_brief(snapshot, report)
 
 
 def _split(workspace: Workspace, targets: tuple[str, ...]) -> tuple[list[str], str | None]:
@@ -71,19 +71,3 @@ def _split(workspace: Workspace, targets: tuple[str, ...]) -> tuple[list[str], s
     if last and (not _ID.fullmatch(last) or (workspace.root / last).is_file()):
         return list(targets[:-1]), from_shell(workspace, last)
     return list(targets), None
-
-
-def _group(batch: Batch, ids: list[str], path: str | None, cause: str | None) -> list[RegionReport]:
-    snapshot = batch.snapshot
-    group = verdicts.drifted_by(snapshot.reports(), cause) if cause else verdicts.awaiting_in(snapshot, path or ".")
-    group = [
-        each
-        for each in group
-        if verdicts.is_under(each.path, path or ".") and each.decision.id in (ids or [each.decision.id])
-    ]
-    if not group:
-        what = f"drifted through {cause} alone" if cause else f"in {path} awaits a verdict"
-        raise WorkspaceError(f"Nothing {what}. `bicameral check` lists the drift and its causes.")
-    if cause:
-        verdicts.require_one_constant(group, cause)
-    return group

@@ -8,12 +8,14 @@ import click
 from bicameral.server.cli.decisions import INDENT, print_brief
 from bicameral.server.cli.options import json_option, warn_of_problems, with_workspace
 from bicameral.server.cli.terminal import counted, dim, plain, print_json, say, status_word, styled
-from bicameral.server.workspace.status import evidence
-from bicameral.server.workspace.status.as_json import decision_json
-from bicameral.server.workspace.workspace import Workspace
+from bicameral.server.workspace.api.status import (
+    Workspace,
+    decision_json,
+    what_changed,
+)
 
 if TYPE_CHECKING:
-    from bicameral.server.workspace.intake.reviewing import Queue
+    from bicameral.server.workspace.api.review import Queue
 
 
 @click.command()
@@ -31,22 +33,23 @@ def review(
 
     Without a terminal it prints the queue and changes nothing.
     """
-    from bicameral.server.workspace.intake.reviewing import review_queue
+    from bicameral.server.workspace.api.review import review_queue
 
     if wording and len(accepted) != 1:
         raise click.UsageError("--as rewords one candidate, so give exactly one --accept.")
     if accepted or dismissed:
         _settle(workspace, accepted, wording, dismissed, as_json)
         return
-    queue = review_queue(warn_of_problems(workspace.snapshot()))
+    snapshot = warn_of_problems(workspace.snapshot())
+    queue = review_queue(workspace, snapshot)
     if as_json:
-        print_json(queue.to_json())
+        print_json(queue.to_json(snapshot))
     elif not any(queue):
         say("Nothing to review.")
     elif sys.stdin.isatty() and sys.stdout.isatty():
         from bicameral.server.cli.review_session import Session
 
-        Session(workspace, queue).run()
+        Session(workspace, snapshot, queue).run()
     else:
         _print_queue(queue)
 
@@ -54,23 +57,16 @@ def review(
 def _settle(
     workspace: Workspace, accepted: tuple[str, ...], wording: str, dismissed: tuple[str, ...], as_json: bool
 ) -> None:
-    from bicameral.server.workspace.intake import candidates
+    from bicameral.server.workspace.api.review import settle
 
-    # A mistyped id stops the call before anything is changed.
-    to_accept, to_dismiss = (
-        {candidates.find(workspace, each).id: None for each in ids} for ids in (accepted, dismissed)
-    )
-    if both := to_accept.keys() & to_dismiss.keys():
-        raise click.UsageError(f"{min(both)} can't be both accepted and dismissed.")
-    decision_ids = [candidates.accept(workspace, each, wording) for each in to_accept]
-    dismissed_ids = [candidates.dismiss(workspace, each) for each in to_dismiss]
+    decision_ids, dismissed_ids = settle(workspace, dict.fromkeys(accepted, wording), dismissed)
     snapshot = workspace.snapshot()
     reports = [snapshot.find(each) for each in decision_ids]
     if as_json:
-        print_json({"decisions": [decision_json(report) for report in reports], "dismissed": dismissed_ids})
+        print_json({"decisions": [decision_json(snapshot, report) for report in reports], "dismissed": dismissed_ids})
         return
     for report in reports:
-        print_brief(report)
+        print_brief(snapshot, report)
     if dismissed_ids:
         say(f"Dismissed {counted(len(dismissed_ids), 'candidate')}.")
 
@@ -78,7 +74,7 @@ def _settle(
 def _print_queue(queue: "Queue") -> None:
     for region in (*queue.drift, *queue.pending):
         say(f"{status_word(region.status, 10)}  {dim(region.decision.id)}  {plain(region.decision.text)}")
-        say(f"{INDENT}{styled(region.label, 'blue')}  {plain(region.note or evidence.what_changed(region))}".rstrip())
+        say(f"{INDENT}{styled(region.label, 'blue')}  {plain(region.note or what_changed(region))}".rstrip())
     for candidate in queue.candidates:
         say(f"{styled('candidate', 'cyan')}   {dim(candidate.id)}  {plain(candidate.text)}")
     for decision, suggestions in queue.suggestions:

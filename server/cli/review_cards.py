@@ -18,9 +18,8 @@ def show_card(console: Console, heading: str, text: str, source: Source, code: P
     said: list[RenderableType] = [Text(plain(text), "bold")]
     if source.quote and source.quote != text:
         said.append(Text(f"\n“{plain(shorten(source.quote, _QUOTE_CHARACTERS))}”", "italic"))
-    place = source.ref + f":{source.line}" * bool(source.line)
-    if credit := ", ".join(filter(None, (*source.speakers, place, source.timestamp, source.date))):
-        said.append(Text(f"\n{plain(credit)}", "dim"))
+    if source.credit:
+        said.append(Text(f"\n{plain(source.credit)}", "dim"))
     console.print()
     console.rule(Text(plain(heading), "bold"), align="left", style="dim")
     if code and console.width >= _SIDE_BY_SIDE_COLUMNS:

@@ -9,15 +9,19 @@ from rich.text import Text
 
 from bicameral.server.cli.review_cards import code_panel, diff_panel, show_card
 from bicameral.server.cli.terminal import complain, plain, say
+from bicameral.server.workspace.api import writing
+from bicameral.server.workspace.api.review import Candidate, Queue, Suggested, accept, dismiss, suggested_for
+from bicameral.server.workspace.api.status import (
+    RegionReport,
+    Snapshot,
+    Workspace,
+    code_of,
+    diff,
+    remark_on,
+    what_changed,
+)
+from bicameral.server.workspace.api.writing import Judgment
 from bicameral.server.workspace.errors import EXPECTED_ERRORS, explain
-from bicameral.server.workspace.intake import candidates
-from bicameral.server.workspace.intake.candidates import Candidate
-from bicameral.server.workspace.intake.reviewing import Queue, Suggested, suggested_for
-from bicameral.server.workspace.status import evidence
-from bicameral.server.workspace.status.reports import RegionReport
-from bicameral.server.workspace.workspace import Workspace
-from bicameral.server.workspace.writing import binding, verdicts
-from bicameral.server.workspace.writing.verdicts import Judgment
 
 _VERDICTS = {"c": "compliant", "v": "drifted", "n": "not_relevant"}
 _LEAST_CODE_LINES = 12
@@ -28,7 +32,8 @@ class _Quit(Exception):
 
 
 class Session:
-    def __init__(self, workspace: Workspace, queue: Queue) -> None:
+    def __init__(self, workspace: Workspace, snapshot: Snapshot, queue: Queue) -> None:
+        self._snapshot = snapshot  # the queue's
         self._workspace = workspace
         self._console = Console(highlight=False)
         self._items: deque[RegionReport | Candidate | Suggested] = deque(
@@ -57,12 +62,10 @@ class Session:
         show_card(self._console, self._heading("Candidate", candidate.id), candidate.text, candidate.source)
         key = self._ask({"a": "accept", "e": "edit and accept", "d": "dismiss"})
         if key == "d":
-            candidates.dismiss(self._workspace, candidate.id)
+            dismiss(self._workspace, candidate.id)
             self._note("dismissed")
         elif key in ("a", "e"):
-            decision_id = candidates.accept(
-                self._workspace, candidate.id, _edited(candidate.text) if key == "e" else ""
-            )
+            decision_id = accept(self._workspace, candidate.id, _edited(candidate.text) if key == "e" else "")
             self._note("accepted", f" as {decision_id}")
             # Its code comes next, while the decision is fresh in mind.
             snapshot = self._workspace.snapshot()
@@ -83,23 +86,23 @@ class Session:
             return
         with self._workspace.writing(snapshot) as batch:
             if key == "n":
-                binding.dismiss_suggestion(batch, decision.id, suggestion.request)
+                writing.dismiss_suggestion(batch, decision.id, suggestion.request)
             else:
-                region_id = binding.bind(batch, decision.id, suggestion.request)
+                region_id = writing.bind(batch, decision.id, suggestion.request)
                 if key == "c":
-                    verdicts.judge_decision(batch, decision.id, region_id, Judgment("compliant"))
+                    writing.judge_decision(batch, decision.id, region_id, Judgment("compliant"))
         self._note({"b": "bound", "c": "bound and compliant", "n": "not relevant"}[key])
         if key == "n" and others:
             self._items.appendleft(Suggested(decision, others))
 
     def _review_region(self, region: RegionReport) -> None:
-        decision = region.decision
+        decision, snapshot = region.decision, self._snapshot
         if region.status == "drifted" and (region.is_removed or region.changes):
-            panel = diff_panel(region.label, evidence.drift_evidence(region), evidence.diff(region))
+            panel = diff_panel(region.label, remark_on(snapshot, region), diff(snapshot, region))
         else:
-            code = region.place.capture.text if region.place else ""
-            label = " · ".join(filter(None, (region.label, region.note or evidence.what_changed(region))))
-            panel = code_panel(label, region.path, code, region.start_line, code.count("\n") + 1)
+            code = code_of(snapshot, region).text
+            label = " · ".join(filter(None, (region.label, region.note or what_changed(region))))
+            panel = code_panel(label, region.path, code, region.lines[0], code.count("\n") + 1)
         show_card(
             self._console, self._heading(region.status.title(), decision.id), decision.text, decision.source, panel
         )
@@ -107,7 +110,7 @@ class Session:
         key = self._ask({key: label for key, label in choices.items() if key != "c" or not region.is_removed})
         if key != "s":
             with self._workspace.writing() as batch:
-                verdicts.judge_shown(batch, decision.id, region.id, region.content_hash, Judgment(_VERDICTS[key]))
+                writing.judge_shown(batch, decision.id, region.id, region.content_hash, Judgment(_VERDICTS[key]))
             self._note({"c": "compliant", "v": "in violation", "n": "not relevant"}[key])
 
     def _heading(self, kind: str, item_id: str) -> str:

@@ -5,9 +5,10 @@ import click
 from bicameral.server.cli.decisions import print_brief
 from bicameral.server.cli.options import from_shell, json_option, warn_of_problems, with_workspace
 from bicameral.server.cli.terminal import plain, print_json, say, styled
-from bicameral.server.workspace.finding import searching
-from bicameral.server.workspace.finding.preflight import preflight as run_preflight
-from bicameral.server.workspace.workspace import Workspace
+from bicameral.server.workspace.api import search as searching
+from bicameral.server.workspace.api.status import (
+    Workspace,
+)
 
 _SILENCES = {
     "no_matches": "No decision bears on this.",
@@ -41,7 +42,7 @@ def search(
         print_json(searching.search_json(snapshot, query, found))
         return
     for each in found:
-        print_brief(each.report)
+        print_brief(snapshot, each.report)
     if not found:
         say(f"No decision matches {plain(query)!r}.")
 
@@ -56,15 +57,16 @@ def search(
 def preflight(workspace: Workspace, words: tuple[str, ...], files: tuple[str, ...], as_json: bool) -> None:
     """Show what was decided about a change that you are planning."""
     paths = [from_shell(workspace, each) for each in files]
-    result = run_preflight(warn_of_problems(workspace.snapshot()), " ".join(words), paths)
+    snapshot = warn_of_problems(workspace.snapshot())
+    result = searching.preflight(snapshot, " ".join(words), paths)
     if as_json:
-        print_json(result.to_json())
+        print_json(result.to_json(snapshot))
         return
     if not result.fired:
         # Standard output stays empty, so that a hook can pass it on as it is.
         click.echo(_SILENCES[result.reason], err=True)
     for each in result.decisions:
-        print_brief(each.report)
+        print_brief(snapshot, each.report)
     for divergence in result.divergences:
         say(f"\n{styled('divergence', 'yellow')}  {styled(divergence.region.label, 'blue')}")
         say(plain(divergence.message))

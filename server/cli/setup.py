@@ -9,8 +9,8 @@ from bicameral.server.cli.doctor import print_diagnosis
 from bicameral.server.cli.options import with_workspace
 from bicameral.server.cli.terminal import complain, counted, dim, plain, say, styled
 from bicameral.server.workspace.api import upkeep
+from bicameral.server.workspace.api.status import Workspace
 from bicameral.server.workspace.errors import WorkspaceError
-from bicameral.server.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from bicameral.server.setup.changes import Plan

@@ -7,6 +7,7 @@ from contextlib import closing, suppress
 
 import click
 
+from bicameral.ledger.text import shorten
 from bicameral.server.cli.options import repo_option
 from bicameral.server.cli.terminal import complain, counted, plain, print_json, say
 from bicameral.server.workspace.errors import EXPECTED_ERRORS, explain
@@ -55,21 +56,19 @@ def _folder_of_git_command() -> str | None:
 
 
 def _catch_up(folder: str) -> list[str]:
-    from bicameral.server.workspace.status.evidence import what_changed
-    from bicameral.server.workspace.status.gate import Gate
-    from bicameral.server.workspace.upkeep import purge, sharing
-    from bicameral.server.workspace.workspace import Workspace
+    from bicameral.server.workspace.api.routine import catch_up_with_team
+    from bicameral.server.workspace.api.status import Check, Workspace
 
     with closing(Workspace.open(folder, "cli")) as workspace:
-        if workspace.mode == "team":
-            # `doctor` reports whatever stops these, and the drift below matters more.
-            with suppress(*EXPECTED_ERRORS):
-                sharing.note_commits(workspace)
-                purge.erase_what_teammates_purged(workspace)
-        drifted = Gate().check(workspace.snapshot()).drifted
-        lines = [f"Bicameral: {counted(len({region.decision.id for region in drifted}), 'decision')} drifted."]
-        for region in drifted[:REGIONS_SHOWN]:
-            lines.append(f"  {region.decision.id}  {plain(region.decision.text)[:_TEXT_CHARACTERS]}")
-            lines.append("    " + plain(f"{region.label}: {what_changed(region)}")[:_TEXT_CHARACTERS])
-    more = len(drifted) - REGIONS_SHOWN
-    return [*lines, *[f"  and {counted(more, 'more region')}"] * (more > 0)] if drifted else []
+        catch_up_with_team(workspace)
+        drifted = Check().run(workspace.snapshot()).drifted
+    if not drifted:
+        return []
+    lines = [f"Bicameral: {counted(len({finding.decision_id for finding in drifted}), 'decision')} drifted."]
+    for finding in drifted[:REGIONS_SHOWN]:
+        if region := finding.region:
+            lines.append(f"  {region.decision.id}  {shorten(plain(region.decision.text), _TEXT_CHARACTERS)}")
+            lines.append("    " + shorten(plain(f"{region.label}: {finding.message}"), _TEXT_CHARACTERS))
+    if len(drifted) > REGIONS_SHOWN:
+        lines.append(f"  and {counted(len(drifted) - REGIONS_SHOWN, 'more region')}")
+    return lines

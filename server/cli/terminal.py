@@ -6,7 +6,9 @@ import re
 
 import click
 
-from bicameral.server.workspace.status.evidence import is_diff_header
+from bicameral.server.workspace.api.status import (
+    is_diff_header,
+)
 
 STATUS_COLOURS = {
     "drifted": "red",
@@ -65,4 +67,4 @@ def print_diff(diff: str, indent: str) -> None:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

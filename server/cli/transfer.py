@@ -11,8 +11,8 @@ from bicameral.ledger.files import write_whole
 from bicameral.server.cli.options import json_option, with_workspace
 from bicameral.server.cli.terminal import complain, counted, plain, print_json, say
 from bicameral.server.workspace.api import upkeep
+from bicameral.server.workspace.api.status import Workspace
 from bicameral.server.workspace.errors import WorkspaceError
-from bicameral.server.workspace.workspace import Workspace
 
 PROBLEMS_SHOWN = 20
 

@@ -8,8 +8,8 @@ from bicameral.server.cli.setup import can_ask, yes_option
 from bicameral.server.cli.terminal import complain, counted, dim, inert, plain, print_json, say, styled
 from bicameral.server.workspace.api import upkeep
 from bicameral.server.workspace.api.routine import clear_usage, usage_summary
+from bicameral.server.workspace.api.status import Workspace
 from bicameral.server.workspace.errors import WorkspaceError
-from bicameral.server.workspace.workspace import Workspace
 
 
 @click.command()

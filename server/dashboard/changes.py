@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import suppress
 
+from bicameral.server.workspace.api.status import Workspace
 from bicameral.server.workspace.api.watching import ledger_stamp, watch_files, watch_guard_record, watch_ledger
-from bicameral.server.workspace.workspace import Workspace
 
 
 class Changes:

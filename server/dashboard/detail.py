@@ -2,28 +2,32 @@
 
 from bicameral.ledger.events import Json
 from bicameral.ledger.model import Decision
-from bicameral.server.dashboard.listing import brief
-from bicameral.server.workspace.finding.divergences import divergences_touching
-from bicameral.server.workspace.finding.suggestions import suggest_if_indexed
-from bicameral.server.workspace.status import evidence
-from bicameral.server.workspace.status.as_json import detail_json
-from bicameral.server.workspace.status.reports import RegionReport
-from bicameral.server.workspace.status.snapshot import Snapshot
+from bicameral.ledger.text import shorten
+from bicameral.server.dashboard.listing import BRIEF_CHARACTERS
+from bicameral.server.workspace.api.search import suggest_if_indexed
+from bicameral.server.workspace.api.status import (
+    RegionReport,
+    Snapshot,
+    code_of,
+    detail_json,
+    divergences_touching,
+    remark_on,
+)
 
 MAX_CODE_CHARACTERS = 40_000
 
 
 def page_json(snapshot: Snapshot, decision_id: str) -> Json:
     report = snapshot.find(decision_id)
-    decision, shown = report.decision, detail_json(report)
-    code = {region.id: _code_json(region) for region in report.regions}
+    decision, shown = report.decision, detail_json(snapshot, report)
+    code = {region.id: _code_json(snapshot, region) for region in report.regions}
     divergences = divergences_touching(snapshot, [report])
     successor = snapshot.ledger.get(decision.superseded_by or "")
     return shown | {
         "revision": revision_of(decision),
         "code_regions": [each | code.get(each["region_id"], {}) for each in shown["code_regions"]],
         "suggestions": [each.to_json() for each in suggest_if_indexed(snapshot, [decision]).get(decision.id, ())],
-        "divergences": [each.to_json() | {"detail": each.disagreement.detail} for each in divergences],
+        "divergences": [each.to_json() | {"detail": each.detail} for each in divergences],
         "successor": successor and _link_json(successor),
         "predecessors": [_link_json(each) for each in snapshot.ledger.decisions if each.superseded_by == decision.id],
     }
@@ -34,16 +38,15 @@ def revision_of(decision: Decision) -> str:
     return f"{decision.revision}.{decision.answer.id}" if decision.answer else decision.revision
 
 
-def _code_json(region: RegionReport) -> Json:
-    capture = region.place.capture if region.place else None
-    text = capture.text if capture else ""
+def _code_json(snapshot: Snapshot, region: RegionReport) -> Json:
+    code = code_of(snapshot, region)
     return {
-        "code_body": text[:MAX_CODE_CHARACTERS] if capture else None,
-        "code_truncated": len(text) > MAX_CODE_CHARACTERS,
-        "constants": {each.name: brief(each.text) for each in capture.constants} if capture else {},
-        "drift_evidence": evidence.drift_evidence(region),
+        "code_body": None if region.is_removed else code.text[:MAX_CODE_CHARACTERS],
+        "code_truncated": len(code.text) > MAX_CODE_CHARACTERS,
+        "constants": {name: shorten(text, BRIEF_CHARACTERS) for name, text in code.constants.items()},
+        "drift_evidence": remark_on(snapshot, region) if region.status == "drifted" else "",
     }
 
 
 def _link_json(decision: Decision) -> Json:
-    return {"decision_id": decision.id, "summary": brief(decision.text)}
+    return {"decision_id": decision.id, "summary": shorten(decision.text, BRIEF_CHARACTERS)}

@@ -17,13 +17,17 @@ from bicameral.server.dashboard.access import FILES, Access, guarded, token_of
 from bicameral.server.dashboard.changes import Changes
 from bicameral.server.dashboard.replies import read_fields, refusal, reply
 from bicameral.server.guard import audit
+from bicameral.server.workspace.api import writing
+from bicameral.server.workspace.api.search import ids_matching
+from bicameral.server.workspace.api.status import (
+    Workspace,
+)
+from bicameral.server.workspace.api.writing import Batch
 from bicameral.server.workspace.errors import EXPECTED_ERRORS, explain
-from bicameral.server.workspace.workspace import Workspace
-from bicameral.server.workspace.writing import lifecycle
-from bicameral.server.workspace.writing.batch import Batch
 
 STATIC = Path(__file__).parent / "static"
 GUARD_PAGE_SIZE = 100
+MOST_RANKED = 50
 MAX_QUERY_CHARACTERS = 500
 
 # Stated here, because Windows' registry may call a script plain text.
@@ -68,7 +72,7 @@ class _Handlers:
         return Response(self._files[name], media_type=_MEDIA_TYPES[Path(name).suffix])
 
     def decisions(self, request: Request) -> Response:
-        return reply(listing.ledger_json(self._workspace.snapshot()) | {"can_write": self._access.may_write(request)})
+        return reply(listing.ledger_json(self._workspace) | {"can_write": self._access.may_write(request)})
 
     def decision(self, request: Request) -> Response:
         return reply(detail.page_json(self._workspace.snapshot(), request.path_params["id"]))
@@ -77,7 +81,7 @@ class _Handlers:
         query = request.query_params.get("q", "")
         if len(query) > MAX_QUERY_CHARACTERS:
             raise HTTPException(400, f"Search for a few words, in at most {MAX_QUERY_CHARACTERS} characters.")
-        return reply({"decision_ids": listing.matching_ids(self._workspace.snapshot(), query)})
+        return reply({"decision_ids": ids_matching(self._workspace.snapshot(), query, MOST_RANKED)})
 
     def guard(self, request: Request) -> Response:
         offset = request.query_params.get("offset", "0")
@@ -93,7 +97,7 @@ class _Handlers:
         revision, signer, note = await read_fields(request, "revision", "signer", "note")
 
         def sign(batch: Batch, decision_id: str) -> None:
-            if not lifecycle.ratify(batch, decision_id, signer, note):
+            if not writing.ratify(batch, decision_id, signer, note):
                 raise HTTPException(409, "This wording is already signed off, so yours was not recorded.")
 
         return await run_in_threadpool(self._write, request.path_params["id"], revision, sign)
@@ -101,7 +105,7 @@ class _Handlers:
     async def answer(self, request: Request) -> Response:
         revision, text = await read_fields(request, "revision", "text")
         return await run_in_threadpool(
-            self._write, request.path_params["id"], revision, lambda batch, found: lifecycle.answer(batch, found, text)
+            self._write, request.path_params["id"], revision, lambda batch, found: writing.answer(batch, found, text)
         )
 
     def _write(self, decision_id: str, revision: str, step: Callable[[Batch, str], object]) -> Response:

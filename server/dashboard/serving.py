@@ -17,8 +17,8 @@ from bicameral.ledger.events import Json
 from bicameral.server.dashboard.access import LOOPBACK, Access
 from bicameral.server.dashboard.changes import Changes
 from bicameral.server.dashboard.routes import make_app
+from bicameral.server.workspace.api.status import Workspace
 from bicameral.server.workspace.errors import WorkspaceError
-from bicameral.server.workspace.workspace import Workspace
 
 SURFACE = "dashboard"
 STOP_WAIT_SECONDS = 3

@@ -9,7 +9,7 @@ from bicameral.server.guard.changes import Change
 from bicameral.server.guard.digests import digest
 from bicameral.server.guard.events import Response, ToolCall, ToolResult, combine
 from bicameral.server.guard.file_copies import FileCopies
-from bicameral.server.guard.ledger_rules import moments as ledger
+from bicameral.server.guard.ledger_rules import dispatch as ledger
 from bicameral.server.guard.policy import Ruling
 from bicameral.server.guard.redaction import excerpt
 from bicameral.server.guard.run import Run, interruption

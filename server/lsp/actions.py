@@ -5,23 +5,28 @@ from typing import Any, cast
 
 from lsprotocol import types
 
-from bicameral.locator.code_file import CodeFile
+from bicameral.ledger.text import one_line
+from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.text import normalise
 from bicameral.server.lsp import offers
 from bicameral.server.lsp.client import PROMPT, Client
 from bicameral.server.lsp.positions import selected_lines
 from bicameral.server.lsp.session import Session, Viewed
-from bicameral.server.workspace.status.reports import RegionReport, Report
-from bicameral.server.workspace.unsaved.markers import Marker, brief, overlaps
-from bicameral.server.workspace.unsaved.restoring import restoration
-from bicameral.server.workspace.writing import verdicts
+from bicameral.server.workspace.api.editor import Marked, restoration
+from bicameral.server.workspace.api.status import (
+    RegionReport,
+    Report,
+    bound_in,
+    cause_of,
+)
+from bicameral.server.workspace.api.writing import Group
 
 KINDS = [types.CodeActionKind.QuickFix, types.CodeActionKind.Refactor]
 MOST_DECISIONS = 8
 MOST_LOST_REGIONS = 3
 FEWEST_COMMENT_WORDS = 3
 
-Offered = tuple[types.Command, Marker | None]
+Offered = tuple[types.Command, Marked | None]
 
 
 async def code_actions(session: Session, params: types.CodeActionParams) -> list[types.Command | types.CodeAction]:
@@ -33,22 +38,20 @@ async def code_actions(session: Session, params: types.CodeActionParams) -> list
     offered = [*_on_decisions(client, viewed, params), *_on_source(viewed, params), *_on_code(client, viewed, params)]
     found: list[types.Command | types.CodeAction] = []
     seen: list[types.Command] = []
-    for command, marker in offered:
+    for command, marked in offered:
         # What concerns a decision is a quick fix; what could be done anywhere is not.
         is_anywhere = command.command in ("bicameral.add", "bicameral.rebind") or _records(command)
         kind = KINDS[is_anywhere]
         if command not in seen and (not params.context.only or {kind, ""}.intersection(params.context.only)):
             seen.append(command)
-            found.append(_action(session, viewed, command, kind, marker) if client.action_literals else command)
+            found.append(_action(session, viewed, command, kind, marked) if client.action_literals else command)
     return found
 
 
 def menu(client: Client, viewed: Viewed, report: Report, region: RegionReport | None) -> list[types.Command]:
     """For a lens or a list item: the region, or else the decision's worst one."""
     uri, scene = viewed.project.uri(viewed.path), viewed.scene
-    chosen = region or next(
-        iter(report.regions_with("drifted") + report.regions_with("pending") + report.regions), None
-    )
+    chosen = region or next(iter(report.regions_with("drifted", "pending") + report.regions), None)
     commands = list(_on_region(client, viewed, report, chosen)) if chosen else []
     commands += offers.decision_offers(client, report, uri)
     if region is None:
@@ -57,16 +60,18 @@ def menu(client: Client, viewed: Viewed, report: Report, region: RegionReport | 
 
 
 def _action(
-    session: Session, viewed: Viewed, command: types.Command, kind: types.CodeActionKind, marker: Marker | None
+    session: Session, viewed: Viewed, command: types.Command, kind: types.CodeActionKind, marked: Marked | None
 ) -> types.CodeAction:
     project, _, scene = viewed
-    diagnostic = marker and session.publisher.diagnostic(project, scene, marker)
+    diagnostic = marked and session.publisher.diagnostic(project, scene, *marked)
     action = types.CodeAction(command.title, kind, [diagnostic] if diagnostic else None, command=command)
     if command.command == "bicameral.restore":
         [argument] = cast(list[dict[str, str]], command.arguments)
-        regions = scene.snapshot.find(argument["decision_id"]).regions
-        region = next(each for each in regions if each.id == argument["region_id"])
-        action.command, action.edit = None, project.workspace_edit(scene.snapshot, restoration(region))
+        if region := scene.snapshot.find(argument["decision_id"]).region(argument["region_id"]):
+            action.command, action.edit = (
+                None,
+                project.workspace_edit(scene.snapshot, restoration(scene.snapshot, region)),
+            )
     return action
 
 
@@ -79,26 +84,24 @@ def _on_decisions(client: Client, viewed: Viewed, params: types.CodeActionParams
     _, path, scene = viewed
     snapshot, uri = scene.snapshot, params.text_document.uri
     start, end = selected_lines(params.range)
-    marked = [
-        each
-        for each in scene.markers_in_open_file(path)
-        if each.code != "suggestion" and each.span.start_line <= end and start <= each.span.end_line
-    ]
-    subjects: dict[tuple[str, RegionReport | None], Marker | None] = {}
-    for marker in marked:
-        if marker.decision_id:
-            subjects.setdefault((marker.decision_id, marker.region), marker)
-    for report in () if _is_for_bulb(params) else snapshot.reports_for(path):
-        for region in report.regions:
-            if overlaps(region, path, start, end):
-                subjects.setdefault((report.decision.id, region), None)
-        if start == 1 and report.has_in_scope(path):
-            subjects.setdefault((report.decision.id, None), None)
-    for decision, span in () if _is_for_bulb(params) else scene.stated_in(path):
-        if start <= span.start_line <= end:
-            subjects.setdefault((decision.id, None), None)
-    for (decision_id, subject), mark in list(subjects.items())[:MOST_DECISIONS]:
-        yield from ((command, mark) for command in menu(client, viewed, snapshot.find(decision_id), subject))
+    subjects: dict[tuple[str, str], Marked | None] = {}  # by decision id and region id
+    for finding, mark in scene.marks_in_open_file(path):
+        is_selected = mark.span.start_line <= end and start <= mark.span.end_line
+        if is_selected and finding.decision and finding.code != "suggestion":
+            subjects.setdefault((finding.decision.id, finding.region.id if finding.region else ""), (finding, mark))
+    if not _is_for_bulb(params):
+        for report in bound_in(snapshot, [path]):
+            for region in report.regions:
+                if region.overlaps(path, start, end):
+                    subjects.setdefault((report.decision.id, region.id), None)
+            if start == 1 and report.has_in_scope(path):
+                subjects.setdefault((report.decision.id, ""), None)
+        for decision, span in scene.stated_in(path):
+            if start <= span.start_line <= end:
+                subjects.setdefault((decision.id, ""), None)
+    for (decision_id, region_id), marked in list(subjects.items())[:MOST_DECISIONS]:
+        report = snapshot.find(decision_id)
+        yield from ((command, marked) for command in menu(client, viewed, report, report.region(region_id)))
     for decision, suggestion, _ in scene.suggested_in(path):
         if suggestion.start_line <= end and start <= suggestion.end_line:
             yield from ((each, None) for each in offers.suggestion_offers(snapshot.report(decision), suggestion, uri))
@@ -115,15 +118,12 @@ def _on_source(viewed: Viewed, params: types.CodeActionParams) -> Iterator[Offer
 
 
 def _on_region(client: Client, viewed: Viewed, report: Report, region: RegionReport) -> Iterator[types.Command]:
-    uri = viewed.project.uri(viewed.path)
-    yield from offers.region_offers(client, report, region, uri)
-    causes = {(change.path, change.constant) for change in region.changes}
-    if len(causes) == 1 and not region.is_held:
-        path, constant = causes.pop()
-        readers = viewed.scene.snapshot.reports_reading([path]) if constant else []
-        count = len({each.decision.id for each in verdicts.drifted_by(readers, f"{path}:{constant}")})
+    uri, snapshot = viewed.project.uri(viewed.path), viewed.scene.snapshot
+    yield from offers.region_offers(client, snapshot, report, region, uri)
+    if (cause := cause_of(region)) and not region.is_held:
+        count = len({each.decision.id for each in Group(cause=str(cause)).regions(snapshot)})
         if count > 1:
-            yield from offers.cause_offers(f"{path}:{constant}", count, uri)
+            yield from offers.cause_offers(str(cause), count, uri)
 
 
 def _on_code(client: Client, viewed: Viewed, params: types.CodeActionParams) -> Iterator[Offered]:
@@ -134,19 +134,17 @@ def _on_code(client: Client, viewed: Viewed, params: types.CodeActionParams) -> 
     start, end = selected_lines(params.range)
     here = _here(params)
     if params.range.start != params.range.end or code.symbol_around(start, end):
-        drifted = (each for report in scene.snapshot.reports_reading([path]) for each in report.regions_with("drifted"))
-        lost = [each for each in drifted if _is_lost(each) and not overlaps(each, path, start, end)]
+        drifted = (each for report in scene.snapshot.reports_near([path]) for each in report.regions_with("drifted"))
+        lost = [each for each in drifted if _is_lost(each) and not each.overlaps(path, start, end)]
         for region in sorted(lost, key=lambda each: each.path != path)[:MOST_LOST_REGIONS]:
-            label = (
-                f"Rebind {region.region.anchor.get('symbol') or region.path} here: {brief(region.decision.text, 50)}"
-            )
+            label = f"Rebind {region.region.symbol or region.path} here: {one_line(region.decision.text, 50)}"
             yield offers.offer(label, "rebind", decision_id=region.decision.id, region_id=region.id, **here), None
     yield from ((each, None) for each in _recordings(client, code, params))
 
 
 def _is_lost(region: RegionReport) -> bool:
     """Gone, or found under another name by its likeness alone, which may be wrong."""
-    return region.is_removed or region.symbol != region.region.anchor.get("symbol", "")
+    return region.is_removed or region.symbol != region.region.symbol
 
 
 def _for_first_decision(session: Session, params: types.CodeActionParams) -> Iterator[types.Command]:

@@ -9,15 +9,18 @@ from pygls.exceptions import JsonRpcException
 
 from bicameral.ledger.errors import UnknownDecision
 from bicameral.ledger.events import Json
-from bicameral.locator.following import requests
+from bicameral.ledger.model import Scope
 from bicameral.server.lsp.positions import selected_lines
 from bicameral.server.lsp.project import Project
 from bicameral.server.lsp.session import Located, Session, Viewed, unlinked
+from bicameral.server.workspace.api.status import (
+    RegionReport,
+    Report,
+    Snapshot,
+    decision_json,
+)
+from bicameral.server.workspace.api.writing import find_bindings, requests
 from bicameral.server.workspace.errors import EXPECTED_ERRORS, WorkspaceError, explain
-from bicameral.server.workspace.status.as_json import decision_json
-from bicameral.server.workspace.status.reports import RegionReport, Report
-from bicameral.server.workspace.status.snapshot import Snapshot
-from bicameral.server.workspace.writing.binding import find_regions
 
 log = logging.getLogger(__name__)
 
@@ -72,7 +75,7 @@ class Call:
             raise WorkspaceError("This folder has no decisions yet.")
         report = scene.snapshot.find(self.text("decision_id"))
         region_id = self.optional("region_id")
-        named = find_regions(scene.snapshot, report.decision, region_id) if region_id else []
+        named = find_bindings(scene.snapshot, report.decision, region_id) if region_id else []
         region = next((each for each in report.regions if each.region in named), None)
         return Viewed(project, self.located().path if self.optional("uri") else ".", scene), report, region
 
@@ -103,8 +106,8 @@ async def answer_plainly(session: Session, handler: Callable[[Call], Awaitable[A
     raise JsonRpcException(unlinked(message), types.LSPErrorCodes.RequestFailed)
 
 
-def decision_for_editor(project: Project, report: Report) -> Json:
-    found = decision_json(report)
+def decision_for_editor(project: Project, snapshot: Snapshot, report: Report) -> Json:
+    found = decision_json(snapshot, report)
     for region in found["code_regions"]:
-        region["uri"] = project.uri("." if region["kind"] == "scope" else region["file_path"])
+        region["uri"] = project.uri("." if region["kind"] == Scope.KIND else region["file_path"])
     return found | {"folder_uri": project.uri(".")}

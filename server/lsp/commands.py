@@ -8,13 +8,13 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from bicameral.ledger.events import Json
-from bicameral.server.lsp import showing, writing
+from bicameral.ledger.text import one_line
+from bicameral.server.lsp import editor_commands, ledger_commands
 from bicameral.server.lsp.actions import menu
 from bicameral.server.lsp.calls import Call, answer_plainly, decision_for_editor
-from bicameral.server.lsp.markup import one_line
+from bicameral.server.lsp.markup import BRIEF_CHARACTERS, inert_line
 from bicameral.server.lsp.session import Session, unlinked
-from bicameral.server.workspace.finding.searching import search
-from bicameral.server.workspace.unsaved.markers import brief
+from bicameral.server.workspace.api.search import search
 
 MOST_FOUND = 30
 
@@ -29,14 +29,16 @@ async def execute(session: Session, name: str, argument: object) -> Json:
 async def _search(call: Call) -> Json:
     query, wanted = call.text("query"), await call.project() if call.optional("uri") else None
     found = [
-        (match, project)
+        (match, project, scene.snapshot)
         for project, scene in await call.session.scenes()
         if wanted in (None, project)
         for match in await asyncio.to_thread(search, scene.snapshot, query, MOST_FOUND)
     ]
     found.sort(key=lambda each: -each[0].confidence)
-    decisions = [decision_for_editor(project, match.report) for match, project in found[:MOST_FOUND]]
-    best = "; ".join(f"{each['decision_id']} {brief(each['description'], 80)}" for each in decisions[:3])
+    decisions = [
+        decision_for_editor(project, snapshot, match.report) for match, project, snapshot in found[:MOST_FOUND]
+    ]
+    best = "; ".join(f"{each['decision_id']} {one_line(each['description'], 80)}" for each in decisions[:3])
     return {
         "message": f"Found {len(decisions)}: {best}" if decisions else "No decision matches.",
         "decisions": decisions,
@@ -47,7 +49,7 @@ async def _show_actions(call: Call) -> Json:
     viewed, report, region = await call.subject()
     session = call.session
     commands = [each for each in menu(session.client, viewed, report, region) if each.command in COMMANDS]
-    question = unlinked(one_line(f"{report.status}: {brief(report.decision.text)}"))
+    question = unlinked(inert_line(f"{report.status}: {one_line(report.decision.text, BRIEF_CHARACTERS)}"))
 
     async def ask() -> None:
         items = [types.MessageActionItem(each.title) for each in commands]
@@ -66,12 +68,12 @@ async def _show_actions(call: Call) -> Json:
 
     # The reply doesn't wait for the user, since some editors block until they have it.
     session.run_errand(ask_if_it_can())
-    return {"message": "", "decisions": [decision_for_editor(viewed.project, report)]}
+    return {"message": "", "decisions": [decision_for_editor(viewed.project, viewed.scene.snapshot, report)]}
 
 
 COMMANDS: dict[str, Callable[[Call], Awaitable[Json]]] = {
-    **writing.COMMANDS,
-    **showing.COMMANDS,
+    **ledger_commands.COMMANDS,
+    **editor_commands.COMMANDS,
     "bicameral.search": _search,
     "bicameral.showActions": _show_actions,
 }

@@ -9,9 +9,14 @@ from typing import TYPE_CHECKING
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
+from bicameral.ledger.text import one_line
+from bicameral.server.lsp.markup import BRIEF_CHARACTERS
 from bicameral.server.lsp.project import Project
-from bicameral.server.workspace.unsaved.markers import Marker
-from bicameral.server.workspace.unsaved.overview import Overview, Scene
+from bicameral.server.workspace.api.editor import Overview, Scene
+from bicameral.server.workspace.api.status import (
+    Finding,
+    Mark,
+)
 
 if TYPE_CHECKING:
     from bicameral.server.lsp.session import Session
@@ -19,6 +24,12 @@ if TYPE_CHECKING:
 SOURCE = "bicameral"
 # Long enough to take in keystrokes that are already waiting on stdin, and too short to notice.
 SETTLE_SECONDS = 0.002
+_WORDINGS = {
+    "gap": "Open question: {decided}",
+    "suggestion": "This may implement: {decided}",
+    "divergence": "{what}",
+    "source-changed": "{what}",
+}
 
 
 class _Shown:
@@ -48,7 +59,7 @@ class Publisher:
     def publish_all(self, project: Project) -> None:
         scene = project.scene
         self._publish(
-            project, [*self._shown[project].diagnostics, *project.documents, *(scene.overview.markers if scene else ())]
+            project, [*self._shown[project].diagnostics, *project.documents, *(scene.overview.marks if scene else ())]
         )
 
     def forget(self, project: Project) -> None:
@@ -92,7 +103,7 @@ class Publisher:
         regions = [each for report in (scene.snapshot.affected_reports() if scene else ()) for each in report.regions]
         overview = scene.overview if scene else None
         statuses = [(each.decision.id, each.status, each.path, each.is_removed) for each in regions]
-        places = [(each.start_line, each.end_line, each.content_hash) for each in regions]
+        places = [(each.lines, each.content_hash) for each in regions]
         is_same = overview is shown.overview or (overview and overview.shows_the_same(shown.overview))
         is_new = not is_same or statuses != shown.statuses
         if is_new and (overview or shown.overview):
@@ -102,28 +113,33 @@ class Publisher:
         shown.overview, shown.statuses, shown.places = overview, statuses, places
 
     def _diagnostics(self, project: Project, scene: Scene, path: str) -> list[types.Diagnostic]:
-        markers = scene.markers_in_open_file(path) if path in project.documents else scene.markers_in(path)
-        return [found for marker in markers if (found := self.diagnostic(project, scene, marker))]
+        marks = scene.marks_in_open_file(path) if path in project.documents else scene.marks_in(path)
+        return [found for marked in marks if (found := self.diagnostic(project, scene, *marked))]
 
-    def diagnostic(self, project: Project, scene: Scene, marker: Marker) -> types.Diagnostic | None:
-        severity = self._session.settings.severities[marker.code]
+    def diagnostic(self, project: Project, scene: Scene, finding: Finding, mark: Mark) -> types.Diagnostic | None:
+        def location(mark: Mark) -> types.Location:
+            mapper = project.mapper(scene.snapshot, mark.path)
+            return types.Location(project.uri(mark.path), mapper.visible_range(mark.span))
+
+        severity = self._session.settings.severities[finding.code]
         if severity is None:
             return None
-        related = [
-            types.DiagnosticRelatedInformation(
-                types.Location(project.uri(path), project.mapper(scene.snapshot, path).visible_range(span)), message
-            )
-            for path, span, message in (marker.related if self._session.client.related_information else ())
-        ]
+        related = mark.related if self._session.client.related_information else ()
         return types.Diagnostic(
-            project.mapper(scene.snapshot, marker.path).visible_range(marker.span),
-            marker.message,
+            project.mapper(scene.snapshot, mark.path).visible_range(mark.span),
+            _message(finding, mark),
             severity,
-            code=marker.code,
+            code=finding.code,
             source=SOURCE,
-            related_information=related or None,
-            data={"decision_id": marker.decision_id, "region_id": marker.region.id if marker.region else None},
+            related_information=[types.DiagnosticRelatedInformation(location(each), each.message) for each in related]
+            or None,
+            data={"decision_id": finding.decision_id, "region_id": finding.region and finding.region.id},
         )
 
     def _send(self, uri: str, diagnostics: list[types.Diagnostic], version: int | None) -> None:
         self._session.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, diagnostics, version))
+
+
+def _message(finding: Finding, mark: Mark) -> str:
+    decided = one_line(finding.decision.text, BRIEF_CHARACTERS) if finding.decision else ""
+    return _WORDINGS.get(finding.code, "{decided} — {what}").format(decided=decided, what=one_line(mark.message, 400))

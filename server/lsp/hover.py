@@ -2,14 +2,22 @@
 
 from lsprotocol import types
 
+from bicameral.ledger.text import one_line
 from bicameral.locator.model import Span
-from bicameral.server.lsp.markup import Markdown, PlainText
+from bicameral.server.lsp.markup import BRIEF_CHARACTERS, Markdown, PlainText
 from bicameral.server.lsp.navigation import decision_named_at
 from bicameral.server.lsp.session import Session, Viewed
-from bicameral.server.workspace.status import evidence
-from bicameral.server.workspace.status.as_json import conflicts, stale_signoff
-from bicameral.server.workspace.status.reports import RegionReport, Report
-from bicameral.server.workspace.unsaved.markers import brief
+from bicameral.server.workspace.api.status import (
+    RegionReport,
+    Report,
+    Snapshot,
+    bound_in,
+    conflicts,
+    diff,
+    is_diff_header,
+    judge_of,
+    remark_on,
+)
 
 MOST_DECISIONS = 5
 MOST_DIFF_LINES = 30
@@ -18,11 +26,14 @@ MOST_DIFF_LINES = 30
 async def hover(session: Session, params: types.HoverParams) -> types.Hover | None:
     viewed = await session.view(params.text_document.uri)
     found = _under(viewed, params.position) if viewed else []
-    if not found:
+    if not (viewed and found):
         return None
     markup = Markdown() if session.client.markdown else PlainText()
-    cards = ["\n\n".join(_card(markup, report, region)) for report, region in found[:MOST_DECISIONS]]
-    cards += [f"And {len(found) - MOST_DECISIONS} more."] * (len(found) > MOST_DECISIONS)
+    cards = [
+        "\n\n".join(_card(markup, viewed.scene.snapshot, report, region)) for report, region in found[:MOST_DECISIONS]
+    ]
+    if len(found) > MOST_DECISIONS:
+        cards.append(f"And {len(found) - MOST_DECISIONS} more.")
     kind = types.MarkupKind.Markdown if session.client.markdown else types.MarkupKind.PlainText
     return types.Hover(types.MarkupContent(kind, markup.separator.join(cards)))
 
@@ -38,12 +49,12 @@ def _under(viewed: Viewed, position: types.Position) -> list[tuple[Report, Regio
         return span[:2] <= (line, column) <= span[2:]
 
     found: dict[str, RegionReport | None] = {}
-    for marker in scene.markers_in_open_file(path):
-        if marker.decision_id and holds(marker.span):
-            found.setdefault(marker.decision_id, marker.region)
-    for report in snapshot.reports_for(path):
-        for region in report.regions if report.decision.is_live else ():
-            if region.path == path and not region.is_removed and region.start_line <= line <= region.head.start_line:
+    for finding, mark in scene.marks_in_open_file(path):
+        if finding.decision and holds(mark.span):
+            found.setdefault(finding.decision.id, finding.region)
+    for report in bound_in(snapshot, [path]):
+        for region in report.regions_in(path):
+            if region.lines[0] <= line <= region.head.start_line:
                 found.setdefault(report.decision.id, region)
         if line == 1 and report.decision.is_live and report.has_in_scope(path):
             found.setdefault(report.decision.id, None)
@@ -56,42 +67,42 @@ def _under(viewed: Viewed, position: types.Position) -> list[tuple[Report, Regio
     return [(snapshot.find(decision_id), region) for decision_id, region in found.items()]
 
 
-def _card(markup: PlainText, report: Report, region: RegionReport | None) -> list[str]:
+def _card(markup: PlainText, snapshot: Snapshot, report: Report, region: RegionReport | None) -> list[str]:
     decision, source = report.decision, report.decision.source
     status = region.status if region and report.status not in ("gap", "superseded") else report.status
     facts = [status, *filter(None, [region.note if region else "", decision.feature_group]), decision.id]
-    card = [markup.strong(brief(decision.text, 600)), markup.text(" · ".join(facts))]
+    card = [markup.strong(one_line(decision.text, 600)), markup.text(" · ".join(facts))]
     if decision.answer:
         card.append(markup.text(f"Answer: {decision.answer_text}"))
     if decision.superseded_by:
         card.append(markup.text(f"Superseded by {decision.superseded_by}"))
-    for drifted in [each for each in report.regions_with("drifted") if region in (None, each)][:2]:
-        card.append(markup.phrase(evidence.drift_evidence(drifted)))
-        if lines := _changed_lines(drifted):
-            card.append(markup.diff("\n".join(lines[:MOST_DIFF_LINES] + [" …"] * (len(lines) > MOST_DIFF_LINES))))
+    for drifted in [each for each in report.regions_with("drifted") if not region or region.id == each.id][:2]:
+        card.append(markup.phrase(remark_on(snapshot, drifted)))
+        if lines := _changed_lines(snapshot, drifted):
+            card.append(markup.diff("\n".join([*lines[:MOST_DIFF_LINES], " …"] if lines[MOST_DIFF_LINES:] else lines)))
     if source.quote:
-        card.append(markup.quotation(brief(source.quote, 400)))
+        card.append(markup.quotation(one_line(source.quote, 400)))
     if origin := ", ".join(filter(None, (*source.speakers[:4], source.ref, source.timestamp, source.date))):
         card.append(markup.text(f"— {origin}"))
     card.append(markup.text(" ".join(_standing(report, region))))
     return card + [markup.text(f"Conflict: {each}") for each in conflicts(report)]
 
 
-def _changed_lines(region: RegionReport) -> list[str]:
+def _changed_lines(snapshot: Snapshot, region: RegionReport) -> list[str]:
     """Without context, since a hover is small and the code is right there."""
-    lines = evidence.diff(region).split("\n")
-    return [line for line in lines if line.startswith(("+", "-")) and not evidence.is_diff_header(line)]
+    lines = diff(snapshot, region).split("\n")
+    return [line for line in lines if line.startswith(("+", "-")) and not is_diff_header(line)]
 
 
 def _standing(report: Report, region: RegionReport | None) -> list[str]:
     decision = report.decision
     said = [] if decision.source.ref else [f"Recorded by {decision.recorded.author} on {decision.recorded.time[:10]}."]
-    if signoff := decision.signoff or stale_signoff(decision):
+    if signoff := decision.signoff or decision.stale_signoff:
         stale = "" if decision.signoff else ", before it was amended"
         said.append(f"Ratified by {signoff.signer} on {signoff.timestamp[:10]}{stale}.")
     else:
         said.append("Not ratified.")
     if region and (verdict := region.last_verdict):
-        why = f": {brief(verdict.explanation)}" if verdict.explanation else "."
-        said.append(f"Last verdict {verdict.value}, by {evidence.judge_of(verdict)} on {verdict.event.time[:10]}{why}")
+        why = f": {one_line(verdict.explanation, BRIEF_CHARACTERS)}" if verdict.explanation else "."
+        said.append(f"Last verdict {verdict.value}, by {judge_of(verdict)} on {verdict.event.time[:10]}{why}")
     return said

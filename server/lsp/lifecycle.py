@@ -64,7 +64,7 @@ class Lifecycle:
 
     def did_save(self, params: types.DidSaveTextDocumentParams) -> None:
         if located := self._session.open_documents.get(params.text_document.uri):
-            self._session.upkeep[located.project].request_reload()
+            self._session.background[located.project].request_reload()
             self._session.publisher.edited(*located)
 
     def did_close(self, params: types.DidCloseTextDocumentParams) -> None:

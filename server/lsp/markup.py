@@ -2,6 +2,8 @@
 
 import re
 
+BRIEF_CHARACTERS = 160
+
 _SPECIAL = re.compile(r"[\\`*\[\]<>~|&@]|(?<![^\W_])_|_(?![^\W_])|(?<=\w):(?=//)|(?<=www)\.|\$(?=\()|^[-+#=]")
 _CODE = re.compile(r"((?<!`)`[^`]+`(?!`))")
 _LIST_NUMBER = re.compile(r"^(\d+)([.)])")
@@ -12,7 +14,7 @@ class PlainText:
     separator = "\n\n"
 
     def text(self, text: str) -> str:
-        return one_line(text)
+        return inert_line(text)
 
     def phrase(self, text: str) -> str:
         """Text that quotes code between backticks."""
@@ -32,10 +34,10 @@ class Markdown(PlainText):
     separator = "\n\n---\n\n"
 
     def text(self, text: str) -> str:
-        return _LIST_NUMBER.sub(r"\1\\\2", _SPECIAL.sub(r"\\\g<0>", one_line(text)))
+        return _LIST_NUMBER.sub(r"\1\\\2", _SPECIAL.sub(r"\\\g<0>", inert_line(text)))
 
     def phrase(self, text: str) -> str:
-        parts = _CODE.split(one_line(text))
+        parts = _CODE.split(inert_line(text))
         escaped = [part if position % 2 else _SPECIAL.sub(r"\\\g<0>", part) for position, part in enumerate(parts)]
         return "".join(escaped)
 
@@ -50,10 +52,10 @@ class Markdown(PlainText):
         return f"{fence}diff\n{super().diff(text)}\n{fence}"
 
 
-def one_line(text: str) -> str:
+def inert_line(text: str) -> str:
     return _CONTROL.sub("\ufffd", " ".join(text.split()))
 
 
 def title(text: str) -> str:
     """For lenses and menus, where VS Code would read `$(name)` as an icon."""
-    return one_line(text).replace("$(", "$\u200b(")
+    return inert_line(text).replace("$(", "$\u200b(")

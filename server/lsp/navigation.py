@@ -6,13 +6,16 @@ from lsprotocol import types
 
 from bicameral.ledger.ids import DECISION_ID_PATTERN
 from bicameral.ledger.model import Decision
-from bicameral.server.lsp.markup import title
+from bicameral.ledger.text import one_line
+from bicameral.server.lsp.markup import BRIEF_CHARACTERS, title
 from bicameral.server.lsp.project import Project
 from bicameral.server.lsp.session import Session, Viewed
-from bicameral.server.workspace.status.reading import by_urgency
-from bicameral.server.workspace.status.reports import RegionReport, Report
-from bicameral.server.workspace.unsaved.markers import brief
-from bicameral.server.workspace.unsaved.overview import Scene
+from bicameral.server.workspace.api.editor import Scene
+from bicameral.server.workspace.api.status import (
+    RegionReport,
+    Report,
+    by_urgency,
+)
 
 MOST_SYMBOLS = 200
 
@@ -23,7 +26,9 @@ async def definition(session: Session, params: types.DefinitionParams) -> list[t
     if not (viewed and decision):
         return None
     report = viewed.scene.snapshot.report(decision)
-    return source_locations(viewed.project, viewed.scene, report) + code_locations(viewed.project, report.regions)
+    return source_locations(viewed.project, viewed.scene, report) + code_locations(
+        viewed.project, viewed.scene, report.regions
+    )
 
 
 async def workspace_symbols(session: Session, params: types.WorkspaceSymbolParams) -> list[types.SymbolInformation]:
@@ -34,8 +39,8 @@ async def workspace_symbols(session: Session, params: types.WorkspaceSymbolParam
             decision = report.decision
             searched = f"{decision.id} {decision.text} {decision.feature_group}".casefold()
             if len(symbols) < MOST_SYMBOLS and decision.is_live and all(word in searched for word in words):
-                places = code_locations(project, report.regions) or source_locations(project, scene, report)
-                name, container = title(brief(decision.text)), f"{report.status} {decision.id}"
+                places = code_locations(project, scene, report.regions) or source_locations(project, scene, report)
+                name, container = title(one_line(decision.text, BRIEF_CHARACTERS)), f"{report.status} {decision.id}"
                 symbols += [
                     types.SymbolInformation(place, name, types.SymbolKind.Constant, container_name=container)
                     for place in places[:1]
@@ -52,9 +57,9 @@ def decision_named_at(viewed: Viewed, position: types.Position) -> Decision | No
     )
 
 
-def code_locations(project: Project, regions: list[RegionReport]) -> list[types.Location]:
+def code_locations(project: Project, scene: Scene, regions: list[RegionReport]) -> list[types.Location]:
     return [
-        types.Location(project.uri(region.path), project.mapper(region.snapshot, region.path).range(region.head))
+        types.Location(project.uri(region.path), project.mapper(scene.snapshot, region.path).range(region.head))
         for region in regions
         if not region.is_removed
     ]

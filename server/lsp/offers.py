@@ -5,13 +5,17 @@ from typing import Any
 
 from lsprotocol import types
 
+from bicameral.ledger.text import one_line
 from bicameral.server.lsp.client import PROMPT, Client
 from bicameral.server.lsp.markup import title
-from bicameral.server.workspace.finding.suggestions import Suggestion
-from bicameral.server.workspace.intake.candidates import Candidate
-from bicameral.server.workspace.status.reports import RegionReport, Report
-from bicameral.server.workspace.unsaved.markers import brief
-from bicameral.server.workspace.unsaved.restoring import restoration
+from bicameral.server.workspace.api.editor import restoration
+from bicameral.server.workspace.api.review import Candidate
+from bicameral.server.workspace.api.search import Suggestion
+from bicameral.server.workspace.api.status import (
+    RegionReport,
+    Report,
+    Snapshot,
+)
 
 
 def offer(label: str, command: str, **argument: Any) -> types.Command:
@@ -29,20 +33,22 @@ def prompt(label: str, question: str, value: str, command: str, **argument: Any)
     return types.Command(title(label), PROMPT, arguments=[asked])
 
 
-def region_offers(client: Client, report: Report, region: RegionReport, uri: str) -> Iterator[types.Command]:
-    if not report.decision.is_live or report.status == "gap":
+def region_offers(
+    client: Client, snapshot: Snapshot, report: Report, region: RegionReport, uri: str
+) -> Iterator[types.Command]:
+    if not report.decision.is_in_force:
         return
     about, at = _about(report), {"decision_id": report.decision.id, "region_id": region.id, "uri": uri}
     judged = at | {"content_hash": region.content_hash}
-    can_be_judged = not (region.is_removed or region.is_held or region.sighting.broken)
+    can_be_judged = not (region.is_removed or region.is_broken)
     if can_be_judged and region.status != "reflected":
         label = "Still complies" if region.region.verdicts else "Complies"
         yield offer(f"{label}: {about}", "resolve", **judged, verdict="compliant")
     if can_be_judged and not (region.standing and region.status == "drifted"):
         yield offer(f"Violates: {about}", "resolve", **judged, verdict="drifted")
-    if client.apply_edit and restoration(region):
+    if client.apply_edit and restoration(snapshot, region):
         yield offer(f"Restore the verified code: {about}", "restore", **at)
-    if region.status == "drifted" and region.verified and "text" in region.verified.capture:
+    if region.status == "drifted" and region.verified:
         yield offer(f"Show the diff: {about}", "showDiff", **at)
     yield offer(f"Not relevant here: {about}", "resolve", **judged, verdict="not_relevant")
 
@@ -85,7 +91,7 @@ def suggestion_offers(report: Report, suggestion: Suggestion, uri: str) -> Itera
 
 
 def candidate_offers(candidate: Candidate, uri: str) -> Iterator[types.Command]:
-    about = brief(candidate.text, 60)
+    about = one_line(candidate.text, 60)
     yield offer(f"Accept as a decision: {about}", "acceptCandidate", candidate_id=candidate.id, uri=uri)
     yield offer(f"Dismiss: {about}", "dismissCandidate", candidate_id=candidate.id, uri=uri)
 
@@ -96,4 +102,4 @@ def suggestion_id(suggestion: Suggestion) -> str:
 
 
 def _about(report: Report) -> str:
-    return brief(report.decision.text, 60)
+    return one_line(report.decision.text, 60)

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from lsprotocol import types
 
 from bicameral.server.lsp.positions import Mapper
-from bicameral.server.workspace.status.snapshot import Snapshot
-from bicameral.server.workspace.unsaved.editing import BufferSnapshot, Editing
-from bicameral.server.workspace.unsaved.overview import Overview, Scene
-from bicameral.server.workspace.unsaved.restoring import Replacement
-from bicameral.server.workspace.workspace import Workspace
+from bicameral.server.workspace.api.editor import Editing, Overview, Replacement, Scene
+from bicameral.server.workspace.api.status import (
+    Snapshot,
+    Workspace,
+)
 
 
 class Document(NamedTuple):
@@ -54,7 +54,7 @@ class Project:
         self._editing.close(path)
         self._scene = None
 
-    def freeze_buffers(self) -> Callable[[], BufferSnapshot]:
+    def freeze_buffers(self) -> Callable[[], Snapshot]:
         """A command acts on the buffers as they were when it was sent, and on the disk and ledger as they are then."""
         editing = self._editing.copy()
         return lambda: editing.snapshot(self.workspace.snapshot())

@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 
 from lsprotocol import types
 
-from bicameral.server.lsp import actions, commands, hover, lenses, navigation, views
+from bicameral.server.lsp import actions, commands, custom_requests, hover, lenses, navigation
 from bicameral.server.lsp.calls import Call, answer_plainly
 from bicameral.server.lsp.lifecycle import Lifecycle
 from bicameral.server.lsp.session import Session
@@ -81,7 +81,7 @@ def _wire(session: Session, lifecycle: Lifecycle) -> None:
         session.feature(method)(_notification(notified))
     for method, handler in requests.items():
         session.feature(method, options.get(method))(_request(session, handler))
-    for method, view in views.REQUESTS.items():
+    for method, view in custom_requests.REQUESTS.items():
         session.feature(method)(_custom_request(session, view))
     for name in commands.COMMANDS:
         session.command(name)(_command(session, name))

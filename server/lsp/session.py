@@ -15,14 +15,16 @@ from pygls.uris import to_fs_path
 
 from bicameral.locator.checkout import find_checkout
 from bicameral.locator.project import OWN_FOLDER
+from bicameral.server.lsp.background import Background
 from bicameral.server.lsp.client import Client, Settings
 from bicameral.server.lsp.diagnostics import Publisher
 from bicameral.server.lsp.project import Project
 from bicameral.server.lsp.protocol import Protocol
-from bicameral.server.lsp.upkeep import Upkeep
+from bicameral.server.workspace.api.editor import Scene
+from bicameral.server.workspace.api.status import (
+    Workspace,
+)
 from bicameral.server.workspace.errors import EXPECTED_ERRORS, explain
-from bicameral.server.workspace.unsaved.overview import Scene
-from bicameral.server.workspace.workspace import Workspace
 
 LAST_WRITE_SECONDS = 5.0
 
@@ -52,7 +54,7 @@ class Session(LanguageServer):
         self.settings = Settings.default()
         self.publisher = Publisher(self)
         self.folders: list[Path] = []
-        self.upkeep: dict[Project, Upkeep] = {}
+        self.background: dict[Project, Background] = {}
         self.open_documents: dict[str, Located] = {}
         self.has_shown_progress = False
         self.writer = ThreadPoolExecutor(1)
@@ -60,7 +62,7 @@ class Session(LanguageServer):
 
     @property
     def projects(self) -> list[Project]:
-        return list(self.upkeep)
+        return list(self.background)
 
     def add_folder(self, folder: Path) -> None:
         self.folders.append(folder)
@@ -151,20 +153,20 @@ class Session(LanguageServer):
         return any(root == _root_of(each) or root.is_relative_to(each.resolve()) for each in self.folders)
 
     def _drop(self, project: Project) -> None:
-        self.upkeep.pop(project).stop()
+        self.background.pop(project).stop()
         self.publisher.forget(project)
         self.open_documents = {uri: at for uri, at in self.open_documents.items() if at.project is not project}
 
     def _project_around(self, folder: Path) -> Project | None:
         try:
             checkout = find_checkout(folder)
-            project = next((each for each in self.upkeep if each.workspace.root == checkout.root), None)
+            project = next((each for each in self.background if each.workspace.root == checkout.root), None)
             if project is None:
                 spelt = next(
                     (each for each in (folder, *folder.parents) if each.resolve() == checkout.root), checkout.root
                 )
                 project = Project(Workspace(checkout, "lsp"), spelt, self.client.encoding)
-                self.upkeep[project] = Upkeep(self, project)
+                self.background[project] = Background(self, project)
         except EXPECTED_ERRORS as error:
             log.warning("%s", explain(error))
             return None

@@ -19,8 +19,8 @@ from bicameral.server.mcp.prompts import workflow_prompts
 from bicameral.server.mcp.schemas import as_meant, plain_schema, unknown_arguments
 from bicameral.server.mcp.session import Session
 from bicameral.server.mcp.tools.table import TOOLS
+from bicameral.server.workspace.api.routine import counting_usage
 from bicameral.server.workspace.errors import EXPECTED_ERRORS, explain
-from bicameral.server.workspace.upkeep import usage
 
 INSTRUCTIONS = """\
 Bicameral is this repository's ledger of what the team decided, with each decision bound to the code that implements it.
@@ -94,8 +94,9 @@ class BicameralServer(MCPServer[None]):
                 return function(self._session, **arguments)
 
             try:
-                with usage.counting_usage(self._session.workspace, name):
+                with counting_usage(self._session.workspace, name):
                     reply = self._pager.page(repr((name, arguments)), page, answer) if is_paged else fitted(answer())
+                self._session.workspace.save_locations()
             except EXPECTED_ERRORS as error:
                 raise ToolError(explain(error)) from error
             return _result(reply)

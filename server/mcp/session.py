@@ -3,8 +3,8 @@
 import threading
 from contextlib import ExitStack
 
-from bicameral.server.workspace.finding.preflight import RecentChecks
-from bicameral.server.workspace.workspace import Workspace
+from bicameral.server.workspace.api.search import RecentChecks
+from bicameral.server.workspace.api.status import Workspace
 
 
 class Session:

@@ -12,8 +12,8 @@ from bicameral.server.setup import git_hooks
 from bicameral.server.setup.piece import Piece, Unparsable
 from bicameral.server.setup.receipt import Receipt
 from bicameral.server.setup.text_files import TextFile, read_if_present, read_text
+from bicameral.server.workspace.api.status import Workspace
 from bicameral.server.workspace.errors import WorkspaceError
-from bicameral.server.workspace.workspace import Workspace
 
 
 class Change(NamedTuple):

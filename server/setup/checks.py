@@ -14,8 +14,8 @@ from bicameral.server.setup.receipt import Receipt
 from bicameral.server.setup.registrations import HOSTS, PROGRAM, is_current, server_as_host_reads
 from bicameral.server.setup.text_files import read_text
 from bicameral.server.workspace.api.project import LOCAL_FOLDER
+from bicameral.server.workspace.api.status import Workspace
 from bicameral.server.workspace.api.upkeep import Diagnosis
-from bicameral.server.workspace.workspace import Workspace
 
 _RUN_SETUP = "Run `bicameral setup`."
 _OLD_HOOK_WORDS = ("link_commit", "bicameral-mcp", "bicameral_mcp", "bicameral.ingest", "bicameral.preflight")

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from bicameral.ledger.files import write_whole
-from bicameral.server.workspace.workspace import Workspace
+from bicameral.server.workspace.api.status import Workspace
 
 
 class Receipt:

@@ -11,8 +11,8 @@ from bicameral.server.setup.receipt import Receipt
 from bicameral.server.setup.registrations import HOSTS, Host, registered_server, registration
 from bicameral.server.setup.text_files import TextFile
 from bicameral.server.workspace.api.project import CONFIG_PATH, mode_of, parse_yaml, read_config, stated_settings
+from bicameral.server.workspace.api.status import Workspace
 from bicameral.server.workspace.errors import EXPECTED_ERRORS
-from bicameral.server.workspace.workspace import Workspace
 
 
 class Choices(NamedTuple):

@@ -2,25 +2,28 @@
 
 import getpass
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bicameral.ledger.storage.event_files import MAX_EVENT_FILE_BYTES, is_event_file, list_files
+from bicameral.ledger.ledger import Ledger
+from bicameral.ledger.model import Scope
+from bicameral.ledger.storage.event_files import MAX_EVENT_FILE_BYTES, is_event_file
 from bicameral.ledger.storage.journal import Journal
 from bicameral.ledger.storage.store import SoloStore, Store, TeamStore, fold_files
 from bicameral.locator.checkout import Checkout, find_checkout
 from bicameral.locator.code_cache import AMPLE, LEAN, CodeCache
 from bicameral.locator.files import has_link_on_the_way
 from bicameral.locator.git import Git
-from bicameral.locator.views import WorkTree
+from bicameral.locator.views import View, WorkTree
 from bicameral.server.workspace.errors import WorkspaceError
 from bicameral.server.workspace.local_files import LOCAL_FOLDER, LocalFiles
-from bicameral.server.workspace.settings import Settings, read_settings
-from bicameral.server.workspace.status.moment import Moment
-from bicameral.server.workspace.status.sightings import SightingCache
+from bicameral.server.workspace.settings import Settings, mode_of, read_settings
+from bicameral.server.workspace.status.codebase import Codebase
+from bicameral.server.workspace.status.location_cache import LocationCache
+from bicameral.server.workspace.status.locations import Locations
 from bicameral.server.workspace.status.snapshot import Snapshot
 from bicameral.server.workspace.writing.batch import Batch
 
@@ -44,7 +47,7 @@ class Workspace:
         self.journal = Journal(None if self.is_throwaway else Path(local.journal))
         self.git = Git(checkout)
         self.code_cache = CodeCache(LEAN if surface == "lsp" else AMPLE)  # a language server is always on
-        self.sightings = SightingCache(None if self.is_throwaway else Path(local.locations))
+        self._locations = LocationCache(None if self.is_throwaway else Path(local.locations), self.code_cache)
         self.solo_store = SoloStore(self.journal)
         self.team_store = TeamStore(self.journal, self.root)
         self._adopt_journal_from_before_git()
@@ -60,49 +63,81 @@ class Workspace:
 
     @property
     def mode(self) -> str:
-        if self.is_throwaway:
-            return "solo"
-        return self.settings.mode or ("team" if any(list_files(self.root)) else "solo")
+        return self._mode_under(self.settings)
 
     @property
     def store(self) -> Store:
-        return self.team_store if self.mode == "team" else self.solo_store
+        return self._store_for(self.mode)
 
     def has_ledger(self) -> bool:
         return self.store.exists()
 
     def snapshot(self) -> Snapshot:
         """The ledger and the work tree as they are now."""
-        store, moment = self.store, self._moment()
-        return Snapshot(self, store, store.read(), moment, moment.work_tree)
+        return self._snapshot(lambda store, _: store.read())
+
+    def snapshot_near(self, paths: Collection[str], decision_ids: Collection[str] = ()) -> Snapshot:
+        """At least these decisions, and all that these files concern. The last survey says which to leave out."""
+
+        def read(store: Store, view: View) -> Ledger:
+            survey = self._locations.survey_of(store.stamp())
+            if survey is None:
+                return store.read()
+            wanted = {*decision_ids, *survey.outdated_in(view), *survey.concerned_with(paths, view), *survey.clues}
+            ledger = store.read_part((), wanted)
+            ledger.stamp = survey.ledger_stamp
+            return ledger
+
+        return self._snapshot(read)
+
+    def first_look(self, paths: Sequence[str]) -> Snapshot:
+        """Just the decisions whose events name these files. It misses moved code, so a full snapshot must follow."""
+        return self._snapshot(lambda store, _: store.read_part([*paths, Scope.KIND], ()))
 
     def snapshot_at(self, ref: str) -> Snapshot:
         """A git ref's code. In team mode the ref brings its own events."""
-        store, moment = self.store, self._moment()
-        view = moment.at(self.git.require(ref))
+        settings, mode, codebase = self.settings, self.mode, self._codebase()
+        view = codebase.at(self.git.require(ref))
+        locations = Locations(codebase, self._locations, view, ref)
         # The ref may be of a branch that took up team mode, while this one has no settings yet.
-        may_be_team = store is self.team_store or not (self.is_throwaway or self.settings.mode)
+        may_be_team = mode == "team" or not (self.is_throwaway or settings.mode)
         paths = [path for path in view.blobs if is_event_file(path)] if may_be_team else []
-        if store is self.solo_store and not paths:
-            return Snapshot(self, store, store.read(), moment, view, ref)
+        if mode == "solo" and not paths:
+            return Snapshot(self.solo_store.read(), locations, settings, mode)
         files = [(path, self.git.blob(view.blobs[path], MAX_EVENT_FILE_BYTES) or b"unreadable") for path in paths]
-        return Snapshot(self, self.team_store, fold_files(files), moment, view, ref)
+        return Snapshot(fold_files(files), locations, settings, "team")
 
-    def snapshot_near(self, paths: Sequence[str]) -> Snapshot:
-        """A quick, read-only snapshot of just the decisions last known to concern these files.
+    def bases_of(self, snapshot: Snapshot, base: str | None) -> list[Snapshot]:
+        """The base, or else the main branch, and where this branch left it: drift mended since was still inherited."""
+        base = self.git.main_branch() if base is None else base
+        if base == "HEAD" and self.git.is_unborn():  # a hook must let the first commit through
+            return []
+        tip = self.git.require(base)
+        fork = self.git.merge_base(tip, snapshot.commit or "")
+        return [self.snapshot_at(ref) for ref in ([base, fork] if fork and fork != tip else [base])]
 
-        It misses code that moved into one of them since the last full look at the ledger.
-        """
-        store, moment = self.store, self._moment()
-        ledger = store.read_part([*paths, '"kind":"scope"'], self.sightings.decisions_reading(paths))
-        return Snapshot(self, store, ledger, moment, moment.work_tree)
+    def save_locations(self) -> None:
+        """Keep what snapshots have found out, for the next process. They write nothing themselves."""
+        if self._locations.has_news and self.has_ledger():
+            self.local_files.prepare()
+            self._locations.save()
+
+    def batch(self, snapshot: Snapshot | None = None) -> Batch:
+        return Batch(snapshot or self.snapshot(), self.author, self.surface)
+
+    def commit(self, batch: Batch) -> None:
+        if batch.events:
+            from bicameral.ledger.storage.backups import save_daily
+
+            self.local_files.prepare()
+            self._store_for(batch.snapshot.mode).append(batch.events)
+            save_daily(self.journal)
 
     @contextmanager
     def writing(self, snapshot: Snapshot | None = None) -> Iterator[Batch]:
         """The block's events are stored together when it ends, and not at all if it raises."""
-        batch = Batch(snapshot or self.snapshot())
-        yield batch
-        batch.commit()
+        yield (batch := self.batch(snapshot))
+        self.commit(batch)
 
     def relative(self, path: str | Path, base: Path | None = None) -> str:
         return self.checkout.relative(path, base)
@@ -127,12 +162,24 @@ class Workspace:
         return self.index
 
     def close(self) -> None:
+        self.save_locations()
         self.git.close()
         if "index" in self.__dict__:
             self.index.close()
 
-    def _moment(self) -> Moment:
-        return Moment(WorkTree(self.checkout, self.code_cache), self.git, lambda: self.index)
+    def _mode_under(self, settings: Settings) -> str:
+        return "solo" if self.is_throwaway else mode_of(self.root, settings)
+
+    def _store_for(self, mode: str) -> Store:
+        return self.team_store if mode == "team" else self.solo_store
+
+    def _snapshot(self, read: Callable[[Store, View], Ledger]) -> Snapshot:
+        settings, codebase = self.settings, self._codebase()
+        mode, view = self._mode_under(settings), codebase.work_tree
+        return Snapshot(read(self._store_for(mode), view), Locations(codebase, self._locations, view), settings, mode)
+
+    def _codebase(self) -> Codebase:
+        return Codebase(WorkTree(self.checkout, self.code_cache), self.git, lambda: self.index, self.fresh_index)
 
     def _adopt_journal_from_before_git(self) -> None:
         """After `git init`, move the journal to where `git clean` can't reach it."""

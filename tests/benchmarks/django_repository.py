@@ -92,6 +92,4 @@ def fill(root, items):
         with workspace.writing() as batch:
             record_payload(batch, parse_payload({"title": "Benchmark", "decisions": items}))
         with workspace.writing() as batch:
-            for region in sorted(verdicts.awaiting_in(batch.snapshot, "."), key=lambda region: region.path):
-                verdicts.judge(batch, region, verdicts.Judgment("compliant"))
-                del region.place
+            verdicts.judge_group(batch, verdicts.Group(), verdicts.Judgment("compliant"))

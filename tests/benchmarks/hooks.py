@@ -66,7 +66,7 @@ def make_project(root, mode):
     with closing(Workspace.open(root, "cli")) as workspace:
         workspace.fresh_index()
         for file in range(FILES):
-            with workspace.writing(workspace.snapshot_near([f"rules/r{file}.py"])) as batch:
+            with workspace.writing(workspace.first_look([f"rules/r{file}.py"])) as batch:
                 for number in range(FUNCTIONS_IN_A_FILE):
                     entry = lifecycle.Entry(f"Orders from zone {file} get rate {number} above their limit")
                     decision_id = lifecycle.add(batch, entry).decision_id

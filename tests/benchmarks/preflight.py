@@ -10,7 +10,7 @@ from pathlib import Path
 from tree_sitter_language_pack import get_parser
 
 from bicameral.locator.following.requests import RegionRequest
-from bicameral.server.workspace.finding.preflight import preflight
+from bicameral.server.workspace.search.preflight import preflight
 from bicameral.server.workspace.workspace import Workspace
 from bicameral.server.workspace.writing import binding, lifecycle
 from tests.benchmarks.corpora import fetch
@@ -106,7 +106,7 @@ def measure_speed(root, count=2000):
     for label, files in (("topic", []), ("topic and a file", ["django/contrib/auth/forms.py"])):
 
         def ask(prompt, files=files):
-            return _seconds(lambda: preflight(workspace.snapshot(), prompt, files).to_json())
+            return _seconds(lambda: preflight(snapshot := workspace.snapshot(), prompt, files).to_json(snapshot))
 
         list(map(ask, prompts))
         median = statistics.median(map(ask, prompts))

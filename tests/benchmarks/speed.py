@@ -14,11 +14,11 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from bicameral.server.launch import OBJECTS_BETWEEN_COLLECTIONS
-from bicameral.server.workspace.finding import locating
-from bicameral.server.workspace.finding.preflight import preflight
-from bicameral.server.workspace.finding.suggestions import decisions_json
 from bicameral.server.workspace.intake.payload import record_payload
 from bicameral.server.workspace.intake.payload_shape import parse_payload
+from bicameral.server.workspace.search import locating
+from bicameral.server.workspace.search.preflight import preflight
+from bicameral.server.workspace.search.suggestions import decisions_json
 from bicameral.server.workspace.workspace import Workspace
 from tests.benchmarks import django_repository as django
 from tests.support import BICAMERAL
@@ -114,7 +114,8 @@ def _reading(repo, workspace, copies):
         return timed(check)
 
     def ask(topic):
-        preflight(workspace.snapshot(), topic).to_json()
+        snapshot = workspace.snapshot()
+        preflight(snapshot, topic).to_json(snapshot)
 
     ask("warm up the password validators")
     yield statistics.median([timed(ask, f"change how we {query}") for query in QUERIES])

@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from bicameral.server.cli.main import main
-from bicameral.server.workspace.status.gate import Gate
+from bicameral.server.workspace.api.status import Check
 from bicameral.server.workspace.writing import lifecycle
 from tests.ledger_support import LOGIN, TEAM, add, judge, verified, writing
 
@@ -110,6 +110,6 @@ def test_the_first_commit_has_no_base_and_an_empty_ref_is_no_ref(shop):
 
 
 def test_a_fault_of_our_own_is_an_error_and_not_a_finding(shop, monkeypatch):
-    monkeypatch.setattr(Gate, "check", lambda *_: 1 / 0)
+    monkeypatch.setattr(Check, "run", lambda *_: 1 / 0)
     result = CliRunner().invoke(main, ["check", "--repo", str(shop.root)])
     assert (result.exit_code, "ZeroDivisionError" in result.stderr) == (2, True)

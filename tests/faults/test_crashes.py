@@ -10,7 +10,7 @@ from contextlib import closing
 
 import pytest
 
-from bicameral.server.workspace.finding import locating
+from bicameral.server.workspace.search import locating
 from bicameral.server.workspace.workspace import Workspace
 from tests.ledger_support import LOGIN, TEAM, add, decisions
 from tests.support import PROJECT, Repo

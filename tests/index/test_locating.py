@@ -1,7 +1,7 @@
 import pytest
 
 from bicameral.server.workspace.errors import EXPECTED_ERRORS
-from bicameral.server.workspace.finding.locating import (
+from bicameral.server.workspace.search.locating import (
     extract_symbols,
     get_neighbors,
     locate,

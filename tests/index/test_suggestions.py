@@ -5,7 +5,7 @@ from click.testing import CliRunner
 
 from bicameral.ledger.model import Source
 from bicameral.server.cli.main import main
-from bicameral.server.workspace.finding.suggestions import decisions_json, suggest, suggest_if_indexed
+from bicameral.server.workspace.search.suggestions import decisions_json, suggest, suggest_if_indexed
 from bicameral.server.workspace.writing import lifecycle
 from bicameral.server.workspace.writing.binding import bind, dismiss_suggestion, unbind
 from tests.index.shop import database_of

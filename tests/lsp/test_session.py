@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from bicameral.server.lsp.markup import Markdown, one_line
+from bicameral.server.lsp.markup import Markdown, inert_line
 from bicameral.server.lsp.session import Session
 from tests.ledger_support import LOCKOUT, LOGIN, verified
 from tests.lsp_client import Refused
@@ -119,7 +119,7 @@ PIECES = [
 def test_a_decisions_text_stays_text(text):
     parser = MarkdownIt().enable(["strikethrough", "table"])
     _, inline, _ = parser.parse(Markdown().text(text))
-    assert [(each.type, each.content) for each in inline.children] == [("text", one_line(text))]
+    assert [(each.type, each.content) for each in inline.children] == [("text", inert_line(text))]
     _, inline, _ = parser.parse(Markdown().phrase(f"was {text}"))
     assert {each.type for each in inline.children} <= {"text", "code_inline"}
     assert [each.type for each in parser.parse(Markdown().diff(text))] == ["fence"]

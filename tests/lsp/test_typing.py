@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bicameral.locator.languages.engine.code_file import CodeFile
-from bicameral.server.workspace.unsaved.editing import Editing, with_edits
+from bicameral.server.workspace.unsaved.buffer_snapshot import with_edits
+from bicameral.server.workspace.unsaved.editing import Editing
 from bicameral.server.workspace.unsaved.hunks import hunks_between, line_after, with_hunks
 from bicameral.server.workspace.unsaved.restoring import restoration
 from bicameral.server.workspace.workspace import Workspace
@@ -115,7 +116,8 @@ def test_restoring_keeps_the_files_present_indentation(bound, path, first, regio
     for old, new in edits.items():
         text = text.replace(old, new)
     code = CodeFile(path, text)
-    for _, span, new in reversed(restoration(region_in(with_edits(saved, {path: text})))):
+    edited = with_edits(saved, {path: text})
+    for _, span, new in reversed(restoration(edited, region_in(edited))):
         start, end = code.byte_range(span)
         text = text[:start] + new + text[end:]
     assert text == restored
@@ -123,7 +125,8 @@ def test_restoring_keeps_the_files_present_indentation(bound, path, first, regio
 
 def test_code_that_would_not_work_again_is_not_restored(bound):
     saved, text = bound("a.py", LOGIN, "allow_login"), LOGIN.replace("MAX_FAILURES", "LIMIT").replace("<", ">")
-    assert restoration(region_in(with_edits(saved, {"a.py": text}))) == []
+    edited = with_edits(saved, {"a.py": text})
+    assert restoration(edited, region_in(edited)) == []
 
 
 @given(*[st.lists(st.sampled_from("abcd"), max_size=8)] * 2)

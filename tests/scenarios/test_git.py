@@ -271,7 +271,7 @@ def test_a_fresh_clone_parses_only_what_was_touched_and_gets_the_same_answers(sh
     found = decisions(shop.clone(tmp_path / "quick"))
     assert (found[kept]["status"], found[changed]["status"]) == ("reflected", "drifted")
     assert PATH not in parsed and "shop/limits.py" in parsed
-    monkeypatch.setattr("bicameral.server.workspace.status.sightings.still_as_witnessed", lambda region, view: None)
+    monkeypatch.setattr("bicameral.server.workspace.status.locations.location_if_untouched", lambda region, view: None)
     assert decisions(shop.clone(tmp_path / "thorough")) == found
     assert PATH in parsed
 

@@ -4,9 +4,8 @@ from contextlib import closing
 import pytest
 
 from bicameral.locator.following.requests import RegionRequest
-from bicameral.server.workspace.finding import relevance
-from bicameral.server.workspace.finding.divergences import divergences_among
-from bicameral.server.workspace.finding.preflight import REPEAT_SECONDS, RecentChecks, preflight
+from bicameral.server.workspace.search.preflight import REPEAT_SECONDS, RecentChecks, preflight
+from bicameral.server.workspace.status.divergences import divergences_among
 from bicameral.server.workspace.workspace import Workspace
 from bicameral.server.workspace.writing import binding, lifecycle, verdicts
 from tests.benchmarks.preflight import SILENT_TARGET, SURFACED_TARGET, outcomes, rows, shop
@@ -69,8 +68,7 @@ def test_each_route_finds_what_the_others_miss(workspace):
     assert routes(workspace, "add a dark mode") == {}
 
 
-def test_a_warm_look_at_a_file_agrees_with_a_cold_one_and_sees_code_move_in(workspace, repo, monkeypatch):
-    monkeypatch.setattr(relevance, "_CLOCK_SLACK_SECONDS", 0)
+def test_a_warm_look_at_a_file_agrees_with_a_cold_one_and_sees_code_move_in(workspace, repo):
     lockout, fee = (
         add(workspace, LOCKOUT, "shop/login.py:allow_login"),
         add(workspace, "We keep 2%", "shop/billing.py:fee"),
@@ -87,7 +85,8 @@ def test_drift_then_questions_come_first_and_guided_mode_blocks(workspace, repo,
     question = add(workspace, "Do failed logins by SSO count?", is_question=True)
     lockout = add(workspace, LOCKOUT, "shop/login.py:allow_login")
     repo.edit("shop/limits.py", "5", "500")
-    reply = preflight(workspace.snapshot(), "failed logins").to_json()
+    snapshot = workspace.snapshot()
+    reply = preflight(snapshot, "failed logins").to_json(snapshot)
     assert [each["decision_id"] for each in reply["decisions"]] == [lockout, question, plain]
     assert [(each["kind"], each["refs"], each["blocking"]) for each in reply["action_hints"]] == [
         ("review_drift", [lockout], False),
@@ -95,7 +94,8 @@ def test_drift_then_questions_come_first_and_guided_mode_blocks(workspace, repo,
         ("ground_decision", [plain], False),
     ]
     monkeypatch.setenv("BICAMERAL_GUIDED_MODE", "1")
-    assert all(each["blocking"] for each in preflight(workspace.snapshot(), "failed logins").to_json()["action_hints"])
+    snapshot = workspace.snapshot()
+    assert all(each["blocking"] for each in preflight(snapshot, "failed logins").to_json(snapshot)["action_hints"])
     monkeypatch.setenv("BICAMERAL_PREFLIGHT_MUTE", "1")
     assert preflight(workspace.snapshot(), "failed logins").reason == "preflight_disabled"
 
@@ -113,7 +113,7 @@ def test_no_repeat_within_five_minutes_unless_something_changed(workspace, repo)
     recent = RecentChecks(lambda: now[0])
 
     def reason(topic="failed logins"):
-        return recent.unless_repeated(topic, preflight(workspace.snapshot(), topic)).reason
+        return recent.unless_repeated(topic, preflight(workspace.snapshot(), topic), workspace.settings).reason
 
     assert [reason(), reason("Logins that fail"), reason("fix it"), reason("dark mode")] == [
         "fired",

@@ -1,6 +1,5 @@
 """Opening the ledger from a hook, which costs nothing where there is none."""
 
-import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -9,19 +8,20 @@ from bicameral.server.guard.policy import Ruling
 from bicameral.server.guard.run import Run, interruption
 
 if TYPE_CHECKING:
-    from bicameral.server.workspace.workspace import Workspace
+    from bicameral.server.workspace.api.status import Snapshot, Workspace
+
+# Half of the time that a hook has. A first look at a large ledger may take several hooks.
+_SURVEY_SECONDS = 4
 
 
-def has_ledger(run: Run) -> bool:
-    """Asked before the workspace service is imported, which takes longer than the whole Gate."""
-    own_folder = os.path.join(run.project.root, ".bicameral")
-    journals = (run.local_files.journal, run.local_files.journal_from_before_git)
-    return any(map(os.path.exists, (*journals, os.path.join(own_folder, "events"))))
+def surveyed(snapshot: "Snapshot") -> "Snapshot":
+    snapshot.survey(_SURVEY_SECONDS)
+    return snapshot
 
 
 def consult(run: Run, subject: str, rule: "Callable[[Workspace], Response]", if_unreadable: Ruling) -> Response:
     """A ledger that can't be read must not take the Gate's verdict, or the agent, down with it."""
-    from bicameral.server.workspace.workspace import Workspace
+    from bicameral.server.workspace.api.status import Workspace
 
     try:
         workspace = Workspace.open(run.project.root, "guard")

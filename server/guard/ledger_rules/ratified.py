@@ -1,14 +1,18 @@
 """An agent can't approve its own drift: which of its attempts touch a ratified decision."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from bicameral.ledger.errors import UnknownDecision
 from bicameral.ledger.model import Decision
 from bicameral.server.guard.ledger_rules.approvals import Attempt
 from bicameral.server.guard.redaction import excerpt
-from bicameral.server.workspace.status.snapshot import Snapshot
-from bicameral.server.workspace.writing.verdicts import awaiting_in, drifted_by
+from bicameral.server.workspace.api.status import (
+    Snapshot,
+)
+from bicameral.server.workspace.api.writing import Group
+from bicameral.server.workspace.errors import WorkspaceError
 
 
 def objections(snapshot: Snapshot, attempts: Sequence[Attempt], cwd: str) -> list[str]:
@@ -29,13 +33,11 @@ def _targets(snapshot: Snapshot, attempt: Attempt, cwd: str) -> list[Decision]:
             return [snapshot.ledger.find(attempt.decision_id)]
         except UnknownDecision:
             return []
-    if attempt.needs_user == "if_drifted" and (attempt.file + attempt.cause).isascii():
-        if attempt.file:
-            return [
-                each.decision for each in awaiting_in(snapshot, snapshot.workspace.relative(attempt.file, Path(cwd)))
-            ]
-        if attempt.cause:
-            return [each.decision for each in drifted_by(snapshot.reports(), attempt.cause)]
+    group = attempt.file + attempt.cause
+    if attempt.needs_user == "if_drifted" and group and group.isascii():
+        path = snapshot.checkout.relative(attempt.file, Path(cwd)) if attempt.file else "."
+        with suppress(WorkspaceError):
+            return [each.decision for each in Group(path, attempt.cause).regions(snapshot)]
     return snapshot.ledger.decisions
 
 

@@ -5,9 +5,11 @@ from pathlib import Path
 
 from bicameral.locator.errors import LocatorError
 from bicameral.server.guard.ledger_rules.approvals import Attempt, Ingest
+from bicameral.server.workspace.api.ingest import Options, ingest_paths, ingest_payload
+from bicameral.server.workspace.api.status import (
+    Workspace,
+)
 from bicameral.server.workspace.errors import WorkspaceError
-from bicameral.server.workspace.intake.ingesting import Options, ingest_paths, ingest_payload
-from bicameral.server.workspace.workspace import Workspace
 
 
 def attempts_by(workspace: Workspace, ingest: Ingest) -> Iterator[Attempt]:

@@ -3,9 +3,14 @@
 from collections.abc import Sequence
 
 from bicameral.ledger.model import Decision
+from bicameral.ledger.text import one_line
 from bicameral.server.guard.redaction import first_lines, redact
-from bicameral.server.workspace.status.evidence import diff, what_changed
-from bicameral.server.workspace.status.reports import RegionReport, Report
+from bicameral.server.workspace.api.status import (
+    Finding,
+    Report,
+    Snapshot,
+    diff,
+)
 
 MAX_DECISIONS = 10
 
@@ -21,26 +26,24 @@ def decision_list(heading: str, reports: Sequence[Report]) -> str:
     return "\n".join([heading, *lines, *_more(len(reports))]) if reports else ""
 
 
-def drift_list(regions: Sequence[RegionReport]) -> str:
+def drift_list(snapshot: Snapshot, findings: Sequence[Finding]) -> str:
     lines = []
-    for number, region in enumerate(regions[:MAX_DECISIONS]):
-        lines += [_decision(region.decision), f"  {region.label}: {redact(what_changed(region))}"]
-        if number < _MAX_DIFFS:
-            lines += [f"    {line[:200]}" for line in first_lines(redact(diff(region))).splitlines()]
-    return "\n".join([*lines, *_more(len(regions))])
+    for number, finding in enumerate(findings[:MAX_DECISIONS]):
+        if region := finding.region:
+            lines += [_decision(region.decision), f"  {region.label}: {redact(finding.message)}"]
+            if number < _MAX_DIFFS:
+                lines += [f"    {line[:200]}" for line in first_lines(redact(diff(snapshot, region))).splitlines()]
+    return "\n".join([*lines, *_more(len(findings))])
 
 
 def _decision(decision: Decision, *standing: str) -> str:
+    notes = ", ".join([*standing, "ratified"] if decision.signoff else standing)
     # On one line and in quotes: it came with the repository, and must not pass for the guard's own words.
-    text = " ".join(f"{decision.text} {decision.answer_text}".split())
-    text = text if len(text) <= _MAX_TEXT_CHARACTERS else text[:_MAX_TEXT_CHARACTERS] + "…"
-    notes = ", ".join([*standing, *["ratified"] * bool(decision.signoff)])
-    return f'- {decision.id}{f" ({notes})" if notes else ""}: "{text}"'
+    return f'- {decision.id}{f" ({notes})" if notes else ""}: "{one_line(decision.statement, _MAX_TEXT_CHARACTERS)}"'
 
 
 def _places(report: Report) -> str:
-    labels = [*(region.label for region in report.regions), *(scope.anchor["path"] for scope in report.scopes)]
-    return f" at {', '.join(labels[:3])}" if labels else ""
+    return f" at {', '.join(report.labels[:3])}" if report.labels else ""
 
 
 def _more(count: int) -> list[str]:

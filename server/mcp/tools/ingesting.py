@@ -8,12 +8,12 @@ from pydantic import BaseModel, Field, WithJsonSchema
 from bicameral.server.mcp.paging import Paged
 from bicameral.server.mcp.session import Session
 from bicameral.server.mcp.tools.verifying import sync_status
-from bicameral.server.workspace.finding import searching
-from bicameral.server.workspace.finding.suggestions import decisions_json
-from bicameral.server.workspace.intake import candidates, cursors
-from bicameral.server.workspace.intake.ingesting import ingest_payload
-from bicameral.server.workspace.status import compliance
-from bicameral.server.workspace.writing import lifecycle
+from bicameral.server.workspace.api.ingest import MAX_CURSOR_CHARACTERS, advance_cursor, ingest_payload
+from bicameral.server.workspace.api.review import settle, waiting
+from bicameral.server.workspace.api.search import decisions_json, supersession_candidates
+from bicameral.server.workspace.api.status import (
+    undocumented_in_file,
+)
 
 _PAYLOAD = """\
 Any mix of these. Decisions that you extracted:
@@ -27,7 +27,7 @@ Mappings: {"mappings": [{"intent": "...", "span": {"text": "...", "source_ref": 
 
 # Beside an ingest they are a nudge, and shouldn't cost pages. bicameral_drift lists all of a file's.
 _MOST_UNDOCUMENTED = 100
-_Checkpoint = Annotated[str, Field(max_length=cursors.MOST_CHARACTERS, coerce_numbers_to_str=True)]
+_Checkpoint = Annotated[str, Field(max_length=MAX_CURSOR_CHARACTERS, coerce_numbers_to_str=True)]
 
 
 class Reworded(BaseModel):
@@ -47,18 +47,18 @@ def ingest(
     `sync_status.pending_compliance_checks` with bicameral_resolve_compliance, confirm the right `suggestions` with
     bicameral_bind, settle `candidates` with bicameral_review, and ask the user about `supersession_candidates`."""
     ingested = ingest_payload(session.workspace, payload)
-    source_cursor = cursors.advance(session.workspace, source_scope, cursor)
+    source_cursor = advance_cursor(session.workspace, source_scope, cursor)
     reply, snapshot = ingested.to_json(), session.workspace.snapshot()
     these_first = sorted(snapshot.reports(), key=lambda report: report.decision.id not in ingested.outcomes)
     paths = sorted({region.path for report in ingested.reports for region in report.regions})
-    undocumented = (name for path in paths for name in compliance.undocumented_in_file(snapshot, path))
+    undocumented = (name for path in paths for name in undocumented_in_file(snapshot, path))
     new_ids = [decision_id for decision_id, outcome in ingested.outcomes.items() if outcome != "unchanged"]
     return Paged(
         {
             "ingested": not ingested.found_nothing,
             **reply,
             "ungrounded_decisions": [each.decision.text for each in ingested.reports if each.status == "ungrounded"],
-            "supersession_candidates": searching.supersession_candidates(snapshot, new_ids),
+            "supersession_candidates": supersession_candidates(snapshot, new_ids),
             "source_cursor": source_cursor,
             "sync_status": sync_status(snapshot, these_first, list(islice(undocumented, _MOST_UNDOCUMENTED))),
         }
@@ -75,18 +75,13 @@ def review(
     arguments, this only lists the candidates that are waiting."""
     workspace = session.workspace
     wordings = dict((each, "") if isinstance(each, str) else (each.candidate_id, each.description) for each in accept)
-    # Each step is stored by itself, so whatever could refuse one is tried before the first.
-    accepted = {candidates.find(workspace, each).id: lifecycle.checked_remark(text) for each, text in wordings.items()}
-    dismissed = sorted({candidates.find(workspace, each).id for each in dismiss} - set(accepted))
-    decision_ids = [candidates.accept(workspace, each, text) for each, text in accepted.items()]
-    for each in dismissed:
-        candidates.dismiss(workspace, each)
+    decision_ids, dismissed = settle(workspace, wordings, [each for each in dismiss if each not in wordings])
     snapshot = workspace.snapshot()
     return Paged(
         {
             "decisions": decisions_json(snapshot, [snapshot.find(each) for each in decision_ids]),
-            "dismissed": dismissed,
-            "supersession_candidates": searching.supersession_candidates(snapshot, decision_ids),
-            "candidates": [each.to_json() for each in candidates.waiting(snapshot)],
+            "dismissed": sorted(dismissed),
+            "supersession_candidates": supersession_candidates(snapshot, decision_ids),
+            "candidates": [each.to_json() for each in waiting(workspace, snapshot.ledger)],
         }
     )

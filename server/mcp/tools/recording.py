@@ -5,14 +5,18 @@ from typing import Annotated
 from pydantic import Field
 
 from bicameral.ledger.events import Json
-from bicameral.locator.following.requests import RegionRequest
 from bicameral.server.mcp.session import Session
 from bicameral.server.mcp.tools.arguments import DecisionId
+from bicameral.server.workspace.api import writing
+from bicameral.server.workspace.api.ingest import CodeRegion
+from bicameral.server.workspace.api.status import (
+    awaiting_verdict,
+    decision_json,
+    pending_check_json,
+    signoff_json,
+)
+from bicameral.server.workspace.api.writing import RegionRequest
 from bicameral.server.workspace.errors import WorkspaceError
-from bicameral.server.workspace.intake.payload_shape import CodeRegion
-from bicameral.server.workspace.status.as_json import decision_json, pending_check_json, signoff_json
-from bicameral.server.workspace.status.compliance import awaiting_verdict
-from bicameral.server.workspace.writing import binding, lifecycle
 
 
 def bind(
@@ -38,9 +42,9 @@ def bind(
     with session.workspace.writing() as batch:
         for request in map(_request, regions):
             if replace:
-                binding.rebind(batch, decision_id, replace, request)
+                writing.rebind(batch, decision_id, replace, request)
             else:
-                binding.bind(batch, decision_id, request)
+                writing.bind(batch, decision_id, request)
     return _decision_with_checks(session, decision_id)
 
 
@@ -56,9 +60,9 @@ def revise(
     """Change a decision when the user has changed it, never to make your own code fit. Give exactly one of amend,
     supersede, answer, merge and retract. To supersede, first record the newer decision with bicameral_ingest.
     Returns the decision as it now stands. Its earlier states stay in its timeline."""
-    steps = [(lifecycle.amend, amend), (lifecycle.answer, answer), (lifecycle.supersede, supersede)]
-    steps += [(lifecycle.merge, merge), (lifecycle.retract, _reason(retract))]
-    chosen = [(step, value) for step, value in steps if value or (step is lifecycle.retract and value is not None)]
+    steps = [(writing.amend, amend), (writing.answer, answer), (writing.supersede, supersede)]
+    steps += [(writing.merge, merge), (writing.retract, _reason(retract))]
+    chosen = [(step, value) for step, value in steps if value or (step is writing.retract and value is not None)]
     if len(chosen) != 1:
         raise WorkspaceError("Give exactly one of amend, supersede, answer, merge and retract, and not an empty one.")
     [(step, value)] = chosen
@@ -76,7 +80,7 @@ def ratify(
     """Record that a person has signed a decision off. Call it only when they say so, never on your own judgment.
     It changes no status. The first sign-off of a wording stands, so a repeat returns `was_new: false`."""
     with session.workspace.writing() as batch:
-        was_new = lifecycle.ratify(batch, decision_id, lifecycle.checked_text(signer, "A signer"), note)
+        was_new = writing.ratify(batch, decision_id, writing.checked_text(signer, "A signer"), note)
     report = session.workspace.snapshot().find(decision_id)
     return {
         "decision_id": report.decision.id,
@@ -99,8 +103,9 @@ def _reason(retract: bool | str) -> str | None:
 
 
 def _decision_with_checks(session: Session, decision_id: str) -> Json:
-    report = session.workspace.snapshot().find(decision_id)
-    return decision_json(report) | {
+    snapshot = session.workspace.snapshot()
+    report = snapshot.find(decision_id)
+    return decision_json(snapshot, report) | {
         "retracted": report.decision.retraction is not None,
-        "pending_compliance_checks": [pending_check_json(region) for region in awaiting_verdict([report])],
+        "pending_compliance_checks": [pending_check_json(snapshot, region) for region in awaiting_verdict([report])],
     }

@@ -1,7 +1,9 @@
 """Parts that several replies share."""
 
 from bicameral.ledger.events import Json
-from bicameral.server.workspace.status.snapshot import Snapshot
+from bicameral.server.workspace.api.status import (
+    Snapshot,
+)
 
 
 def with_warnings(snapshot: Snapshot, reply: Json) -> Json:

@@ -7,7 +7,7 @@ from mcp.types import ToolAnnotations
 
 from bicameral.ledger.events import Json
 from bicameral.server.mcp.paging import Paged
-from bicameral.server.mcp.tools import consulting, ingesting, locating, recording, upkeep, verifying
+from bicameral.server.mcp.tools import decision_queries, ingesting, locating, recording, upkeep, verifying
 
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 # Nothing is lost, and a repeated call adds nothing.
@@ -23,11 +23,11 @@ class Entry(NamedTuple):
 
 
 TOOLS = {
-    "bicameral_preflight": Entry(consulting.preflight, "Check decisions before a change", _READS),
-    "bicameral_search": Entry(consulting.search, "Search decisions", _READS),
-    "bicameral_brief": Entry(consulting.brief, "Brief on a topic", _READS),
-    "bicameral_history": Entry(consulting.history, "List decisions by feature", _READS),
-    "bicameral_judge_gaps": Entry(consulting.judge_gaps, "Review decisions for gaps", _READS),
+    "bicameral_preflight": Entry(decision_queries.preflight, "Check decisions before a change", _READS),
+    "bicameral_search": Entry(decision_queries.search, "Search decisions", _READS),
+    "bicameral_brief": Entry(decision_queries.brief, "Brief on a topic", _READS),
+    "bicameral_history": Entry(decision_queries.history, "List decisions by feature", _READS),
+    "bicameral_judge_gaps": Entry(decision_queries.judge_gaps, "Review decisions for gaps", _READS),
     "bicameral_ingest": Entry(ingesting.ingest, "Record decisions from a source", _RECORDS),
     "bicameral_review": Entry(ingesting.review, "Accept or dismiss candidates", _RECORDS),
     "bicameral_bind": Entry(recording.bind, "Bind a decision to code", _RECORDS),

@@ -1,6 +1,7 @@
 """Tools that hold code to its decisions."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
@@ -10,12 +11,18 @@ from bicameral.server.mcp.paging import Paged, Rendered
 from bicameral.server.mcp.session import Session
 from bicameral.server.mcp.tools.arguments import FilePath
 from bicameral.server.mcp.tools.replies import with_warnings
-from bicameral.server.workspace.finding.hints import ids_with
-from bicameral.server.workspace.status import compliance
-from bicameral.server.workspace.status.as_json import decision_json, pending_check_json
-from bicameral.server.workspace.status.reports import Report
-from bicameral.server.workspace.status.snapshot import Snapshot
-from bicameral.server.workspace.writing.verdicts import Judgment
+from bicameral.server.workspace.api.status import (
+    Report,
+    Snapshot,
+    awaiting_verdict,
+    decision_json,
+    decisions_of,
+    ids_with,
+    pending_check_json,
+    undocumented_in_commit,
+    undocumented_in_file,
+)
+from bicameral.server.workspace.api.writing import Judgment, Submitted, judge_each
 
 
 class Verdict(BaseModel):
@@ -40,14 +47,14 @@ def drift(
     snapshot = session.workspace.snapshot()
     snapshot = snapshot if use_working_tree else snapshot.at("HEAD")
     path = session.workspace.relative(file_path)
-    reports = compliance.decisions_of_file(snapshot, path)
+    reports = [report for report in decisions_of(snapshot, path) if report.decision.is_live]
     reply = {
         "file_path": path,
         "drifted_count": len(ids_with(reports, "drifted")),
         "pending_count": len(ids_with(reports, "pending")),
-        "decisions": Rendered(reports, decision_json),
-        "pending_compliance_checks": Rendered(compliance.awaiting_verdict(reports), pending_check_json),
-        "undocumented_symbols": compliance.undocumented_in_file(snapshot, path),
+        "decisions": Rendered(reports, partial(decision_json, snapshot)),
+        "pending_compliance_checks": Rendered(awaiting_verdict(reports), partial(pending_check_json, snapshot)),
+        "undocumented_symbols": undocumented_in_file(snapshot, path),
     }
     return Paged(with_warnings(snapshot, reply))
 
@@ -61,7 +68,7 @@ def link_commit(
     then and now. Judge them with bicameral_resolve_compliance. It records nothing, so it is safe to repeat."""
     snapshot = session.workspace.snapshot()
     snapshot = snapshot.at(commit_hash) if commit_hash else snapshot
-    status = sync_status(snapshot, snapshot.reports(), compliance.undocumented_in_commit(snapshot))
+    status = sync_status(snapshot, snapshot.reports(), undocumented_in_commit(snapshot))
     return Paged(with_warnings(snapshot, status))
 
 
@@ -79,7 +86,7 @@ def resolve_compliance(
     own. Only a verdict clears drift, and yours is recorded as an agent's. One on code that has changed since is
     rejected: list the checks again."""
     submitted = [
-        compliance.Submitted(
+        Submitted(
             each.decision_id,
             each.region_id,
             each.content_hash,
@@ -87,7 +94,8 @@ def resolve_compliance(
         )
         for each in verdicts
     ]
-    accepted, rejected = compliance.record_verdicts(session.workspace, submitted, commit_hash)
+    with session.workspace.writing() as batch:
+        accepted, rejected = judge_each(batch, submitted, commit_hash)
     return Paged({"phase": phase, "rejected": rejected, "accepted": accepted})
 
 
@@ -97,6 +105,6 @@ def sync_status(snapshot: Snapshot, reports: Sequence[Report], undocumented_symb
         "synced": True,  # status is worked out on each call, so it is never behind
         "decisions_reflected": len(ids_with(reports, "reflected")),
         "decisions_drifted": len(ids_with(reports, "drifted")),
-        "pending_compliance_checks": Rendered(compliance.awaiting_verdict(reports), pending_check_json),
+        "pending_compliance_checks": Rendered(awaiting_verdict(reports), partial(pending_check_json, snapshot)),
         "undocumented_symbols": undocumented_symbols,
     }

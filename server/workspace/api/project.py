@@ -14,20 +14,3 @@ from bicameral.server.workspace.settings import (
     stated_settings,
     user_config_path,
 )
-
-__all__ = [
-    "CONFIG_PATH",
-    "LOCAL_FOLDER",
-    "LocalFiles",
-    "Project",
-    "Settings",
-    "as_switch",
-    "find_project",
-    "is_guided",
-    "mode_of",
-    "parse_yaml",
-    "read_config",
-    "read_yaml",
-    "stated_settings",
-    "user_config_path",
-]

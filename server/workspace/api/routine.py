@@ -2,12 +2,3 @@
 
 from bicameral.server.workspace.upkeep.team_routine import UnsharedFiles, catch_up_with_team, unshared_event_files
 from bicameral.server.workspace.upkeep.usage import clear_usage, counting_usage, usage_summary
-
-__all__ = [
-    "UnsharedFiles",
-    "catch_up_with_team",
-    "clear_usage",
-    "counting_usage",
-    "unshared_event_files",
-    "usage_summary",
-]

@@ -11,29 +11,6 @@ from bicameral.server.workspace.upkeep.reset import reset
 from bicameral.server.workspace.upkeep.sharing import Unpublished, copy_to_journal, publish, unpublished
 from bicameral.server.workspace.upkeep.transfer import MAX_IMPORT_BYTES, export_ledger, import_ledger
 
-__all__ = [
-    "EVENTS_FOLDER",
-    "MAX_IMPORT_BYTES",
-    "SHARING_CHECKS",
-    "Diagnosis",
-    "Unpublished",
-    "apply_update",
-    "check_for_update",
-    "copy_to_journal",
-    "delete_ledger",
-    "examine",
-    "export_as_bytes",
-    "export_as_json",
-    "export_ledger",
-    "find_purge_target",
-    "import_ledger",
-    "publish",
-    "purge",
-    "repair",
-    "reset",
-    "unpublished",
-]
-
 
 def check_for_update() -> Json:
     # Reading an installation's metadata imports urllib and email, which the other commands can do without.

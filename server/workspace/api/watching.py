@@ -1,5 +1,3 @@
 """Noticing what other processes do, for the servers that stay running."""
 
 from bicameral.server.workspace.watching import ledger_stamp, watch_files, watch_guard_record, watch_ledger
-
-__all__ = ["ledger_stamp", "watch_files", "watch_guard_record", "watch_ledger"]

@@ -1,6 +1,6 @@
 """Candidates: what talk only implies. They stay on this machine, outside the ledger, until someone accepts one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from bicameral.ledger import ids
@@ -10,7 +10,6 @@ from bicameral.ledger.model import Source, SourceRecord
 from bicameral.ledger.sources.model import Document, Kind
 from bicameral.server.workspace.errors import WorkspaceError
 from bicameral.server.workspace.intake.source_names import Origin
-from bicameral.server.workspace.status.snapshot import Snapshot
 from bicameral.server.workspace.workspace import Workspace
 from bicameral.server.workspace.writing import lifecycle
 from bicameral.server.workspace.writing.lifecycle import Entry
@@ -55,9 +54,20 @@ class Candidate(NamedTuple):
         }
 
 
-def waiting(snapshot: Snapshot) -> list[Candidate]:
+def waiting(workspace: Workspace, ledger: Ledger) -> list[Candidate]:
     """Best first."""
-    return _best_first(_unsettled(snapshot, _stored(snapshot.workspace)))
+    return _best_first(_unsettled(workspace, ledger, _stored(workspace)))
+
+
+def settle(workspace: Workspace, wordings: Mapping[str, str], dismissed: Iterable[str]) -> tuple[list[str], list[str]]:
+    """Accept some, by id and each in its new words if any, and dismiss others. Returns decision and candidate ids."""
+    # Each step is stored by itself, so whatever could refuse one is tried before the first.
+    to_accept = {find(workspace, each).id: lifecycle.checked_remark(text) for each, text in wordings.items()}
+    to_dismiss = dict.fromkeys(find(workspace, each).id for each in dismissed)
+    if both := to_accept.keys() & to_dismiss.keys():
+        raise WorkspaceError(f"{min(both)} can't be both accepted and dismissed.")
+    decision_ids = [accept(workspace, each, text) for each, text in to_accept.items()]
+    return decision_ids, [dismiss(workspace, each) for each in to_dismiss]
 
 
 def accept(workspace: Workspace, candidate_id: str, text: str = "") -> str:
@@ -103,8 +113,9 @@ def find(workspace: Workspace, prefix: str) -> Candidate:
 class Offers:
     """The candidates of one ingest."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
+    def __init__(self, workspace: Workspace, ledger: Ledger) -> None:
+        self._workspace = workspace
+        self._ledger = ledger
         self._found: dict[str, Candidate] = {}
         self._digests: dict[str, str] = {}
 
@@ -122,11 +133,11 @@ class Offers:
                 self._found.setdefault(candidate_id, candidate)
 
     def unsettled(self) -> list[Candidate]:
-        return _best_first(_unsettled(self._snapshot, list(self._found.values())))
+        return _best_first(_unsettled(self._workspace, self._ledger, list(self._found.values())))
 
     def store(self) -> None:
         """Those from an earlier state or name of a file go."""
-        workspace = self._snapshot.workspace
+        workspace = self._workspace
         utterances = {each.utterance_id for each in self._found.values()}
         notes: dict[str, Json | None] = {
             each.id: None
@@ -144,12 +155,12 @@ def _stored(workspace: Workspace) -> list[Candidate]:
     return [Candidate(**note | {"source": Source.from_json(note["source"])}) for note in notes]
 
 
-def _unsettled(snapshot: Snapshot, candidates: Sequence[Candidate]) -> list[Candidate]:
-    dismissed = snapshot.workspace.journal.notes(_DISMISSED) if candidates else {}
+def _unsettled(workspace: Workspace, ledger: Ledger, candidates: Sequence[Candidate]) -> list[Candidate]:
+    dismissed = workspace.journal.notes(_DISMISSED) if candidates else {}
     return [
         each
         for each in candidates
-        if not (each.id in dismissed or each.utterance_id in dismissed or _is_in(snapshot.ledger, each))
+        if not (each.id in dismissed or each.utterance_id in dismissed or _is_in(ledger, each))
     ]
 
 

@@ -1,21 +1,20 @@
 """A caller's own checkpoint in a stream of sources, such as a chat channel. It stays on this machine."""
 
-import time
-
 from bicameral.ledger.events import Json
 from bicameral.server.workspace.workspace import Workspace
+from bicameral.server.workspace.writing.batch import now
 
 DEFAULT_SCOPE = "default"
-MOST_CHARACTERS = 1_000
+MAX_CURSOR_CHARACTERS = 1_000
 
 _TOPIC = "cursors"
 
 
-def advance(workspace: Workspace, scope: str, cursor: str) -> Json | None:
+def advance_cursor(workspace: Workspace, scope: str, cursor: str) -> Json | None:
     """Keep the cursor, if there is one, and return the scope's latest."""
     scope = scope or DEFAULT_SCOPE
     if cursor:
-        synced_at = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+        synced_at = now()
         workspace.local_files.prepare()
         workspace.journal.put_notes(_TOPIC, {scope: {"cursor": cursor, "synced_at": synced_at}})
     note = workspace.journal.notes(_TOPIC).get(scope)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,14 +15,13 @@ from bicameral.ledger.sources.folders import read_bytes, read_path
 from bicameral.ledger.sources.model import Document, Reading, Unreadable
 from bicameral.ledger.sources.scrubbing import scrub
 from bicameral.server.workspace.errors import WorkspaceError
-from bicameral.server.workspace.finding.suggestions import decisions_json
 from bicameral.server.workspace.intake.candidates import Candidate, Offers
 from bicameral.server.workspace.intake.source_names import Origin, origin_of_file
 from bicameral.server.workspace.intake.source_recording import Recorder
+from bicameral.server.workspace.search.suggestions import decisions_json
 from bicameral.server.workspace.status.reports import Report
 from bicameral.server.workspace.status.snapshot import Snapshot
 from bicameral.server.workspace.workspace import Workspace
-from bicameral.server.workspace.writing.batch import Batch
 
 if TYPE_CHECKING:
     from bicameral.server.workspace.intake.payload_shape import Payload
@@ -35,7 +35,7 @@ NOTHING_FOUND = (
 
 class Options(NamedTuple):
     dry_run: bool = False
-    extract: Callable[[Document], Document] | None = None  # a further pass over each document, such as a model's
+    ask_model: bool = False  # for a further pass over each document, by the endpoint that the user configured
     progress: Callable[[str], None] | None = None  # told each source's name
 
 
@@ -102,13 +102,18 @@ class _Run:
     def __init__(self, workspace: Workspace, options: Options) -> None:
         self._workspace = workspace
         self._options = options
-        self._batch = Batch(workspace.snapshot())
+        self._batch = workspace.batch()
         self._recorder = Recorder(self._batch)
-        self._offers = Offers(self._batch.snapshot)
+        self._offers = Offers(workspace, self._batch.snapshot.ledger)
         self._warnings = self._recorder.warnings
         self._unreadable: list[Unreadable] = []
         self._seen: set[str] = set()
-        self._sources = self._findings = 0
+        self._sources = self._statements = 0
+        self._extract: Callable[[Document], Document] | None = None
+        if options.ask_model:
+            from bicameral.server.workspace.intake.model_extraction import configured_endpoint, extract
+
+            self._extract = partial(extract, configured_endpoint())
 
     def read_path(self, path: Path) -> None:
         root = self._workspace.root
@@ -143,7 +148,7 @@ class _Run:
         payload = parse_payload(value)
         recorded = record_payload(self._batch, payload)
         self._recorder.recorded += recorded
-        self._findings += len(recorded) + len(payload.action_items)
+        self._statements += len(recorded) + len(payload.action_items)
         self._sources += bool(recorded or payload.action_items)
         if payload.text.strip():
             data = payload.text.encode(errors="replace")
@@ -154,7 +159,7 @@ class _Run:
     def finish(self) -> Ingested:
         faults = [f"{each.path}: {each.reason.rstrip('.')}." for each in self._unreadable]
         if faults and not self._sources:
-            raise WorkspaceError(" ".join(faults[:5]) + f" And {len(faults) - 5} more." * (len(faults) > 5))
+            raise WorkspaceError(" ".join([*faults[:5], f"And {len(faults) - 5} more."] if faults[5:] else faults))
         self._recorder.link_successors()
         outcomes: dict[str, str] = {}
         for decision_id, outcome in self._recorder.recorded:
@@ -166,11 +171,11 @@ class _Run:
         reports = [self._batch.report(decision_id) for decision_id in outcomes]
         superseded = [self._batch.report(decision_id) for decision_id in self._recorder.superseded]
         if not self._options.dry_run:
-            self._batch.commit()
+            self._workspace.commit(self._batch)
             self._offers.store()
-        warnings = [*faults, *self._warnings, *([] if self._findings else [NOTHING_FOUND])]
+        warnings = [*faults, *self._warnings, *([] if self._statements else [NOTHING_FOUND])]
         candidates = self._offers.unsettled()
-        snapshot, found_nothing = self._batch.snapshot, not self._findings
+        snapshot, found_nothing = self._batch.snapshot, not self._statements
         return Ingested(
             snapshot,
             reports,
@@ -186,10 +191,10 @@ class _Run:
     def _take_document(self, document: Document, origin: Origin) -> None:
         if self._options.progress:
             self._options.progress(origin.ref)
-        if self._options.extract:
-            document = self._options.extract(document)
+        if self._extract:
+            document = self._extract(document)
         self._sources += 1
-        self._findings += len(document.statements)
+        self._statements += len(document.statements)
         self._warnings += [f"{origin.ref}: {warning}." for warning in document.warnings]
         known = self._recorder.record(document, origin)
         self._offers.add(document, origin, [source for _, source in known])
@@ -203,7 +208,7 @@ class _Run:
         try:
             payload = parse_payload(value)
             self._workspace.relative(payload.path)
-            record_payload(Batch(self._batch.snapshot), payload)
+            record_payload(self._workspace.batch(self._batch.snapshot), payload)
         except (WorkspaceError, LocatorError) as error:
             return str(error)
         return ""

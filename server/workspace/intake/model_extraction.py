@@ -15,13 +15,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
 from typing import Any, NamedTuple
-from urllib.parse import urlsplit
 
 from bicameral.ledger.sources import prose
 from bicameral.ledger.sources.decoding import tidy
 from bicameral.ledger.sources.documents import finished
 from bicameral.ledger.sources.model import Document, Kind, Passage, Role, Statement
 from bicameral.ledger.sources.scrubbing import scrub
+from bicameral.server.direct_http import opener_for
 from bicameral.server.workspace.errors import WorkspaceError
 from bicameral.server.workspace.settings import read_yaml, user_config_path
 
@@ -149,7 +149,7 @@ def _ask(endpoint: Endpoint, piece: str) -> str:
         {"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
     )
     try:
-        with _opener(endpoint.url).open(
+        with opener_for(endpoint.url).open(
             urllib.request.Request(endpoint.url, body, headers), timeout=TIMEOUT_SECONDS
         ) as reply:
             return str(json.loads(reply.read(MAX_REPLY_BYTES))["choices"][0]["message"]["content"])
@@ -164,18 +164,6 @@ def _ask(endpoint: Endpoint, piece: str) -> str:
         f"The model at {scrub(endpoint.url)} {cause}. Nothing was recorded. "
         "Check its address, name and key, or ingest without --model."
     )
-
-
-def _opener(url: str) -> urllib.request.OpenerDirector:
-    """It follows no redirect, which would take the source and the key somewhere that the user didn't name."""
-    opener = urllib.request.OpenerDirector()
-    if urlsplit(url).hostname not in ("localhost", "127.0.0.1", "::1"):
-        opener.add_handler(urllib.request.ProxyHandler())
-    opener.add_handler(urllib.request.HTTPHandler())
-    opener.add_handler(urllib.request.HTTPSHandler())
-    opener.add_handler(urllib.request.HTTPDefaultErrorHandler())
-    opener.add_handler(urllib.request.HTTPErrorProcessor())
-    return opener
 
 
 def _results(reply: str) -> list[tuple[str, str]] | None:

@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 from bicameral.ledger.events import Json
 from bicameral.ledger.model import Decision
-from bicameral.server.workspace.finding.suggestions import Suggestion, suggest
 from bicameral.server.workspace.intake import candidates
 from bicameral.server.workspace.intake.candidates import Candidate
+from bicameral.server.workspace.search.suggestions import Suggestion, suggest
 from bicameral.server.workspace.status.as_json import pending_check_json
-from bicameral.server.workspace.status.reports import RegionReport
+from bicameral.server.workspace.status.reports import RegionReport, regions_with
 from bicameral.server.workspace.status.snapshot import Snapshot
+from bicameral.server.workspace.workspace import Workspace
 
 
 class Suggested(NamedTuple):
@@ -23,26 +24,26 @@ class Queue(NamedTuple):
     suggestions: list[Suggested]
     pending: list[RegionReport]
 
-    def to_json(self) -> Json:
+    def to_json(self, snapshot: Snapshot) -> Json:
         return {
-            "drift": [pending_check_json(region) for region in self.drift],
+            "drift": [pending_check_json(snapshot, region) for region in self.drift],
             "candidates": [candidate.to_json() for candidate in self.candidates],
             "suggestions": [
                 {"decision_id": decision.id, "description": decision.text, **suggestion.to_json()}
                 for decision, suggestions in self.suggestions
                 for suggestion in suggestions
             ],
-            "pending": [pending_check_json(region) for region in self.pending],
+            "pending": [pending_check_json(snapshot, region) for region in self.pending],
         }
 
 
-def review_queue(snapshot: Snapshot) -> Queue:
+def review_queue(workspace: Workspace, snapshot: Snapshot) -> Queue:
     reports = snapshot.reports()
     return Queue(
-        [region for report in reports for region in report.regions_with("drifted")],
-        candidates.waiting(snapshot),
+        regions_with(reports, "drifted"),
+        candidates.waiting(workspace, snapshot.ledger),
         suggested_for(snapshot, [report.decision for report in reports]),
-        [region for report in reports for region in report.regions_with("pending")],
+        regions_with(reports, "pending"),
     )
 
 

@@ -12,6 +12,7 @@ from bicameral.ledger.sources.prose import text_key
 from bicameral.ledger.sources.statements.adr import ONLY_RECORD
 from bicameral.ledger.sources.succession import folder_of, successors_among
 from bicameral.ledger.text import shorten
+from bicameral.locator.files import has_link_on_the_way
 from bicameral.server.workspace.errors import WorkspaceError
 from bicameral.server.workspace.intake import rereading
 from bicameral.server.workspace.intake.rereading import Citation
@@ -41,7 +42,7 @@ class Recorder:
     def record(self, document: Document, origin: Origin) -> list[Citation]:
         """Returns what the ledger already had from this source."""
         statements = document.of_kind(Kind.DECISION, Kind.QUESTION)
-        known = self._citations.get(origin.ref) or self._follow_rename(document, origin)
+        known = self._citations.get(origin.ref) or self._cite_after_rename(document, origin)
         matches = rereading.match_edits(document, known) if origin.base else rereading.match_wording(statements, known)
         for statement in statements:
             decision_id = self._record_statement(document, origin, statement, matches.get(statement))
@@ -181,12 +182,12 @@ class Recorder:
         self._adr_ids[last.ref] = citations[0][0].id
         self._adrs[last.ref] = Statement(Kind.DECISION, "", ONLY_RECORD, "", Position())
         file = base / last.ref
-        if os.path.realpath(file) == str(file) and file.is_file():
+        if not has_link_on_the_way(file) and file.is_file():
             for reading in read_path(file, last.ref):
                 if isinstance(reading, Document) and reading.digest == last.digest and reading.statements:
                     self._adrs[last.ref] = reading.statements[0]
 
-    def _follow_rename(self, document: Document, origin: Origin) -> list[Citation]:
+    def _cite_after_rename(self, document: Document, origin: Origin) -> list[Citation]:
         """The decisions that this file stated under another name, which now cite it under this one."""
         for last in self._out_of_place if origin.base else ():
             known = self._citations.get(last.ref, [])
@@ -203,7 +204,7 @@ class Recorder:
     @cached_property
     def _out_of_place(self) -> list[SourceRecord]:
         """Files that are gone, and those outside the repository, whose place isn't known."""
-        root = self._batch.workspace.root
+        root = self._batch.snapshot.checkout.root
         files = (last for last in self._ledger.sources.values() if last.digest)
         return [last for last in files if not (last.path and os.path.lexists(root / last.path))]
 

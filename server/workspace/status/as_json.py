@@ -1,13 +1,20 @@
 """Decisions as every surface gives them in JSON. These field names are a promise to scripts."""
 
 from bicameral.ledger.events import Event, Json
-from bicameral.ledger.model import Decision, Ratification, Region, Source, Verdict
+from bicameral.ledger.model import Ratification, Scope, Source, Verdict
+from bicameral.ledger.text import one_line
 from bicameral.server.workspace.status import evidence
+from bicameral.server.workspace.status.findings import Finding, Mark, findings_of, judge_of, what_changed
 from bicameral.server.workspace.status.reports import RegionReport, Report
+from bicameral.server.workspace.status.snapshot import Snapshot
+
+_VALUE_CHARACTERS = 60
 
 
-def decision_json(report: Report) -> Json:
+def decision_json(snapshot: Snapshot, report: Report) -> Json:
     decision, source = report.decision, report.decision.source
+    findings = findings_of([report])
+    drift = dict.fromkeys(evidence.drift_evidence(snapshot, each) for each in findings if each.code == "drifted")
     return {
         "decision_id": decision.id,
         "description": decision.text,
@@ -21,44 +28,72 @@ def decision_json(report: Report) -> Json:
         "source_excerpt": source.quote,
         "speakers": list(source.speakers),
         "meeting_date": source.date,
-        "drift_evidence": evidence.decision_evidence(report),
-        "code_regions": [*map(region_json, report.regions), *map(_scope_json, report.scopes)],
+        "drift_evidence": "; ".join(drift),
+        "findings": [finding_json(finding) for finding in findings],
+        "code_regions": [*map(region_json, report.regions), *map(_scope_json, decision.scopes)],
         "suggestions": [],  # `suggestions.py` fills this in, for the surfaces that can afford the index
         "conflicts": conflicts(report),
     }
 
 
-def detail_json(report: Report) -> Json:
+def detail_json(snapshot: Snapshot, report: Report) -> Json:
     """With every source, each region's diff, and the timeline."""
-    decision = report.decision
-    regions = [region_json(region) | {"diff": _diff_if_drifted(region)} for region in report.regions]
-    return decision_json(report) | {
-        "code_regions": [*regions, *map(_scope_json, report.scopes)],
+    decision, shown = report.decision, decision_json(snapshot, report)
+    for region, fields in zip(report.regions, shown["code_regions"], strict=False):
+        fields["diff"] = evidence.diff(snapshot, region) if region.status == "drifted" else ""
+    return shown | {
         "sources": [source_json(source) for source in decision.sources],
-        "stale_signoff": signoff_json(stale_signoff(decision)),
+        "stale_signoff": signoff_json(decision.stale_signoff),
         "merged_ids": decision.merged_ids,
         "retracted": decision.retraction is not None,
         "timeline": [_timeline_json(event) for event in decision.timeline],
     }
 
 
+def history_json(snapshot: Snapshot, report: Report) -> Json:
+    """With its sources, and the code that fulfils it."""
+    present = (
+        {"file_path": each.path, "symbol": each.symbol, "start_line": each.lines[0], "end_line": each.lines[1]}
+        for each in report.regions
+        if not each.is_removed
+    )
+    return decision_json(snapshot, report) | {
+        "id": report.decision.id,
+        "summary": report.decision.text,
+        "sources": [source_json(source) for source in report.decision.sources],
+        "fulfillment": next(present, None),
+    }
+
+
+def finding_json(finding: Finding) -> Json:
+    return {
+        "code": finding.code,
+        "decision_id": finding.decision_id or None,
+        "region_id": finding.region and finding.region.id,
+        "detail": finding.message,
+        "place": _place_json(finding.place),
+        "related": [_place_json(mark) | {"message": mark.message} for mark in finding.place.related],
+        "cause": finding.cause and str(finding.cause),
+    }
+
+
 def region_json(region: RegionReport) -> Json:
     return {
         "region_id": region.id,
-        "kind": region.kind,
+        "kind": region.region.kind,
         "file_path": region.path,
         "symbol": region.symbol,
-        "lines": [region.start_line, region.end_line],
+        "lines": list(region.lines),
         "content_hash": region.content_hash,
         "status": region.status,
-        "note": region.note or evidence.what_changed(region),
+        "note": region.note or what_changed(region),
         "last_verdict": _verdict_json(region.last_verdict) if region.last_verdict else None,
     }
 
 
-def pending_check_json(region: RegionReport) -> Json:
+def pending_check_json(snapshot: Snapshot, region: RegionReport) -> Json:
     """What someone needs in order to judge a region."""
-    compared = evidence.comparisons(region)
+    code = evidence.code_of(snapshot, region)
     return {
         "phase": "drift" if region.region.verdicts else "ingest",
         "decision_id": region.decision.id,
@@ -67,10 +102,10 @@ def pending_check_json(region: RegionReport) -> Json:
         "file_path": region.path,
         "symbol": region.symbol,
         "content_hash": region.content_hash,
-        "code_body": region.place.capture.text if region.place else "",
-        "old_code_body": compared[0].verified if compared else None,
-        "constants": {each.name: each.value for each in region.place.capture.constants} if region.place else {},
-        "drift_evidence": evidence.drift_evidence(region),
+        "code_body": code.text,
+        "old_code_body": next((each.verified for each in evidence.comparisons(snapshot, region)), None),
+        "constants": {name: one_line(value, _VALUE_CHARACTERS) for name, value in code.constants.items()},
+        "drift_evidence": evidence.remark_on(snapshot, region) if region.status == "drifted" else "",
     }
 
 
@@ -90,23 +125,19 @@ def signoff_json(signoff: Ratification | None) -> Json | None:
     return signoff and {"signer": signoff.signer, "timestamp": signoff.timestamp, "note": signoff.note}
 
 
-def stale_signoff(decision: Decision) -> Ratification | None:
-    return decision.ratifications[-1] if decision.ratifications and not decision.signoff else None
-
-
 def conflicts(report: Report) -> list[str]:
     """Amendments and verdicts that were made concurrently and lost, so that both sides stay visible."""
     found = [f"{each.event.author} also reworded it: {each.text}" for each in report.decision.wordings[:-1]]
     for region in report.regions:
         overruled = [each for each in region.standing if each.value != region.standing[-1].value]
-        found += [f"{evidence.judge_of(each)} also judged {region.label} {each.value}" for each in overruled]
+        found += [f"{judge_of(each)} also judged {region.label} {each.value}" for each in overruled]
     return found
 
 
 def describe_event(event: Event) -> str:
     data = event.data
-    anchor = data.get("anchor", {})
-    place = ":".join(filter(None, (anchor.get("path") or data.get("path"), anchor.get("symbol") or data.get("symbol"))))
+    named = data["anchor"] if event.type in ("bound", "judged") else data
+    place = ":".join(filter(None, (named.get("path"), named.get("symbol"))))
     headline, remark = {
         "recorded": ("recorded", data.get("text")),
         "cited": ("source updated", data.get("source", {}).get("ref")),
@@ -125,15 +156,13 @@ def describe_event(event: Event) -> str:
     return f"{headline}: {remark}" if remark else headline
 
 
-def _scope_json(scope: Region) -> Json:
+def _place_json(mark: Mark) -> Json:
+    return {"file_path": mark.path, "lines": [mark.span.start_line, mark.span.end_line]}
+
+
+def _scope_json(scope: Scope) -> Json:
     absent = dict.fromkeys(("lines", "content_hash", "status", "last_verdict"))
-    return {
-        "region_id": scope.id,
-        "kind": "scope",
-        "file_path": scope.anchor["path"],
-        "symbol": "",
-        "note": "",
-    } | absent
+    return {"region_id": scope.id, "kind": scope.kind, "file_path": scope.path, "symbol": "", "note": ""} | absent
 
 
 def _verdict_json(verdict: Verdict) -> Json:
@@ -146,7 +175,3 @@ def _timeline_json(event: Event) -> Json:
 
 def _stamp_json(event: Event) -> Json:
     return {"author": event.author, "surface": event.surface, "by_agent": event.by_agent, "timestamp": event.time}
-
-
-def _diff_if_drifted(region: RegionReport) -> str:
-    return evidence.diff(region) if region.status == "drifted" else ""

@@ -1,58 +1,72 @@
-"""A decision and its regions as they stand in one snapshot."""
+"""A decision and its regions as they stand in one snapshot. They are plain data: reading one does no work."""
 
-from collections.abc import Callable
-from functools import cached_property
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from bicameral.ledger.model import Decision, Region, Verdict
-from bicameral.ledger.status import RegionStatus, Ruling, Status, verified_verdict
+from bicameral.ledger.status import RegionStatus, Status, verified_verdict
 from bicameral.locator.model import Span
-from bicameral.locator.reads import Reads
 from bicameral.locator.scopes import in_scope
-from bicameral.server.workspace.status.sightings import REMOVED, Sighting, follow
+from bicameral.server.workspace.status.location import REMOVED, Location
 
 if TYPE_CHECKING:
     from bicameral.locator.fingerprint.compare import Change
-    from bicameral.locator.following.place import Place
-    from bicameral.server.workspace.status.snapshot import Snapshot
-
-LineMap = Callable[[str, int], int]  # a path and a line, to that line's number now
 
 
-class RegionReport:
-    def __init__(
-        self, snapshot: "Snapshot", decision: Decision, region: Region, sighting: Sighting, ruling: Ruling, note: str
-    ) -> None:
-        self.snapshot = snapshot
-        self.decision = decision
-        self.region = region
-        self.sighting = sighting
-        self.status: RegionStatus = ruling.status
-        self.standing = ruling.standing  # the verdicts on this code; several if they were given concurrently
-        self.note = note  # why it is pending, when that isn't plain: "verified on feature/x"
-        self.id = region.id
-        self.kind: str = region.anchor["kind"]
-        self.path = sighting.path
-        self.symbol = sighting.symbol
-        self.start_line = sighting.start_line
-        self.end_line = sighting.end_line
-        self.content_hash = sighting.fingerprint
-        self.is_held = False  # shown as it last was, because its buffer has a syntax error
+class RegionReport(NamedTuple):
+    decision: Decision
+    region: Region
+    location: Location
+    status: RegionStatus
+    standing: list[Verdict]  # the verdicts on this code; several if they were given concurrently
+    note: str  # why it is pending, when that isn't plain: "verified on feature/x"
+    is_held: bool = False  # shown as it last was, because its buffer has a syntax error
+
+    @property
+    def id(self) -> str:
+        return self.region.id
+
+    @property
+    def path(self) -> str:
+        return self.location.path
+
+    @property
+    def symbol(self) -> str:
+        return self.location.symbol
+
+    @property
+    def lines(self) -> tuple[int, int]:
+        return self.location.start_line, self.location.end_line
 
     @property
     def head(self) -> Span:
         """Its name, or its first line."""
-        return Span(*self.sighting.head)
+        return Span(*self.location.head)
+
+    @property
+    def content_hash(self) -> str:
+        return self.location.fingerprint
 
     @property
     def is_removed(self) -> bool:
         return self.content_hash == REMOVED
 
     @property
+    def is_broken(self) -> bool:
+        """A syntax error keeps it from being judged."""
+        return self.location.is_broken or self.is_held
+
+    @property
+    def changes(self) -> "Sequence[Change]":
+        """What drifted it. Empty too if the code is gone or doesn't parse."""
+        return self.location.changes if self.status == "drifted" else ()
+
+    @property
     def label(self) -> str:
         """As a user would write it."""
-        if self.kind == "lines":
-            return f"{self.path}:{self.start_line}" + f"-{self.end_line}" * (self.end_line > self.start_line)
+        if self.region.kind == "lines":
+            start, end = self.lines
+            return f"{self.path}:{start}-{end}" if end > start else f"{self.path}:{start}"
         return f"{self.path}:{self.symbol}" if self.symbol else self.path
 
     @property
@@ -61,62 +75,49 @@ class RegionReport:
 
     @property
     def verified(self) -> Verdict | None:
-        return verified_verdict(self.region)
+        """The verdict that drift is measured from, if it holds the code's text."""
+        verdict = verified_verdict(self.region)
+        return verdict if verdict and "text" in verdict.capture else None
 
-    @cached_property
-    def place(self) -> "Place | None":
-        """The code itself, which means parsing it. None if it is gone."""
-        return follow(self.region, self.snapshot.moment, Reads(self.snapshot.view))
-
-    @cached_property
-    def changes(self) -> "list[Change]":
-        """What differs from the verified code. Empty if nothing does, or the code is gone or doesn't parse."""
-        from bicameral.locator.fingerprint.compare import changes
-
-        verified = self.verified
-        if self.status != "drifted" or not verified or verified.event.id in self.sighting.verdicts:
-            return []
-        if self.sighting.broken or self.place is None or "text" not in verified.capture:
-            return []
-        return changes(verified.capture, self.place.capture)
-
-    def held(self, line_now: LineMap) -> "RegionReport":
-        """This report, at the lines that its code has been pushed to."""
-
-        def moved(path: str, span: Span) -> Span:
-            return span._replace(start_line=line_now(path, span.start_line), end_line=line_now(path, span.end_line))
-
-        sighting = self.sighting._replace(
-            start_line=line_now(self.path, self.start_line),
-            end_line=line_now(self.path, self.end_line),
-            head=moved(self.path, self.head),
-        )
-        ruling = Ruling(self.status, self.standing)
-        report = RegionReport(self.snapshot, self.decision, self.region, sighting, ruling, self.note)
-        report.is_held = True
-        report.changes = [
-            change._replace(
-                span=moved(change.path, change.span), reads=tuple(moved(self.path, span) for span in change.reads)
-            )
-            for change in self.changes
-        ]
-        return report
+    def overlaps(self, path: str, start_line: int, end_line: int) -> bool:
+        is_there = self.path == path and not self.is_removed
+        return is_there and self.location.start_line <= end_line and start_line <= self.location.end_line
 
 
 class Report(NamedTuple):
     decision: Decision
     status: Status
-    regions: list[RegionReport]  # scopes are not among them
-    scopes: list[Region]
+    regions: list[RegionReport]
 
-    def concerns(self, path: str) -> bool:
-        """Whether it is bound to code in this file, or has the file in scope."""
-        return any(region.path == path for region in self.regions) or self.has_in_scope(path)
+    def region(self, region_id: str) -> RegionReport | None:
+        return next((each for each in self.regions if each.id == region_id), None)
 
     def has_in_scope(self, path: str) -> bool:
-        return any(in_scope(scope.anchor["path"], path) for scope in self.scopes)
+        return any(in_scope(scope.path, path) for scope in self.decision.scopes)
 
-    def regions_with(self, status: RegionStatus) -> list[RegionReport]:
-        """None for a decision that is no longer live, whose code is free to change."""
-        live = self.decision.is_live and not self.decision.is_open_question
-        return [region for region in self.regions if live and region.status == status]
+    def regions_in(self, path: str) -> list[RegionReport]:
+        """Those that a reader of this file can see."""
+        return [each for each in self.regions if self.decision.is_live and each.path == path and not each.is_removed]
+
+    def regions_with(self, *statuses: RegionStatus) -> list[RegionReport]:
+        """In the order of the statuses. None for a decision that is not in force, whose code is free to change."""
+        regions = self.regions if self.decision.is_in_force else ()
+        return [region for status in statuses for region in regions if region.status == status]
+
+    @property
+    def labels(self) -> list[str]:
+        """Of all that it is bound to."""
+        return [*(region.label for region in self.regions), *(scope.path for scope in self.decision.scopes)]
+
+
+def regions_with(reports: Sequence[Report], status: RegionStatus) -> list[RegionReport]:
+    return [region for report in reports for region in report.regions_with(status)]
+
+
+def awaiting_verdict(reports: Sequence[Report]) -> list[RegionReport]:
+    """Changed code first, then code that was never judged. Drift that a verdict has confirmed awaits a fix instead."""
+    return [each for each in regions_with(reports, "drifted") if not each.standing] + regions_with(reports, "pending")
+
+
+def ids_with(reports: Sequence[Report], *statuses: Status) -> list[str]:
+    return [report.decision.id for report in reports if report.status in statuses]

@@ -1,132 +1,124 @@
 """The ledger together with one view of the code. Status is worked out here, on demand, and never stored."""
 
-from collections.abc import Iterable
-from functools import cached_property
+import math
+import time
+from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING
 
 from bicameral.ledger.ledger import Ledger
 from bicameral.ledger.model import Decision, Region
-from bicameral.ledger.status import Ruling, decision_status, rule_on_region
-from bicameral.ledger.storage.store import Store, TeamStore
-from bicameral.locator.fingerprint import stored
-from bicameral.locator.views import ABSENT, View
-from bicameral.server.workspace.status.branches import verified_elsewhere
-from bicameral.server.workspace.status.moment import Moment
+from bicameral.ledger.status import decision_status, rule_on_region
+from bicameral.locator.views import View
+from bicameral.server.workspace.errors import WorkspaceError
+from bicameral.server.workspace.settings import Settings
+from bicameral.server.workspace.status.exceptions import why_not_drift
+from bicameral.server.workspace.status.location import Location
+from bicameral.server.workspace.status.locations import Locations
 from bicameral.server.workspace.status.reports import RegionReport, Report
-from bicameral.server.workspace.status.sightings import REMOVED, Sighting, cache_key
+from bicameral.server.workspace.status.survey import Survey
 
 if TYPE_CHECKING:
-    from bicameral.server.workspace.workspace import Workspace
+    from bicameral.locator.following.place import Place
 
 
 class Snapshot:
-    def __init__(
-        self, workspace: "Workspace", store: Store, ledger: Ledger, moment: Moment, view: View, ref: str = "HEAD"
-    ) -> None:
-        self.workspace = workspace
-        self.store = store
+    def __init__(self, ledger: Ledger, locations: Locations, settings: Settings, mode: str) -> None:
         self.ledger = ledger
-        self.moment = moment
-        self.view = view
-        self.ref = ref
+        self.locations = locations
+        self.settings = settings
+        self.mode = mode
+        self.codebase = locations.codebase
+        self.checkout = locations.codebase.checkout
+        self.view = locations.view
         self._reports: dict[str, Report] = {}
+        self._survey: Survey | None = None
 
     @property
     def is_team(self) -> bool:
-        return isinstance(self.store, TeamStore)
+        return self.mode == "team"
 
     @property
     def commit(self) -> str | None:
-        """The commit in view, or the one under the work tree."""
-        return self.view.commit or self.moment.resolve("HEAD")
+        return self.locations.commit
 
     @property
     def branch(self) -> str:
-        return self.moment.branch(self.ref)
+        return self.locations.branch
 
     def at(self, ref: str) -> "Snapshot":
         """The same decisions, uncommitted ones included, against a git ref's code."""
-        view = self.moment.at(self.workspace.git.require(ref))
-        return Snapshot(self.workspace, self.store, self.ledger, self.moment, view, ref)
+        return self.in_view(self.codebase.at(self.codebase.git.require(ref)), ref)
+
+    def in_view(self, view: View, ref: str = "HEAD") -> "Snapshot":
+        return Snapshot(self.ledger, self.locations.in_view(view, ref), self.settings, self.mode)
 
     def find(self, decision_id: str) -> Report:
         """By id or unique prefix."""
         return self.report(self.ledger.find(decision_id))
 
+    def reports(self) -> list[Report]:
+        """Every decision that wasn't retracted, oldest first."""
+        if self.view is self.codebase.work_tree:
+            self.survey()
+        decisions = self.ledger.decisions
+        for decision in _file_by_file([each for each in decisions if each.id not in self._reports]):
+            self.report(decision)
+        return [self.report(decision) for decision in decisions]
+
     def report(self, decision: Decision) -> Report:
         known = self._reports.get(decision.id)
         if known is None or known.decision is not decision:
-            scopes = [region for region in decision.regions if region.anchor["kind"] == "scope"]
-            regions = [self.region_report(decision, region) for region in decision.regions if region not in scopes]
-            known = Report(decision, decision_status(decision, (each.status for each in regions)), regions, scopes)
+            regions = [self.region_report(decision, region) for region in decision.regions]
+            known = Report(decision, decision_status(decision, (each.status for each in regions)), regions)
             self._reports[decision.id] = known
         return known
 
-    def reports(self) -> list[Report]:
-        """Every decision that wasn't retracted, oldest first."""
-        return self._all_reports
-
-    def reports_for(self, path: str) -> list[Report]:
-        """The decisions bound in this file, or with it in scope."""
-        return [report for report in self.reports_reading([path]) if report.concerns(path)]
-
-    def reports_reading(self, paths: Iterable[str]) -> list[Report]:
-        """Those too whose code may read a constant from one of these files."""
-        return [self.report(decision) for decision in self.decisions_reading(paths)]
-
-    def decisions_reading(self, paths: Iterable[str]) -> list[Decision]:
-        paths = list(paths)
-        positions = {position for path in paths for position in self._positions_by_read.get(path, ())}
-        scoped = self._positions_by_read.get("", ())
-        positions.update(each for each in scoped if any(map(self._all_reports[each].has_in_scope, paths)))
-        return [self._all_reports[position].decision for position in sorted(positions)]
-
-    def sighting(self, decision: Decision, region: Region, view: View) -> Sighting:
-        return self.workspace.sightings.get(decision.id, region, self.moment, view)
-
     def region_report(self, decision: Decision, region: Region) -> RegionReport:
-        sighting = self.sighting(decision, region, self.view)
-        ruling = rule_on_region(decision, region, () if sighting.broken else sighting.verdicts)
+        location = self.locations.of(region)
+        status, standing = rule_on_region(decision, region, () if location.is_broken else location.verdicts)
         note = ""
-        if ruling.status == "drifted" and not ruling.standing:
-            note = self._excuse(decision, region, sighting)
-        elif ruling.status == "pending" and ruling.standing:
+        if status == "drifted" and not standing:
+            note = why_not_drift(region, location, self.locations, self.mode)
+        elif status == "pending" and standing:
             note = "the decision was amended after its last verdict"
-        ruling = Ruling("pending", ruling.standing) if note else ruling
-        return RegionReport(self, decision, region, sighting, ruling, note)
+        return RegionReport(decision, region, location, "pending" if note else status, standing, note)
 
-    def _excuse(self, decision: Decision, region: Region, sighting: Sighting) -> str:
-        """Why code that differs from every verdict is not drift, in the few cases where it isn't."""
-        shared_view = self.is_team or self.view.commit
-        if region.anchor.get("ignored") and shared_view and self.view.digest(sighting.path) == ABSENT:
-            return "its file is ignored by git, and isn't here"
-        if sighting.fingerprint == REMOVED and not self.view.commit and self.workspace.git.leaves_out(sighting.path):
-            return "its file is outside this sparse checkout"
-        judged = region.verdicts[-1].capture
-        if "text" not in judged and judged.get("rules", stored.RULES_VERSION) != stored.RULES_VERSION:
-            return "its file is ignored by git, and was judged by another version of Bicameral"
-        if self.is_team or self.workspace.checkout.git_dir is None:
-            return ""
-        branch = verified_elsewhere(self, decision, region, sighting)
-        return f"verified on {branch}" if branch else ""
+    def place_of(self, region: RegionReport) -> "Place | None":
+        """The code itself, which means parsing it. None if it is gone."""
+        return self.locations.place_of(region.region)
 
-    @cached_property
-    def _all_reports(self) -> list[Report]:
-        decisions = self.ledger.decisions
-        # File by file, so that each is parsed once.
-        for decision in sorted(decisions, key=lambda each: [r.anchor["path"] for r in each.all_regions.values()]):
-            self.report(decision)
-        if decisions and self.view is self.moment.work_tree and self.ledger.is_whole:
-            self.workspace.local_files.prepare()
-            self.workspace.sightings.save({cache_key(each.id, r) for each in decisions for r in each.regions})
-        return [self.report(decision) for decision in decisions]
+    def reports_near(self, paths: Collection[str]) -> list[Report]:
+        """At least those that these files concern in any way, oldest first. `affected` narrows them down."""
+        return self.reports_of(self.survey().concerned_with(paths, self.view))
 
-    @cached_property
-    def _positions_by_read(self) -> dict[str, list[int]]:
-        """Decisions with scopes are under the empty path."""
-        positions: dict[str, list[int]] = {}
-        for position, report in enumerate(self._all_reports):
-            reads = {read for region in report.regions for read in region.sighting.reads}
-            for read in reads | ({""} if report.scopes else set()):
-                positions.setdefault(read, []).append(position)
-        return positions
+    def reports_of(self, decision_ids: Iterable[str]) -> list[Report]:
+        found = {each for each in map(self.ledger.get, decision_ids) if each and each.retraction is None}
+        return [self.report(each) for each in sorted(found, key=lambda each: (each.recorded.clock, each.recorded.id))]
+
+    def survey(self, seconds: float = math.inf) -> Survey:
+        """The last one, with whatever has changed since located again. Out of time, the cache keeps what was done."""
+        if self._survey is None:
+            ledger, cache, deadline = self.ledger, self.locations.cache, time.monotonic() + seconds
+            is_kept = self.view is self.codebase.work_tree and bool(ledger.stamp)
+            if survey := cache.survey_of(ledger.stamp):
+                outdated = list(filter(None, map(ledger.get, survey.outdated_in(self.view))))
+            else:
+                survey, outdated = Survey(ledger.stamp, {}, {}, {}, {}), ledger.decisions
+                if is_kept := is_kept and ledger.is_whole:
+                    cache.keep_only(region for decision in outdated for region in decision.regions)
+            located: dict[Decision, list[Location]] = {}
+            for decision in _file_by_file(outdated):
+                if time.monotonic() > deadline:
+                    cache.has_news = True
+                    left = len(outdated) - len(located)
+                    raise WorkspaceError(f"{left:,} are still to be located in the code. `bicameral check` does that.")
+                located[decision] = [region.location for region in self.report(decision).regions]
+            self._survey = survey.updated(located) if located else survey
+            if is_kept and located:
+                cache.put_survey(self._survey)
+        return self._survey
+
+
+def _file_by_file(decisions: list[Decision]) -> list[Decision]:
+    """So that each file is parsed once."""
+    return sorted(decisions, key=lambda decision: [binding.path for binding in decision.bindings.values()])

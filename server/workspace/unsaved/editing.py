@@ -1,20 +1,14 @@
-"""Snapshots of unsaved text: an editor's buffers, or an agent's edit before it is applied."""
+"""An editor's open files, and telling a finished edit from one that is half typed."""
 
 import re
 import threading
 from collections import Counter
-from collections.abc import Iterable, Mapping
 
-from bicameral.ledger.model import Decision, Region
-from bicameral.locator.code_file import CodeFile
-from bicameral.locator.following.anchor import Anchor
-from bicameral.locator.reads import EVERYTHING
+from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.text import MAX_FILE_BYTES, normalise
-from bicameral.locator.views import Buffers
-from bicameral.server.workspace.status.reports import RegionReport, Report
-from bicameral.server.workspace.status.sightings import depends_on_any_file
 from bicameral.server.workspace.status.snapshot import Snapshot
-from bicameral.server.workspace.unsaved.hunks import Hunk, hunks_between, line_after, span_of_change, with_hunks
+from bicameral.server.workspace.unsaved.buffer_snapshot import BufferSnapshot, MidEditSnapshot
+from bicameral.server.workspace.unsaved.hunks import Hunk, hunks_between, span_of_change, with_hunks
 
 MOST_HUNKS_TRIED = 4
 # Alone on a new line, these start a declaration that is being typed, though they parse as part of the next one.
@@ -22,68 +16,6 @@ _MODIFIERS = re.compile(
     r"\s*(?:(?:pub(?:\(\w+\))?|public|private|protected|internal|static|final|abstract|override|open|async|unsafe"
     r"|extern|inline|const|virtual|sealed|suspend|export)\b\s*)+"
 )
-
-
-class BufferSnapshot(Snapshot):
-    """Only the decisions that the buffers can affect are worked out again; the rest are the saved snapshot's."""
-
-    def __init__(self, saved: Snapshot, buffers: Mapping[str, CodeFile]) -> None:
-        view = Buffers(saved.moment.work_tree, buffers)
-        super().__init__(saved.workspace, saved.store, saved.ledger, saved.moment, view)
-        self.saved = saved
-        self.buffers = buffers
-
-    def affected_reports(self) -> list[Report]:
-        """The only reports that can differ from the saved snapshot's."""
-        return [each for each in self.reports_reading(()) if each is not self.saved.report(each.decision)]
-
-    def report(self, decision: Decision) -> Report:
-        saved = self.saved.report(decision)
-        is_affected = decision.id in self._reports or any(map(self._can_affect, saved.regions))
-        return super().report(decision) if is_affected else saved
-
-    def decisions_reading(self, paths: Iterable[str]) -> list[Decision]:
-        return self.saved.decisions_reading([*paths, *self.buffers, EVERYTHING])
-
-    def _can_affect(self, region: RegionReport) -> bool:
-        if not region.sighting.reads.keys().isdisjoint(self.buffers):
-            return True
-        if not depends_on_any_file(region.sighting):
-            return False
-        # Lost code can turn up only in a buffer that holds its name or its landmarks.
-        anchor = Anchor.from_json(region.region.anchor)
-        clues = [[anchor.own_name], *([anchor.landmarks] if anchor.landmarks else [])]
-        return any(all(word in code.text for word in words) for code in self.buffers.values() for words in clues)
-
-
-class _MidEdit(BufferSnapshot):
-    """Some buffers have a fresh syntax error. What rests on them is as it was in `steady`, at its new lines."""
-
-    def __init__(self, steady: BufferSnapshot, buffers: Mapping[str, CodeFile]) -> None:
-        super().__init__(steady.saved, buffers)
-        self._steady = steady
-        self._broken = {path for path, code in buffers.items() if code is not steady.buffers.get(path)}
-        self._hunks: dict[str, list[Hunk]] = {}
-
-    def region_report(self, decision: Decision, region: Region) -> RegionReport:
-        before = self._steady.report(decision).regions
-        report = next((each for each in before if each.region is region), None)
-        report = report or self._steady.region_report(decision, region)
-        return report if self._broken.isdisjoint(report.sighting.reads) else report.held(self._line_now)
-
-    def _line_now(self, path: str, line: int) -> int:
-        before = self._steady.view.code(path) if path in self._broken else None
-        if before is None:
-            return line
-        now = self.buffers[path]
-        if path not in self._hunks:
-            self._hunks[path] = hunks_between(before.lines, now.lines)
-        return min(line_after(self._hunks[path], line - 1) + 1, len(now.lines) or 1)
-
-
-def with_edits(saved: Snapshot, texts: Mapping[str, str]) -> BufferSnapshot:
-    """What would be, if these files held these texts."""
-    return BufferSnapshot(saved, {path: CodeFile(path, normalise(text)) for path, text in texts.items()})
 
 
 class Editing:
@@ -116,7 +48,7 @@ class Editing:
             self._take_in_texts(saved)
             if not (self._steady and self._steady.saved is saved and self._steady.buffers == self._last_sound):
                 self._steady = BufferSnapshot(saved, self._last_sound)
-            return self._steady if self._unsaved == self._last_sound else _MidEdit(self._steady, self._unsaved)
+            return self._steady if self._unsaved == self._last_sound else MidEditSnapshot(self._steady, self._unsaved)
 
     def _take_in_texts(self, saved: Snapshot) -> None:
         unsaved, last_sound = {}, {}
@@ -170,12 +102,12 @@ def _with_sound_hunks(before: CodeFile, hunks: list[Hunk]) -> CodeFile | None:
     if not 2 <= len(hunks) <= MOST_HUNKS_TRIED:
         return None
     lines = before.text.split("\n")
-    homes = [before.symbol_around(min(each.start + 1, each.end), max(each.start + 1, each.end)) for each in hunks]
+    symbols = [before.symbol_around(min(each.start + 1, each.end), max(each.start + 1, each.end)) for each in hunks]
     sound, kept = None, list[Hunk]()
-    for hunk, home in zip(hunks, homes, strict=True):
+    for hunk, symbol in zip(hunks, symbols, strict=True):
         # Whole symbols may be on their way to the broken part, and two edits in one symbol may belong together.
-        is_in_place = home and (hunk.start >= home.name_span.start_line or len(hunk.lines) == hunk.end - hunk.start)
-        is_separate = is_in_place and homes.count(home) == 1 and not _starts_declaration(before, hunk)
+        is_in_place = symbol and (hunk.start >= symbol.name_span.start_line or len(hunk.lines) == hunk.end - hunk.start)
+        is_separate = is_in_place and symbols.count(symbol) == 1 and not _starts_declaration(before, hunk)
         if is_separate and (edited := _without_new_errors(before, with_hunks(lines, [*kept, hunk]))):
             sound, kept = edited, [*kept, hunk]
     return sound

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from bicameral.locator.sequences import common_end_lengths
+
 
 class Hunk(NamedTuple):
     """The lines from `start` up to `end`, counted from 0, became `lines`."""
@@ -15,9 +17,7 @@ class Hunk(NamedTuple):
 
 def span_of_change(before: Sequence[str], after: Sequence[str]) -> Hunk:
     """From the first line that differs to the last. Much cheaper than finding each hunk."""
-    shortest = min(len(before), len(after))
-    head = next((each for each in range(shortest) if before[each] != after[each]), shortest)
-    tail = next((each for each in range(shortest - head) if before[-1 - each] != after[-1 - each]), shortest - head)
+    head, tail = common_end_lengths(list(before), list(after))
     return Hunk(head, len(before) - tail, after[head : len(after) - tail])
 
 

@@ -7,22 +7,27 @@ from contextlib import suppress
 from bicameral.ledger.errors import LedgerError
 from bicameral.ledger.model import Decision, Source
 from bicameral.locator.model import Span
-from bicameral.server.workspace.finding.suggestions import Suggestion
 from bicameral.server.workspace.intake.candidates import Candidate, waiting
+from bicameral.server.workspace.search.suggestions import Suggestion
+from bicameral.server.workspace.status.affected import bound_in
+from bicameral.server.workspace.status.divergences import divergences_among
+from bicameral.server.workspace.status.findings import Finding, Mark, findings_of, whole_line
+from bicameral.server.workspace.status.reports import Report
 from bicameral.server.workspace.status.snapshot import Snapshot
-from bicameral.server.workspace.unsaved.editing import BufferSnapshot
-from bicameral.server.workspace.unsaved.markers import Marker, brief, divergence_markers, markers_of, whole_line
+from bicameral.server.workspace.unsaved.buffer_snapshot import BufferSnapshot
+from bicameral.server.workspace.workspace import Workspace
 
 OPENING_CHARACTERS = 30
+_SOURCE_CHANGED = "This source has changed since it was ingested. Save it and ingest it again to update its decisions."
+
+Marked = tuple[Finding, Mark]
 
 
 class Overview:
-    def __init__(self, saved: Snapshot, suggestions: Mapping[str, Sequence[Suggestion]]) -> None:
+    def __init__(self, workspace: Workspace, saved: Snapshot, suggestions: Mapping[str, Sequence[Suggestion]]) -> None:
         self.saved = saved
         reports = saved.reports()
-        self.markers = _by_path(
-            [*(each for report in reports for each in markers_of(report)), *divergence_markers(reports)]
-        )
+        self.marks = _by_path([*findings_of(reports), *_divergences(reports)])
         self.stated: defaultdict[str, list[tuple[Decision, Source]]] = defaultdict(list)
         self.suggested: defaultdict[str, list[tuple[Decision, Suggestion]]] = defaultdict(list)
         self.suggestions: dict[str, list[Suggestion]] = {}
@@ -37,11 +42,10 @@ class Overview:
                     self.suggested[suggestion.path].append((decision, suggestion))
         self.candidates: defaultdict[str, list[Candidate]] = defaultdict(list)
         with suppress(LedgerError):  # in team mode, the ledger outlives a damaged journal
-            for candidate in waiting(saved):
+            for candidate in waiting(workspace, saved.ledger):
                 self.candidates[candidate.source.path].append(candidate)
-        saved.decisions_reading(())  # builds the table that each keystroke looks up
         regions = (each for report in reports for each in report.regions)
-        places = tuple((each.path, each.start_line, each.end_line, each.content_hash, each.status) for each in regions)
+        places = tuple((each.path, each.lines, each.content_hash, each.status) for each in regions)
         self._code = (saved.commit, hash(places))
 
     def shows_the_same(self, other: "Overview | None") -> bool:
@@ -58,37 +62,38 @@ class Scene:
         self.overview = overview
         self.snapshot = snapshot
         affected = snapshot.affected_reports()
-        self._affected_ids = {report.decision.id for report in affected}
-        self._markers = _by_path(marker for report in affected for marker in markers_of(report))
-        before = (markers_of(overview.saved.report(report.decision)) for report in affected)
-        # The files whose markers may differ from the overview's.
-        self.touched_paths = {*snapshot.buffers, *self._markers, *(each.path for found in before for each in found)}
+        self._marks = _by_path(findings_of(affected))
+        before = _by_path(findings_of(overview.saved.report(report.decision) for report in affected))
+        # The files whose marks may differ from the overview's.
+        self.touched_paths = {*snapshot.buffers, *self._marks, *before}
 
-    def markers_in(self, path: str) -> list[Marker]:
-        saved = self.overview.markers.get(path, [])
+    def marks_in(self, path: str) -> list[Marked]:
+        saved = self.overview.marks.get(path, [])
         if path not in self.touched_paths:
             return saved
-        kept = [each for each in saved if each.code != "divergence" and each.decision_id not in self._affected_ids]
-        divergences = [each for each in divergence_markers(self.snapshot.reports_for(path)) if each.path == path]
-        return [*kept, *self._markers.get(path, ()), *divergences]
+        kept = [
+            (finding, mark)
+            for finding, mark in saved
+            if finding.code != "divergence" and finding.decision_id not in self.snapshot.affected_ids
+        ]
+        divergences = _by_path(_divergences(bound_in(self.snapshot, [path])))
+        return [*kept, *self._marks.get(path, ()), *divergences.get(path, ())]
 
-    def markers_in_open_file(self, path: str) -> list[Marker]:
+    def marks_in_open_file(self, path: str) -> list[Marked]:
         """With the hints that are worth showing only to someone who is looking at the file."""
+        marks = self.marks_in(path)
         hints = [
-            Marker("suggestion", path, span, f"This may implement: {brief(decision.text)}", decision.id)
+            Finding.at("suggestion", decision, Mark(path, span, "this may implement it"))
             for decision, _, span in self.suggested_in(path)
         ]
-        if not self.source_has_changed(path):
-            return self.markers_in(path) + hints
-        message = "This source has changed since it was ingested. Save it and ingest it again to update its decisions."
-        moved = {
-            (decision.id, whole_line(source.line or 1)): self.place_of(source)
-            for decision, source in self.overview.stated.get(path, ())
-        }
-        markers = [
-            each._replace(span=moved.get((each.decision_id, each.span), each.span)) for each in self.markers_in(path)
-        ]
-        return [*markers, *hints, Marker("source-changed", path, whole_line(1), message)]
+        if self.source_has_changed(path):
+            moved = {
+                (decision.id, whole_line(source.line or 1)): self.place_of(source)
+                for decision, source in self.overview.stated.get(path, ())
+            }
+            marks = [(each, at._replace(span=moved.get((each.decision_id, at.span), at.span))) for each, at in marks]
+            hints.append(Finding.at("source-changed", None, Mark(path, whole_line(1), _SOURCE_CHANGED)))
+        return [*marks, *((hint, hint.place) for hint in hints)]
 
     def source_has_changed(self, path: str) -> bool:
         code = self.snapshot.view.code(path) if path in self.snapshot.ledger.sources else None
@@ -136,8 +141,13 @@ def _line_of_quote(lines: Sequence[str], quote: str, former_line: int) -> int:
     return min(found, key=lambda number: abs(number - former_line), default=min(former_line, len(lines) or 1))
 
 
-def _by_path(markers: Iterable[Marker]) -> dict[str, list[Marker]]:
-    by_path: dict[str, list[Marker]] = {}
-    for marker in markers:
-        by_path.setdefault(marker.path, []).append(marker)
+def _divergences(reports: Iterable[Report]) -> list[Finding]:
+    return [divergence.finding for divergence in divergences_among(reports)]
+
+
+def _by_path(findings: Iterable[Finding]) -> dict[str, list[Marked]]:
+    by_path: dict[str, list[Marked]] = {}
+    for finding in findings:
+        for mark in finding.marks:
+            by_path.setdefault(mark.path, []).append((finding, mark))
     return by_path

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from bicameral.locator.code_file import CodeFile
 from bicameral.locator.fingerprint.stored import Excerpt, read_stored
+from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.model import Span
 from bicameral.locator.views import Buffers
 from bicameral.server.workspace.status.reports import RegionReport
@@ -18,42 +18,45 @@ class Replacement(NamedTuple):
     text: str
 
 
-def restoration(region: RegionReport) -> list[Replacement]:
+def restoration(snapshot: Snapshot, region: RegionReport) -> list[Replacement]:
     """Empty where it can't be done, as when a constant that the verified code read is gone."""
-    verified, view = region.verified, region.snapshot.view
+    verified, view = region.verified, snapshot.view
     if region.status != "drifted" or region.is_held or verified is None or verified.value != "compliant":
         return []
     stored, code = read_stored(verified.capture), view.code(region.path)
     if stored is None or code is None:
         return []
     values = [(each.name, each.excerpt.text) for each in stored.constants if not each.implied]
-    for text in dict.fromkeys(_file_texts(region, code, stored.excerpt, _indent_of(verified.capture["text"]))):
+    for text in dict.fromkeys(
+        _file_texts(snapshot, region, code, stored.excerpt, _indent_of(verified.capture["text"]))
+    ):
         texts = {region.path: text}
-        trial = _trial(region, texts)
-        if constants := _with_constants(trial, values):
+        trial = _with_texts(snapshot, texts)
+        if constants := _with_constants(trial, trial.region_report(region.decision, region.region), values):
             texts |= constants
-            trial = _trial(region, texts)
-        if verified.event.id in trial.sighting.verdicts and not trial.sighting.broken:
+            trial = _with_texts(snapshot, texts)
+        result = trial.locations.of(region.region)
+        if verified.event.id in result.verdicts and not result.is_broken:
             return [each for path in texts if (old := view.code(path)) for each in _replacements(old, texts[path])]
     return []
 
 
-def _file_texts(region: RegionReport, code: CodeFile, excerpt: Excerpt, base: str) -> Iterator[str]:
+def _file_texts(snapshot: Snapshot, region: RegionReport, code: CodeFile, excerpt: Excerpt, base: str) -> Iterator[str]:
     """The region's file, with each way of writing the verified text into it, likeliest first.
 
     `base` is how far its first line was indented.
     """
     data, (name_start, name_end) = excerpt.text.encode(), excerpt.name_bytes
-    if region.place is None:
-        if region.kind in ("symbol", "key"):
+    if (place := snapshot.place_of(region)) is None:
+        if region.region.kind in ("symbol", "key"):
             yield _inserted(region, code, base + excerpt.text.lstrip(" \t"))
         return
     if region.changes and all(change.constant for change in region.changes):
         yield code.text
     # Callers already use its present name.
-    if name_end and region.place.symbol and data[name_start:name_end].decode(errors="replace").isidentifier():
-        data = data[:name_start] + region.place.symbol.own_name.encode() + data[name_end:]
-    text, present = data.decode(errors="replace"), region.place.capture
+    if name_end and place.symbol and data[name_start:name_end].decode(errors="replace").isidentifier():
+        data = data[:name_start] + place.symbol.own_name.encode() + data[name_end:]
+    text, present = data.decode(errors="replace"), place.capture
     span = present.span
     yield _replaced(code, [(span, _reindented(text, base, present.exact_text, _indent_of(present.text)))])
     yield _replaced(code, [(span, text)])
@@ -62,13 +65,13 @@ def _file_texts(region: RegionReport, code: CodeFile, excerpt: Excerpt, base: st
 def _inserted(region: RegionReport, code: CodeFile, text: str) -> str:
     """Where it was, but never inside a neighbour."""
     others = [each for each in code.symbols if not region.symbol.startswith(f"{each.name}.")]
-    line, lines = region.start_line, code.text.split("\n")
+    line, lines = region.lines[0], code.text.split("\n")
     index = max((each.end_line for each in others if each.start_line <= line <= each.end_line), default=line - 1)
-    gap = [""] * (region.kind == "symbol" and "\n" in text)
+    gap = [""] if region.region.kind == "symbol" and "\n" in text else []
     # It is set off by as many blank lines as its neighbours have between them.
     gap *= 2 if lines[index : index + 2] == ["", ""] else 1
-    above, below = any(lines[index - 1 : index]), any(lines[index : index + 1])
-    return with_hunks(lines, [Hunk(index, index, [*gap * above, text, *gap * below])])
+    above, below = (gap if any(lines[at : at + 1]) else [] for at in (index - 1, index))
+    return with_hunks(lines, [Hunk(index, index, [*above, text, *below])])
 
 
 def _reindented(text: str, base: str, present: str, present_base: str) -> str:
@@ -97,24 +100,25 @@ def _indent_of(text: str) -> str:
     return text[: len(text) - len(text.lstrip(" \t"))]
 
 
-def _with_constants(region: RegionReport, values: list[tuple[str, str]]) -> dict[str, str]:
+def _with_constants(snapshot: Snapshot, region: RegionReport, values: list[tuple[str, str]]) -> dict[str, str]:
     """The texts of the files whose constants have to change back."""
     changed, edits = {change.constant for change in region.changes}, dict[str, list[tuple[Span, str]]]()
-    for constant in region.place.capture.constants if region.place else ():
+    place = snapshot.place_of(region) if region.changes else None
+    if place is None:
+        return {}
+    for constant in place.capture.constants:
         olds = [text for name, text in values if name == constant.name]
         if constant.name in changed and len(olds) == 1 and olds[0] != constant.text:
             edits.setdefault(constant.path, []).append((constant.span, olds[0]))
-    return {path: _replaced(code, edits[path]) for path in edits if (code := region.snapshot.view.code(path))}
+    return {path: _replaced(code, edits[path]) for path in edits if (code := snapshot.view.code(path))}
 
 
-def _trial(region: RegionReport, texts: dict[str, str]) -> RegionReport:
-    was = region.snapshot
+def _with_texts(was: Snapshot, texts: dict[str, str]) -> Snapshot:
     buffers = dict(was.view.buffers) if isinstance(was.view, Buffers) else {}
     for path, text in texts.items():
         if (code := was.view.code(path)) and code.text != text:
             buffers[path] = (None if code.has_errors else code.edited(text)) or CodeFile(path, text)
-    snapshot = Snapshot(was.workspace, was.store, was.ledger, was.moment, Buffers(was.moment.work_tree, buffers))
-    return snapshot.region_report(region.decision, region.region)
+    return was.in_view(Buffers(was.codebase.work_tree, buffers))
 
 
 def _replaced(code: CodeFile, edits: list[tuple[Span, str]]) -> str:

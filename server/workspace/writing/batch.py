@@ -4,7 +4,7 @@ import time
 from collections import defaultdict
 
 from bicameral.ledger import ids
-from bicameral.ledger.events import Event, Json
+from bicameral.ledger.events import AGENT_SURFACES, Event, Json
 from bicameral.ledger.fold import fold
 from bicameral.ledger.model import Decision
 from bicameral.server.workspace.errors import WorkspaceError
@@ -13,19 +13,23 @@ from bicameral.server.workspace.status.snapshot import Snapshot
 
 
 class Batch:
-    """For a dry run, make one and don't commit it."""
+    """`Workspace.commit` stores it. For a dry run, leave that out."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Snapshot, author: str, surface: str) -> None:
         self.snapshot = snapshot
-        self.workspace = snapshot.workspace
+        self.author = author
+        self.surface = surface
         self.events: list[Event] = []
         self._new_events: defaultdict[str, list[Event]] = defaultdict(list)
         self._folded: dict[str, Decision | None] = {}
 
+    @property
+    def by_agent(self) -> bool:
+        return self.surface in AGENT_SURFACES
+
     def emit(self, kind: str, subject: str, data: Json) -> None:
         clock = self.snapshot.ledger.clock + len(self.events) + 1
-        author, surface = self.workspace.author, self.workspace.surface
-        event = Event(ids.new_event_id(), kind, subject, clock, now(), author, surface, data)
+        event = Event(ids.new_event_id(), kind, subject, clock, now(), self.author, self.surface, data)
         self.events.append(event)
         self._new_events[subject].append(event)
         self._folded.pop(subject, None)
@@ -50,14 +54,6 @@ class Batch:
 
     def report(self, prefix: str) -> Report:
         return self.snapshot.report(self.find(prefix))
-
-    def commit(self) -> None:
-        if self.events:
-            from bicameral.ledger.storage.backups import save_daily
-
-            self.workspace.local_files.prepare()
-            self.snapshot.store.append(self.events)
-            save_daily(self.workspace.journal)
 
 
 def now() -> str:

@@ -4,7 +4,6 @@ from itertools import count
 from typing import NamedTuple
 
 from bicameral.ledger import ids
-from bicameral.ledger.events import AGENT_SURFACES
 from bicameral.ledger.model import Decision, Source
 from bicameral.ledger.secret_shapes import without_secrets
 from bicameral.ledger.status import ended_by_agent_alone
@@ -89,7 +88,7 @@ def ratify(batch: Batch, decision_id: str, signer: str = "", note: str = "", tim
     decision = batch.find(decision_id)
     if decision.signoff:
         return False
-    signer = checked_text(signer or batch.workspace.author, "A signer")
+    signer = checked_text(signer or batch.author, "A signer")
     data = {"signer": signer, "note": checked_remark(note), "timestamp": timestamp, "revision": decision.revision}
     batch.emit("ratified", decision.id, data)
     return True
@@ -101,7 +100,7 @@ def supersede(batch: Batch, old_id: str, new_id: str | None) -> str:
     if new and (new.id == old.id or old.id in batch.snapshot.ledger.successors(new)):
         cause = "itself" if new.id == old.id else f"{new.id}, which it superseded"
         raise WorkspaceError(f"{old.id} can't be superseded by {cause}. Record the newer decision first.")
-    confirms = ended_by_agent_alone(old, None) and batch.workspace.surface not in AGENT_SURFACES
+    confirms = ended_by_agent_alone(old, None) and not batch.by_agent
     if not old.superseded or confirms or (new and old.superseded_by != new.id):
         batch.emit("superseded", old.id, {"by": new.id} if new else {})
     return old.id
@@ -132,7 +131,7 @@ def merge(batch: Batch, duplicate_id: str, kept_id: str) -> str:
 def retract(batch: Batch, decision_id: str, reason: str = "") -> str:
     """A person may repeat an agent's retraction, to confirm it."""
     decision = batch.get(decision_id) or batch.snapshot.ledger.find(decision_id)
-    if not (decision.retraction and decision.retraction.by_agent and batch.workspace.surface not in AGENT_SURFACES):
+    if not (decision.retraction and decision.retraction.by_agent and not batch.by_agent):
         decision = batch.find(decision_id)
     batch.emit("retracted", decision.id, {"reason": checked_remark(reason)})
     return decision.id
@@ -158,6 +157,6 @@ def _emit_recorded(batch: Batch, decision_id: str, entry: Entry) -> None:
 
 def _require_same_standing(duplicate: Decision, kept: Decision) -> None:
     """Otherwise a merge would end a live decision, and its drift, without saying so."""
-    if duplicate.is_live and not duplicate.is_open_question and (kept.superseded or kept.is_open_question):
+    if duplicate.is_in_force and (kept.superseded or kept.is_open_question):
         standing = "superseded" if kept.superseded else "an open question"
         raise WorkspaceError(f"{kept.id} is {standing} and {duplicate.id} is in force. Merge them the other way round.")

@@ -1,16 +1,19 @@
 """Verdicts: the only events that clear drift."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import NamedTuple
 
 from bicameral.ledger.events import VERDICTS
+from bicameral.ledger.model import Region
 from bicameral.locator.following.requests import RegionRequest
 from bicameral.server.workspace.errors import StaleHash, UnknownRegion, WorkspaceError
-from bicameral.server.workspace.status.reports import RegionReport, Report
-from bicameral.server.workspace.status.sightings import REMOVED
+from bicameral.server.workspace.status.affected import is_under
+from bicameral.server.workspace.status.causes import drifted_by
+from bicameral.server.workspace.status.location import REMOVED, anchor_of
+from bicameral.server.workspace.status.reports import RegionReport
 from bicameral.server.workspace.status.snapshot import Snapshot
 from bicameral.server.workspace.writing.batch import Batch
-from bicameral.server.workspace.writing.binding import dismiss_suggestion, find_regions, placement
+from bicameral.server.workspace.writing.binding import dated, dismiss_suggestion, find_bindings, placement
 from bicameral.server.workspace.writing.lifecycle import checked_remark
 
 
@@ -20,17 +23,77 @@ class Judgment(NamedTuple):
     confidence: str = ""
 
 
-def judge_shown(batch: Batch, decision_id: str, region_id: str, content_hash: str, judgment: Judgment) -> RegionReport:
-    """Judge code that the caller was shown earlier. If it has changed since, nothing is recorded."""
-    decision = batch.find(decision_id)
-    region = decision.all_regions.get(region_id)
-    if region is None or region.anchor["kind"] == "scope" or (region.removal and not region.removal.by_agent):
-        known = ", ".join(f"{each.id} ({each.label})" for each in batch.snapshot.report(decision).regions)
+class Group(NamedTuple):
+    """The regions that one verdict is given on. Each part that is set narrows it."""
+
+    path: str = "."  # a file or folder
+    cause: str = ""
+    decision_ids: Collection[str] = ()
+
+    def regions(self, snapshot: Snapshot) -> list[RegionReport]:
+        # An editor asks at each move of the cursor, and a cause's full name says which file to start from.
+        cause_path = self.cause.rpartition(":")[0]
+        reports = snapshot.reports_near([cause_path]) if snapshot.view.digest(cause_path) else snapshot.reports()
+        reports = [each for each in reports if each.decision.id in self.decision_ids or not self.decision_ids]
+        awaiting = (region for report in reports for region in report.regions_with("drifted", "pending"))
+        regions = [region for region in awaiting if is_under(region.path, self.path)]
+        return drifted_by(regions, self.cause) if self.cause else regions
+
+
+def judge_group(batch: Batch, group: Group, judgment: Judgment) -> list[RegionReport]:
+    regions = group.regions(batch.snapshot)
+    if not regions:
+        what = f"has drifted through {group.cause} alone" if group.cause else f"in {group.path} awaits a verdict"
+        raise WorkspaceError(f"Nothing {what}. `bicameral check` lists the drift and its causes.")
+    # File by file, so that each is parsed once.
+    for region in sorted(regions, key=lambda each: each.path):
+        _judge(batch, batch.snapshot, region, judgment)
+    return regions
+
+
+def judge_decision(batch: Batch, decision_id: str, region: str | None, judgment: Judgment) -> list[RegionReport]:
+    """Judge the named region; with none, those that await a verdict, or else all of them."""
+    report, snapshot = batch.report(decision_id), batch.snapshot
+    if region:
+        try:
+            found = find_bindings(snapshot, report.decision, region)
+        except UnknownRegion:
+            if judgment.verdict != "not_relevant" or region.startswith("r-"):
+                raise
+            dismiss_suggestion(batch, decision_id, RegionRequest.parse(region, snapshot.checkout.root))
+            return []
+        regions = [snapshot.region_report(report.decision, each) for each in found if isinstance(each, Region)]
+    else:
+        regions = [each for each in report.regions if each.status != "reflected"] or report.regions
+    if not regions:
+        raise WorkspaceError(f"{report.decision.id} has no code to judge. Bind it to a symbol, key or lines first.")
+    if not region and len(regions) > 1 and judgment.verdict == "not_relevant":
+        raise WorkspaceError(f"Name the region to remove: {', '.join(each.label for each in regions)}.")
+    for each in regions:
+        _judge(batch, snapshot, each, judgment)
+    return regions
+
+
+def judge_shown(
+    batch: Batch,
+    decision_id: str,
+    region_id: str,
+    content_hash: str,
+    judgment: Judgment,
+    also_shown: Snapshot | None = None,
+) -> None:
+    """Judge code that the caller was shown earlier, here or in that other view. If it has changed since, refuse."""
+    decision, snapshot = batch.find(decision_id), batch.snapshot
+    region = decision.bindings.get(region_id)
+    if not isinstance(region, Region) or (region.removal and not region.removal.by_agent):
+        known = ", ".join(f"{each.id} ({each.label})" for each in snapshot.report(decision).regions)
         raise UnknownRegion(f"{decision.id} has no region {region_id!r}. Its regions: {known or 'none'}.")
-    report = batch.snapshot.region_report(decision, region)
+    report = snapshot.region_report(decision, region)
+    if also_shown and report.content_hash != content_hash:
+        there = also_shown.region_report(decision, region)
+        snapshot, report = (also_shown, there) if there.content_hash == content_hash else (snapshot, report)
     require_hash(report, content_hash)
-    judge(batch, report, judgment)
-    return report
+    _judge(batch, snapshot, report, judgment)
 
 
 def require_hash(report: RegionReport, content_hash: str) -> None:
@@ -41,33 +104,10 @@ def require_hash(report: RegionReport, content_hash: str) -> None:
         )
 
 
-def judge_decision(batch: Batch, decision_id: str, region: str | None, judgment: Judgment) -> list[RegionReport]:
-    """Judge the named region; with none, those that await a verdict, or else all of them."""
-    report, snapshot = batch.report(decision_id), batch.snapshot
-    if region:
-        try:
-            found = [each for each in find_regions(snapshot, report.decision, region) if each not in report.scopes]
-        except UnknownRegion:
-            if judgment.verdict != "not_relevant" or region.startswith("r-"):
-                raise
-            dismiss_suggestion(batch, decision_id, RegionRequest.parse(region, batch.workspace.root))
-            return []
-        regions = [snapshot.region_report(report.decision, each) for each in found]
-    else:
-        regions = [each for each in report.regions if each.status != "reflected"] or report.regions
-    if not regions:
-        raise WorkspaceError(f"{report.decision.id} has no code to judge. Bind it to a symbol, key or lines first.")
-    if not region and len(regions) > 1 and judgment.verdict == "not_relevant":
-        raise WorkspaceError(f"Name the region to remove: {', '.join(each.label for each in regions)}.")
-    for each in regions:
-        judge(batch, each, judgment)
-    return regions
-
-
-def judge(batch: Batch, report: RegionReport, judgment: Judgment) -> None:
+def _judge(batch: Batch, snapshot: Snapshot, report: RegionReport, judgment: Judgment) -> None:
     if judgment.verdict not in VERDICTS:
         raise WorkspaceError(f"{judgment.verdict!r} is not a verdict. Give one of {', '.join(VERDICTS)}.")
-    if judgment.verdict != "not_relevant" and (report.sighting.broken or report.is_held):
+    if judgment.verdict != "not_relevant" and report.is_broken:
         raise WorkspaceError(f"{report.label} has a syntax error, so it can't be judged. Fix it first.")
     if judgment.verdict == "compliant" and report.is_removed:
         raise WorkspaceError(
@@ -77,57 +117,25 @@ def judge(batch: Batch, report: RegionReport, judgment: Judgment) -> None:
     remarks = {"explanation": checked_remark(judgment.explanation), "confidence": judgment.confidence}
     if _repeats(batch, report, judgment):
         return
-    if report.place:
-        data = placement(report.snapshot, report.place)
+    if place := snapshot.place_of(report):
+        data = placement(snapshot, place)
     else:
-        where = {"commit": report.snapshot.commit or "", "branch": report.snapshot.branch}
-        data = {"anchor": report.region.anchor | where, "capture": {"fingerprint": REMOVED}}
+        data = {"anchor": dated(anchor_of(report.region.placements[-1]), snapshot), "capture": {"fingerprint": REMOVED}}
     data |= {"region_id": report.id, "verdict": judgment.verdict, "revision": report.decision.revision}
-    data |= {"replaces": list(report.sighting.verdicts), **{name: text for name, text in remarks.items() if text}}
+    data |= {"replaces": list(report.location.verdicts), **{name: text for name, text in remarks.items() if text}}
     batch.emit("judged", report.decision.id, data)
-
-
-def awaiting_in(snapshot: Snapshot, path: str) -> list[RegionReport]:
-    """The drifted and pending regions in a file or folder."""
-    awaiting = (
-        each
-        for report in snapshot.reports()
-        for each in report.regions_with("drifted") + report.regions_with("pending")
-    )
-    return [region for region in awaiting if is_under(region.path, path)]
-
-
-def drifted_by(reports: Iterable[Report], constant: str) -> list[RegionReport]:
-    """The regions that drifted through this constant and nothing else. One with other changes needs its own look."""
-    drifted = [region for report in reports for region in report.regions_with("drifted")]
-
-    def is_cause(path: str, name: str | None) -> bool:
-        return bool(name) and (constant == f"{path}:{name}" or f".{name}".endswith(f".{constant}"))
-
-    return [each for each in drifted if each.changes and all(is_cause(c.path, c.constant) for c in each.changes)]
-
-
-def require_one_constant(regions: Iterable[RegionReport], constant: str) -> None:
-    """A verdict on one constant must not clear the drift of its namesake in another file."""
-    causes = sorted({f"{change.path}:{change.constant}" for region in regions for change in region.changes})
-    if len(causes) > 1:
-        raise WorkspaceError(f"{len(causes)} changed constants are named {constant}. Name one: {', '.join(causes)}.")
-
-
-def is_under(path: str, file_or_folder: str) -> bool:
-    return file_or_folder in (path, ".") or path.startswith(f"{file_or_folder}/")
 
 
 def _repeats(batch: Batch, report: RegionReport, judgment: Judgment) -> bool:
     """A retried call adds no second event."""
-    if len(report.standing) != 1 or report.path != report.region.anchor["path"]:
+    if len(report.standing) != 1 or report.path != report.region.path:
         return False
-    last, workspace = report.standing[0], batch.workspace
+    last = report.standing[0]
     said = (last.value, last.revision, last.explanation, last.event.author, last.event.surface)
     return said == (
         judgment.verdict,
         report.decision.revision,
         judgment.explanation.strip(),
-        workspace.author,
-        workspace.surface,
+        batch.author,
+        batch.surface,
     )

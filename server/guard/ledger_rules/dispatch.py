@@ -1,0 +1,107 @@
+"""Which ledger rules apply at each moment. The workspace service is imported only once one does."""
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from bicameral.server.guard.changes import Change
+from bicameral.server.guard.events import Response, ToolCall, combine
+from bicameral.server.guard.ledger_rules.access import consult, surveyed
+from bicameral.server.guard.policy import Ruling
+from bicameral.server.guard.run import Run, interruption
+from bicameral.server.guard.shell.places import Places
+from bicameral.server.guard.shell.risk import Risk
+
+if TYPE_CHECKING:
+    from bicameral.server.workspace.api.status import Workspace
+
+_UNREADABLE = "the ledger is unreadable"
+
+
+def on_prompt(run: Run) -> Response:
+    if not run.local_files.may_have_ledger():
+        return Response()
+    from bicameral.server.guard.ledger_rules import context
+
+    return consult(run, "prompt", lambda workspace: context.for_prompt(run, workspace), Ruling("warn", _UNREADABLE))
+
+
+def protect_own_files(run: Run, call: ToolCall, risk: Risk) -> Response:
+    """The Gate does this too, but it can be switched off, or told to allow a command."""
+    places = Places(run.project.root)
+    guarded = next(filter(places.is_guarded, risk.writes), None)
+    return _ask_user(run, call, "the guard's own files", [f"this changes {guarded}"]) if guarded else Response()
+
+
+def before_tool(run: Run, call: ToolCall, risk: Risk, proposed: Change | None) -> Response:
+    if call.kind in ("shell", "other"):
+        names_us = "bicameral" in call.name or any("bicameral" in word for argv in risk.commands for word in argv)
+        return _guard_approvals(run, call, risk) if names_us else Response()
+    unshown = _unshown(run, [call.path])
+    if not (run.local_files.may_have_ledger() and (proposed or unshown)):
+        return Response()
+    from bicameral.server.guard.ledger_rules import context, drift
+
+    def rule(workspace: "Workspace") -> Response:
+        near = surveyed(workspace.snapshot_near([proposed.path] if proposed else unshown))
+        verdict = drift.before_edit(run, near, proposed) if proposed else Response()
+        return combine([verdict, context.for_files(run, near, unshown)]) if unshown else verdict
+
+    if_unreadable = Ruling("allow" if not proposed else "confirm" if run.settings.guided else "warn", _UNREADABLE)
+    return consult(run, call.subject, rule, if_unreadable)
+
+
+def after_tool(run: Run, subject: str, viewed: Sequence[str], changes: Sequence[Change]) -> Response:
+    unshown = _unshown(run, [*viewed, *(change.path for change in changes[:10])])
+    if not (run.local_files.may_have_ledger() and (changes or unshown)):
+        return Response()
+    from bicameral.server.guard.ledger_rules import context, drift
+
+    def rule(workspace: "Workspace") -> Response:
+        near = surveyed(workspace.snapshot_near([*(change.path for change in changes), *unshown]))
+        verdict = drift.after_changes(run, near, changes) if changes else Response()
+        return combine([verdict, context.for_files(run, near, unshown)]) if unshown else verdict
+
+    return consult(run, subject, rule, Ruling("warn" if changes else "allow", _UNREADABLE))
+
+
+def at_finish(run: Run) -> Response:
+    if not run.session().caused_drift:
+        return Response()
+    from bicameral.server.guard.ledger_rules import drift
+
+    return consult(run, "finish", lambda workspace: drift.at_finish(run, workspace), Ruling("allow", _UNREADABLE))
+
+
+def _guard_approvals(run: Run, call: ToolCall, risk: Risk) -> Response:
+    from bicameral.server.guard.ledger_rules.approvals import attempts, ingests
+
+    found, rule_name = attempts(call, risk), "an agent can't approve its own work"
+    if signoffs := [f"the agent wants to {each.deed}" for each in found if each.needs_user == "always"]:
+        return _ask_user(run, call, rule_name, signoffs)
+    sources = ingests(call, risk, run.event.cwd)
+    if not (sources or (found and run.local_files.may_have_ledger())):
+        return Response()
+    from bicameral.server.guard.ledger_rules.ratified import objections
+
+    def rule(workspace: "Workspace") -> Response:
+        for source in sources:
+            from bicameral.server.guard.ledger_rules.rehearsal import attempts_by
+
+            found.extend(attempts_by(workspace, source))
+        reasons = list(dict.fromkeys(objections(workspace.snapshot(), found, run.event.cwd)))
+        return _ask_user(run, call, rule_name, reasons[:5]) if reasons else Response()
+
+    return consult(run, call.subject, rule, Ruling("confirm", _UNREADABLE))
+
+
+def _ask_user(run: Run, call: ToolCall, rule: str, reasons: list[str]) -> Response:
+    ruling = run.unless_headless(Ruling("confirm", rule))
+    run.record("ledger", call.subject, ruling, reasons)
+    return interruption(ruling, "; ".join(reasons))
+
+
+def _unshown(run: Run, paths: Sequence[str]) -> list[str]:
+    shown = run.session().shown_paths.get(run.event.agent, [])
+    relative = dict.fromkeys(run.project.relative(path) for path in paths if path and not os.path.isdir(path))
+    return [path for path in relative if path and path not in shown]

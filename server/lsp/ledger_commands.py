@@ -1,0 +1,161 @@
+"""The commands that write to the ledger."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from bicameral.ledger.events import Json
+from bicameral.server.lsp.calls import Call, decision_for_editor
+from bicameral.server.lsp.project import Project
+from bicameral.server.workspace.api import review, writing
+from bicameral.server.workspace.api.writing import Batch, RegionRequest
+from bicameral.server.workspace.errors import WorkspaceError
+
+
+class Done(NamedTuple):
+    message: str
+    decision_ids: list[str]
+
+
+def changes(work: Callable[[Call, Project], Done]) -> Callable[[Call], Awaitable[Json]]:
+    async def command(call: Call) -> Json:
+        project = await call.project()
+        return await _carry_out(call, project, lambda: work(call, project))
+
+    return command
+
+
+def writes(step: Callable[[Call, Batch], Done]) -> Callable[[Call], Awaitable[Json]]:
+    """A step on a batch, against the editor's buffers."""
+
+    async def command(call: Call) -> Json:
+        project = await call.project()
+        take_snapshot = project.freeze_buffers()
+
+        def work() -> Done:
+            with project.workspace.writing(take_snapshot()) as batch:
+                return step(call, batch)
+
+        return await _carry_out(call, project, work)
+
+    return command
+
+
+async def _carry_out(call: Call, project: Project, work: Callable[[], Done]) -> Json:
+    """Off the event loop and in the order sent. The effect is shown before the answer goes out."""
+    # Shielded, because a shutdown cancels every request.
+    done = await asyncio.shield(asyncio.wrap_future(call.session.writer.submit(work)))
+    if background := call.session.background.get(project):
+        await background.reload()
+    snapshot = project.scene.snapshot if project.scene else None
+    reports = snapshot.reports_of(done.decision_ids) if snapshot else []
+    decisions = [decision_for_editor(project, snapshot, report) for report in reports if snapshot]
+    return {"message": done.message, "decisions": decisions}
+
+
+def _add(call: Call, batch: Batch) -> Done:
+    added = writing.add(batch, writing.Entry(call.text("text"), is_question=bool(call.argument.get("question"))))
+    if call.argument.get("range") is not None:
+        writing.bind(batch, added.decision_id, call.request(batch.snapshot))
+    return Done(f"Recorded {added.decision_id}.", [added.decision_id])
+
+
+def _bind(call: Call, batch: Batch) -> Done:
+    writing.bind(batch, call.text("decision_id"), call.request(batch.snapshot))
+    return _done(call, batch, "Bound {}.")
+
+
+def _unbind(call: Call, batch: Batch) -> Done:
+    writing.unbind(batch, call.text("decision_id"), call.text("region_id"))
+    return _done(call, batch, "Unbound {}.")
+
+
+def _rebind(call: Call, batch: Batch) -> Done:
+    writing.rebind(batch, call.text("decision_id"), call.text("region_id"), call.request(batch.snapshot))
+    return _done(call, batch, "Rebound {}. It keeps its verdicts.")
+
+
+def _resolve(call: Call, batch: Batch) -> Done:
+    shown = (call.text("decision_id"), call.text("region_id"), call.text("content_hash"))
+    writing.judge_shown(batch, *shown, _judgment(call))
+    return _done(call, batch, f"Judged {{}} {call.text('verdict').replace('_', ' ')}.")
+
+
+def _resolve_cause(call: Call, batch: Batch) -> Done:
+    regions = writing.judge_group(batch, writing.Group(cause=call.text("cause")), _judgment(call))
+    decision_ids = list(dict.fromkeys(region.decision.id for region in regions))
+    return Done(f"Judged {len(regions)} regions {call.text('verdict').replace('_', ' ')}.", decision_ids)
+
+
+def _ratify(call: Call, batch: Batch) -> Done:
+    was_new = writing.ratify(batch, call.text("decision_id"), call.optional("signer"), call.optional("note"))
+    return _done(call, batch, "Ratified {}." if was_new else "{} was already ratified.")
+
+
+def _amend(call: Call, batch: Batch) -> Done:
+    writing.amend(batch, call.text("decision_id"), call.text("text"))
+    return _done(call, batch, "Amended {}.")
+
+
+def _answer(call: Call, batch: Batch) -> Done:
+    writing.answer(batch, call.text("decision_id"), call.text("text"))
+    return _done(call, batch, "Answered {}.")
+
+
+def _confirm_suggestion(call: Call, batch: Batch) -> Done:
+    writing.bind(batch, call.text("decision_id"), RegionRequest.parse(call.text("region_id")))
+    return _done(call, batch, "Bound {}.")
+
+
+def _dismiss_suggestion(call: Call, batch: Batch) -> Done:
+    writing.dismiss_suggestion(batch, call.text("decision_id"), RegionRequest.parse(call.text("region_id")))
+    return _done(call, batch, "Dismissed the suggestion for {}.")
+
+
+def _accept_candidate(call: Call, project: Project) -> Done:
+    decision_id = review.accept(project.workspace, call.text("candidate_id"), call.optional("text"))
+    return Done(f"Recorded {decision_id}.", [decision_id])
+
+
+def _dismiss_candidate(call: Call, project: Project) -> Done:
+    review.dismiss(project.workspace, call.text("candidate_id"))
+    return Done("Dismissed the candidate.", [])
+
+
+def _ingest(call: Call, project: Project) -> Done:
+    from bicameral.server.workspace.api import ingest as ingesting
+
+    result = ingesting.ingest_paths(project.workspace, [Path(call.located().path)])
+    if result.found_nothing:
+        raise WorkspaceError(ingesting.NOTHING_FOUND)
+    counts = ", ".join(f"{result.count(outcome)} {outcome}" for outcome in ("added", "amended", "unchanged"))
+    message = " ".join([f"Decisions: {counts}. Candidates to review: {len(result.candidates)}.", *result.warnings[:2]])
+    return Done(message, list(result.outcomes))
+
+
+def _judgment(call: Call) -> writing.Judgment:
+    return writing.Judgment(call.text("verdict"), call.optional("explanation"))
+
+
+def _done(call: Call, batch: Batch, message: str) -> Done:
+    decision_id = batch.find(call.text("decision_id")).id
+    return Done(message.format(decision_id), [decision_id])
+
+
+COMMANDS = {
+    "bicameral.add": writes(_add),
+    "bicameral.bind": writes(_bind),
+    "bicameral.unbind": writes(_unbind),
+    "bicameral.rebind": writes(_rebind),
+    "bicameral.resolve": writes(_resolve),
+    "bicameral.resolveCause": writes(_resolve_cause),
+    "bicameral.ratify": writes(_ratify),
+    "bicameral.amend": writes(_amend),
+    "bicameral.answer": writes(_answer),
+    "bicameral.confirmSuggestion": writes(_confirm_suggestion),
+    "bicameral.dismissSuggestion": writes(_dismiss_suggestion),
+    "bicameral.acceptCandidate": changes(_accept_candidate),
+    "bicameral.dismissCandidate": changes(_dismiss_candidate),
+    "bicameral.ingest": changes(_ingest),
+}

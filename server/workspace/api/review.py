@@ -1,0 +1,4 @@
+"""Candidates, and the queue of all that awaits a person."""
+
+from bicameral.server.workspace.intake.candidates import Candidate, accept, dismiss, settle, waiting
+from bicameral.server.workspace.intake.reviewing import Queue, Suggested, review_queue, suggested_for

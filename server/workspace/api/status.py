@@ -1,0 +1,33 @@
+"""Reading: a workspace gives snapshots, and a snapshot gives reports, findings and evidence."""
+
+from bicameral.server.workspace.status.affected import bound_in, decisions_behind, decisions_of
+from bicameral.server.workspace.status.as_json import (
+    conflicts,
+    decision_json,
+    describe_event,
+    detail_json,
+    finding_json,
+    history_json,
+    pending_check_json,
+    region_json,
+    signoff_json,
+)
+from bicameral.server.workspace.status.causes import cause_of
+from bicameral.server.workspace.status.check import Check, Outcome
+from bicameral.server.workspace.status.divergences import divergences_among, divergences_touching
+from bicameral.server.workspace.status.evidence import (
+    attribute,
+    code_of,
+    comparisons,
+    diff,
+    drift_evidence,
+    is_diff_header,
+    remark_on,
+)
+from bicameral.server.workspace.status.findings import Finding, Mark, by_cause, findings_of, judge_of, what_changed
+from bicameral.server.workspace.status.ordering import by_feature, by_urgency, feature_id, features_named
+from bicameral.server.workspace.status.reports import RegionReport, Report, awaiting_verdict, ids_with
+from bicameral.server.workspace.status.snapshot import Snapshot
+from bicameral.server.workspace.status.undocumented import undocumented_in_commit, undocumented_in_file
+from bicameral.server.workspace.unsaved.edit_drift import NewDrift, drift_if_written, drift_since
+from bicameral.server.workspace.workspace import Workspace

@@ -1,0 +1,26 @@
+"""Writing: each function is a step on the batch that `Workspace.writing` gives."""
+
+from bicameral.locator.following import requests
+from bicameral.locator.following.requests import RegionRequest
+from bicameral.server.workspace.writing.batch import Batch
+from bicameral.server.workspace.writing.binding import bind, dismiss_suggestion, find_bindings, rebind, unbind
+from bicameral.server.workspace.writing.bulk_verdicts import Submitted, judge_each
+from bicameral.server.workspace.writing.lifecycle import (
+    Entry,
+    add,
+    amend,
+    answer,
+    checked_text,
+    merge,
+    ratify,
+    retract,
+    supersede,
+)
+from bicameral.server.workspace.writing.verdicts import (
+    Group,
+    Judgment,
+    judge_decision,
+    judge_group,
+    judge_shown,
+    require_hash,
+)

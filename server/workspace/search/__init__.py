@@ -1,0 +1,1 @@
+"""Finding decisions and code: search, preflight, briefs and suggestions."""

@@ -1,0 +1,34 @@
+"""What an agent should do about the decisions that it was just shown."""
+
+from collections.abc import Sequence
+
+from bicameral.ledger.events import Json
+from bicameral.server.workspace.settings import Settings
+from bicameral.server.workspace.status.divergences import Divergence
+from bicameral.server.workspace.status.reports import Report, ids_with
+
+MOST_REFS = 20
+
+_ADVICE = {
+    "review_drift": "The code of these decisions changed after it was verified. Compare it with the decision "
+    "(bicameral_drift), then restore it or give a verdict (bicameral_resolve_compliance).",
+    "resolve_divergence": "These decisions disagree about the same code. Ask which one holds, "
+    "and supersede or amend the other (bicameral_revise).",
+    "answer_open_questions": "These questions are still open. Ask, rather than settle them in code, "
+    "and record the answer (bicameral_revise).",
+    "ground_decision": "These decisions are bound to no code. If code implements one, bind it (bicameral_bind).",
+}
+
+
+def action_hints(reports: Sequence[Report], divergences: Sequence[Divergence], settings: Settings) -> list[Json]:
+    refs = {
+        "review_drift": ids_with(reports, "drifted"),
+        "resolve_divergence": [decision.id for each in divergences for decision in (each.earlier, each.later)],
+        "answer_open_questions": ids_with(reports, "gap"),
+        "ground_decision": ids_with(reports, "ungrounded"),
+    }
+    return [
+        {"kind": kind, "message": _ADVICE[kind], "refs": [*dict.fromkeys(ids)][:MOST_REFS], "blocking": settings.guided}
+        for kind, ids in refs.items()
+        if ids
+    ]

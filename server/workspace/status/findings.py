@@ -1,0 +1,133 @@
+"""What is wrong, and where. Every surface renders these, and none words its own."""
+
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple
+
+from bicameral.ledger.model import Decision, Verdict
+from bicameral.locator.model import Span
+from bicameral.server.workspace.status.causes import Cause, cause_of
+from bicameral.server.workspace.status.reports import RegionReport, Report
+
+Code = Literal["drifted", "pending", "gap", "divergence", "cleared-by-agent", "suggestion", "source-changed"]
+
+CHANGES_NAMED = 3
+MOST_MARKS = 12  # of changes in a region, and of the places that read each
+
+
+class Mark(NamedTuple):
+    """A place to point at: the changed tokens, not the whole function."""
+
+    path: str
+    span: Span
+    message: str
+    related: tuple["Mark", ...] = ()
+
+
+class Finding(NamedTuple):
+    code: Code
+    decision: Decision | None  # None for a finding about a whole source
+    message: str  # without the decision's own words
+    marks: tuple[Mark, ...]  # at least one
+    region: RegionReport | None = None
+    cause: Cause | None = None
+
+    @classmethod
+    def at(cls, code: Code, decision: Decision | None, mark: Mark, region: RegionReport | None = None) -> "Finding":
+        return cls(code, decision, mark.message, (mark,), region)
+
+    @property
+    def decision_id(self) -> str:
+        return self.decision.id if self.decision else ""
+
+    @property
+    def place(self) -> Mark:
+        """For a surface that shows one."""
+        return self.marks[0]
+
+
+def findings_of(reports: Iterable[Report]) -> list[Finding]:
+    """Those that each decision has by itself. `divergences` has those between two."""
+    findings: list[Finding] = []
+    for report in reports:
+        decision = report.decision
+        if report.status == "gap":
+            present = [each for each in report.regions if not each.is_removed]
+            places = [(Mark(each.path, each.head, ""), each) for each in present]
+            for mark, region in [*places, *((each, None) for each in _stated_at(decision))]:
+                findings.append(Finding.at("gap", decision, mark._replace(message="open question"), region))
+        findings += map(drift_finding, report.regions_with("drifted"))
+        for region in report.regions_with("pending"):
+            if not region.is_removed:
+                mark = Mark(region.path, region.head, region.note or "no verdict yet", _stated_at(decision))
+                findings.append(Finding.at("pending", decision, mark, region))
+    return findings
+
+
+def drift_finding(region: RegionReport) -> Finding:
+    message, sources = what_changed(region), _stated_at(region.decision)
+    marks = tuple(_marks_of_changes(region, sources))
+    if not marks:
+        is_file_gone = region.is_removed and not region.location.reads.get(region.path)
+        path, span = sources[0][:2] if is_file_gone and sources else (region.path, region.head)
+        marks = (Mark(path, span, message, sources),)
+    return Finding("drifted", region.decision, message, marks, region, cause_of(region))
+
+
+def by_cause(findings: Iterable[Finding]) -> list[list[Finding]]:
+    """The widest cause first. A finding with no cause is a group of one."""
+    groups: dict[Cause | int, list[Finding]] = {}
+    for position, finding in enumerate(findings):
+        groups.setdefault(finding.cause or position, []).append(finding)
+    for group in groups.values():
+        # The first speaks for the group, and one that was judged a violation speaks only for itself.
+        group.sort(key=lambda finding: bool(finding.region and finding.region.standing))
+    return sorted(groups.values(), key=lambda group: -len(group))
+
+
+def what_changed(region: RegionReport) -> str:
+    """One phrase, from the code alone. Empty unless it is drifted."""
+    if region.status != "drifted":
+        return ""
+    if region.is_removed:
+        if region.region.kind == "file":
+            return f"{region.path} was removed"
+        return f"{'the bound code' if region.region.kind == 'lines' else region.symbol} was removed from {region.path}"
+    if region.location.is_broken:
+        return f"{region.symbol or region.path} doesn't parse, or a constant that it reads doesn't"
+    phrases = list(dict.fromkeys(change.phrase for change in region.changes))
+    if len(phrases) > CHANGES_NAMED:
+        phrases[CHANGES_NAMED:] = [f"and {len(phrases) - CHANGES_NAMED} more"]
+    return _with_violation(phrases, region) or "it differs from the verified code"
+
+
+def judge_of(verdict: Verdict) -> str:
+    return f"an agent for {verdict.event.author}" if verdict.event.by_agent else verdict.event.author
+
+
+def whole_line(line: int) -> Span:
+    """An empty span at a line's start stands for the line."""
+    return Span(line, 0, line, 0)
+
+
+def _stated_at(decision: Decision) -> tuple[Mark, ...]:
+    return tuple(Mark(each.path, whole_line(each.line or 1), "Decided here") for each in decision.sources if each.path)
+
+
+def _marks_of_changes(region: RegionReport, sources: tuple[Mark, ...]) -> Iterator[Mark]:
+    """A changed constant is marked where it is defined, and where it is read."""
+    for change in region.changes[:MOST_MARKS]:
+        message = _with_violation([change.phrase], region)
+        reads = [span for span in change.reads if (region.path, span) != (change.path, change.span)]
+        reads = reads or ([region.head] if change.path != region.path else [])
+        readers = [Mark(region.path, span, f"Read by {region.symbol or region.label}") for span in reads[:3]]
+        yield Mark(change.path, change.span, message, (*readers, *sources))
+        defined = Mark(change.path, change.span, f"{change.constant or 'It'} is defined here")
+        yield from (Mark(region.path, span, message, (defined, *sources)) for span in reads[:MOST_MARKS])
+
+
+def _with_violation(phrases: list[str], region: RegionReport) -> str:
+    if region.standing:
+        verdict = region.standing[-1]
+        why = f": {verdict.explanation}" if verdict.explanation else ""
+        phrases = [*phrases, f"judged a violation by {judge_of(verdict)}{why}"]
+    return "; ".join(phrases)

@@ -1,0 +1,37 @@
+"""Where a region is in one view, as plain data. A location holds no status."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from bicameral.ledger.events import Event
+from bicameral.locator.following.anchor import Anchor
+from bicameral.locator.reads import EVERYTHING
+
+if TYPE_CHECKING:
+    from bicameral.locator.fingerprint.compare import Change
+
+REMOVED = "removed"  # the fingerprint of code that is gone
+
+
+class Location(NamedTuple):
+    path: str  # where it was last, if it is gone
+    symbol: str
+    start_line: int
+    end_line: int
+    head: Sequence[int]  # the span of its name, or of its first line
+    fingerprint: str
+    verdicts: Sequence[str]  # ids of those that judged this very code
+    reads: dict[str, str]  # each file or listing that was looked at, with its digest
+    constant_paths: Sequence[str] = ()  # of those, the files that define a constant that the code reads
+    is_broken: bool = False  # it has a syntax error
+    changes: "Sequence[Change]" = ()  # from the verified code
+
+    @property
+    def is_lost(self) -> bool:
+        """Gone, or found by its likeness alone. A change to any file could then give another answer."""
+        return EVERYTHING in self.reads
+
+
+def anchor_of(placement: Event) -> Anchor:
+    """Of a `bound` or `judged` event."""
+    return Anchor.from_json(placement.data["anchor"])

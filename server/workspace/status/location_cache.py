@@ -1,0 +1,117 @@
+"""Locations and the survey, kept between runs. Each is checked against the files before it is believed."""
+
+import json
+import threading
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import bicameral.locator
+from bicameral.ledger.files import write_whole
+from bicameral.ledger.model import Region
+from bicameral.locator.code_cache import CodeCache
+from bicameral.locator.files import stamp
+from bicameral.locator.fingerprint import stored
+from bicameral.locator.reads import still_hold
+from bicameral.locator.views import View, WorkTree
+from bicameral.server.workspace.status.location import Location
+from bicameral.server.workspace.status.survey import Survey
+
+_DAMAGE = (OSError, ValueError, TypeError, KeyError, AttributeError)
+
+
+class LocationCache:
+    """Only `save` writes. The file has the survey on its first line, and then a line for each location."""
+
+    def __init__(self, path: Path | None, code_cache: CodeCache) -> None:
+        self.has_news = False
+        self._path = path
+        self._digests = code_cache.digests
+        self._lock = threading.RLock()
+        self._is_loaded = False
+        self._survey: Survey | None = None
+        self._in_work_tree: dict[str, Location | str] = {}  # a hook needs a few, so each stays JSON until it is used
+        self._elsewhere: dict[str, Location] = {}  # the latest of any other view
+
+    def get(self, region: Region, view: View) -> Location | None:
+        key = _key(region)
+        with self._lock:
+            self._load()
+            saved = self._in_work_tree.get(key)
+            if isinstance(saved, str):
+                saved = _decoded(saved)
+                self._in_work_tree[key] = saved or ""
+        return next((each for each in (saved, self._elsewhere.get(key)) if each and still_hold(each.reads, view)), None)
+
+    def put(self, region: Region, view: View, location: Location) -> None:
+        with self._lock:
+            if isinstance(view, WorkTree):
+                self._in_work_tree[_key(region)] = location
+            else:
+                self._elsewhere[_key(region)] = location
+
+    def survey_of(self, ledger_stamp: str) -> Survey | None:
+        with self._lock:
+            self._load()
+            return self._survey if self._survey and self._survey.ledger_stamp == ledger_stamp else None
+
+    def put_survey(self, survey: Survey) -> None:
+        with self._lock:
+            self._survey, self.has_news = survey, True
+
+    def keep_only(self, regions: Iterable[Region]) -> None:
+        """For a ledger that has changed. The rest are of older events, or were purged."""
+        keys = set(map(_key, regions))
+        with self._lock:
+            self._load()
+            self._in_work_tree = {key: each for key, each in self._in_work_tree.items() if key in keys}
+            self._elsewhere = {key: each for key, each in self._elsewhere.items() if key in keys}
+            self._survey, self.has_news = None, True
+
+    def save(self) -> None:
+        """If the folder is there and allows it."""
+        with self._lock:
+            self.has_news = False
+            read = self._survey.answers if self._survey else ()
+            digests = {path: known for path in read if (known := self._digests.get(path))}
+            lines = [_encoded({"version": _version(), "survey": self._survey, "digests": digests})]
+            for key, each in self._in_work_tree.items():
+                # Changes quote code, which stays out of this file, and lost code is looked for anew each time.
+                if isinstance(each, str) or not (each.changes or each.is_lost):
+                    lines.append(f"{key}\t{each if isinstance(each, str) else _encoded(each)}")
+        if self._path:
+            with suppress(OSError):
+                write_whole(self._path, "\n".join(lines).encode())
+
+    def _load(self) -> None:
+        if self._is_loaded or self._path is None:
+            return
+        self._is_loaded = True
+        with suppress(*_DAMAGE):
+            first, *others = self._path.read_text("ascii").split("\n")
+            header = json.loads(first)
+            if header["version"] == _version():
+                self._in_work_tree = {key: fields for key, _, fields in (line.partition("\t") for line in others)}
+                self._survey = header["survey"] and Survey(*header["survey"])
+                self._digests.update({path: tuple(known) for path, known in header["digests"].items()} | self._digests)
+
+
+def _key(region: Region) -> str:
+    return " ".join([*[event.id for event in region.placements], str(len(region.verdicts))])
+
+
+def _encoded(value: Any) -> str:
+    return json.dumps(value, separators=(",", ":"))
+
+
+def _decoded(line: str) -> Location | None:
+    try:
+        return Location(*json.loads(line))
+    except _DAMAGE:
+        return None
+
+
+def _version() -> list[object]:
+    # Any new install starts afresh, so no change to following can be hidden by the cache.
+    return [stored.RULES_VERSION, stamp(bicameral.locator.__file__)]

@@ -1,0 +1,34 @@
+"""Ordering and grouping decisions for a reader."""
+
+import re
+from collections.abc import Iterable
+
+from bicameral.ledger.status import STATUSES_BY_URGENCY
+from bicameral.server.workspace.status.reports import Report
+
+UNGROUPED = "Uncategorized"
+
+
+def by_urgency(reports: Iterable[Report]) -> list[Report]:
+    return sorted(reports, key=lambda report: STATUSES_BY_URGENCY.index(report.status))
+
+
+def by_feature(reports: Iterable[Report]) -> dict[str, list[Report]]:
+    """Groups by name, with the unnamed one last, and the most urgent first in each."""
+    groups: dict[str, list[Report]] = {}
+    for report in by_urgency(reports):
+        groups.setdefault(report.decision.feature_group, []).append(report)
+    return dict(sorted(groups.items(), key=lambda group: (not group[0], group[0].casefold())))
+
+
+def features_named(reports: Iterable[Report], name_filter: str) -> dict[str, list[Report]]:
+    """As `by_feature`, for the features whose name or id holds the filter. The unnamed one gets a name."""
+    wanted = name_filter.strip().casefold()
+    found: dict[str, list[Report]] = {}
+    for name, group in by_feature(reports).items():
+        found.setdefault(name or UNGROUPED, []).extend(group)
+    return {name: group for name, group in found.items() if wanted in name.casefold() or wanted in feature_id(name)}
+
+
+def feature_id(name: str) -> str:
+    return re.sub(r"\W+", "-", name.casefold()).strip("-") or name

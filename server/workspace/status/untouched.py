@@ -1,0 +1,67 @@
+"""A binding or verdict notes the files that its fingerprint was made from. While they are untouched, so is it.
+
+This spares a fresh clone from parsing them, and is only a short cut to the same answer. Events call the note `witness`.
+"""
+
+from typing import TYPE_CHECKING
+
+from bicameral.ledger import ids
+from bicameral.ledger.events import Json
+from bicameral.ledger.model import Region
+from bicameral.locator.fingerprint import stored
+from bicameral.locator.reads import EVERYTHING, answers_to
+from bicameral.locator.views import View
+from bicameral.server.workspace.status.location import Location, anchor_of
+
+if TYPE_CHECKING:
+    from bicameral.locator.following.place import Place
+
+MOST_READS = 100
+
+
+def note_of_files(place: "Place") -> Json:
+    """The event's field, for a place that its path and name alone lead back to."""
+    seen, view, symbol = place.reads.seen, place.reads.view, place.symbol
+    if symbol is None or place.kind == "lines" or place.capture.broken or EVERYTHING in seen or len(seen) > MOST_READS:
+        return {}
+    namesakes = [each for each in place.code.symbols_named(symbol.name) if each.signature == symbol.signature]
+    # Not even a digest of a git-ignored file may reach a shared event.
+    is_private = any(answer and not read.startswith("/") and view.is_ignored(read) for read, answer in seen.items())
+    if is_private or len(namesakes) > 1:
+        return {}
+    return {"witness": {"reads": "\n".join(seen), "digest": _digest(seen), "head": list(symbol.name_span)}}
+
+
+def location_if_untouched(region: Region, view: View) -> Location | None:
+    newest = region.placements[-1]
+    note, capture = newest.data.get("witness"), newest.data.get("capture", {})
+    captures = [capture, *(verdict.capture for verdict in region.verdicts)]
+    if not note or any(each.get("rules") != stored.RULES_VERSION for each in captures):
+        return None
+    seen, anchor = answers_to(note["reads"].split("\n")[:MOST_READS], view), anchor_of(newest)
+    fingerprint = capture.get("fingerprint")
+    is_well_formed = (len(anchor.lines), len(note["head"]), type(fingerprint)) == (2, 4, str) and seen.get(anchor.path)
+    if not is_well_formed or _digest(seen) != note["digest"]:
+        return None
+    # Only an approval says which earlier verdicts were on the same code, and leaves no changes to describe.
+    if region.verdicts and newest.data.get("verdict") != "compliant":
+        return None
+    named = {newest.id, *newest.data.get("replaces", ())}
+    others = [each for each in region.verdicts if each.event.id not in named]
+    if any(each.capture.get("fingerprint") == fingerprint for each in others):
+        return None
+    verdicts = [each.event.id for each in region.verdicts if each.event.id in named]
+    start, end = anchor.lines
+    return Location(
+        anchor.path, anchor.symbol, start, end, note["head"], fingerprint, verdicts, seen, paths_in(capture)
+    )
+
+
+def paths_in(capture: Json) -> list[str]:
+    """The files that defined the constants of a stored capture."""
+    code = stored.read_stored(capture) if capture.get("constants") else None
+    return sorted({constant.path for constant in code.constants}) if code else []
+
+
+def _digest(seen: dict[str, str]) -> str:
+    return ids.digest(24, *seen, *seen.values())

@@ -1,0 +1,94 @@
+"""Snapshots of unsaved text: an editor's buffers, or an agent's edit before it is applied."""
+
+from collections.abc import Collection, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from bicameral.ledger.model import Decision, Region
+from bicameral.locator.languages.engine.code_file import CodeFile
+from bicameral.locator.model import Span
+from bicameral.locator.text import normalise
+from bicameral.locator.views import Buffers
+from bicameral.server.workspace.status.reports import RegionReport, Report
+from bicameral.server.workspace.status.snapshot import Snapshot
+from bicameral.server.workspace.unsaved.hunks import Hunk, hunks_between, line_after
+
+if TYPE_CHECKING:
+    from bicameral.locator.following.place import Place
+
+
+class BufferSnapshot(Snapshot):
+    """Only the decisions that the buffers can affect are worked out again; the rest are the saved snapshot's."""
+
+    def __init__(self, saved: Snapshot, buffers: Mapping[str, CodeFile]) -> None:
+        view = Buffers(saved.codebase.work_tree, buffers)
+        super().__init__(saved.ledger, saved.locations.in_view(view), saved.settings, saved.mode)
+        self.saved = saved
+        self.buffers = buffers
+
+    def affected_reports(self) -> list[Report]:
+        """The only reports that can differ from the saved snapshot's."""
+        return self.reports_of(self.affected_ids)
+
+    def report(self, decision: Decision) -> Report:
+        # A batch makes decisions of its own, which the survey doesn't know.
+        is_affected = decision.id in self.affected_ids or decision is not self.ledger.get(decision.id)
+        return super().report(decision) if is_affected else self.saved.report(decision)
+
+    def reports_near(self, paths: Collection[str]) -> list[Report]:
+        return self.reports_of(self.saved.survey().concerned_with(paths, self.view) | self.affected_ids)
+
+    @cached_property
+    def affected_ids(self) -> set[str]:
+        return self.saved.survey().reading(self.buffers, self.view)
+
+
+class MidEditSnapshot(BufferSnapshot):
+    """Some buffers have a fresh syntax error. What rests on them is as it was in `steady`, at its new lines."""
+
+    def __init__(self, steady: BufferSnapshot, buffers: Mapping[str, CodeFile]) -> None:
+        super().__init__(steady.saved, buffers)
+        self._steady = steady
+        self._broken = {path for path, code in buffers.items() if code is not steady.buffers.get(path)}
+        self._hunks: dict[str, list[Hunk]] = {}
+
+    def region_report(self, decision: Decision, region: Region) -> RegionReport:
+        report = self._steady.report(decision).region(region.id) or self._steady.region_report(decision, region)
+        return report if self._broken.isdisjoint(report.location.reads) else self._held(report)
+
+    def place_of(self, region: RegionReport) -> "Place | None":
+        return self._steady.place_of(region)
+
+    def _held(self, report: RegionReport) -> RegionReport:
+        path, (start, end) = report.path, report.lines
+        changes = [
+            each._replace(
+                span=self._moved(each.path, each.span), reads=tuple(self._moved(path, at) for at in each.reads)
+            )
+            for each in report.changes
+        ]
+        location = report.location._replace(
+            start_line=self._line_now(path, start),
+            end_line=self._line_now(path, end),
+            head=self._moved(path, report.head),
+            changes=changes,
+        )
+        return report._replace(location=location, is_held=True)
+
+    def _moved(self, path: str, span: Span) -> Span:
+        start, end = self._line_now(path, span.start_line), self._line_now(path, span.end_line)
+        return span._replace(start_line=start, end_line=end)
+
+    def _line_now(self, path: str, line: int) -> int:
+        before = self._steady.view.code(path) if path in self._broken else None
+        if before is None:
+            return line
+        now = self.buffers[path]
+        if path not in self._hunks:
+            self._hunks[path] = hunks_between(before.lines, now.lines)
+        return min(line_after(self._hunks[path], line - 1) + 1, len(now.lines) or 1)
+
+
+def with_edits(saved: Snapshot, texts: Mapping[str, str]) -> BufferSnapshot:
+    """What would be, if these files held these texts."""
+    return BufferSnapshot(saved, {path: CodeFile(path, normalise(text)) for path, text in texts.items()})
