@@ -14,6 +14,7 @@ import tree_sitter
 from tree_sitter import Node, Parser, Query, QueryCursor, Tree
 
 from bicameral.locator.languages import family_of
+from bicameral.locator.languages.engine.calls import Call
 from bicameral.locator.languages.engine.frame import frame_around
 from bicameral.locator.languages.engine.rule_table import rule_table
 from bicameral.locator.languages.engine.writer import Rule, Writer
@@ -190,6 +191,14 @@ class Language:
                 if constants := [symbol for symbol in symbols if symbol.kind == "constant"]:
                     return [Definition(code, symbol.name, *self.value_of(code, symbol)) for symbol in constants]
         return ()
+
+    def calls(self, files: Files, code: CodeFile, start_byte: int, end_byte: int) -> Iterable[Call]:
+        """In source order. Those known to leave the repository, or to stay inside these bytes, are left out."""
+        return ()
+
+    def is_wrapper(self, code: CodeFile, symbol: Symbol) -> bool:
+        """Whether a function's body only passes a call on."""
+        return False
 
     def value_of(self, code: CodeFile, constant: Symbol) -> tuple[int, int]:
         """The bytes of a constant's value, or of all of it where the value can't be told apart."""
