@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from bicameral.locator.model import Symbol, SymbolAt
-from bicameral.locator.text import decode
+from bicameral.locator.text import decode, whole_words
 from bicameral.locator.views import View, WorkTree
 
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ class CodeSearch:
         self._anchors = 0
         self._texts: dict[str, str] = {}
         self._answers: dict[tuple[object, ...], list[SymbolAt]] = {}
+        self._wanted: dict[tuple[object, ...], list[str]] = {}
 
     def mentioning(self, view: View, words: Sequence[str], suffixes: tuple[str, ...]) -> Iterator[SymbolAt]:
         """The symbols whose text holds all of the words."""
@@ -54,6 +55,22 @@ class CodeSearch:
 
     def files_holding(self, view: View, text: str, suffixes: tuple[str, ...]) -> Iterator[str]:
         return (path for path in view.listing.paths if path.endswith(suffixes) and text in self._text(view, path))
+
+    def files_naming(self, view: View, name: str, is_wanted: Callable[[str], bool]) -> list[str]:
+        """The wanted files that hold an identifier, whole. Those that the index leaves out are scanned."""
+        key = (view.identity, is_wanted)
+        if key not in self._wanted:
+            self._wanted[key] = list(filter(is_wanted, view.listing.paths))
+        paths, unlike = self._wanted[key], view.paths_unlike_work_tree()
+        if self._index:
+            indexed, hits = self._indexed_paths, self._index.paths_mentioning([name])
+            paths = [path for path in paths if path in hits or path not in indexed or path in unlike]
+        texts = ((path, self._text(view, path)) for path in paths)
+        return [path for path, text in texts if name in text and any(whole_words(text.encode(), name))]
+
+    @cached_property
+    def _indexed_paths(self) -> set[str]:
+        return self._index.paths_mentioning([]) if self._index else set()
 
     @cached_property
     def _index(self) -> "Index | None":

@@ -6,6 +6,7 @@ Fingerprints are made from this text, so the reading is fixed: any change to it,
 import codecs
 import os
 import re
+from collections.abc import Iterator
 
 MAX_FILE_BYTES = 2 * 1024 * 1024
 
@@ -73,3 +74,10 @@ def _decode_legacy(data: bytes) -> str:
         except (LookupError, UnicodeError):
             continue
     return data.decode("latin-1")
+
+
+def whole_words(data: bytes, word: str) -> Iterator[tuple[int, int]]:
+    """The bytes of each place where UTF-8 text has an identifier, and not as part of a longer one."""
+    # The word comes first in the pattern, so that the search can skip ahead to it.
+    spelling = re.escape(word.encode())
+    return (match.span() for match in re.finditer(rb"%s(?<![\w$]%s)(?![\w$])" % (spelling, spelling), data))

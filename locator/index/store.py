@@ -70,6 +70,10 @@ class Index:
         found = self.read(lambda tables: tables.entries_at(tables.rows_mentioning(words, suffixes)))
         return [SymbolAt(entry.path, entry.symbol) for entry in found or ()]
 
+    def paths_mentioning(self, words: Sequence[str]) -> set[str]:
+        """Every file that holds all these identifiers, in any case. With none, every file whose text is indexed."""
+        return {path for _, path in self.read(lambda tables: tables.files_mentioning(words)) or ()}
+
     def symbols_named(self, name: str) -> list[SymbolAt]:
         """Every symbol with this dotted name, or whose dotted name ends with it."""
         return [

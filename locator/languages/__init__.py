@@ -47,6 +47,11 @@ def language_for(path: str) -> "Language | None":
     return language_named(name) if name else None
 
 
+def is_source(path: str) -> bool:
+    """Whether a file has a language, without loading it."""
+    return path[path.rfind(".") :].lower() in _NAME_BY_SUFFIX
+
+
 def language_named(name: str) -> "Language | None":
     """None for a name that this release doesn't know."""
     return _load(name) if name in _LANGUAGES else None

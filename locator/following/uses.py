@@ -1,0 +1,292 @@
+"""Whether the project uses a symbol.
+
+A verdict stores only uses that are certain, and a status accepts any that is possible. So code is said to have lost
+its last use only where it surely had one and surely has none.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+from typing import Literal, NamedTuple
+
+from bicameral.locator.code_search import CodeSearch
+from bicameral.locator.following.entry_points import is_entry_point
+from bicameral.locator.following.mentions import UNNAMED, Mention, mentions_of
+from bicameral.locator.following.place import Place
+from bicameral.locator.index.selection import is_peripheral
+from bicameral.locator.languages import is_source, suffixes_of
+from bicameral.locator.languages.engine.calls import Call
+from bicameral.locator.languages.engine.code_file import CodeFile
+from bicameral.locator.languages.engine.language import Callee, Definition, Language, Outside, Reference
+from bicameral.locator.model import Symbol
+from bicameral.locator.path_kinds import is_test
+from bicameral.locator.reads import Reads
+from bicameral.locator.sequences import common_prefix_length
+
+MAX_TEXT_CHARACTERS = 100
+
+_FAMILIES = ("python", "ecmascript", "go", "java", "csharp", "rust")
+# Past these, a verdict stores the uses found so far, and a status takes the next mention for a use.
+_FILES_FOR_A_VERDICT = 12
+_MENTIONS_FOR_A_VERDICT = 60
+_MENTIONS_FOR_A_STATUS = 200
+_MAX_ALIASES = 8
+
+_NAMES_CODE = re.compile(
+    r"(?:^|/)(?:Procfile|Makefile|Dockerfile[^/]*|[Jj]ustfile)$|\.(?:html?|xhtml|xml|xaml|ini|cfg|conf|config|properties"
+    r"|jinja2?|j2|tm?pl|gohtml|templ|hbs|ejs|pug|njk|mustache|liquid|mako|jspx?|ftlh?|vm|cshtml|razor|aspx|vue|svelte"
+    r"|astro|mdx|graphql|gql|gradle|groovy|ipynb|pyx|vb|fs|service)$"
+)
+_NOT_THE_PROJECTS = re.compile(r"(?:^|/)(?:node_modules|\.bicameral)/|[.-]lock\.\w+$")
+_COMPOUND_NAME = re.compile(r"[^\W_]_[^\W_]|[a-z][A-Z]")
+_SELF = ("self", "cls", "this", "Self")
+
+_Answer = Literal["yes", "no", "maybe"]
+
+
+class Use(NamedTuple):
+    path: str
+    symbol: str  # the one around it, if any
+    line: int
+    text: str  # that line, stripped and cut short
+
+
+def certain_uses(place: Place, search: CodeSearch, limit: int) -> list[Use]:
+    """The nearest first, one for a line. None for code that a framework may call."""
+    subject = _subject(place, search)
+    if subject is None or is_test(place.code.path) or is_entry_point(subject.files, place.code, subject.symbol):
+        return []
+    uses: dict[Use, None] = {}
+    for code, mention in islice(subject.likeliest_mentions(), _MENTIONS_FOR_A_VERDICT):
+        if subject.is_meant_by(code, mention) == "yes":
+            uses[_use(code, mention)] = None
+            place.reads.bound_code(code.path)
+        if len(uses) >= limit:
+            break
+    return list(uses)
+
+
+def possible_use(place: Place, search: CodeSearch, likely_paths: Iterable[str]) -> Use | None:
+    """None only if nothing in the project may be a use. Ask only of a symbol that had certain uses."""
+    subject = _subject(place, search)
+    if subject is None:
+        return None
+    for count, (code, mention, aliased_in) in enumerate(subject.all_mentions(list(likely_paths))):
+        if count >= _MENTIONS_FOR_A_STATUS or subject.is_meant_by(code, mention) != "no":
+            for path in (code.path, *aliased_in):
+                place.reads.bound_code(path)
+            return _use(code, mention)
+    place.reads.note_everything()
+    return None
+
+
+class _Subject:
+    """The symbol whose uses are sought."""
+
+    def __init__(self, place: Place, symbol: Symbol, language: Language, search: CodeSearch) -> None:
+        self.code, self.symbol, self.language = place.code, symbol, language
+        self.files = Reads(place.reads.view)  # its own, since the answer doesn't rest on all that was looked at
+        self._view, self._search = place.reads.view, search
+        self._owner = symbol.name.rpartition(".")[0]
+        self._suffixes = suffixes_of(language.family)
+        self._calls: dict[tuple[str, int, int], list[Call]] = {}
+
+    def likeliest_mentions(self) -> Iterator[tuple[CodeFile, Mention]]:
+        for code in self._loaded(self._likeliest_paths()):
+            mentions = list(mentions_of(code, self.symbol.own_name))
+            for alias in [each.path[0] for each in mentions if each.role == "alias"]:
+                mentions += mentions_of(code, alias)
+            yield from ((code, each) for each in mentions if each.role == "code" and not self._holds(code, each))
+
+    def all_mentions(self, likely_paths: Sequence[str]) -> Iterator[tuple[CodeFile, Mention, tuple[str, ...]]]:
+        """Each with the files that gave the symbol the name that it goes by there."""
+        names: dict[str, tuple[str, ...]] = {self.symbol.own_name: ()}
+        likely = [path for path in dict.fromkeys(likely_paths) if _may_hold_uses(path)]
+        yield from self._mentions_in(likely, self.symbol.own_name, names)
+        for name in list(names)[1:]:
+            yield from self._mentions_in(likely, name, names)
+        searched: set[str] = set()
+        while name := next((each for each in names if each not in searched), ""):
+            searched.add(name)
+            yield from self._mentions_in(self._paths_naming(name), name, names)
+
+    def is_meant_by(self, code: CodeFile, mention: Mention) -> _Answer:
+        if mention.role != "code" or not code.path.endswith(self._suffixes):
+            return "maybe"
+        is_bare, is_java = len(mention.path) == 1, self.language.name == "java"
+        is_method = mention.is_called or code.data.endswith(b"::", 0, mention.start_byte)
+        if is_java and self.symbol.kind == ("constant" if is_method else "method"):  # the two may share a name
+            return "no"
+        around = _symbol_at(code, mention.start_byte)
+        if answer := self._by_calls(code, mention, around):
+            return answer
+        if is_bare and not (is_java and mention.is_called) and self._is_shadowed(code, mention, around):
+            return "maybe"
+        return self._by_lookup(code, mention, around) or ("yes" if self._is_plain(code, mention, around) else "maybe")
+
+    def _by_calls(self, code: CodeFile, mention: Mention, around: Symbol | None) -> _Answer | None:
+        if self.symbol.kind not in ("function", "method") or code.language is None:
+            return None
+        line = code.line_at(mention.start_byte)
+        is_in_function = around and around.kind != "class"
+        extent = (around.start_byte, around.end_byte) if around and is_in_function else code.line_bytes(line, line)
+        key = (code.path, *extent)
+        if key not in self._calls:
+            self._calls[key] = list(code.language.calls(self.files, code, *extent))
+        call = next((each for each in self._calls[key] if each.start_byte <= mention.start_byte < each.end_byte), None)
+        if call is None or not call.targets or call.end_byte != mention.end_byte:
+            return None
+        if any(each.code.path == self.code.path and each.symbol == self.symbol for each in call.targets):
+            return "yes" if len(call.targets) == 1 else "maybe"
+        # Another class's method may be what this one stands in for at run time.
+        is_overload = all(each.symbol.name == self.symbol.name for each in call.targets)
+        is_dispatched = self.symbol.kind == "method" and any(each.symbol.kind == "method" for each in call.targets)
+        return "maybe" if is_dispatched and not is_overload and self._may_stand_in else "no"
+
+    def _by_lookup(self, code: CodeFile, mention: Mention, around: Symbol | None) -> _Answer | None:
+        if code.language is None or mention.path[0] == UNNAMED:
+            return None
+        is_in_function = around is not None and around.kind in ("function", "method")
+        reference = Reference(
+            mention.path, 0, mention.end_byte - mention.start_byte, is_in_function, mention.start_byte
+        )
+        targets = list(code.language.resolve(self.files, code, around.name if around else "", reference))
+        found = {(each.code.path, each.symbol) for each in targets if isinstance(each, Callee)}
+        found |= {(each.code.path, each.name) for each in targets if isinstance(each, Definition)}
+        if (self.code.path, self.symbol.name) in found:
+            return "yes" if len(self.code.symbols_named(self.symbol.name)) == 1 else "maybe"
+        if any(isinstance(each, Callee) and each.symbol == mention.path[-1] for each in targets):
+            return "no" if len(mention.path) == 1 or not self._owner else "maybe"
+        if any(name.rpartition(".")[2] == mention.path[-1] for _, name in found):
+            # A variable of that name may have been set to this very symbol, which is a use of its own.
+            return "maybe" if self._owner else "no"
+        origins = [each.origin for each in targets if isinstance(each, Outside)]
+        if origins and not found:
+            return "maybe" if len(mention.path) > 2 or any(map(self._may_be_home, origins)) else "no"
+        return None
+
+    def _is_plain(self, code: CodeFile, mention: Mention, around: Symbol | None) -> bool:
+        """Whether the name can stand for nothing else here, though no lookup says so."""
+        *qualifiers, name = mention.path
+        if name != self.symbol.own_name or len(self.code.symbols_named(self.symbol.name)) > 1:
+            return False
+        is_member = self.symbol.kind == "method" or self.code.class_around(self._owner) == self._owner != ""
+        is_inside = code.path == self.code.path and f"{around.name if around else ''}.".startswith(f"{self._owner}.")
+        if not qualifiers:
+            if is_member and self.language.family not in ("java", "csharp"):
+                return False
+            if self._owner:
+                return is_inside or (is_member and self._is_unique)
+            return self._shares_scope_with(code) or self._is_unique
+        if qualifiers[-1] in _SELF and is_member:
+            return is_inside or self._is_unique
+        if qualifiers[-1] == (self._owner.rpartition(".")[2] or self._module_name):
+            return self._is_unique
+        # `get` or `close` on a value of unknown type is as likely a library's.
+        return is_member and _COMPOUND_NAME.search(name) is not None and self._is_unique
+
+    def _is_shadowed(self, code: CodeFile, mention: Mention, around: Symbol | None) -> bool:
+        outermost = around
+        while around:
+            outermost = around if around.kind != "class" else outermost
+            around = next(iter(code.symbols_named(around.name.rpartition(".")[0])), None)
+        start, end = (outermost.start_byte, outermost.end_byte) if outermost else (0, len(code.data))
+        others = (each for each in mentions_of(code, mention.path[0]) if start <= each.start_byte < end)
+        definitions = {code.byte_range(each.name_span)[0] for each in code.symbols if each.own_name == mention.path[0]}
+        return any(each.role in ("binding", "pattern") and each.start_byte not in definitions for each in others)
+
+    def _shares_scope_with(self, code: CodeFile) -> bool:
+        is_package_wide = self.language.family == "go" and _folder(code.path) == _folder(self.code.path)
+        return code.path == self.code.path or is_package_wide
+
+    def _may_be_home(self, origin: str) -> bool:
+        """An import that can't be followed, as through a bundler's alias, looks like an outside package's."""
+        parts = set(re.findall(r"\w+", self.code.path.rpartition(".")[0]))
+        return not origin[:1].isalnum() or not parts.isdisjoint(re.findall(r"\w+", origin))
+
+    def _holds(self, code: CodeFile, mention: Mention) -> bool:
+        """Go and Rust define a type's methods outside it."""
+        if code.path == self.code.path and self.symbol.start_byte <= mention.start_byte < self.symbol.end_byte:
+            return True
+        around = _symbol_at(code, mention.start_byte) if self._shares_scope_with(code) else None
+        return around is not None and around.name.startswith(f"{self.symbol.name}.")
+
+    def _mentions_in(
+        self, paths: Iterable[str], name: str, names: dict[str, tuple[str, ...]]
+    ) -> Iterator[tuple[CodeFile, Mention, tuple[str, ...]]]:
+        for code in self._loaded(paths):
+            for mention in mentions_of(code, name):
+                if mention.role == "alias" and len(names) <= _MAX_ALIASES:
+                    names.setdefault(mention.path[0], (*names[name], code.path))
+                elif mention.role != "binding" and not self._holds(code, mention):
+                    yield code, mention, names[name]
+
+    def _likeliest_paths(self) -> Iterator[str]:
+        yield self.code.path
+        others = [path for path in self._source_paths if path != self.code.path and not is_peripheral(path)]
+        if len(others) > _FILES_FOR_A_VERDICT:
+            home = set(self._paths_naming(self._owner.partition(".")[0] or self._module_name))
+            others.sort(key=lambda path: path not in home)
+        yield from others[:_FILES_FOR_A_VERDICT]
+
+    def _paths_naming(self, name: str) -> list[str]:
+        """The nearest first."""
+        paths, here = self._search.files_naming(self._view, name, _may_hold_uses), self.code.path.split("/")
+        return sorted(paths, key=lambda path: (-common_prefix_length(path.split("/"), here), path))
+
+    def _loaded(self, paths: Iterable[str]) -> Iterator[CodeFile]:
+        return filter(None, map(self.files.code, paths))
+
+    @cached_property
+    def _source_paths(self) -> list[str]:
+        return [path for path in self._paths_naming(self.symbol.own_name) if path.endswith(self._suffixes)]
+
+    @cached_property
+    def _module_name(self) -> str:
+        folder, stem = _folder(self.code.path).rpartition("/")[2], self.code.path.rpartition("/")[2].partition(".")[0]
+        return folder if self.language.family == "go" or stem in ("__init__", "index", "mod") else stem
+
+    @cached_property
+    def _may_stand_in(self) -> bool:
+        return is_entry_point(self.files, self.code, self.symbol)
+
+    @cached_property
+    def _is_unique(self) -> bool:
+        """Whether nothing else in the project has its name. Of a name in many files, that isn't worked out."""
+        if len(self._source_paths) > _FILES_FOR_A_VERDICT:
+            return False
+        return not any(
+            each.own_name == self.symbol.own_name
+            and not (code.path == self.code.path and f"{each.name}.".startswith(f"{self.symbol.name}."))
+            for code in self._loaded(self._source_paths)
+            for each in code.symbols
+        )
+
+
+def _subject(place: Place, search: CodeSearch) -> _Subject | None:
+    language = place.code.language
+    if place.kind != "symbol" or place.symbol is None or language is None or language.family not in _FAMILIES:
+        return None
+    return _Subject(place, place.symbol, language, search)
+
+
+def _may_hold_uses(path: str) -> bool:
+    is_readable = is_source(path) or _NAMES_CODE.search(path) is not None
+    return is_readable and not is_test(path) and not _NOT_THE_PROJECTS.search(path)
+
+
+def _symbol_at(code: CodeFile, byte: int) -> Symbol | None:
+    around = (each for each in code.symbols if each.start_byte <= byte < each.end_byte)
+    return min(around, key=lambda each: each.end_byte - each.start_byte, default=None)
+
+
+def _use(code: CodeFile, mention: Mention) -> Use:
+    line, around = code.line_at(mention.start_byte), _symbol_at(code, mention.start_byte)
+    text = code.lines[line - 1].strip()
+    shown = text if len(text) <= MAX_TEXT_CHARACTERS else text[: MAX_TEXT_CHARACTERS - 1] + "…"
+    return Use(code.path, around.name if around else "", line, shown)
+
+
+def _folder(path: str) -> str:
+    return path.rpartition("/")[0]
