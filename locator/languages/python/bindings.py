@@ -48,6 +48,10 @@ class Class(NamedTuple):
     name: str
     bases: tuple[tuple[str, ...], ...]
 
+    @property
+    def is_enum(self) -> bool:
+        return any(base[-1].endswith(("Enum", "Flag", "Choices")) for base in self.bases)
+
 
 class Function(NamedTuple):
     name: str

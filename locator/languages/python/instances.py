@@ -16,7 +16,7 @@ def fixed_attributes(constructor: Node) -> Iterator[tuple[Node, Node]]:
     parameters, body = constructor.child_by_field_name("parameters"), constructor.child_by_field_name("body")
     if parameters is None or body is None:
         return
-    variables = {_name_of(each).text: each.child_by_field_name("value") for each in parameters.named_children}
+    variables = {name_of_parameter(each).text: each.child_by_field_name("value") for each in parameters.named_children}
     for statement in body.named_children:
         target, value = statement.child_by_field_name("left"), statement.child_by_field_name("right")
         if statement.type != "assignment" or target is None or value is None:
@@ -30,7 +30,7 @@ def fixed_attributes(constructor: Node) -> Iterator[tuple[Node, Node]]:
                 yield target.named_children[-1], default or value
 
 
-def _name_of(parameter: Node) -> Node:
+def name_of_parameter(parameter: Node) -> Node:
     while parameter.named_child_count:
         parameter = parameter.named_children[0]
     return parameter

@@ -7,10 +7,12 @@ from collections.abc import Iterable
 
 from tree_sitter import Node
 
+from bicameral.locator.languages.engine.calls import Call
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.language import Definition, Language, Reference, Target, own_name_in
 from bicameral.locator.languages.engine.syntax_errors import start_of_decorators
 from bicameral.locator.languages.python.bindings import Value, bindings_of
+from bicameral.locator.languages.python.calls import calls_in, only_passes_a_call_on
 from bicameral.locator.languages.python.lookup import Lookup
 from bicameral.locator.languages.python.outline import outline_of
 from bicameral.locator.languages.python.rules import RULES
@@ -56,6 +58,12 @@ class Python(Language):
 
     def resolve(self, files: Files, code: CodeFile, scope: str, reference: Reference) -> Iterable[Target]:
         return Lookup(files).resolve(code, scope, reference)
+
+    def calls(self, files: Files, code: CodeFile, start_byte: int, end_byte: int) -> Iterable[Call]:
+        return calls_in(files, code, start_byte, end_byte)
+
+    def is_wrapper(self, code: CodeFile, symbol: Symbol) -> bool:
+        return only_passes_a_call_on(code, symbol)
 
     def keeps_name(self, name: Node) -> bool:
         text = name.text or b""

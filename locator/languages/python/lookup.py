@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import builtins
-import posixpath
 import re
-import sys
 from collections.abc import Hashable, Iterator
 
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
@@ -20,8 +18,8 @@ from bicameral.locator.languages.python.bindings import (
     bindings_of,
     instance_values,
 )
+from bicameral.locator.languages.python.modules import module_named
 from bicameral.locator.languages.shared.values import IMPORTED, constants_among, is_first_visit, position_of
-from bicameral.locator.sequences import common_prefix_length
 
 SUPER = "(super)"  # the head of a path that is read from `super()`
 _MAX_STEPS = 60
@@ -68,7 +66,7 @@ class Lookup:
     def _from_outside_stars(self, code: CodeFile, name: str) -> list[Target]:
         table = bindings_of(code, "")
         modules = sorted(source.module for source in table.get(STAR, ()) if isinstance(source, Import))
-        outside = (module for module in modules if not module.startswith(".") and not self._module(code, module))
+        outside = (each for each in modules if not each.startswith(".") and not module_named(self._files, code, each))
         return [] if name in table else [Outside(name, f"{module}.{name}") for module in outside]
 
     def _in_module(self, code: CodeFile, path: Path) -> Iterator[Target]:
@@ -90,7 +88,7 @@ class Lookup:
 
     def _in_star_imports(self, code: CodeFile, sources: list[Binding], path: Path) -> list[Target]:
         for source in reversed(sources):
-            module = self._module(code, source.module) if isinstance(source, Import) else None
+            module = module_named(self._files, code, source.module) if isinstance(source, Import) else None
             if module and (found := list(self._in_module(module, path))):
                 return found
         return []
@@ -113,7 +111,7 @@ class Lookup:
                 yield Callee(self._spelling, code, binding.name)
             if isinstance(binding, Class) and rest:
                 yield from constants_among(self._in_class(code, binding.name, rest))
-            elif isinstance(binding, Class) and _is_enum(binding) and self._read_at and not _is_type(*self._read_at):
+            elif isinstance(binding, Class) and binding.is_enum and self._read_at and not _is_type(*self._read_at):
                 # `Role(value)`, `Role[name]` and `for role in Role` can reach any member.
                 members = (code.symbols_named(f"{binding.name}.{key}") for key in bindings_of(code, binding.name))
                 constants = (symbol for symbols in members for symbol in symbols if symbol.kind == "constant")
@@ -145,7 +143,7 @@ class Lookup:
 
     def _in_import(self, code: CodeFile, source: Import, rest: Path) -> Iterator[Target]:
         name, path = source.module, (*source.path, *rest)
-        module = self._module(code, name)
+        module = module_named(self._files, code, name)
         is_inside = module is not None or name.startswith(".")
         while path:
             if module and (bindings := bindings_of(module, "").get(path[0])):
@@ -155,7 +153,7 @@ class Lookup:
                     return
             is_package = module is None or module.path.endswith(("__init__.py", "__init__.pyi"))
             inner_name = name + path[0] if name.endswith(".") else f"{name}.{path[0]}"
-            inner = self._module(code, inner_name) if is_package else None
+            inner = module_named(self._files, code, inner_name) if is_package else None
             if inner is None and module:
                 yield from self._in_module(module, path)
                 return
@@ -172,40 +170,9 @@ class Lookup:
             if module := self._files.code(file):
                 yield from constants_among(self._in_module(module, path))
 
-    def _module(self, importer: CodeFile, name: str) -> CodeFile | None:
-        relative = name.lstrip(".")
-        stem = relative.replace(".", "/")
-        folders = importer.path.split("/")[:-1]
-        if level := len(name) - len(relative):
-            if level - 1 > len(folders):
-                return None
-            return self._file_for(posixpath.join("", *folders[: len(folders) - level + 1]), stem)
-        top = relative.partition(".")[0]
-        if module := self._file_for("", stem):
-            return module
-        if top in sys.stdlib_module_names or self._files.code(f"{top}/__init__.py"):
-            return None
-        # Any folder that isn't itself a package may be on the path: the importer's own, `src`, a service's root.
-        endings = (f"{stem}.py", f"{stem}/__init__.py")
-        roots = [path.removesuffix(ending) for ending in endings for path in self._files.paths_ending(ending)]
-        for root in sorted(roots, key=lambda root: (-common_prefix_length(root, importer.path), len(root), root)):
-            is_likely = "." in relative or importer.path.startswith(root) or root.endswith(("src/", "lib/"))
-            is_likely = is_likely or self._files.code(f"{root}{top}/__init__.py") is not None
-            if is_likely and self._files.code(root + "__init__.py") is None:
-                return self._file_for(root, stem)
-        return None
-
-    def _file_for(self, folder: str, stem: str) -> CodeFile | None:
-        package = self._files.code(posixpath.join(folder, stem, "__init__.py"))
-        return package or (self._files.code(posixpath.join(folder, stem + ".py")) if stem else None)
-
 
 def _holds(binding: Binding, byte: int) -> bool:
     return isinstance(binding, Value) and binding.start_byte <= byte < binding.end_byte
-
-
-def _is_enum(definition: Class) -> bool:
-    return any(base[-1].endswith(("Enum", "Flag", "Choices")) for base in definition.bases)
 
 
 def _is_type(code: CodeFile, byte: int) -> bool:

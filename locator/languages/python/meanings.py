@@ -1,0 +1,98 @@
+"""What a Python expression may stand for, as far as following its calls needs to know."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from bicameral.locator.languages.engine.calls import Function
+from bicameral.locator.languages.engine.code_file import CodeFile
+from bicameral.locator.model import Symbol
+
+
+class Opaque(Enum):
+    UNKNOWN = auto()  # it may be the repository's
+    PLAIN = auto()  # text or a number, from which nothing of the repository's can come
+
+
+@dataclass(frozen=True)
+class Foreign:
+    """Something from outside the repository."""
+
+    name: str = ""  # its last name, if it was imported or is built in
+
+
+@dataclass(frozen=True)
+class Module:
+    importer: CodeFile
+    name: str  # as the importer would spell it
+
+
+@dataclass(frozen=True)
+class ClassObject:
+    code: CodeFile
+    symbol: Symbol
+
+
+@dataclass(frozen=True)
+class Instance:
+    of: ClassObject
+
+
+@dataclass(frozen=True)
+class Super:
+    of: ClassObject
+
+
+@dataclass(frozen=True)
+class Routine:
+    function: Function
+    owner: ClassObject | None = None  # the class through which it was reached, which is what `Self` means
+
+
+@dataclass(frozen=True)
+class Container:
+    """A built-in collection."""
+
+    items: Meanings  # by subscript
+    iterated: Meanings  # by `for`: a mapping gives its keys
+
+
+@dataclass(frozen=True)
+class Accessor:
+    """A method of a built-in collection."""
+
+    result: Meanings
+
+
+@dataclass(frozen=True)
+class Assigned:
+    """The value of a module's or class's variable, not yet read, since it may be an object or the alias of a type."""
+
+    code: CodeFile
+    start_byte: int
+    end_byte: int
+
+
+Meaning = Opaque | Foreign | Module | ClassObject | Instance | Super | Routine | Container | Accessor | Assigned
+Meanings = tuple[Meaning, ...]  # any of them; `None` has none
+
+UNKNOWN: Meanings = (Opaque.UNKNOWN,)
+PLAIN: Meanings = (Opaque.PLAIN,)
+FOREIGN: Meanings = (Foreign(),)
+ANY_CONTAINER: Meanings = (Container(UNKNOWN, UNKNOWN),)
+_MAX_MEANINGS = 16
+
+
+def any_of(alternatives: Iterable[Meanings]) -> Meanings:
+    merged = tuple(dict.fromkeys(meaning for meanings in alternatives for meaning in meanings))
+    return merged if len(merged) <= _MAX_MEANINGS else (*merged[: _MAX_MEANINGS - 1], *UNKNOWN)
+
+
+def instances_of(classes: Meanings) -> Meanings:
+    return tuple(Instance(each) if isinstance(each, ClassObject) else each for each in classes)
+
+
+def classes_of(instances: Meanings) -> Meanings:
+    return tuple(each.of if isinstance(each, Instance) else each for each in instances)
