@@ -7,9 +7,12 @@ from types import MappingProxyType
 
 from tree_sitter import Node
 
+from bicameral.locator.languages.engine.calls import Call
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.language import Definition, Language, Reference, Target
+from bicameral.locator.languages.java.calls import JavaCalls, is_wrapper
 from bicameral.locator.languages.java.lookup import JavaLookup, declarations_of
+from bicameral.locator.languages.java.members import JavaTypes
 from bicameral.locator.languages.java.rules import BODIES, CLASSES, FUNCTIONS, RULES
 from bicameral.locator.languages.shared.classes import values_of
 from bicameral.locator.languages.shared.nodes import child_of, compact, name_inside, parts_of, text_of
@@ -89,6 +92,12 @@ class Java(Language):
         if LOCAL_CONSTANT in reference.path:
             return local_constant(code, reference, ("local_variable_declaration",), "variable_declarator")
         return JavaLookup(files).resolve(code, position_of(reference), reference.path)
+
+    def calls(self, files: Files, code: CodeFile, start_byte: int, end_byte: int) -> Iterable[Call]:
+        return JavaCalls(JavaTypes(JavaLookup(files)), code).between(start_byte, end_byte)
+
+    def is_wrapper(self, code: CodeFile, symbol: Symbol) -> bool:
+        return is_wrapper(code, symbol)
 
 
 LANGUAGE = Java()

@@ -107,7 +107,7 @@ class ClassLookup(ABC):
                 for code, holder in holders
                 for target in (*definitions(code, holder.values[name]), *hidden_by_error(code, name))
             ]
-        if nested := self._nested(parts, name):
+        if nested := self.nested(parts, name):
             return self.member(nested, rest) or []
         for code, declared in parts:
             for base in declared.bases:
@@ -124,7 +124,7 @@ class ClassLookup(ABC):
             if declared.name == name
         ]
 
-    def _nested(self, parts: list[ClassPart], name: str) -> list[ClassPart]:
+    def nested(self, parts: list[ClassPart], name: str) -> list[ClassPart]:
         return self.in_files({part.code.path: part.code for part in parts}.values(), f"{parts[0].declared.name}.{name}")
 
     def _base(self, code: CodeFile, declared: Class, path: Path) -> list[ClassPart]:
@@ -136,5 +136,5 @@ class ClassLookup(ABC):
         found = found or self.classes_named(code, path[0])
         found, rest = (found, path[1:]) if found else self.qualified(code, path)
         for name in rest:
-            found = found and self._nested(found, name)
+            found = found and self.nested(found, name)
         return found
