@@ -7,8 +7,10 @@ from types import MappingProxyType
 
 from tree_sitter import Node
 
+from bicameral.locator.languages.csharp.calls import CSharpCalls, is_wrapper
 from bicameral.locator.languages.csharp.lookup import CSharpLookup, declarations_of
 from bicameral.locator.languages.csharp.rules import CLASSES, FUNCTIONS, METHODS, RULES
+from bicameral.locator.languages.engine.calls import Call
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.language import Definition, Language, Reference, Target
 from bicameral.locator.languages.shared.classes import values_of
@@ -110,6 +112,12 @@ class CSharp(Language):
         if LOCAL_CONSTANT in reference.path:
             return local_constant(code, reference, ("local_declaration_statement",), "variable_declarator")
         return CSharpLookup(files).resolve(code, position_of(reference), reference.path)
+
+    def calls(self, files: Files, code: CodeFile, start_byte: int, end_byte: int) -> Iterable[Call]:
+        return CSharpCalls(files, code).between(start_byte, end_byte)
+
+    def is_wrapper(self, code: CodeFile, symbol: Symbol) -> bool:
+        return is_wrapper(code, symbol)
 
 
 LANGUAGE = CSharp()

@@ -13,19 +13,24 @@ from collections.abc import Iterable, Iterator
 from tree_sitter import Node
 
 from bicameral.locator.languages.csharp.rules import CLASSES, METHODS
-from bicameral.locator.languages.engine.code_file import CodeFile
+from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.language import MAX_SYMBOL_NESTING, Outside, Target
 from bicameral.locator.languages.shared.classes import Class, ClassLookup, ClassPart, Declarations, Import, Path
 from bicameral.locator.languages.shared.nodes import child_of, compact, descendants, parts_of, text_of
 from bicameral.locator.languages.shared.values import Value, enum_members, fixed_in_constructor, typed_value
 
 _CLASS_NAME = re.compile(r"\b(?:class|struct|interface|enum|record(?!\s+(?:class|struct)\b))\s+(\w+)")
+_EXTENSION_NAME = re.compile(r"\b(\w+)\s*(?:<[\w\s,]*>\s*)?\(\s*(?:\[[^\]\n]*\]\s*|ref\s+|in\s+)?this\s")
 _ASSIGNED_NAME = re.compile(r"(\w+)\s*=(?!=)")
 _USUAL_FILES = ("Constants.cs", "Consts.cs", "Enums.cs")
 _NAMESPACES = ("namespace_declaration", "file_scoped_namespace_declaration")
 
 
 class CSharpLookup(ClassLookup):
+    def __init__(self, files: Files) -> None:
+        super().__init__(files)
+        self._near: dict[tuple[str, ...], list[str]] = {}
+
     def declarations_of(self, code: CodeFile) -> Declarations:
         return declarations_of(code)
 
@@ -74,9 +79,28 @@ class CSharpLookup(ClassLookup):
         parts = [part for part in found if part.declared.namespace == declared.namespace]
         return sorted(parts, key=lambda part: part.code.path)
 
+    def classes_extending(self, code: CodeFile, method: str) -> list[ClassPart]:
+        """The classes that a file can see whose own file may declare an extension method of this name."""
+        classes, imports = declarations_of(code)
+        namespace = classes[-1].namespace
+        used = [".".join(each.path) for each in imports if each.name == "*" and not each.is_static]
+        seen = {"", *used, *(namespace.rsplit(".", depth)[0] for depth in range(namespace.count(".") + 1))}
+        paths = [path for path in self._paths_near(code, used) if path.endswith(".cs")]
+        files = (file for file in map(self.files.code, paths) if file and method in _extension_names(file))
+        parts = (ClassPart(file, declared) for file in files for declared in declarations_of(file).classes[1:])
+        return [part for part in parts if part.declared.namespace in seen]
+
+    def _paths_near(self, code: CodeFile, namespaces: list[str]) -> list[str]:
+        key = code.path, *namespaces
+        if key not in self._near:
+            folders = set(_folders(code.path, namespaces))
+            self._near[key] = sorted(path for folder in folders for path in self.files.list_folder(folder))
+        return self._near[key]
+
     def _search(self, code: CodeFile, name: str, namespaces: list[str]) -> list[ClassPart]:
         paths = [path for file in (f"{name}.cs", *_USUAL_FILES) for path in self.files.paths_ending(file)]
-        folders = {*map(posixpath.dirname, self.files.paths_ending(f"{name}.cs")), *_folders(code.path, namespaces)}
+        folders = set(map(posixpath.dirname, self.files.paths_ending(f"{name}.cs")))
+        paths += self._paths_near(code, namespaces)
         paths += [path for folder in folders for path in self.files.list_folder(folder)]
         return self.in_files(self._files_with(name, sorted(set(paths))), name)
 
@@ -97,6 +121,13 @@ def declarations_of(code: CodeFile) -> Declarations:
 
 def _names(code: CodeFile) -> frozenset[str]:
     return code.cached("class names", lambda: frozenset(_CLASS_NAME.findall(code.text)))
+
+
+def _extension_names(code: CodeFile) -> frozenset[str]:
+    def read() -> frozenset[str]:
+        return frozenset(_EXTENSION_NAME.findall(code.text) if "this " in code.text else ())
+
+    return code.cached("extension names", read)
 
 
 def _folders(path: str, namespaces: list[str]) -> Iterator[str]:

@@ -16,6 +16,7 @@ JDK = Library(
     numbers=("byte", "short", "char", "int", "long", "float", "double"),
     aliases=_BOXES,
     closed={*_BOXES, *_BOXES.values(), *words("String StringBuilder StringBuffer BigDecimal BigInteger UUID")},
+    above_closed=words("CharSequence Appendable Comparable Serializable Number"),
     results={"toString": "String", "equals": "boolean", "hashCode": "int", "substring": "String", "charAt": "char"},
     sequences=words(
         "Iterable Iterator ListIterator Collection List ArrayList LinkedList CopyOnWriteArrayList Set HashSet TreeSet"

@@ -91,9 +91,11 @@ class ClassCalls(ABC):
         """Whether a method that no class body declares is accounted for, and what it returns."""
         return False, None
 
+    def holder_of_locals(self, ancestors: list[Node]) -> Node:
+        return next((node for node in ancestors if node.type in self.members), ancestors[-1])
+
     def between(self, start_byte: int, end_byte: int) -> list[Call]:
-        ancestors = ancestors_at(self.code.root, start_byte, end_byte)
-        top = next((node for node in ancestors if node.type in self.members), ancestors[-1])
+        top = self.holder_of_locals(ancestors_at(self.code.root, start_byte, end_byte))
         sites = [node for node in self._read(top) if node.start_byte < end_byte and start_byte < node.end_byte]
         # From the inside out, so that each link of a long chain finds the one before it worked out.
         for node in sorted(sites, key=lambda node: (node.end_byte, -node.start_byte)):
@@ -231,7 +233,7 @@ class ClassCalls(ABC):
             chosen = self.overloads.choose(constructors, self.argument_types(arguments))
             # With none chosen, a generator such as Lombok writes it.
             if targets := _functions(chosen):
-                self._calls.append(Call(*name_bytes, targets))
+                self.add(Call(*name_bytes, targets))
         return built
 
     def argument_types(self, arguments: list[Node] | None) -> list[Type | None] | None:
@@ -246,9 +248,12 @@ class ClassCalls(ABC):
     def note(self, invocation: Invocation, targets: tuple[Function, ...]) -> None:
         receiver, name = invocation.receiver, invocation.name
         if receiver and isinstance(self.meaning_of(receiver), Qualifier):
-            self._calls.append(Call(receiver.start_byte, name.end_byte, targets))
+            self.add(Call(receiver.start_byte, name.end_byte, targets))
         else:
-            self._calls.append(Call(*name.byte_range, targets, receiver_text(receiver)))
+            self.add(Call(*name.byte_range, targets, receiver_text(receiver)))
+
+    def add(self, call: Call) -> None:
+        self._calls.append(call)
 
     def _read(self, top: Node) -> list[Node]:
         """Notes what is declared and assigned, and gives the nodes that may be calls."""

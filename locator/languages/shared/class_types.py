@@ -137,7 +137,8 @@ class ClassTypes(ABC):
                 finished.append(each)
 
         visit(owner)
-        return sorted(finished[::-1], key=self.is_interface)
+        finished.reverse()
+        return sorted(finished, key=self.is_interface)
 
     def is_interface(self, owner: Type) -> bool:
         return bool(owner.parts) and self.members_of(owner.parts[0]).is_interface

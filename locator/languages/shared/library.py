@@ -21,6 +21,7 @@ class Library(NamedTuple):
     numbers: Sequence[str]  # each widens to those after it
     aliases: Mapping[str, str]  # `Integer` for `int`
     closed: Collection[str]  # they have no subclasses, and their methods return nothing of the repository
+    above_closed: Collection[str]  # what else a value of theirs can be passed as
     results: Mapping[str, str]  # what a method of this name returns, whatever it is called on
     sequences: Collection[str]  # they hold values of their one argument
     maps: Collection[str]

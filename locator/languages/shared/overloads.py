@@ -75,7 +75,10 @@ class Overloads:
             return Fit.NEVER if parameter.parts or is_final else Fit.PERHAPS
         if parameter.parts:
             return Fit.NEVER
-        return self._between_closed(argument.name, parameter.name) if is_final else Fit.PERHAPS
+        if is_final:
+            return self._between_closed(argument.name, parameter.name)
+        is_unrelated = argument.name in library.closed and parameter.name not in library.above_closed
+        return Fit.NEVER if is_unrelated else Fit.PERHAPS
 
     def _between_closed(self, argument: str, parameter: str) -> int | Fit:
         numbers, aliases = self._library.numbers, self._library.aliases
