@@ -5,6 +5,7 @@ import pytest
 from tests.fingerprints.memory import capture
 
 AROUND = {
+    "py": "def f(p):\n %s\n",
     "go": "package p\nfunc f(p int) {\n%s\n}\n",
     "rs": "fn f(p: u8) {\n%s\n}\n",
     "java": "class A { void f(int p) {\n%s\n} }\n",
@@ -25,6 +26,8 @@ AROUND = {
     "toml": "f = %s\n",
 }
 SAME = [
+    ("py", "try: g()\n except A, B: pass", "try: g()\n except (A, B): pass"),
+    ("py", "try: g()\n except* A, b.B, C: pass", "try: g()\n except* (A, b.B, C,): pass"),
     ("java", "g(x -> { return x + 1; });", "g(x -> x + 1);"),
     ("cs", "g(new T() { A = 1 });", "g(new T { A = 1 });"),
     ("c", 'g("a "\n"b");', 'g("a b");'),

@@ -136,17 +136,25 @@ def _case(writer: Writer, node: Node) -> None:
 
 
 def _match(writer: Writer, node: Node) -> None:
-    subjects = node.children_by_field_name("subject")
-    if not subjects or not _has_comma(node):
+    _with_bare_tuple(writer, node, node.children_by_field_name("subject"))
+
+
+def _with_bare_tuple(writer: Writer, node: Node, items: list[Node]) -> None:
+    if not items or not _has_comma(node):
         writer.default(node)
         return
     writer.open(node.type, node)
     for child in node.children:
-        if child not in subjects:
+        if child not in items:
             writer.visit(child)
-        elif child == subjects[0]:
-            writer.group("tuple", child, subjects, "()")
+        elif child == items[0]:
+            writer.group("tuple", child, items, "()")
     writer.close(node)
+
+
+def _except(writer: Writer, node: Node) -> None:
+    """`except A, B:` is `except (A, B):`."""
+    _with_bare_tuple(writer, node, node.children_by_field_name("value"))
 
 
 def _await(writer: Writer, node: Node) -> None:
@@ -208,6 +216,7 @@ RULES: dict[str, Rule] = {
     "with_clause": _with_items,
     "await": _await,
     "match_statement": _match,
+    "except_clause": _except,
     "case_clause": _case,
     "dotted_name": _dotted_name,
     "print_statement": _print,
