@@ -93,6 +93,10 @@ def _code_form(language: Language, excerpt: Excerpt) -> Form:
     places = {index: place for place, index in enumerate(kept)} if name_indexes else {}
     canonical = [tokens[index] for index in kept]
     extents = [writer.tokens[index][1] for index in kept]
+    for start, end in excerpt.blanked_words:  # how long the words were doesn't count
+        for place, (token_start, token_end) in enumerate(extents):
+            if token_start < low + end and low + start < token_end:
+                canonical[place] = canonical[place].replace(" ", "").replace("\n", "")
     return Form(
         canonical,
         array("i", [start - low for start, _ in extents]),

@@ -22,6 +22,7 @@ class Excerpt(NamedTuple):
     after: str = ""
     name_bytes: tuple[int, int] = (0, 0)  # the symbol's own name in the text
     class_name: str = ""  # of the class around it
+    blanked_words: tuple[tuple[int, int], ...] = ()  # bytes of strings that `minor.without` blanked; never stored
 
     @property
     def own_name(self) -> str:

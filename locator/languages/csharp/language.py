@@ -13,7 +13,9 @@ from bicameral.locator.languages.csharp.rules import CLASSES, FUNCTIONS, METHODS
 from bicameral.locator.languages.engine.calls import Call
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.language import Definition, Language, Reference, Target
+from bicameral.locator.languages.engine.minor import MinorPart
 from bicameral.locator.languages.shared.classes import values_of
+from bicameral.locator.languages.shared.logs import SIGN_OF_LOGGING, log_wording
 from bicameral.locator.languages.shared.nodes import child_of, compact, descendants, name_inside, parts_of, text_of
 from bicameral.locator.languages.shared.rules import LOCAL_CONSTANT
 from bicameral.locator.languages.shared.values import local_constant, position_of
@@ -44,6 +46,7 @@ class CSharp(Language):
     optional_tokens = frozenset({",", ";", "#"})
     transparent = frozenset({"parenthesized_expression", "parenthesized_pattern"})
     rules = RULES
+    sign_of_minor_parts = SIGN_OF_LOGGING
     identifiers = frozenset({"identifier"})
     functions = FUNCTIONS | {"accessor_declaration", "property_declaration"}
     scopes = frozenset(
@@ -91,6 +94,9 @@ class CSharp(Language):
             if (kind := holder.child_by_field_name("type"))
         ]
         return f"{compact(child_of(node, 'explicit_interface_specifier'))}{generics}({', '.join(types)})"
+
+    def minor_parts(self, root: Node) -> Iterable[MinorPart]:
+        return log_wording(root, methods=("Log",))
 
     def keeps_name(self, name: Node) -> bool:
         member = name.parent

@@ -15,7 +15,9 @@ from bicameral.locator.languages.ecmascript.respelling import respelled
 from bicameral.locator.languages.ecmascript.rules import RULES
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.language import Definition, Language, Reference, Target, own_name_in
+from bicameral.locator.languages.engine.minor import MinorPart
 from bicameral.locator.languages.engine.syntax_errors import errors_in, start_of_decorators
+from bicameral.locator.languages.shared.logs import SIGN_OF_LOGGING, log_wording
 from bicameral.locator.model import Symbol
 
 # The language or a framework calls these by name.
@@ -37,6 +39,7 @@ class EcmaScript(Language):
     optional_tokens = frozenset({",", ";"})
     transparent = frozenset({"parenthesized_expression", "parenthesized_type"})
     rules = RULES
+    sign_of_minor_parts = SIGN_OF_LOGGING
     has_hidden_text = False
     identifiers = frozenset({"identifier", "type_identifier", "this"})
     members = MappingProxyType({"member_expression": ("object", "property")})
@@ -85,6 +88,9 @@ class EcmaScript(Language):
 
     def resolve(self, files: Files, code: CodeFile, scope: str, reference: Reference) -> Iterable[Target]:
         return Lookup(files).resolve(code, reference)
+
+    def minor_parts(self, root: Node) -> Iterable[MinorPart]:
+        return log_wording(root, methods=("log",), loggers=("console",))
 
     def keeps_name(self, name: Node) -> bool:
         text, member = name_in(name), name.parent

@@ -16,6 +16,7 @@ from tree_sitter import Node, Parser, Query, QueryCursor, Tree
 from bicameral.locator.languages import family_of
 from bicameral.locator.languages.engine.calls import Call
 from bicameral.locator.languages.engine.frame import frame_around
+from bicameral.locator.languages.engine.minor import MinorPart
 from bicameral.locator.languages.engine.rule_table import rule_table
 from bicameral.locator.languages.engine.writer import Rule, Writer
 from bicameral.locator.languages.grammars import load_grammar
@@ -112,6 +113,8 @@ class Language:
     has_implicit_self = False  # a method can call itself by its bare name
     resolves_outer_locals = False  # `resolve` can find a variable of the function around a region
 
+    sign_of_minor_parts: re.Pattern[bytes] | None = None  # code without it has none, and isn't parsed for them
+
     def __init__(self) -> None:
         self._per_thread = threading.local()
 
@@ -198,6 +201,14 @@ class Language:
 
     def is_wrapper(self, code: CodeFile, symbol: Symbol) -> bool:
         """Whether a function's body only passes a call on."""
+        return False
+
+    def minor_parts(self, root: Node) -> Iterable[MinorPart]:
+        """The parts of a framed region in which a change is minor, in any order."""
+        return ()
+
+    def reads_annotations(self, code: CodeFile) -> bool:
+        """Whether annotations that look minor may be read at run time in this file."""
         return False
 
     def value_of(self, code: CodeFile, constant: Symbol) -> tuple[int, int]:

@@ -9,8 +9,10 @@ from tree_sitter import Node
 
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.language import Definition, Language, Reference, Target
+from bicameral.locator.languages.engine.minor import MinorPart
 from bicameral.locator.languages.go import lookup
 from bicameral.locator.languages.go.rules import RULES
+from bicameral.locator.languages.shared.logs import SIGN_OF_LOGGING, log_wording
 from bicameral.locator.languages.shared.nodes import descendants, name_inside, parts_of, text_of
 from bicameral.locator.model import Symbol
 
@@ -40,6 +42,7 @@ class Go(Language):
     optional_tokens = frozenset({",", ";"})
     transparent = frozenset({"parenthesized_expression", "parenthesized_type"})
     rules = RULES
+    sign_of_minor_parts = SIGN_OF_LOGGING
     has_hidden_text = False
     identifiers = frozenset({"identifier", "package_identifier"})
     members = MappingProxyType({"selector_expression": ("operand", "field")})
@@ -69,6 +72,9 @@ class Go(Language):
         if parent and parent.type.endswith("_declaration") and parent.children[-1].type != ")":
             node = parent
         return lookup.start_with_directives(node), node.end_byte
+
+    def minor_parts(self, root: Node) -> Iterable[MinorPart]:
+        return log_wording(root, methods=("Print", "Printf", "Println"), sums_may_shrink=False)
 
     def keeps_name(self, name: Node) -> bool:
         text, holder = text_of(name), name.parent.type if name.parent else ""

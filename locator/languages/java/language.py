@@ -10,11 +10,13 @@ from tree_sitter import Node
 from bicameral.locator.languages.engine.calls import Call
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.language import Definition, Language, Reference, Target
+from bicameral.locator.languages.engine.minor import MinorPart
 from bicameral.locator.languages.java.calls import JavaCalls, is_wrapper
 from bicameral.locator.languages.java.lookup import JavaLookup, declarations_of
 from bicameral.locator.languages.java.members import JavaTypes
 from bicameral.locator.languages.java.rules import BODIES, CLASSES, FUNCTIONS, RULES
 from bicameral.locator.languages.shared.classes import values_of
+from bicameral.locator.languages.shared.logs import SIGN_OF_LOGGING, log_wording
 from bicameral.locator.languages.shared.nodes import child_of, compact, name_inside, parts_of, text_of
 from bicameral.locator.languages.shared.rules import LOCAL_CONSTANT
 from bicameral.locator.languages.shared.values import local_constant, position_of
@@ -43,6 +45,7 @@ class Java(Language):
     optional_tokens = frozenset({",", ";"})
     transparent = frozenset({"parenthesized_expression"})
     rules = RULES
+    sign_of_minor_parts = SIGN_OF_LOGGING
     has_hidden_text = False
     identifiers = frozenset({"identifier", "this", "super"})
     members = MappingProxyType({"field_access": ("object", "field")})
@@ -70,6 +73,9 @@ class Java(Language):
             return ""
         parameters = parts_of(node.child_by_field_name("parameters"))
         return "(" + ", ".join(compact(parameter, _NOT_OF_THE_TYPE) for parameter in parameters) + ")"
+
+    def minor_parts(self, root: Node) -> Iterable[MinorPart]:
+        return log_wording(root, methods=("log",))
 
     def keeps_name(self, name: Node) -> bool:
         method = name.parent

@@ -10,12 +10,15 @@ from tree_sitter import Node
 from bicameral.locator.languages.engine.calls import Call
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.language import Definition, Language, Reference, Target, own_name_in
+from bicameral.locator.languages.engine.minor import MinorPart
 from bicameral.locator.languages.engine.syntax_errors import start_of_decorators
 from bicameral.locator.languages.python.bindings import Value, bindings_of
 from bicameral.locator.languages.python.calls import calls_in, only_passes_a_call_on
 from bicameral.locator.languages.python.lookup import Lookup
+from bicameral.locator.languages.python.minor import SIGN_OF_MINOR_PARTS, SIGN_OF_READ_SIGNATURES, unread_annotations
 from bicameral.locator.languages.python.outline import outline_of
 from bicameral.locator.languages.python.rules import RULES
+from bicameral.locator.languages.shared.logs import log_wording
 from bicameral.locator.model import Symbol
 
 _NEXT_CODE_LINE = re.compile(rb"[^\n]*\n(?:[ \t\f]*(?:#[^\n]*)?\n)*([ \t]*)([^\s#][^\n]*)")
@@ -32,6 +35,7 @@ class Python(Language):
     optional_tokens = frozenset({",", ";"})
     transparent = frozenset({"parenthesized_expression", "type", "as_pattern_target", "expression_statement"})
     rules = RULES
+    sign_of_minor_parts = SIGN_OF_MINOR_PARTS
     has_hidden_text = False
     identifiers = frozenset({"identifier"})
     members = {"attribute": ("object", "attribute")}  # noqa: RUF012
@@ -64,6 +68,12 @@ class Python(Language):
 
     def is_wrapper(self, code: CodeFile, symbol: Symbol) -> bool:
         return only_passes_a_call_on(code, symbol)
+
+    def minor_parts(self, root: Node) -> Iterable[MinorPart]:
+        return [*log_wording(root, methods=("log",)), *unread_annotations(root)]
+
+    def reads_annotations(self, code: CodeFile) -> bool:
+        return SIGN_OF_READ_SIGNATURES.search(code.text) is not None
 
     def keeps_name(self, name: Node) -> bool:
         text = name.text or b""

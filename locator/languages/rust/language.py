@@ -9,7 +9,9 @@ from tree_sitter import Node
 
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.language import Definition, Language, Reference, Target
+from bicameral.locator.languages.engine.minor import MinorPart
 from bicameral.locator.languages.rust.items import attributes_of, items_of, type_name
+from bicameral.locator.languages.rust.logs import SIGN_OF_LOG_MACRO, macro_wording
 from bicameral.locator.languages.rust.lookup import Lookup
 from bicameral.locator.languages.rust.rules import RULES
 from bicameral.locator.languages.shared.nodes import compact, name_inside, text_of
@@ -38,6 +40,7 @@ class Rust(Language):
     optional_tokens = frozenset({","})
     transparent = frozenset({"parenthesized_expression"})
     rules = RULES
+    sign_of_minor_parts = SIGN_OF_LOG_MACRO
     identifiers = frozenset({"identifier", "self", "crate", "super"})
     members = MappingProxyType({"field_expression": ("value", "field")})
     functions = frozenset({*_FUNCTIONS, "closure_expression"})
@@ -59,6 +62,9 @@ class Rust(Language):
         """The trait that a method implements."""
         holder = _holder(node)
         return compact(holder and holder.child_by_field_name("trait"))
+
+    def minor_parts(self, root: Node) -> Iterable[MinorPart]:
+        return macro_wording(root)
 
     def keeps_name(self, name: Node) -> bool:
         item = name.parent

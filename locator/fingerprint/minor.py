@@ -1,0 +1,62 @@
+"""The parts of an excerpt in which a change is minor: the words of log messages, and annotations that nothing reads.
+
+They rest on the excerpt alone, so stored and present code go through the same steps.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from bicameral.locator.fingerprint.stored import Excerpt
+from bicameral.locator.languages import language_named
+from bicameral.locator.languages.engine.code_file import CodeFile
+from bicameral.locator.languages.engine.minor import ANNOTATION, LOG_WORDING, MinorPart, spaces_for
+from bicameral.locator.recent import Recent
+
+__all__ = ["ANNOTATION", "LOG_WORDING", "MinorPart", "annotations_may_be_read", "minor_parts", "without"]
+
+_MAX_REMEMBERED_CHARACTERS = 1_000_000
+_recent_parts: Recent[Sequence[MinorPart]] = Recent(_MAX_REMEMBERED_CHARACTERS)
+
+
+def minor_parts(excerpt: Excerpt) -> Sequence[MinorPart]:
+    """In order, and apart from each other. Their bytes are in the excerpt's text."""
+    parts = _recent_parts.get(excerpt)
+    if parts is None:
+        parts = _find_parts(excerpt)
+        _recent_parts.add(excerpt, parts, 200 + len(excerpt.before) + len(excerpt.text) + len(excerpt.after))
+    return parts
+
+
+def without(excerpt: Excerpt, parts: Iterable[MinorPart]) -> Excerpt:
+    """The excerpt with these parts blanked. It still parses, and every other byte and every line keeps its place."""
+    data = bytearray(excerpt.text.encode())
+    blanked_words = list(excerpt.blanked_words)
+    for start, end, kind, _, stand_in in parts:
+        data[start:end] = stand_in + spaces_for(bytes(data[start + len(stand_in) : end]))
+        if kind == LOG_WORDING:
+            blanked_words.append((start, end))
+    return excerpt._replace(text=data.decode(), blanked_words=tuple(blanked_words))
+
+
+def annotations_may_be_read(code: CodeFile) -> bool:
+    """Whether the file gives reason to think that even its undecorated functions have their signatures read."""
+    language = code.language
+    return language is not None and code.cached("reads annotations", lambda: language.reads_annotations(code))
+
+
+def _find_parts(excerpt: Excerpt) -> Sequence[MinorPart]:
+    language = language_named(excerpt.language)
+    if language is None or language.sign_of_minor_parts is None:
+        return ()
+    data = (excerpt.before + excerpt.text + excerpt.after).encode()
+    if not language.sign_of_minor_parts.search(data):
+        return ()
+    low = len(excerpt.before.encode())
+    high = low + len(excerpt.text.encode())
+    parts, position = [], low
+    for part in sorted(language.minor_parts(language.parse(data).root_node)):
+        if position <= part.start_byte and part.end_byte <= high:
+            parts.append(part._replace(start_byte=part.start_byte - low, end_byte=part.end_byte - low))
+            position = part.end_byte
+    return tuple(parts)

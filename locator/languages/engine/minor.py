@@ -1,0 +1,21 @@
+"""What a language says of the parts of some code in which a change is minor."""
+
+from typing import NamedTuple
+
+LOG_WORDING = "log wording"
+ANNOTATION = "annotation"
+
+
+class MinorPart(NamedTuple):
+    """A message has a part for each run of words, so that its placeholders and expressions lie in none."""
+
+    start_byte: int
+    end_byte: int
+    kind: str
+    words: str = ""  # the literal words of the whole log message
+    stand_in: bytes = b""  # what its blank must start with for the code to parse
+
+
+def spaces_for(data: bytes) -> bytes:
+    """As many bytes, and the same lines."""
+    return b"\n".join(b" " * len(line) for line in data.split(b"\n"))

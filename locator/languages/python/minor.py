@@ -1,0 +1,117 @@
+"""The Python annotations that nothing reads at run time. When in doubt, one is read."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from bicameral.locator.languages.engine.minor import ANNOTATION, MinorPart, spaces_for
+from bicameral.locator.languages.python.bindings import dotted_path
+from bicameral.locator.languages.shared.logs import SIGN_OF_LOGGING
+from bicameral.locator.languages.shared.nodes import child_of, compact, descendants, parts_of, text_of
+
+SIGN_OF_MINOR_PARTS = re.compile(SIGN_OF_LOGGING.pattern + rb"|->|cast|:[ \t]*[^\s#]")
+SIGN_OF_READ_SIGNATURES = re.compile(
+    r"(?m)^[ \t]*(?:from[ \t]+|import[ \t]+(?:[\w. ]+,[ \t]*)*)"
+    r"(?:fastapi\w*|typer|litestar|ninja|blacksheep|strawberry|cyclopts|defopt|tyro|jsonargparse|injector|dishka|punq"
+    r"|lagom|beartype|typeguard|mcp|fastmcp|langchain\w*|pydantic_ai|annotationlib|cython)\b"
+    r"|\b(?:get_type_hints|get_annotations|__annotations__|getfullargspec|return_annotation|singledispatch\w*"
+    r"|validate_call|validate_arguments)\b|\.annotation\b"
+)
+
+_TYPING = r"(?:typing|typing_extensions|t|te|tp)\."
+_INERT_DECORATOR = re.compile(
+    r"@(?:staticmethod|classmethod|property|\w+\.(?:setter|getter|deleter)|(?:abc\.)?abstractmethod"
+    rf"|(?:{_TYPING})?(?:overload|override|final|no_type_check)|(?:contextlib\.)?(?:async)?contextmanager"
+    r"|(?:functools\.)?(?:cache|cached_property|total_ordering|(?:lru_cache|wraps)(?:\(.*\))?))"
+)
+_CAST = re.compile(rf"(?:{_TYPING})?cast")
+_HOLDS_CALL = re.compile(r"[\w\])]\s*\(|\bAnnotated\b")
+_HOLDS_VALUES = re.compile(rf"{_HOLDS_CALL.pattern}|\bLiteral\b")
+_TYPE_NAME = re.compile(
+    r"""[("'\s]*(?:\w+\.)*(?:_?[A-Z]\w*|str|bytes|int|float|bool|list|dict|set|frozenset|tuple|type)\b(?!\.)"""
+)
+
+
+def unread_annotations(root: Node) -> Iterator[MinorPart]:
+    if root.has_error:
+        return  # a decorator may have been lost
+    pending: list[tuple[Node, Node | None, bool]] = [(root, None, False)]
+    while pending:
+        node, owner, are_locals_unread = pending.pop()
+        if node.type == "function_definition":
+            is_constructor = text_of(node.child_by_field_name("name")) in ("__init__", "__new__")
+            are_locals_unread = _has_inert_decorators(node) and not (
+                is_constructor and owner and not _has_inert_decorators(owner)
+            )
+            owner = None
+            if are_locals_unread:
+                yield from _in_signature(node)
+        elif node.type == "class_definition":
+            owner, are_locals_unread = node, False
+        elif node.type == "assignment" and are_locals_unread:
+            yield from _of_local(node)
+        elif node.type == "call":
+            yield from _of_cast(node)
+        pending += [(child, owner, are_locals_unread) for child in node.named_children]
+
+
+def _has_inert_decorators(definition: Node) -> bool:
+    parent = definition.parent
+    decorators = parts_of(parent)[:-1] if parent and parent.type == "decorated_definition" else []
+    return all(_INERT_DECORATOR.fullmatch(compact(decorator)) for decorator in decorators)
+
+
+def _in_signature(function: Node) -> Iterator[MinorPart]:
+    parameters = parts_of(function.child_by_field_name("parameters"))
+    for parameter in parameters:
+        # `Depends(...)` or `Option(...)` shows that a framework reads all of the signature.
+        has_call = next(descendants(parameter.child_by_field_name("value"), ("call",)), None)
+        if has_call or _HOLDS_CALL.search(_code_of(parameter.child_by_field_name("type"))):
+            return
+    for parameter in parameters:
+        yield from _from_mark(parameter, ":", parameter.child_by_field_name("type"))
+    yield from _from_mark(function, "->", function.child_by_field_name("return_type"))
+
+
+def _of_local(assignment: Node) -> Iterator[MinorPart]:
+    annotation = assignment.child_by_field_name("type")
+    if assignment.child_by_field_name("right"):
+        yield from _from_mark(assignment, ":", annotation)
+    elif _is_only_a_type(annotation) and dotted_path(assignment.children[0]):
+        # A lone string is no statement to the canonical form, and keeps a block from being empty.
+        yield MinorPart(*assignment.byte_range, ANNOTATION, stand_in=b'""')
+
+
+def _of_cast(call: Node) -> Iterator[MinorPart]:
+    function, arguments = call.children[0], parts_of(child_of(call, "argument_list"))
+    name = ".".join(dotted_path(function)) if len(arguments) == 2 else ""
+    if not _CAST.fullmatch(name) or not _is_only_a_type(arguments[0]) or arguments[0].type == "keyword_argument":
+        return
+    # The `cast` of SQLAlchemy and of ctypes takes the value first.
+    first, second = map(text_of, arguments)
+    if name.startswith("typing") or (_TYPE_NAME.match(first) and (name != "cast" or not _TYPE_NAME.match(second))):
+        yield MinorPart(*arguments[0].byte_range, ANNOTATION, stand_in=b"0")
+
+
+def _from_mark(holder: Node, mark: str, annotation: Node | None) -> Iterator[MinorPart]:
+    """An annotation with the `:` or `->` before it."""
+    first = child_of(holder, mark)
+    if first is None or annotation is None or not _is_only_a_type(annotation):
+        return
+    data = (holder.text or b"")[first.start_byte - holder.start_byte : annotation.end_byte - holder.start_byte]
+    # Its brackets go, so backslashes must hold its lines together.
+    blank = spaces_for(data).replace(b" \n", b"\\\n")
+    if b"\n\n" not in blank:
+        yield MinorPart(first.start_byte, annotation.end_byte, ANNOTATION, stand_in=blank)
+
+
+def _is_only_a_type(annotation: Node | None) -> bool:
+    return annotation is not None and not _HOLDS_VALUES.search(_code_of(annotation))
+
+
+def _code_of(annotation: Node | None) -> str:
+    """Without comments. What is in quotes is searched as well."""
+    return re.sub(r"#[^\n\"']*\n", "", text_of(annotation))
