@@ -35,7 +35,22 @@ def fold(events: Iterable[Event], problems: Sequence[Problem] = ()) -> Ledger:
             elif event.subject == decision.id or event.type not in _LOST_IN_A_MERGE:
                 _APPLY[event.type](decision, event)
     _settle_supersession(ledger)
+    _hand_over_bindings(ledger)
+    for decision in ledger.by_id.values():
+        if len(decision.revisions) > 1 or decision.merged_ids:
+            _number_wordings(decision)
     return ledger
+
+
+def take_over(successor: Decision, binding: Binding, predecessor_id: str) -> None:
+    """With its anchors and without its verdicts. What the successor itself says of that code stands."""
+    is_dismissed = (binding.path, binding.symbol) in successor.dismissed
+    if binding.removal or is_dismissed or binding.id in successor.bindings:
+        return
+    taken = successor.bindings[binding.id] = type(binding)(binding.id)
+    taken.placements, taken.predecessor = list(binding.placements), predecessor_id
+    unbindings = (event for event in reversed(successor.timeline) if event.type == "unbound")
+    taken.removal = next((event for event in unbindings if event.data["region_id"] == binding.id), None)
 
 
 def _record(decision: Decision, event: Event) -> None:
@@ -176,6 +191,25 @@ def _settle_supersession(ledger: Ledger) -> None:
     for decision in superseded:
         if decision.id in ledger.successors(decision):
             decision.superseded, decision.superseded_by = False, None
+
+
+def _hand_over_bindings(ledger: Ledger) -> None:
+    """No event says so, so it holds whoever superseded the decision, and for what a teammate bound meanwhile."""
+    superseded = [decision for decision in ledger.by_id.values() if decision.superseded_by]
+    # From the start of each chain, so that a binding passes all the way along it.
+    for decision in sorted(superseded, key=lambda each: -len(ledger.successors(each))):
+        if successor := ledger.get(decision.superseded_by or ""):
+            for binding in decision.bindings.values():
+                take_over(successor, binding, decision.id)
+
+
+def _number_wordings(decision: Decision) -> None:
+    """Those that the decision never had, as a merged duplicate's, count as older than its own."""
+    own = [*(each for each in decision.revisions if each != decision.revision), decision.revision]
+    for region in decision.bindings.values():
+        if isinstance(region, Region):
+            order = [*dict.fromkeys(each.revision for each in region.verdicts if each.revision not in own), *own]
+            region.verdicts = [each._replace(generation=order.index(each.revision)) for each in region.verdicts]
 
 
 def _read_source(ledger: Ledger, event: Event) -> None:

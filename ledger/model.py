@@ -65,6 +65,7 @@ class Verdict(NamedTuple):
     value: str
     revision: str  # the wording that it judged
     event: Event
+    generation: int = 0  # higher for a later wording
 
     @property
     def capture(self) -> Json:
@@ -80,12 +81,13 @@ class Verdict(NamedTuple):
 class Binding:
     """One decision's tie to some code. It outlives unbinding, so binding again clears no drift."""
 
-    __slots__ = ("id", "placements", "removal")
+    __slots__ = ("id", "placements", "predecessor", "removal")
 
     def __init__(self, binding_id: str) -> None:
         self.id = binding_id
         self.placements: list[Event] = []  # its `bound` and `judged` events, oldest first; each holds an anchor
         self.removal: Event | None = None
+        self.predecessor = ""  # the superseded decision that it was taken over from, until it is bound or judged here
 
     @property
     def path(self) -> str:

@@ -1,6 +1,6 @@
 """The status rule: a pure function of a decision and of which verdicts judged the code as it is now."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from bicameral.ledger.model import Decision, Region, Verdict
@@ -14,19 +14,13 @@ STATUSES_BY_URGENCY: tuple[Status, ...] = ("drifted", "gap", "pending", "ungroun
 class Ruling(NamedTuple):
     status: RegionStatus
     standing: list[Verdict]  # on the present code, the deciding one last; more than one if given concurrently
+    departed_from: Sequence[Verdict] = ()  # with none standing, the verdicts on other code that make this drift
 
 
 def rule_on_region(decision: Decision, region: Region, on_present_code: Collection[str]) -> Ruling:
     """`on_present_code` holds the event ids of the verdicts whose code is the code in view."""
-    verdicts = [verdict for verdict in region.verdicts if verdict.event.id in on_present_code]
-    if not verdicts:
-        return Ruling("drifted" if region.verdicts else "pending", [])
-    replaced = {event_id for verdict in verdicts for event_id in verdict.event.data["replaces"]}
-    standing = [verdict for verdict in verdicts if verdict.event.id not in replaced] or verdicts
-    standing.sort(key=lambda verdict: (verdict.value == "drifted", verdict.revision == decision.revision))
-    if standing[-1].value == "drifted":
-        return Ruling("drifted", standing)
-    return Ruling("reflected" if standing[-1].revision == decision.revision else "pending", standing)
+    present = [verdict for verdict in region.verdicts if verdict.event.id in on_present_code]
+    return _rule(decision, present, [verdict for verdict in region.verdicts if verdict.event.id not in on_present_code])
 
 
 def decision_status(decision: Decision, regions: Iterable[RegionStatus]) -> Status:
@@ -39,9 +33,15 @@ def decision_status(decision: Decision, regions: Iterable[RegionStatus]) -> Stat
 
 
 def verified_verdict(region: Region) -> Verdict | None:
-    """The verdict that drift is measured from: the latest approval, or else the latest verdict."""
+    """The verdict that drift is measured from: the last approval on the latest wording, or else the last verdict."""
     approvals = [verdict for verdict in region.verdicts if verdict.value == "compliant"]
+    approvals.sort(key=lambda verdict: verdict.generation)
     return (approvals or region.verdicts)[-1] if region.verdicts else None
+
+
+def is_outdated(verdict: Verdict, region: Region) -> bool:
+    """Whether the region was judged on a later wording, so that going back to this verdict's code clears nothing."""
+    return any(other.generation > verdict.generation for other in region.verdicts)
 
 
 def cleared_by_agent_alone(decision: Decision, region: Region, on_present_code: Collection[str]) -> bool:
@@ -51,11 +51,13 @@ def cleared_by_agent_alone(decision: Decision, region: Region, on_present_code: 
     if region.removal:
         return region.removal.by_agent
     present = [verdict for verdict in region.verdicts if verdict.event.id in on_present_code]
-    if rule_on_region(decision, region, on_present_code).status == "drifted":
+    on_other_code = [verdict for verdict in region.verdicts if verdict.event.id not in on_present_code]
+    if _rule(decision, present, on_other_code).status == "drifted":
         return False
-    by_people = [verdict.event.id for verdict in present if not verdict.event.by_agent]
-    if by_people:
-        return rule_on_region(decision, region, by_people).status == "drifted"
+    if by_people := [verdict for verdict in present if not verdict.event.by_agent]:
+        return _rule(decision, by_people, on_other_code).status == "drifted"
+    if _rule(decision, present[:1], on_other_code).status == "drifted":
+        return True
     # An agent's first look at a new binding cleared nothing.
     return region.verdicts[0] not in present or any(verdict.value == "drifted" for verdict in present)
 
@@ -68,3 +70,18 @@ def ended_by_agent_alone(decision: Decision, successor: Decision | None) -> bool
     endings += [event for event in decision.timeline if event.type == "superseded" and decision.superseded]
     approvals = [each.event for each in successor.ratifications] if successor else []
     return all(event.by_agent for event in endings + approvals)
+
+
+def _rule(decision: Decision, present: list[Verdict], on_other_code: list[Verdict]) -> Ruling:
+    if not present:
+        return Ruling("drifted" if on_other_code else "pending", [], on_other_code)
+    replaced = {event_id for verdict in present for event_id in verdict.event.data["replaces"]}
+    standing = [verdict for verdict in present if verdict.event.id not in replaced] or list(present)
+    standing.sort(key=lambda each: (each.value == "drifted", each.revision == decision.revision, each.generation))
+    if standing[-1].value == "drifted":
+        return Ruling("drifted", standing)
+    if standing[-1].revision == decision.revision:
+        return Ruling("reflected", standing)
+    # Other code was judged on a later wording, so this code is a step back and not work that awaits a look.
+    later = [verdict for verdict in on_other_code if verdict.generation > standing[-1].generation]
+    return Ruling("drifted", [], later) if later else Ruling("pending", standing)

@@ -15,7 +15,9 @@ from bicameral.ledger.storage import event_files
 from bicameral.ledger.storage.event_files import Parsed
 from bicameral.ledger.storage.journal import Journal, Publication
 
-_MERGE = '"type":"same_as"'
+# The events that tie one decision to another, with the field that names the other.
+_TIES = {"same_as": "into", "superseded": "by"}
+_TIE_LINES = [f'"type":"{kind}"' for kind in _TIES]
 
 
 class SoloStore:
@@ -43,7 +45,7 @@ class SoloStore:
 
     def read_part(self, texts: Sequence[str], decision_ids: Collection[str]) -> Ledger:
         """These decisions, and those whose events hold one of the texts, without reading the rest."""
-        found, _ = self._parse(self.journal.lines_holding([_MERGE, *map(json.dumps, texts)]))
+        found, _ = self._parse(self.journal.lines_holding([*_TIE_LINES, *map(json.dumps, texts)]))
         return _part(self._parse(self.journal.lines_about(_subjects(found, decision_ids)))[0])
 
     def append(self, events: Sequence[Event]) -> None:
@@ -108,7 +110,7 @@ class TeamStore:
             lines = {line for text in (*wanted, '"event_type"') for line in _lines_holding(content, text.encode())}
             return event_files.parse_lines("", enumerate(lines))[0]
 
-        subjects = _subjects(holding([_MERGE, *map(json.dumps, texts)]), decision_ids)
+        subjects = _subjects(holding([*_TIE_LINES, *map(json.dumps, texts)]), decision_ids)
         return _part(event for event in holding(subjects) if event.subject in subjects)
 
     def append(self, events: Sequence[Event]) -> None:
@@ -186,10 +188,10 @@ def _lines_holding(content: bytes, needle: bytes) -> Iterator[bytes]:
 
 
 def _subjects(found: list[Event], decision_ids: Collection[str]) -> list[str]:
-    """With everything that they were merged with, since a merged decision is folded from both sides."""
-    subjects = {event.subject for event in found if event.type != "same_as"} | set(decision_ids)
-    merges = [{event.subject, event.data["into"]} for event in found if event.type == "same_as"]
-    while joined := [pair for pair in merges if pair & subjects and not pair <= subjects]:
+    """With all that they are tied to: a merge is folded from both sides, and a successor takes regions over."""
+    subjects = {event.subject for event in found if event.type not in _TIES} | set(decision_ids)
+    ties = [{each.subject, each.data.get(_TIES[each.type]) or each.subject} for each in found if each.type in _TIES]
+    while joined := [pair for pair in ties if pair & subjects and not pair <= subjects]:
         subjects.update(*joined)
     return sorted(subjects)
 

@@ -126,6 +126,8 @@ def _marks_of_changes(region: RegionReport, sources: tuple[Mark, ...]) -> Iterat
 
 
 def _with_violation(phrases: list[str], region: RegionReport) -> str:
+    if region.is_reverted:
+        phrases = [*phrases, "this is the code from before the decision was amended"]
     if region.standing:
         verdict = region.standing[-1]
         why = f": {verdict.explanation}" if verdict.explanation else ""

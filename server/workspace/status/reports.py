@@ -57,6 +57,11 @@ class RegionReport(NamedTuple):
         return self.location.is_broken or self.is_held
 
     @property
+    def is_reverted(self) -> bool:
+        """Whether it is back to code that complied only with an earlier wording."""
+        return self.status == "drifted" and bool(self.location.verdicts) and not (self.standing or self.is_broken)
+
+    @property
     def changes(self) -> "Sequence[Change]":
         """What drifted it. Empty too if the code is gone or doesn't parse."""
         return self.location.changes if self.status == "drifted" else ()

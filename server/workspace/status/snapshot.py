@@ -12,7 +12,7 @@ from bicameral.locator.views import View
 from bicameral.server.workspace.errors import WorkspaceError
 from bicameral.server.workspace.settings import Settings
 from bicameral.server.workspace.status.exceptions import why_not_drift
-from bicameral.server.workspace.status.location import Location
+from bicameral.server.workspace.status.location import REMOVED, Location
 from bicameral.server.workspace.status.locations import Locations
 from bicameral.server.workspace.status.reports import RegionReport, Report
 from bicameral.server.workspace.status.survey import Survey
@@ -68,19 +68,22 @@ class Snapshot:
     def report(self, decision: Decision) -> Report:
         known = self._reports.get(decision.id)
         if known is None or known.decision is not decision:
-            regions = [self.region_report(decision, region) for region in decision.regions]
+            regions = [self.region_report(decision, region) for region in self._regions_of(decision)]
             known = Report(decision, decision_status(decision, (each.status for each in regions)), regions)
             self._reports[decision.id] = known
         return known
 
     def region_report(self, decision: Decision, region: Region) -> RegionReport:
         location = self.locations.of(region)
-        status, standing = rule_on_region(decision, region, () if location.is_broken else location.verdicts)
+        on_present_code = () if location.is_broken else location.verdicts
+        status, standing, departed_from = rule_on_region(decision, region, on_present_code)
         note = ""
         if status == "drifted" and not standing:
-            note = why_not_drift(region, location, self.locations, self.mode)
+            note = why_not_drift(region, departed_from, location, self.locations, self.mode)
         elif status == "pending" and standing:
             note = "the decision was amended after its last verdict"
+        elif region.predecessor:
+            note = f"taken over from {region.predecessor}, with no verdict yet"
         return RegionReport(decision, region, location, "pending" if note else status, standing, note)
 
     def place_of(self, region: RegionReport) -> "Place | None":
@@ -112,11 +115,25 @@ class Snapshot:
                     cache.has_news = True
                     left = len(outdated) - len(located)
                     raise WorkspaceError(f"{left:,} are still to be located in the code. `bicameral check` does that.")
-                located[decision] = [region.location for region in self.report(decision).regions]
+                located[decision] = [self.locations.of(region) for region in decision.regions]
             self._survey = survey.updated(located) if located else survey
             if is_kept and located:
                 cache.put_survey(self._survey)
         return self._survey
+
+    def _regions_of(self, decision: Decision) -> list[Region]:
+        """Of those that it took over, not code that is gone, or that it binds or has unbound under another id."""
+        if not any(region.predecessor for region in decision.regions):
+            return decision.regions
+        regions, spoken_for = [], set()
+        bindings = (each for each in decision.bindings.values() if isinstance(each, Region))
+        for region in sorted(bindings, key=lambda each: bool(each.predecessor and each.removal is None)):
+            at = self.locations.of(region)
+            spot = (at.path, at.symbol, at.start_line, at.end_line)
+            if not (region.removal or (region.predecessor and (at.fingerprint == REMOVED or spot in spoken_for))):
+                regions.append(region)
+            spoken_for.add(spot)
+        return regions
 
 
 def _file_by_file(decisions: list[Decision]) -> list[Decision]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from bicameral.ledger import ids
 from bicameral.ledger.events import Json
 from bicameral.ledger.model import Region
+from bicameral.ledger.status import is_outdated
 from bicameral.locator.fingerprint import stored
 from bicameral.locator.reads import EVERYTHING, answers_to
 from bicameral.locator.views import View
@@ -44,7 +45,7 @@ def location_if_untouched(region: Region, view: View) -> Location | None:
     if not is_well_formed or _digest(seen) != note["digest"]:
         return None
     # Only an approval says which earlier verdicts were on the same code, and leaves no changes to describe.
-    if region.verdicts and newest.data.get("verdict") != "compliant":
+    if region.verdicts and (newest.data.get("verdict") != "compliant" or is_outdated(region.verdicts[-1], region)):
         return None
     named = {newest.id, *newest.data.get("replaces", ())}
     others = [each for each in region.verdicts if each.event.id not in named]

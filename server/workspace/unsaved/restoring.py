@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from bicameral.ledger.status import is_outdated
 from bicameral.locator.fingerprint.stored import Excerpt, read_stored
 from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.model import Span
@@ -24,7 +25,7 @@ def restoration(snapshot: Snapshot, region: RegionReport) -> list[Replacement]:
     if region.status != "drifted" or region.is_held or verified is None or verified.value != "compliant":
         return []
     stored, code = read_stored(verified.capture), view.code(region.path)
-    if stored is None or code is None:
+    if stored is None or code is None or is_outdated(verified, region.region):
         return []
     values = [(each.name, each.excerpt.text) for each in stored.constants if not each.implied]
     for text in dict.fromkeys(

@@ -16,6 +16,7 @@ from bicameral.ledger.storage.erasure import Traces
 from bicameral.server.workspace.errors import explain
 from bicameral.server.workspace.upkeep import index_files, sharing
 from bicameral.server.workspace.workspace import Workspace
+from bicameral.server.workspace.writing.binding import keep_for_successor
 
 
 class Target(NamedTuple):
@@ -36,10 +37,12 @@ def purge(workspace: Workspace, subjects: list[str]) -> Purged:
     if fresh := [subject for subject in subjects if subject not in snapshot.ledger.purged]:
         with workspace.writing(snapshot) as batch:
             for subject in fresh:
+                keep_for_successor(batch, subject)
                 batch.emit("purged", subject, {})
         # An earlier team mode may have shared it, and the team needs the tombstone too.
         if not snapshot.is_team and erasure.event_files_holding(workspace.root, Traces(subjects)):
-            sharing.publish(workspace, [contents.Row.of(event._asdict()) for event in batch.events])
+            tombstones = [event for event in batch.events if event.type == "purged"]
+            sharing.publish(workspace, [contents.Row.of(event._asdict()) for event in tombstones])
     return erase(workspace, subjects)
 
 

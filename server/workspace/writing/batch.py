@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from bicameral.ledger import ids
 from bicameral.ledger.events import AGENT_SURFACES, Event, Json
-from bicameral.ledger.fold import fold
+from bicameral.ledger.fold import fold, take_over
 from bicameral.ledger.model import Decision
 from bicameral.server.workspace.errors import WorkspaceError
 from bicameral.server.workspace.status.reports import Report
@@ -42,7 +42,11 @@ class Batch:
             return stored
         if decision_id not in self._folded:
             events = [*(stored.timeline if stored else ()), *self._new_events[decision_id]]
-            self._folded[decision_id] = fold(events).get(decision_id)
+            folded = self._folded[decision_id] = fold(events).get(decision_id)
+            if folded and stored:  # its own events don't hold what it took over
+                for binding in stored.bindings.values():
+                    if binding.predecessor:
+                        take_over(folded, binding, binding.predecessor)
         return self._folded[decision_id]
 
     def find(self, prefix: str) -> Decision:

@@ -24,7 +24,7 @@ def bind(batch: Batch, decision_id: str, request: RegionRequest) -> str:
     decision = batch.find(decision_id)
     target = _resolve(batch.snapshot, request)
     known = _binding_at(batch.snapshot, decision, target)
-    if known and known.removal is None:
+    if known and known.removal is None and not known.predecessor:
         return known.id
     return _emit_bound(batch, decision, known.id if known else _new_binding_id(decision, target), target)
 
@@ -59,6 +59,20 @@ def rebind(batch: Batch, decision_id: str, region_id: str, request: RegionReques
         data["anchor"].setdefault("twins", []).append([left.code.path, left.name, left.symbol.signature])
     batch.emit("bound", decision.id, {"region_id": region.id, **data})
     return region.id
+
+
+def keep_for_successor(batch: Batch, decision_id: str) -> None:
+    """Bind its successor in its own right to what it took over, which would go when this decision is purged."""
+    snapshot, decision = batch.snapshot, batch.snapshot.ledger.get(decision_id)
+    successor = snapshot.ledger.get(decision.superseded_by or "") if decision else None
+    if decision is None or successor is None or decision.id != decision_id:
+        return
+    for scope in successor.scopes:
+        if scope.predecessor == decision.id:
+            _emit_bound(batch, successor, scope.id, scope.path)
+    for report in snapshot.report(successor).regions:
+        if report.region.predecessor == decision.id and (place := snapshot.place_of(report)):
+            _emit_bound(batch, successor, report.id, place)
 
 
 def unbind(batch: Batch, decision_id: str, region: str) -> str:
