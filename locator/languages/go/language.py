@@ -7,10 +7,12 @@ from types import MappingProxyType
 
 from tree_sitter import Node
 
+from bicameral.locator.languages.engine.calls import Call
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.language import Definition, Language, Reference, Target
 from bicameral.locator.languages.engine.minor import MinorPart
-from bicameral.locator.languages.go import lookup
+from bicameral.locator.languages.go import calls, lookup
+from bicameral.locator.languages.go.locals import BLOCKS, FUNCTIONS
 from bicameral.locator.languages.go.rules import RULES
 from bicameral.locator.languages.shared.logs import SIGN_OF_LOGGING, log_wording
 from bicameral.locator.languages.shared.nodes import descendants, name_inside, parts_of, text_of
@@ -46,11 +48,8 @@ class Go(Language):
     has_hidden_text = False
     identifiers = frozenset({"identifier", "package_identifier"})
     members = MappingProxyType({"selector_expression": ("operand", "field")})
-    functions = frozenset({"function_declaration", "method_declaration", "func_literal"})
-    scopes = frozenset(
-        {"block", "if_statement", "for_statement", "expression_switch_statement", "type_switch_statement"}
-        | {"expression_case", "type_case", "default_case", "communication_case"}
-    )
+    functions = FUNCTIONS
+    scopes = BLOCKS
 
     def describe(self, code: CodeFile, node: Node, owner: Symbol | None) -> Iterable[Symbol]:
         kind = self.definitions[node.type]
@@ -89,6 +88,12 @@ class Go(Language):
 
     def resolve(self, files: Files, code: CodeFile, scope: str, reference: Reference) -> Iterable[Target]:
         return lookup.resolve(files, code, reference)
+
+    def calls(self, files: Files, code: CodeFile, start_byte: int, end_byte: int) -> Iterable[Call]:
+        return calls.calls_in(files, code, start_byte, end_byte)
+
+    def is_wrapper(self, code: CodeFile, symbol: Symbol) -> bool:
+        return calls.is_wrapper(code, symbol)
 
 
 LANGUAGE = Go()

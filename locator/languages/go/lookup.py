@@ -39,22 +39,22 @@ def resolve(files: Files, code: CodeFile, reference: Reference) -> list[Target]:
     if members[:1] == [LOCAL_CONSTANT]:
         return local_constant(code, reference, ("const_declaration",), "const_spec")
     if members[:1] == [KEY]:
-        if any(members[1] in declarations_of(file).structs for file in _package_files(files, code, members[1])):
+        if any(members[1] in declarations_of(file).structs for file in package_files(files, code, members[1])):
             return []
-    elif members and (path := _import_named(files, code, name)):
-        folder = _folder_of(files, code, path)
+    elif members and (path := import_named(files, code, name)):
+        folder = folder_of(files, code, path)
         if folder is None:
             return [Outside(name, path)]
-        package, member = _imported_files(files, folder), members[0]
+        package, member = imported_files(files, folder), members[0]
         owners = [file for file in package if member in words_in(file) and file.symbols_named(member)]
         return _in_files(package, member) or (
             [Callee(f"{name}.{member}", owners[0], member)] if len(owners) == 1 else []
         )
-    if found := _in_files(_package_files(files, code, name), name):
+    if found := _in_files(package_files(files, code, name), name):
         return found
     for alias, path in declarations_of(code).imports:
-        if alias == "." and (folder := _folder_of(files, code, path)) is not None:
-            found += _in_files(_imported_files(files, folder), name)
+        if alias == "." and (folder := folder_of(files, code, path)) is not None:
+            found += _in_files(imported_files(files, folder), name)
     return found
 
 
@@ -79,25 +79,30 @@ def _in_files(package: list[CodeFile], name: str) -> list[Target]:
     return found + [target for file in package for target in hidden_by_error(file, name)]
 
 
-def _package_files(files: Files, code: CodeFile, word: str) -> list[CodeFile]:
+def package_files(files: Files, code: CodeFile, word: str) -> list[CodeFile]:
     """Those that mention a word. Only a test sees other tests."""
     is_test = code.path.endswith("_test.go")
     paths = sorted({code.path, *files.list_folder(posixpath.dirname(code.path))})
     paths = [path for path in paths if path.endswith(".go") and (is_test or not path.endswith("_test.go"))]
     others = (code if path == code.path else files.code(path) for path in paths)
-    return [file for file in others if file and word in words_in(file) and _package(file) == _package(code)]
+    return [file for file in others if file and word in words_in(file) and is_same_package(file, code)]
 
 
-def _imported_files(files: Files, folder: str) -> list[CodeFile]:
+def imported_files(files: Files, folder: str) -> list[CodeFile]:
     paths = (path for path in sorted(files.list_folder(folder)) if path.endswith(".go") and "_test.go" not in path)
     return [file for file in map(files.code, paths) if file and _package(file) != "main"]
+
+
+def is_same_package(one: CodeFile, other: CodeFile) -> bool:
+    """Of two files in one folder."""
+    return _package(one) == _package(other)
 
 
 def _package(code: CodeFile) -> str:
     return code.cached("package", lambda: match[1] if (match := _PACKAGE.match(code.text)) else "")
 
 
-def _import_named(files: Files, code: CodeFile, name: str) -> str | None:
+def import_named(files: Files, code: CodeFile, name: str) -> str | None:
     imports = declarations_of(code).imports
     for alias, path in imports:
         last = re.sub(r"/v\d+$", "", path).rpartition("/")[2]
@@ -105,13 +110,13 @@ def _import_named(files: Files, code: CodeFile, name: str) -> str | None:
             return path
     for alias, path in imports:
         # A package needn't be named after its folder.
-        folder = None if alias or "/" not in path else _folder_of(files, code, path)
-        if folder is not None and any(_package(file) == name for file in _imported_files(files, folder)[:1]):
+        folder = None if alias or "/" not in path else folder_of(files, code, path)
+        if folder is not None and any(_package(file) == name for file in imported_files(files, folder)[:1]):
             return path
     return None
 
 
-def _folder_of(files: Files, code: CodeFile, path: str) -> str | None:
+def folder_of(files: Files, code: CodeFile, path: str) -> str | None:
     """Where an imported package is in the repository."""
     modules = [
         (match[1], posixpath.dirname(manifest.path))
