@@ -1,4 +1,4 @@
-"""What a language's hooks say of an invented repository, as text."""
+"""The calls in an invented repository as text, with each receiver and the file of each target."""
 
 from textwrap import dedent
 
@@ -23,21 +23,3 @@ def called(texts, name, line=None):
         return f"{receiver}{code.data[call.start_byte : call.end_byte].decode()} -> {' '.join(targets) or '?'}"
 
     return [shown(call) for call in code.language.calls(files, code, start, end)]
-
-
-def is_wrapper(path, text):
-    """Of the first function."""
-    code = MemoryFiles({path: text}).code(path)
-    return code.language.is_wrapper(code, next(each for each in code.symbols if each.kind in ("function", "method")))
-
-
-def ask_of_every_prefix(texts):
-    """As when the first file is being typed."""
-    path, text = next(iter(texts.items()))
-    for length in range(0, len(text), 3):
-        files = MemoryFiles({**texts, path: text[:length]})
-        code = files.code(path)
-        for call in code.language.calls(files, code, 0, len(code.data)):
-            assert 0 <= call.start_byte <= call.end_byte <= len(code.data)
-        for symbol in code.symbols:
-            code.language.is_wrapper(code, symbol)

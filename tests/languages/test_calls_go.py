@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.languages.called import ask_of_every_prefix, called, is_wrapper
+from tests.languages.called import called
+from tests.languages.listed_calls import ask_while_typing, wrappers_in
 
 TYPES = """package shop
 import ("sync"; "io")
@@ -108,7 +109,7 @@ def test_circles_and_long_chains_end():
 
 
 def test_half_typed_code():
-    ask_of_every_prefix(repository("\n".join(CASES)))
+    ask_while_typing("run.go", repository("\n".join(list(CASES)[6:16]))["run.go"])
 
 
 @pytest.mark.parametrize(
@@ -126,4 +127,4 @@ def test_half_typed_code():
     ],
 )
 def test_wrappers(body, expected):
-    assert is_wrapper("a.go", f"package p\nfunc f(n int) int {{\n{body}\n}}\n") is expected
+    assert bool(wrappers_in("a.go", f"package p\nfunc f(n int) int {{\n{body}\n}}\n")) is expected

@@ -8,11 +8,12 @@ from types import MappingProxyType
 
 from tree_sitter import Node, Tree
 
-from bicameral.locator.languages.ecmascript import outline
+from bicameral.locator.languages.ecmascript import calls, outline
 from bicameral.locator.languages.ecmascript.lookup import Lookup, values_assigned_to
 from bicameral.locator.languages.ecmascript.nodes import FUNCTIONS, name_in
 from bicameral.locator.languages.ecmascript.respelling import respelled
 from bicameral.locator.languages.ecmascript.rules import RULES
+from bicameral.locator.languages.engine.calls import Call
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.language import Definition, Language, Reference, Target, own_name_in
 from bicameral.locator.languages.engine.minor import MinorPart
@@ -91,6 +92,12 @@ class EcmaScript(Language):
 
     def minor_parts(self, root: Node) -> Iterable[MinorPart]:
         return log_wording(root, methods=("log",), loggers=("console",))
+
+    def calls(self, files: Files, code: CodeFile, start_byte: int, end_byte: int) -> Iterable[Call]:
+        return calls.calls_in(files, code, start_byte, end_byte)
+
+    def is_wrapper(self, code: CodeFile, symbol: Symbol) -> bool:
+        return calls.is_wrapper(code, symbol)
 
     def keeps_name(self, name: Node) -> bool:
         text, member = name_in(name), name.parent

@@ -16,7 +16,8 @@ from bicameral.locator.languages.go.meanings import (
     Value,
     declaration_of,
 )
-from bicameral.locator.languages.shared.call_sites import calls_that_leave, nodes_within, receiver_text
+from bicameral.locator.languages.shared.call_sites import calls_that_leave, nodes_within
+from bicameral.locator.languages.shared.class_calls import receiver_text
 from bicameral.locator.languages.shared.nodes import child_of, descendants, parts_of, text_of
 from bicameral.locator.model import Symbol
 
@@ -95,4 +96,4 @@ def _call_at(meanings: Meanings, code: CodeFile, name: Node, targets: tuple[Func
         return Call(*name.byte_range, targets)
     if operand.type != "parenthesized_expression" and isinstance(meanings.of(code, operand), (Package, TypeName)):
         return Call(*name.byte_range, targets)
-    return Call(*field.byte_range, targets, receiver_text(code, operand))
+    return Call(*field.byte_range, targets, receiver_text(operand))

@@ -10,7 +10,6 @@ from bicameral.locator.languages.engine.calls import Call, Function
 from bicameral.locator.languages.engine.code_file import CodeFile
 
 _MAX_DEPTH = 400  # in nodes; asking for a node's parent costs its depth
-_MAX_RECEIVER = 60
 
 
 def nodes_within(code: CodeFile, start_byte: int, end_byte: int, kinds: Collection[str]) -> Iterator[tuple[Node, Node]]:
@@ -24,12 +23,6 @@ def nodes_within(code: CodeFile, start_byte: int, end_byte: int, kinds: Collecti
             if node.type in kinds and node.end_byte <= end_byte:
                 pending.append((node, parent, depth, True))
             pending += [(child, node, depth + 1, False) for child in _overlapping(node, start_byte, end_byte)]
-
-
-def receiver_text(code: CodeFile, node: Node) -> str:
-    """On one line, and only the end of a long chain."""
-    text = " ".join(code.text_of(node).split())
-    return text if len(text) <= _MAX_RECEIVER else "..." + text[-_MAX_RECEIVER:]
 
 
 def calls_that_leave(calls: Iterable[Call], code: CodeFile, start_byte: int, end_byte: int) -> list[Call]:
