@@ -84,7 +84,7 @@ def calls(texts, name, path="shop/caller.py"):
         ("def f(self): self.given.sign(); self.built.sign()", "sign>Signer.sign sign>Strict.sign"),
         ("def f(self): default.sign()", "sign>Signer.sign"),
         ("def f(self, a: MaybeSigner, b: 'Strict | None'): a.sign(); b.sign()", "sign>Signer.sign sign>Strict.sign"),
-        ("def f(self):\n with Signer() as s: s.sign()", "Signer>Signer.__init__ sign>Signer.sign"),
+        ("def f(self):\n with Signer() as s: s.sign()", "Signer>Signer.__init__+Signer.__enter__ sign>Signer.sign"),
         ("def f(self, all: list[Signer]): [s.sign() for s in all]", "sign>Signer.sign"),
         ("def f(self, by: dict[str, Signer]):\n for s in by.values(): s.sign()", "sign>Signer.sign"),
         ("def f(self, x): cast(Signer, x).sign()", "sign>Signer.sign"),

@@ -34,6 +34,7 @@ _BINDERS = frozenset(
     {"function_definition", "class_definition", "keyword_argument", "default_parameter", "typed_parameter"}
     | {"typed_default_parameter", "assignment", "for_statement", "for_in_clause", "named_expression"}
 )
+_CONTEXT_METHODS = ("__enter__", "__exit__", "__aenter__", "__aexit__")
 _MAX_RECEIVER_BYTES = 60
 
 
@@ -67,7 +68,8 @@ class _Finder:
         return self._call(node, [each for each in self._meanings(node) if isinstance(each, Routine)])
 
     def call_at(self, node: Node) -> Call | None:
-        callees = any_of(map(self._run_by_calling, self._meanings(node) or UNKNOWN))
+        methods = (*CONSTRUCTORS, *_CONTEXT_METHODS) if _is_entered(node) else CONSTRUCTORS
+        callees = any_of(self._run_by_calling(callee, methods) for callee in self._meanings(node) or UNKNOWN)
         routines = [each for each in callees if isinstance(each, Routine)]
         concrete = [each for each in routines if not is_abstract(definition_of(*each.function))]
         if concrete:
@@ -86,9 +88,9 @@ class _Finder:
         members = self._inference.members(owners, text_of(node.child_by_field_name("attribute")))
         return members if any(map(is_read_as_property, members)) else value
 
-    def _run_by_calling(self, callee: Meaning) -> Meanings:
+    def _run_by_calling(self, callee: Meaning, methods_of_class: tuple[str, ...]) -> Meanings:
         if isinstance(callee, ClassObject):
-            methods = any_of(self._inference.members((callee,), name) for name in CONSTRUCTORS)
+            methods = any_of(self._inference.members((callee,), name) for name in methods_of_class)
             return tuple(each for each in methods if isinstance(each, Routine))
         return self._inference.members((callee,), "__call__") if isinstance(callee, Instance) else (callee,)
 
@@ -116,6 +118,14 @@ class _Finder:
                 return False
             owner = owner.child_by_field_name("object")
         return True
+
+
+def _is_entered(callee: Node) -> bool:
+    """As in `with Lock():`."""
+    holder = callee.parent and callee.parent.parent
+    while holder and holder.type in ("as_pattern", "parenthesized_expression"):
+        holder = holder.parent
+    return holder is not None and holder.type == "with_item"
 
 
 def _reads_in(root: Node, start_byte: int, end_byte: int) -> Iterator[tuple[Node, bool]]:
