@@ -119,6 +119,16 @@ def test_a_constructor_is_every_method_that_builds_the_object():
     assert calls({"a.py": text}, "f", "a.py") == ["A>A.__new__+A.__post_init__"]
 
 
+def test_a_class_that_may_be_replaced_keeps_its_methods():
+    text = "class A:\n def m(self): pass\n def f(self): self.m()\nif OLD:\n A = B\n"
+    assert calls({"a.py": text}, "A.f", "a.py") == ["m>A.m"]
+
+
+def test_an_abstract_property_couldnt_be_followed():
+    text = "class A:\n @property\n def size(self): ...\n def f(self): return self.size\n"
+    assert calls({"a.py": text}, "A.f", "a.py") == ["size>?self"]
+
+
 def test_cycles_and_long_chains_end():
     texts = {
         "a.py": "from b import g\nclass A(B): pass\nclass B(A): pass\nx = y\ny = x\ndef f(): g(); A().m(); x.m()\n",

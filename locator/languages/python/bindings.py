@@ -10,7 +10,13 @@ from tree_sitter import Node
 from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.languages.engine.language import MAX_SYMBOL_NESTING
 from bicameral.locator.languages.python.instances import fixed_attributes
-from bicameral.locator.languages.python.outline import COMPOUND_STATEMENTS, DEFINITIONS, bound_names, mentions
+from bicameral.locator.languages.python.outline import (
+    COMPOUND_STATEMENTS,
+    DEFINITIONS,
+    bound_names,
+    definitions_named,
+    mentions,
+)
 from bicameral.locator.languages.shared.nodes import parts_of, text_of
 
 STAR = "*"
@@ -69,7 +75,7 @@ def bindings_of(code: CodeFile, owner: str) -> Bindings:
         if not owner:
             reader.read(code.root)
             return reader.bindings
-        for symbol in code.symbols_named(owner):
+        for symbol in definitions_named(code, owner):
             name = code.root.descendant_for_byte_range(*code.byte_range(symbol.name_span))
             if body := name and name.parent and name.parent.child_by_field_name("body"):
                 reader.read(body)

@@ -65,11 +65,14 @@ class _Finder:
 
     def read_at(self, node: Node) -> Call | None:
         """A function that is passed on, or a property."""
-        return self._call(node, [each for each in self._meanings(node) if isinstance(each, Routine)])
+        return self._follow(node, tuple(each for each in self._meanings(node) if isinstance(each, Routine)))
 
     def call_at(self, node: Node) -> Call | None:
         methods = (*CONSTRUCTORS, *_CONTEXT_METHODS) if _is_entered(node) else CONSTRUCTORS
-        callees = any_of(self._run_by_calling(callee, methods) for callee in self._meanings(node) or UNKNOWN)
+        callees = self._meanings(node) or UNKNOWN
+        return self._follow(node, any_of(self._run_by_calling(callee, methods) for callee in callees))
+
+    def _follow(self, node: Node, callees: Meanings) -> Call | None:
         routines = [each for each in callees if isinstance(each, Routine)]
         concrete = [each for each in routines if not is_abstract(definition_of(*each.function))]
         if concrete:

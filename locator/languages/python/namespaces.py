@@ -18,6 +18,7 @@ from bicameral.locator.languages.python.meanings import (
     any_of,
 )
 from bicameral.locator.languages.python.modules import module_named
+from bicameral.locator.languages.python.outline import definitions_named
 
 _MAX_IMPORTS_IN_A_ROW = 16
 
@@ -91,6 +92,6 @@ class Namespaces:
 
 def defined_as(code: CodeFile, dotted_name: str) -> Meanings:
     """The function or class of this name. Of a function's overloads, the symbol is the implementation."""
-    symbols = (symbol for symbol in code.symbols_named(dotted_name) if symbol.kind != "constant")
+    symbols = definitions_named(code, dotted_name)
     found = (ClassObject(code, each) if each.kind == "class" else Routine(Function(code, each)) for each in symbols)
     return tuple(found) or UNKNOWN

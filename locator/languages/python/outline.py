@@ -32,6 +32,12 @@ def outline_of(code: CodeFile) -> Outline:
     return code.cached("outline", lambda: _Outliner(code).outline())
 
 
+def definitions_named(code: CodeFile, name: str) -> list[Symbol]:
+    """The function or class of a name. A class stays one when an `if` further down may assign its name another."""
+    found = [symbol for symbol in code.symbols_named(name) if symbol.kind != "constant"]
+    return found or [symbol for symbol in outline_of(code).companions.get(name, ()) if symbol.kind == "class"]
+
+
 def bound_names(target: Node | None) -> Iterator[Node]:
     """The identifiers that assigning to a target binds."""
     pending = [target] if target else []
