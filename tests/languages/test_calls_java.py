@@ -57,7 +57,8 @@ def calls(body, members="", imports=""):
         ("new Range(order, 1).low().total();", ["Range -> Range.Range()", TOTAL]),
         ('Tier.GOLD.fee(); Tier.valueOf("").fee(); Tier.TIN.name();', ["fee -> Tier.GOLD.fee()", "fee -> Tier.fee()"]),
         ('"a".trim().length(); Math.max(1, 2); System.out.println(order); order.hashCode(); run(order);', []),
-        ("Objects.requireNonNull(order).total();", ["Objects.requireNonNull(order).total ?"]),
+        ("Objects.requireNonNull(order).total(); Optional.of(order).map(each -> each.total());", [TOTAL, TOTAL]),
+        ("Json.read(Order.class).total();", ["Json.read(Order.class).total ?"]),
         ("List<Order> all = null; all.get(0).total(); all.forEach(each -> each.total());", [TOTAL, TOTAL]),
         ("Map<String, Order> all = null; for (var each : all.entrySet()) each.getValue().total();", [TOTAL]),
         (
@@ -111,6 +112,19 @@ def test_overloads_are_narrowed_by_their_arguments(arguments, signatures):
     lists = "int a;double a;String a;String... a;Entity<?> a;Object a;Order a, int b;Order a, boolean b".split(";")
     members = " ".join(f"void log({parameters}) {{}}" for parameters in lists)
     assert calls(f"log({arguments});", members) == ["log -> " + " | ".join(f"Cart.log{each}" for each in signatures)]
+
+
+def test_a_lambda_takes_its_types_from_the_interface_that_it_implements():
+    members = "interface Check<T> { boolean passes(T item); } void require(Check<Order> check) {}"
+    assert calls("require(each -> each.total() > 0);", members) == ["require -> Cart.require(Check<Order>)", TOTAL]
+
+
+def test_an_overload_of_an_outside_base_is_not_taken_for_the_one_that_is_declared():
+    members = "class Log extends Writer { void write(Order order) {} }"
+    assert calls('Log log = null; log.write("a"); log.write(order);', members) == [
+        "log.write ?",
+        "write -> Cart.Log.write(Order)",
+    ]
 
 
 FAMILY = """

@@ -13,11 +13,19 @@ DOT_NET = Library(
     numbers=("byte", "short", "char", "int", "long", "float", "double", "decimal"),
     aliases=_ALIASES,
     closed={*_ALIASES, *_ALIASES.values(), *words("char float decimal StringBuilder DateTime TimeSpan Guid")},
+    final=words("Type CancellationToken"),
     above_closed=words(
-        "IEnumerable IComparable IEquatable IConvertible IFormattable FormattableString ReadOnlySpan ValueType Nullable"
-        " DateTimeOffset BigInteger Index byte sbyte short ushort uint ulong"
+        "IEnumerable IComparable IEquatable IConvertible IFormattable FormattableString ReadOnlySpan ValueType"
+        " Enum Nullable DateTimeOffset BigInteger Index byte sbyte short ushort uint ulong"
     ),
-    results={"ToString": "string", "Equals": "bool", "GetHashCode": "int", "Count": "int", "Length": "int"},
+    results={
+        "ToString": "string",
+        "Equals": "bool",
+        "GetHashCode": "int",
+        "Count": "int",
+        "Length": "int",
+        "GetType": "Type",
+    },
     sequences=words(
         "IEnumerable IAsyncEnumerable IQueryable ICollection IReadOnlyCollection IList IReadOnlyList List Collection"
         " ISet HashSet SortedSet Queue Stack LinkedList ConcurrentQueue ConcurrentBag ImmutableArray ImmutableList"
@@ -37,6 +45,8 @@ DOT_NET = Library(
     giving_keys=words("Keys"),
     giving_values=words("Values"),
     giving_key=words("Key"),
+    giving_argument=(),
+    wrapping=words("FromResult"),
     mapping=words("Select"),
     visiting=words(
         "Where Select SelectMany Any All Count Sum Min Max MinBy MaxBy Average First FirstOrDefault Last LastOrDefault"

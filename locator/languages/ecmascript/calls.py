@@ -11,8 +11,7 @@ from bicameral.locator.languages.ecmascript.nodes import CLASSES, FUNCTIONS, dot
 from bicameral.locator.languages.ecmascript.things import OUTSIDE, Defined, Instance, Module, Things, is_outside
 from bicameral.locator.languages.engine.calls import Call, Function
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
-from bicameral.locator.languages.shared.call_sites import calls_that_leave, nodes_within
-from bicameral.locator.languages.shared.class_calls import receiver_text
+from bicameral.locator.languages.shared.call_sites import calls_that_leave, nodes_within, receiver_text
 from bicameral.locator.languages.shared.nodes import descendants, operator_of, parts_of
 from bicameral.locator.model import Symbol
 

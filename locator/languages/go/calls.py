@@ -16,8 +16,7 @@ from bicameral.locator.languages.go.meanings import (
     Value,
     declaration_of,
 )
-from bicameral.locator.languages.shared.call_sites import calls_that_leave, nodes_within
-from bicameral.locator.languages.shared.class_calls import receiver_text
+from bicameral.locator.languages.shared.call_sites import calls_that_leave, nodes_within, receiver_text
 from bicameral.locator.languages.shared.nodes import child_of, descendants, parts_of, text_of
 from bicameral.locator.model import Symbol
 

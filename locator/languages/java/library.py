@@ -16,8 +16,16 @@ JDK = Library(
     numbers=("byte", "short", "char", "int", "long", "float", "double"),
     aliases=_BOXES,
     closed={*_BOXES, *_BOXES.values(), *words("String StringBuilder StringBuffer BigDecimal BigInteger UUID")},
-    above_closed=words("CharSequence Appendable Comparable Serializable Number"),
-    results={"toString": "String", "equals": "boolean", "hashCode": "int", "substring": "String", "charAt": "char"},
+    final=words("Class Optional Duration Instant LocalDate LocalDateTime Locale Pattern URI URL"),
+    above_closed=words("CharSequence Appendable Comparable Serializable Number Enum Record"),
+    results={
+        "toString": "String",
+        "equals": "boolean",
+        "hashCode": "int",
+        "substring": "String",
+        "charAt": "char",
+        "getClass": "Class",
+    },
     sequences=words(
         "Iterable Iterator ListIterator Collection List ArrayList LinkedList CopyOnWriteArrayList Set HashSet TreeSet"
         " LinkedHashSet SortedSet NavigableSet EnumSet Queue Deque ArrayDeque PriorityQueue BlockingQueue Stack Vector"
@@ -40,6 +48,8 @@ JDK = Library(
     giving_keys=words("keySet"),
     giving_values=words("values"),
     giving_key=words("getKey"),
+    giving_argument=words("requireNonNull checkNotNull unmodifiableList unmodifiableSet unmodifiableMap"),
+    wrapping=words("of ofNullable"),
     mapping=words("map thenApply"),
     visiting=words(
         "forEach forEachOrdered filter map flatMap mapToInt mapToLong mapToDouble anyMatch allMatch noneMatch peek"

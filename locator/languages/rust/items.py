@@ -20,6 +20,8 @@ _ITEMS = (
 )
 _STATIC_MACROS = ("lazy_static", "thread_local")
 
+Extent = tuple[int, int]  # the bytes of an item
+
 
 class Items:
     """Of one module or block. A member's key is `Type::NAME`."""
@@ -31,8 +33,9 @@ class Items:
         self.is_module = is_module
         self.values: dict[str, list[Value]] = {}
         self.positions: dict[str, Value] = {}  # of variants, which count only where they are cast
-        self.types: set[str] = set()
-        self.functions: set[str] = set()
+        self.types: dict[str, list[Extent]] = {}  # several under conditional compilation
+        self.functions: dict[str, list[Extent]] = {}
+        self.implementations: dict[str, list[Extent]] = {}  # by the last word of the type
         self.imports: dict[str, list[Path]] = {}
         self.children: dict[str, Child] = {}
 
@@ -111,9 +114,11 @@ def _read_item(items: Items, node: Node) -> Items | None:
         items.children[name] = Child(body and body.start_byte, next((path[1] for path in paths if path), ""))
         return body and Items((*items.modules, name), *body.byte_range, is_module=True)
     elif node.type == "function_item":
-        items.functions.add(name)
+        items.functions.setdefault(name, []).append(node.byte_range)
+    elif node.type == "impl_item":
+        items.implementations.setdefault(type_name(node.child_by_field_name("type")), []).append(node.byte_range)
     elif name:
-        items.types.add(name)
+        items.types.setdefault(name, []).append(node.byte_range)
         if node.type == "enum_item":
             _read_enum(items, node, name)
     return None

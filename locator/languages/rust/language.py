@@ -7,9 +7,11 @@ from types import MappingProxyType
 
 from tree_sitter import Node
 
+from bicameral.locator.languages.engine.calls import Call
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.language import Definition, Language, Reference, Target
 from bicameral.locator.languages.engine.minor import MinorPart
+from bicameral.locator.languages.rust.calls import RustCalls, is_wrapper
 from bicameral.locator.languages.rust.items import attributes_of, items_of, type_name
 from bicameral.locator.languages.rust.logs import SIGN_OF_LOG_MACRO, macro_wording
 from bicameral.locator.languages.rust.lookup import Lookup
@@ -85,6 +87,12 @@ class Rust(Language):
 
     def resolve(self, files: Files, code: CodeFile, scope: str, reference: Reference) -> Iterable[Target]:
         return Lookup(files).resolve(code, position_of(reference), reference.path)
+
+    def calls(self, files: Files, code: CodeFile, start_byte: int, end_byte: int) -> Iterable[Call]:
+        return RustCalls(self, files, code).between(start_byte, end_byte)
+
+    def is_wrapper(self, code: CodeFile, symbol: Symbol) -> bool:
+        return is_wrapper(code, symbol)
 
 
 def _holder(item: Node) -> Node | None:

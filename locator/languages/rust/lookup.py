@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.frame import ancestors_at
-from bicameral.locator.languages.engine.language import Callee, Outside, Target
+from bicameral.locator.languages.engine.language import Callee, Definition, Outside, Target
 from bicameral.locator.languages.rust.imports import Path
-from bicameral.locator.languages.rust.items import Items, items_of, type_name
+from bicameral.locator.languages.rust.items import Extent, Items, items_of, type_name
 from bicameral.locator.languages.rust.rules import CAST, OWN_MODULE
 from bicameral.locator.languages.shared.values import definitions, hidden_by_error, is_first_visit
 
@@ -61,6 +61,8 @@ class Lookup:
         if name in ("crate", "super", "self", OWN_MODULE):
             found = self._from(self._named(module, name), rest)
             return found if found is not None else self._by_layout(code, name, rest) or []
+        if (own := self._declared(module, path)) is not None:
+            return own
         if name in items.values:
             return definitions(code, items.values[name]) + hidden_by_error(code, name)
         if name in items.types:
@@ -77,6 +79,10 @@ class Lookup:
             if found := self._in_repository(module, source + path):
                 return found
         return hidden_by_error(code, name) or None
+
+    def _declared(self, module: _Module, path: Path) -> list[Target] | None:
+        """Lets a subclass look for something other than constants."""
+        return None
 
     def _imported(self, module: _Module, source: Path, rest: Path) -> list[Target]:
         found = self._in_repository(module, source + rest)
@@ -165,6 +171,25 @@ class Lookup:
         path = posixpath.normpath(posixpath.join(folder, path))
         code = None if path.startswith(("/", "..")) or not path.endswith(".rs") else self._files.code(path)
         return _Module(code, items_of(code)[-1]) if code else None
+
+
+class FunctionLookup(Lookup):
+    """Gives a free function as the definition of its whole item."""
+
+    def _declared(self, module: _Module, path: Path) -> list[Target] | None:
+        return _whole_items(module.code, module.items.functions, path)
+
+
+class TypeLookup(Lookup):
+    """Gives a type or a trait as the definition of its whole item."""
+
+    def _declared(self, module: _Module, path: Path) -> list[Target] | None:
+        return _whole_items(module.code, module.items.types, path)
+
+
+def _whole_items(code: CodeFile, table: dict[str, list[Extent]], path: Path) -> list[Target] | None:
+    extents = table.get(path[0]) if len(path) == 1 else None
+    return [Definition(code, path[0], *extent) for extent in extents] if extents else None
 
 
 def _crate_names(manifest: CodeFile) -> list[str]:

@@ -6,6 +6,7 @@ import re
 
 from tree_sitter import Node, Parser, Range
 
+from bicameral.locator.languages.engine.language import Language
 from bicameral.locator.languages.engine.writer import Use, Writer
 from bicameral.locator.languages.shared import literals
 from bicameral.locator.languages.shared.nodes import child_of, parts_of
@@ -34,7 +35,7 @@ def string_value(text: str) -> str:
 def write_invocation(writer: Writer, node: Node) -> None:
     path, tree = node.children[0], child_of(node, "token_tree")
     name = writer.text(path).rpartition(":")[2].strip()
-    arguments = _as_expressions(writer, tree) if tree and name != "stringify" else None
+    arguments = as_expressions(writer.language, writer.data, tree) if tree and name != "stringify" else None
     writer.open(node.type, node)
     with outside_locals(writer, "block"):
         writer.visit(path)
@@ -89,14 +90,14 @@ def _write_name(writer: Writer, name: Node, previous: str, following: str) -> No
         writer.use(name)
 
 
-def _as_expressions(writer: Writer, tree: Node) -> Node | None:
+def as_expressions(language: Language, source: bytes, tree: Node) -> Node | None:
     """The arguments parsed as an array, at the bytes where they stand."""
     start, end = tree.byte_range
     if tree.children[0].type == "{" or tree.has_error:
         return None
-    data = b"%s[%s];" % (writer.data[:start], writer.data[start + 1 : end - 1])
+    data = b"%s[%s];" % (source[:start], source[start + 1 : end - 1])
     end_point = tree.end_point.row, tree.end_point.column + 1
-    parser = Parser(writer.language.syntax, included_ranges=[Range(tree.start_point, end_point, start, end + 1)])
+    parser = Parser(language.syntax, included_ranges=[Range(tree.start_point, end_point, start, end + 1)])
     root = parser.parse(data).root_node
     array = None if root.has_error else child_of(root.child(0), "array_expression")
     return array if array and array.byte_range == tree.byte_range else None

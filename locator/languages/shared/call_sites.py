@@ -8,8 +8,10 @@ from tree_sitter import Node
 
 from bicameral.locator.languages.engine.calls import Call, Function
 from bicameral.locator.languages.engine.code_file import CodeFile
+from bicameral.locator.languages.shared.nodes import compact
 
 _MAX_DEPTH = 400  # in nodes; asking for a node's parent costs its depth
+_MAX_RECEIVER_LENGTH = 60
 
 
 def nodes_within(code: CodeFile, start_byte: int, end_byte: int, kinds: Collection[str]) -> Iterator[tuple[Node, Node]]:
@@ -35,9 +37,16 @@ def calls_that_leave(calls: Iterable[Call], code: CodeFile, start_byte: int, end
     kept = []
     for call in sorted(calls, key=lambda call: call.start_byte):
         targets = tuple({(each.code.path, each.symbol): each for each in filter(is_elsewhere, call.targets)}.values())
-        if call.start_byte >= start_byte and (targets or not call.targets):
+        if start_byte <= call.start_byte and call.end_byte <= end_byte and (targets or not call.targets):
             kept.append(call._replace(targets=targets))
     return kept
+
+
+def receiver_text(receiver: Node | None) -> str:
+    """A long one, such as a chain of calls, isn't worth showing."""
+    if receiver is None:
+        return ""
+    return compact(receiver) if receiver.end_byte - receiver.start_byte <= _MAX_RECEIVER_LENGTH else "(…)"
 
 
 def _overlapping(node: Node, start_byte: int, end_byte: int) -> list[Node]:

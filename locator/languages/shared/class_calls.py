@@ -11,16 +11,16 @@ from tree_sitter import Node
 from bicameral.locator.languages.engine.calls import Call, Function
 from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.languages.engine.frame import ancestors_at
+from bicameral.locator.languages.shared.call_sites import calls_that_leave, receiver_text
 from bicameral.locator.languages.shared.class_types import OUTSIDE, ClassTypes, Overload, Type, with_built
 from bicameral.locator.languages.shared.classes import Path
 from bicameral.locator.languages.shared.library import LAMBDA, Library, sequence_of, unless_involved
 from bicameral.locator.languages.shared.members import CONSTRUCTOR, TypeName, TypeVariables
-from bicameral.locator.languages.shared.nodes import compact, operator_of, text_of
+from bicameral.locator.languages.shared.nodes import operator_of, text_of
 from bicameral.locator.languages.shared.overloads import Overloads
 
 _TESTS = ("==", "!=", "<", ">", "<=", ">=", "&&", "||")
 _MAX_DEPTH = 40
-_MAX_RECEIVER_LENGTH = 60
 _MAX_PATH_LENGTH = 12
 
 
@@ -100,17 +100,7 @@ class ClassCalls(ABC):
         # From the inside out, so that each link of a long chain finds the one before it worked out.
         for node in sorted(sites, key=lambda node: (node.end_byte, -node.start_byte)):
             self.meaning_of(node)
-        calls = []
-        for call in sorted(self._calls, key=lambda call: call.start_byte):
-            targets = tuple(
-                target
-                for target in call.targets
-                if target.code.path != self.code.path
-                or not start_byte <= target.symbol.start_byte < target.symbol.end_byte <= end_byte
-            )
-            if start_byte <= call.start_byte and call.end_byte <= end_byte and (targets or not call.targets):
-                calls.append(call._replace(targets=targets))
-        return calls
+        return calls_that_leave(self._calls, self.code, start_byte, end_byte)
 
     def meaning_of(self, node: Node | None) -> Meaning:
         if node is None or self._depth > _MAX_DEPTH:
@@ -198,10 +188,16 @@ class ClassCalls(ABC):
         arguments = self.argument_types(invocation.arguments)
         holders = self.holders_of(invocation)
         for holder in holders:
-            if chosen := self.overloads.choose(self.types.methods(holder, name), arguments):
+            methods = self.types.methods(holder, name)
+            if chosen := self.overloads.choose(methods, arguments):
+                if arguments and self.types.outside_bases(holder) and self.overloads.fits_none(chosen, arguments):
+                    self.note(invocation, ())  # it may be an overload that the outside base declares
+                    return None
                 return self.call(chosen, invocation, arguments)
             if name in self.library.root_methods:
                 return self.library.result_of(OUTSIDE, name, [holder])
+            if methods:  # they hide those of the classes further out
+                break
         is_accounted_for, result = self.unlisted_method(holders[0] if holders else None, invocation)
         if is_accounted_for:
             return result
@@ -318,8 +314,14 @@ class ClassCalls(ABC):
         return None
 
     def _parameter_of(self, function_type: Type | None, index: int) -> Type | None:
-        is_known = function_type and not function_type.parts and function_type.name in self.library.functions
-        return function_type.argument(index) if function_type and is_known else None
+        if function_type is None or not function_type.parts:
+            is_known = function_type is not None and function_type.name in self.library.functions
+            return function_type.argument(index) if function_type and is_known else None
+        names = self.types.members_of(function_type.parts[0]).methods
+        methods = (overload for name in names for overload in self.types.declared_methods(function_type, name))
+        abstract = [overload for overload in methods if not overload.method.has_body]
+        parameters = self.overloads.parameters_of(abstract[0]) if len(abstract) == 1 else []
+        return parameters[index] if index < len(parameters) else None
 
     def _result_of_passed(self, function: Node) -> Type | None:
         if function.type in self.lambdas:
@@ -338,13 +340,6 @@ class ClassCalls(ABC):
                         bindings[written.path[0]] = given._replace(built=None)
         bindings |= zip(method.variables, map(self.resolve, invocation.type_arguments), strict=False)
         return self.types.resolve(code, method.returns, bindings)
-
-
-def receiver_text(receiver: Node | None) -> str:
-    """A long one, such as a chain of calls, isn't worth showing."""
-    if receiver is None:
-        return ""
-    return compact(receiver) if receiver.end_byte - receiver.start_byte <= _MAX_RECEIVER_LENGTH else "(…)"
 
 
 def _functions(chosen: list[Overload]) -> tuple[Function, ...]:

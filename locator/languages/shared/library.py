@@ -21,6 +21,7 @@ class Library(NamedTuple):
     numbers: Sequence[str]  # each widens to those after it
     aliases: Mapping[str, str]  # `Integer` for `int`
     closed: Collection[str]  # they have no subclasses, and their methods return nothing of the repository
+    final: Collection[str]  # others that have no subclasses
     above_closed: Collection[str]  # what else a value of theirs can be passed as
     results: Mapping[str, str]  # what a method of this name returns, whatever it is called on
     sequences: Collection[str]  # they hold values of their one argument
@@ -31,6 +32,8 @@ class Library(NamedTuple):
     giving_keys: Collection[str]
     giving_values: Collection[str]
     giving_key: Collection[str]
+    giving_argument: Collection[str]
+    wrapping: Collection[str]  # they give a sequence of their one argument
     mapping: Collection[str]  # they give a sequence of what their lambda returns
     visiting: Collection[str]  # they pass each element to their lambda
     visiting_pairs: Collection[str]  # of a map, they pass a key and its value
@@ -55,6 +58,10 @@ class Library(NamedTuple):
             return Type(self.results[member])
         if holder.name in self.closed:
             return OUTSIDE
+        if member in self.giving_argument and arguments:
+            return arguments[0]
+        if member in self.wrapping and self.is_sequence(holder) and len(arguments) == 1:
+            return sequence_of(arguments[0])
         is_map = holder.name in self.maps
         if holder.name in self.entries or holder.name == _ENTRY:
             return holder.argument(0 if member in self.giving_key else 1)

@@ -47,6 +47,9 @@ class Overloads:
         best = [match.overload for match in possible if not any(_beats(other, match) for other in possible)]
         return best or overloads
 
+    def fits_none(self, overloads: list[Overload], arguments: Sequence[Type | None]) -> bool:
+        return all(Fit.NEVER in self._match(overload, arguments).distances for overload in overloads)
+
     def parameters_of(self, overload: Overload) -> list[Type | None]:
         owner, code, method = overload
         bindings = {**self._types.bindings_of(owner), **dict.fromkeys(method.variables)}
@@ -58,10 +61,10 @@ class Overloads:
             return Fit.PERHAPS
         if argument is NULL:
             return Fit.NEVER if parameter.name in library.numbers else Fit.PERHAPS
-        is_final = not parameter.parts and (parameter.name in library.closed or parameter.name == ARRAY)
+        is_final = not parameter.parts and parameter.name in (ARRAY, *library.closed, *library.final)
         if argument is LAMBDA:
             is_class = bool(parameter.parts) and not self._types.is_interface(parameter)
-            return Fit.NEVER if is_final or is_class else Fit.PERHAPS
+            return Fit.NEVER if is_final or is_class or parameter.name in library.maps else Fit.PERHAPS
         if is_vague(argument):
             return Fit.NEVER if parameter.parts else Fit.PERHAPS
         if argument.identity == parameter.identity:
@@ -72,7 +75,8 @@ class Overloads:
             lineage = self._types.lineage(argument)
             if parameter.identity in (identities := [each.identity for each in lineage]):
                 return identities.index(parameter.identity)
-            return Fit.NEVER if parameter.parts or is_final else Fit.PERHAPS
+            may_inherit_it = parameter.name in library.above_closed or not all(each.parts for each in lineage)
+            return Fit.PERHAPS if may_inherit_it and not parameter.parts and not is_final else Fit.NEVER
         if parameter.parts:
             return Fit.NEVER
         if is_final:

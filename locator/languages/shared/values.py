@@ -15,6 +15,7 @@ from bicameral.locator.languages.shared.nodes import child_of, compact, descenda
 
 # The head of a path that an import inside a function stands for; the module's name follows it.
 IMPORTED = "(import)"
+TYPE_SUFFIX = " (type)"  # ends the name of the value that is a constant's declared type
 
 _LITERAL = re.compile(r'"|\b(?:\d|true\b|false\b)')
 _WORD = re.compile(r"\w+")
@@ -30,7 +31,7 @@ class Value(NamedTuple):
 def typed_value(name: str, value: Node | None, declared_type: Node | None, implied: str = "") -> list[Value]:
     """The type counts too: a rate that goes from `int` to `double` divides differently."""
     values = [Value(name, *value.byte_range, implied)] if value else []
-    return [*values, Value(f"{name} (type)", *declared_type.byte_range)] if declared_type else values
+    return [*values, Value(name + TYPE_SUFFIX, *declared_type.byte_range)] if declared_type else values
 
 
 def fixed_in_constructor(constructor: Node, variables: Collection[str]) -> Iterator[tuple[str, Node]]:
