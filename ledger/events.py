@@ -164,6 +164,9 @@ _DATA = {
         {**_strings("region_id verdict revision"), "anchor": _ANCHOR, "capture": dict, "replaces": [str]},
         {**_strings("explanation confidence"), "witness": _WITNESS},
     ),
+    "renewed": _Shape({**_strings("region_id verdict_id"), "capture": dict}, _strings("commit")),
+    "helper_ignored": _Shape(_strings("path symbol"), _strings("reason")),
+    "helper_watched": _Shape(_strings("path symbol"), {}),
     "suggested": _Shape(_strings("path symbol"), {}),
     "dismissed": _Shape(_strings("path symbol"), {}),
     "source_read": _Shape(

@@ -144,6 +144,24 @@ def _judge(decision: Decision, event: Event) -> None:
         binding.verdicts.append(Verdict(event.data["verdict"], event.data["revision"], event))
 
 
+def _renew(decision: Decision, event: Event) -> None:
+    """The first renewal stands, so that a later one can't approve what the first found changed."""
+    region = decision.bindings.get(event.data["region_id"])
+    if isinstance(region, Region):
+        region.verdicts = [
+            each._replace(renewal=each.renewal or event) if each.event.id == event.data["verdict_id"] else each
+            for each in region.verdicts
+        ]
+
+
+def _ignore_helper(decision: Decision, event: Event) -> None:
+    decision.ignored_helpers[event.data["path"], event.data["symbol"]] = event
+
+
+def _watch_helper(decision: Decision, event: Event) -> None:
+    decision.ignored_helpers.pop((event.data["path"], event.data["symbol"]), None)
+
+
 def _suggest(decision: Decision, event: Event) -> None:
     if (place := (event.data["path"], event.data["symbol"])) not in decision.inherited_suggestions:
         decision.inherited_suggestions.append(place)
@@ -230,6 +248,9 @@ _APPLY: dict[str, Callable[[Decision, Event], None]] = {
     "bound": _bind,
     "unbound": _unbind,
     "judged": _judge,
+    "renewed": _renew,
+    "helper_ignored": _ignore_helper,
+    "helper_watched": _watch_helper,
     "suggested": _suggest,
     "dismissed": _dismiss,
 }

@@ -66,11 +66,12 @@ class Verdict(NamedTuple):
     revision: str  # the wording that it judged
     event: Event
     generation: int = 0  # higher for a later wording
+    renewal: Event | None = None  # holds the same code with its helpers, for a verdict that stored none
 
     @property
     def capture(self) -> Json:
         """The code that it judged. The locator owns this format."""
-        capture: Json = self.event.data["capture"]
+        capture: Json = (self.renewal or self.event).data["capture"]
         return capture
 
     @property
@@ -146,6 +147,7 @@ class Decision:
         self.bindings: dict[str, Binding] = {}  # unbound ones included
         self.inherited_suggestions: list[tuple[str, str]] = []  # (path, symbol), from bicameral-mcp's events
         self.dismissed: set[tuple[str, str]] = set()  # (path, symbol) never to suggest again
+        self.ignored_helpers: dict[tuple[str, str], Event] = {}  # by path and symbol
         self.merged_ids: list[str] = []
         self.timeline: list[Event] = []
 

@@ -72,11 +72,25 @@ def ended_by_agent_alone(decision: Decision, successor: Decision | None) -> bool
     return all(event.by_agent for event in endings + approvals)
 
 
+def unreplaced(verdicts: Sequence[Verdict]) -> list[Verdict]:
+    """A verdict replaces those on the same code. It may cover more than they did, so only it is compared."""
+    replaced = {event_id for verdict in verdicts for event_id in verdict.event.data["replaces"]}
+    return [verdict for verdict in verdicts if verdict.event.id not in replaced] or list(verdicts)
+
+
+def with_replaced(verdicts: Sequence[Verdict], event_ids: Iterable[str]) -> list[str]:
+    """The ids of these verdicts and of all that they replaced, oldest first."""
+    found = set(event_ids)
+    for verdict in reversed(verdicts):
+        if verdict.event.id in found:
+            found.update(verdict.event.data["replaces"])
+    return [verdict.event.id for verdict in verdicts if verdict.event.id in found]
+
+
 def _rule(decision: Decision, present: list[Verdict], on_other_code: list[Verdict]) -> Ruling:
     if not present:
         return Ruling("drifted" if on_other_code else "pending", [], on_other_code)
-    replaced = {event_id for verdict in present for event_id in verdict.event.data["replaces"]}
-    standing = [verdict for verdict in present if verdict.event.id not in replaced] or list(present)
+    standing = unreplaced(present)
     standing.sort(key=lambda each: (each.value == "drifted", each.revision == decision.revision, each.generation))
     if standing[-1].value == "drifted":
         return Ruling("drifted", standing)

@@ -99,6 +99,12 @@ class Git:
             return []
         return self._log(f"--max-count={limit}", f"{since}..{tip}" if since else tip, "--", *paths)
 
+    def first_commits(self, tip: str, paths: Sequence[str], since: str | None, limit: int) -> list[str]:
+        """The earliest commits after `since`, or of all, that touched these paths."""
+        if not _are_commits(tip, since or tip):
+            return []
+        return [each.id for each in self._log("--reverse", f"{since}..{tip}" if since else tip, "--", *paths)[:limit]]
+
     def pull_request(self, commit: Commit, tip: str) -> int | None:
         """The number in the commit's own message, or in that of the merge that brought it to `tip`."""
         if found := _SQUASHED_REQUEST.search(commit.message.partition("\n")[0]):

@@ -12,6 +12,7 @@ from bicameral.locator.fingerprint.constants import Constant, dependencies_of
 from bicameral.locator.fingerprint.excerpt import Cut, cut_out
 from bicameral.locator.fingerprint.form import Form, digest_of, form_of
 from bicameral.locator.fingerprint.stored import Excerpt, context_fields, excerpt_fields
+from bicameral.locator.languages.engine.calls import Call
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.language import Callee, Definition
 from bicameral.locator.model import LINES, Span, Symbol
@@ -93,6 +94,15 @@ class Capture:
         return self.code.data[start : max(end, self.end_byte)].decode()
 
     @cached_property
+    def calls(self) -> Sequence[Call]:
+        language = self.code.language if self.cut.excerpt.language else None
+        found = language.calls(self.files, self.code, self.start_byte, self.end_byte) if language else ()
+        return [call for call in found if self.start_byte <= call.start_byte < call.end_byte <= self.end_byte]
+
+    def spelling_of(self, call: Call) -> str:
+        return self.code.data[call.start_byte : call.end_byte].decode(errors="replace")
+
+    @cached_property
     def landmarks(self) -> Sequence[str]:
         """Words that any harmless edit leaves in the text, the most distinctive first."""
         form, data, language = self.form, self.exact_text.encode(), self.code.language
@@ -109,7 +119,7 @@ class Capture:
         return sorted(words, key=lambda word: (-_distinctiveness(word), word))[:_MAX_LANDMARKS]
 
     def to_json(self) -> dict[str, Any]:
-        """What a verdict stores. `stored.read_stored` reads it."""
+        """What a verdict stores of it. `stored.read_stored` reads it."""
         text, excerpt = self.text, self.cut.excerpt
         fields: dict[str, Any] = {
             "rules": stored.RULES_VERSION,

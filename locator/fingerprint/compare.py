@@ -11,29 +11,59 @@ from bicameral.locator.fingerprint.capture import Capture
 from bicameral.locator.fingerprint.constants import COMPANION_KEY, Constant, shorten
 from bicameral.locator.fingerprint.edits import edits_between, likeness
 from bicameral.locator.fingerprint.form import SHAPE, Form, form_of
-from bicameral.locator.fingerprint.stored import MAX_WORD_LENGTH, Excerpt, Stored, StoredConstant, read_stored
+from bicameral.locator.fingerprint.renames import with_calls_respelt
+from bicameral.locator.fingerprint.stored import (
+    MAX_WORD_LENGTH,
+    Excerpt,
+    HelperAddress,
+    Stored,
+    StoredConstant,
+    read_stored,
+)
 from bicameral.locator.languages import language_named
 from bicameral.locator.model import LINES, Span
 
 _MAX_QUOTED_VALUE = 40
 
 
+class Versions(NamedTuple):
+    verified: str
+    present: str
+    line: int  # where the present text starts
+
+
 class Change(NamedTuple):
     phrase: str
-    constant: str | None
+    cause: str | None  # the constant or helper that changed; None for the region's own code
     path: str
     span: Span  # where the change is now
-    reads: tuple[Span, ...]  # where the region reads the constant
+    reads: tuple[Span, ...] = ()  # where the region reads the constant, or calls the helper
+    versions: Versions | None = None  # of the cause
+    helper: HelperAddress | None = None  # set where the cause is a helper
 
 
 def same_code(stored: Mapping[str, Any], present: Capture) -> bool:
-    """Whether only harmless edits lie between the two.
-
-    The stored text is read again by today's rules, and of what the region rests on, only the parts that the rules of
-    its day covered are compared. So an upgrade causes no drift and hides none.
-    """
+    """Whether only harmless edits lie between the two. Helpers are `coverage`'s to compare."""
     old = read_stored(stored)
-    if old is None or any(switched_callees(old, present)):
+    return old is not None and (is_same(old, present) or is_same(with_calls_respelt(old, present), present))
+
+
+def changes(stored: Mapping[str, Any], present: Capture) -> list[Change]:
+    old = read_stored(stored)
+    return changes_between(with_calls_respelt(old, present), present) if old else [unreadable(present)]
+
+
+def unreadable(present: Capture) -> Change:
+    return Change("the verified code can't be read", None, present.path, present.span)
+
+
+def is_same(old: Stored, present: Capture) -> bool:
+    """The stored text is read again by today's rules.
+
+    Of what the region rests on, only the parts that the rules of its day covered are compared. So an upgrade causes no
+    drift and hides none.
+    """
+    if any(switched_callees(old, present)):
         return False
     if old.fingerprint == present.fingerprint and old.rules == stored_form.RULES_VERSION:
         return True
@@ -47,30 +77,27 @@ def same_code(stored: Mapping[str, Any], present: Capture) -> bool:
     return _same_constants(old, present) and old.imports.items() <= present.imports.items()
 
 
-def changes(stored: Mapping[str, Any], present: Capture) -> list[Change]:
+def changes_between(old: Stored, present: Capture) -> list[Change]:
     """What differs, the region's own edits first. Empty only for the same code."""
-    if same_code(stored, present):
+    if is_same(old, present):
         return []
-    old = read_stored(stored)
-    if old is None:
-        return [Change("the verified code can't be read", None, present.path, present.span, ())]
     renames = _renames(old, present)
     old = _with_renamed_keys(old, renames)
     found: list[Change] = []
     if not _same_region(old, present, renames) and not _is_joined(old, present, renames):
         for edit in edits_between(*_comparable(old.excerpt, present.cut.excerpt), renames):
             span = present.code.span(present.start_byte + edit.start_byte, present.start_byte + edit.end_byte)
-            found.append(Change(edit.phrase, None, present.path, span, ()))
+            found.append(Change(edit.phrase, None, present.path, span))
     found += _constant_changes(old, present)
     # A name that comes or goes with an edit is part of that edit.
     for name in sorted(old.imports.keys() & present.imports.keys()) if found else {**old.imports, **present.imports}:
         before, now = old.imports.get(name), present.imports.get(name)
         if before != now:
             span = present.import_reads.get(name, present.span)
-            found.append(Change(_import_phrase(name, before, now), None, present.path, span, ()))
+            found.append(Change(_import_phrase(name, before, now), None, present.path, span))
     for name, before, now in switched_callees(old, present):
         span = present.import_reads.get(name, present.span)
-        found.append(Change(f"{name} now comes from {now}, not {before}", None, present.path, span, ()))
+        found.append(Change(f"{name} now comes from {now}, not {before}", None, present.path, span))
     return found or [_constant_gained_or_lost(old, present)]
 
 
@@ -202,7 +229,9 @@ def _constant_changes(old: Stored, present: Capture) -> Iterator[Change]:
             if (constant.path, constant.span) not in reported:
                 reported.add((constant.path, constant.span))
                 name = None if key == COMPANION_KEY else constant.name
-                yield Change(phrase, name, constant.path, constant.span, tuple(constant.reads))
+                verified, text = ("\n".join(f"{name} = {each.excerpt.text}" for each in side) for side in (values, now))
+                versions = Versions(verified, text, now[0].span.start_line) if name else None
+                yield Change(phrase, name, constant.path, constant.span, tuple(constant.reads), versions)
 
 
 def _value_phrase(old: StoredConstant | Constant, new: Constant) -> str:
@@ -220,16 +249,16 @@ def _constant_gained_or_lost(old: Stored, present: Capture) -> Change:
     for key, (lost, *_) in before.items():
         if key not in now:
             if key == COMPANION_KEY:
-                return Change(f"`{shorten(lost.excerpt.text)}` removed", None, present.path, present.span, ())
+                return Change(f"`{shorten(lost.excerpt.text)}` removed", None, present.path, present.span)
             phrase = f"{lost.name} is no longer defined as {shorten(lost.excerpt.text)}"
-            return Change(phrase, lost.name, present.path, present.span, ())
+            return Change(phrase, lost.name, present.path, present.span)
     for gained in present.constants:
         if not before.keys() >= set(gained.keys):
             if COMPANION_KEY in gained.keys:
-                return Change(f"`{gained.value}` added", None, gained.path, gained.span, ())
+                return Change(f"`{gained.value}` added", None, gained.path, gained.span)
             phrase = f"{gained.name} is now defined as {gained.value}"
             return Change(phrase, gained.name, gained.path, gained.span, tuple(gained.reads))
-    return Change("the constants that it reads changed", None, present.path, present.span, ())
+    return Change("the constants that it reads changed", None, present.path, present.span)
 
 
 def _import_phrase(name: str, before: str | None, now: str | None) -> str:

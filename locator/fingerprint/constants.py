@@ -80,7 +80,7 @@ def dependencies_of(
                 start, end = region[0] + reference.start_byte, region[0] + reference.end_byte
                 reads = through.reads if through else [code.span(start, end)]
                 if isinstance(target, Definition):
-                    add(target, _key(reference.path, reader.excerpt), reads)
+                    add(target, key_of(reference.path, reader.excerpt), reads)
                 elif isinstance(target, Outside):
                     origins = found.imports.get(target.name)
                     if origins is None or target.origin not in origins.split(" or "):
@@ -118,7 +118,7 @@ def _is_plain(value: Definition) -> bool:
     return all(reference.path[-1].isupper() for reference in references)
 
 
-def _key(path: tuple[str, ...], reader: Excerpt) -> str:
+def key_of(path: tuple[str, ...], reader: Excerpt) -> str:
     """A reference's spelling, in a way that outlasts a rename of the symbol or of its class."""
     head = "(class)" if path[0] == reader.class_name else "(self)" if path[0] == reader.own_name else path[0]
     return ".".join((head, *path[1:]))

@@ -1,15 +1,19 @@
 """The form in which a verdict keeps the code that it judged. It must stay readable for ever, and needs no parser."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from bicameral.locator.model import LINES
 
-# Raise this with any change to canonical forms, or to which constants and imports are covered.
-RULES_VERSION = 2
+# Raise this with any change to canonical forms, or to which constants, imports and calls are covered.
+RULES_VERSION = 3
 
 VALUE = "value"
 MAX_WORD_LENGTH = 60  # in surroundings
+
+HelperAddress = tuple[str, str]  # a path and a symbol
+
+_MALFORMED = (KeyError, TypeError, ValueError)
 
 
 class Excerpt(NamedTuple):
@@ -32,7 +36,7 @@ class Excerpt(NamedTuple):
 class StoredConstant(NamedTuple):
     name: str
     path: str
-    keys: tuple[str, ...]  # the spellings by which it is read
+    keys: Sequence[str]  # the spellings by which it is read
     excerpt: Excerpt
     implied: str
 
@@ -52,6 +56,17 @@ class LinesContext(NamedTuple):
     far_twins: tuple[Surroundings, ...]  # elsewhere in the file
 
 
+class StoredCall(NamedTuple):
+    """A call of a function of the repository."""
+
+    start_byte: int  # of the function's name in the excerpt, with its module or class
+    end_byte: int
+    helpers: tuple[int, ...]  # positions among the verdict's helpers; none for a call that is too deep to be watched
+    path: str
+    symbol: str
+    digest: str  # of a function that is too deep, so that its rename can be told from its replacement
+
+
 class Stored(NamedTuple):
     rules: int
     fingerprint: str
@@ -61,10 +76,39 @@ class Stored(NamedTuple):
     callees: Mapping[str, tuple[str, str]]  # each name's path and symbol
     outer_locals: tuple[str, ...]
     context: LinesContext
+    calls: tuple[StoredCall, ...]
 
 
-def read_stored(stored: object) -> Stored | None:
-    """None if it is malformed, as anything from a cloned repository may be."""
+class StoredHelper(NamedTuple):
+    path: str
+    symbol: str
+    signature: str
+    text: str  # its whole lines
+    code: Stored
+
+
+class Leniency(NamedTuple):
+    """What doesn't matter to one decision."""
+
+    allows_minor: bool = True
+    decision_text: str = ""  # a log message that it quotes is not minor
+    ignored: Collection[HelperAddress] = ()
+
+
+class Watched(NamedTuple):
+    """The names of what a fingerprint covers besides the region, and of what it can't."""
+
+    helpers: Sequence[Sequence[str]] = ()  # each one's path and symbol
+    constants: Sequence[Sequence[str]] = ()  # each one's path and name, those that helpers read included
+    unfollowed: Sequence[str] = ()  # calls that may be the repository's, as the code spells them
+
+    @property
+    def paths(self) -> set[str]:
+        return {path for path, _ in (*self.helpers, *self.constants)}
+
+
+def read_stored(stored: object, helpers: Sequence[Any] = ()) -> Stored | None:
+    """None if it is malformed, as anything from a clone may be. A helper's calls name its fellow `helpers`."""
     try:
         fields = _typed(stored, dict)
         text = _text(fields["text"])
@@ -82,9 +126,51 @@ def read_stored(stored: object) -> Stored | None:
                 tuple(map(_read_surroundings, fields.get("twins", []))),
                 tuple(map(_read_surroundings, fields.get("far_twins", []))),
             ),
+            tuple(sorted(_read_call(call, fields.get("helpers", helpers)) for call in fields.get("calls", []))),
         )
-    except (KeyError, TypeError, ValueError):
+    except _MALFORMED:
         return None
+
+
+def read_helpers(stored: Mapping[str, Any]) -> list[StoredHelper] | None:
+    """None if any is malformed. A verdict from before helpers were covered has none."""
+    try:
+        helpers, found = _typed(stored.get("helpers", []), list), []
+        for each in helpers:
+            if (code := read_stored(each, helpers)) is None:
+                return None
+            signature = _text(each.get("signature", ""))
+            found.append(StoredHelper(_typed(each["path"], str), _text(each["symbol"]), signature, each["text"], code))
+    except _MALFORMED:
+        return None
+    return found
+
+
+def covers_helpers(stored: Mapping[str, Any]) -> bool:
+    return "content_hash" in stored
+
+
+def uses_in(stored: Mapping[str, Any]) -> list[tuple[str, str, int, str]]:
+    """Where the region was used at its verdict: each path, enclosing symbol, line and text."""
+    try:
+        uses = _typed(stored.get("uses", []), list)
+        return [(_typed(path, str), _text(symbol), _typed(line, int), _text(text)) for path, symbol, line, text in uses]
+    except _MALFORMED:
+        return []
+
+
+def watched_in(stored: Mapping[str, Any]) -> Watched:
+    """Much quicker than reading all of it."""
+    try:
+        helpers = stored.get("helpers", ())
+        constants = (each for code in (stored, *helpers) for each in code.get("constants", ()))
+        return Watched(
+            [(_typed(each["path"], str), _text(each["symbol"])) for each in helpers],
+            list(dict.fromkeys((_typed(each["path"], str), _text(each["name"])) for each in constants)),
+            _texts(stored.get("unfollowed", [])),
+        )
+    except (*_MALFORMED, AttributeError):
+        return Watched()
 
 
 def excerpt_fields(excerpt: Excerpt) -> dict[str, Any]:
@@ -124,6 +210,18 @@ def _read_constant(fields: dict[str, Any]) -> StoredConstant:
     implied = _text(fields.get("implied", ""))
     path = _typed(fields["path"], str)  # a file's name needn't be UTF-8
     return StoredConstant(_text(fields["name"]), path, _texts(fields["keys"]), excerpt, implied)
+
+
+def _read_call(fields: object, helpers: Sequence[Any]) -> StoredCall:
+    match fields:
+        case [int(start), int(end), str(path), str(symbol), str(digest)]:
+            return StoredCall(start, end, (), path, symbol, digest)
+        case [int(start), int(end), *others] if others:
+            positions = tuple(_typed(each, int) for each in others)
+            if all(0 <= each < len(helpers) for each in positions):
+                first = helpers[positions[0]]
+                return StoredCall(start, end, positions, _typed(first["path"], str), _text(first["symbol"]), "")
+    raise ValueError("not a call")
 
 
 def _read_callee(pair: object) -> tuple[str, str]:

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from bicameral.locator.code_search import CodeSearch
-from bicameral.locator.fingerprint.compare import same_code, similarity
+from bicameral.locator.fingerprint.compare import similarity
+from bicameral.locator.fingerprint.coverage import is_same_region
 from bicameral.locator.following.anchor import Address, Mark
 from bicameral.locator.following.moves import History, Leads
 from bicameral.locator.following.place import Place, name_of, place_of_file, place_of_lines, place_of_symbol, same_sort
@@ -176,4 +177,4 @@ class Follower:
 
     def _is_known(self, place: Place) -> bool:
         """Whether the place holds code that was bound or judged as this region."""
-        return any(same_code(mark.stored, place.capture) for mark in self.marks)
+        return any(is_same_region(mark.stored, place.capture) for mark in self.marks)

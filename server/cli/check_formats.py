@@ -41,6 +41,9 @@ def print_text(snapshot: Snapshot, outcome: Outcome) -> None:
     headline = "" if outcome.failures else "No new drift. " if outcome.inherited else "No drift. "
     inherited = f" The base has the same drift in {counted(len(outcome.inherited), 'region')}."
     say(f"{headline}{tally(outcome.counts)}.{inherited if outcome.inherited else ''}")
+    if outcome.to_renew:
+        verdicts = counted(len(outcome.to_renew), "verdict")
+        say(dim(f"Helpers aren't watched for {verdicts} from an earlier version. To watch them: bicameral renew"))
 
 
 def print_as_json(snapshot: Snapshot, outcome: Outcome) -> None:
@@ -55,6 +58,7 @@ def print_as_json(snapshot: Snapshot, outcome: Outcome) -> None:
             "inherited": [
                 {"decision_id": each.decision.id, **region_json(each)} for each in _regions(outcome.inherited)
             ],
+            "verdicts_to_renew": len(outcome.to_renew),
             "skipped": [problem._asdict() for problem in snapshot.ledger.problems],
         }
     )
@@ -99,11 +103,17 @@ def _print_group(snapshot: Snapshot, group: list[Finding], cause: str | None) ->
     if first.is_broken:
         say("  " + dim("It can't be judged until the syntax error is fixed.") + "\n")
         return
-    lines = [] if cause else diff(snapshot, first).split("\n")[2:]
+    # A constant's values are in the headline. A helper's diff keeps its header, which names its file.
+    is_constant = cause and not first.changes[0].helper
+    lines = [] if is_constant else diff(snapshot, first).split("\n")
+    lines = lines if any(change.cause for change in first.changes) else lines[2:]
     if len(lines) > DIFF_LINES_SHOWN:
         lines[DIFF_LINES_SHOWN:] = [f" … `bicameral show {first.decision.id}` has the rest"]
     print_diff("\n".join(lines), "    ")
-    say("  " + dim(f"If it still complies: bicameral resolve {target} --verdict compliant") + "\n")
+    say("  " + dim(f"If it still complies: bicameral resolve {target} --verdict compliant"))
+    if cause and not is_constant:
+        say("  " + dim(f"If it doesn't matter to a decision: bicameral ignore {first.decision.id} {quote(cause)}"))
+    say()
 
 
 def _confirmation(region: RegionReport) -> str:

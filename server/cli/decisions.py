@@ -16,6 +16,7 @@ from bicameral.server.workspace.api.status import (
     diff,
     judge_of,
     remark_on,
+    what_is_watched,
 )
 
 INDENT = " " * 12
@@ -103,6 +104,8 @@ def _print_region(snapshot: Snapshot, region: RegionReport) -> None:
     if verdict := region.last_verdict:
         said = f"Last verdict: {verdict.value}, by {judge_of(verdict)} on {verdict.event.time[:10]}."
         say("  " + dim(f"{said} {verdict.explanation}"))
+    for heading, names in what_is_watched(region).items():
+        say("  " + dim(f"{heading}: {', '.join(names)}"))
     if remark := remark_on(snapshot, region):
         say(f"  {plain(remark)}")
     if region.status == "drifted":

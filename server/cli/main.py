@@ -17,6 +17,7 @@ SECTIONS = {
         "bind": "record:bind",
         "unbind": "record:unbind",
         "resolve": "resolve:resolve",
+        "ignore": "helpers:ignore",
         "ratify": "lifecycle:ratify",
         "amend": "lifecycle:amend",
         "supersede": "lifecycle:supersede",
@@ -43,6 +44,7 @@ SECTIONS = {
     },
     "Upkeep": {
         "doctor": "doctor:doctor",
+        "renew": "helpers:renew",
         "export": "transfer:export",
         "import": "transfer:import_ledger",
         "purge": "upkeep:purge",

@@ -23,7 +23,7 @@ _ID = re.compile(r"(d-)?[0-9a-z]+", re.IGNORECASE)
 @click.option("--verdict", required=True, type=click.Choice(VERDICTS), help="not_relevant removes the binding.")
 @click.option("-m", "--message", default="", metavar="WHY", help="The reason, kept with the verdict.")
 @click.option("--file", "path", metavar="PATH", help="Judge all that is drifted or pending in a file or folder.")
-@click.option("--cause", metavar="CONSTANT", help="Judge all that drifted through this constant alone.")
+@click.option("--cause", metavar="NAME", help="Judge all that drifted through this constant or helper alone.")
 @click.option("--content-hash", metavar="HASH", help="Refuse if the region no longer has this fingerprint.")
 @json_option
 @with_workspace
@@ -42,7 +42,7 @@ def resolve(
     With no REGION, it judges the decision's regions that await a verdict, or else all of them.
     """
     if not (targets or path or cause):
-        raise WorkspaceError("Say what to judge: one or more decision ids, --file PATH or --cause CONSTANT.")
+        raise WorkspaceError("Say what to judge: one or more decision ids, --file PATH or --cause NAME.")
     ids, region = _split(workspace, targets)
     judgment = writing.Judgment(verdict, message)
     with workspace.writing() as batch:

@@ -11,7 +11,7 @@ from bicameral.server.cli.terminal import counted, dim, plain, print_json, say, 
 from bicameral.server.workspace.api.status import (
     Workspace,
     decision_json,
-    what_changed,
+    note_on,
 )
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ def _settle(
 def _print_queue(queue: "Queue") -> None:
     for region in (*queue.drift, *queue.pending):
         say(f"{status_word(region.status, 10)}  {dim(region.decision.id)}  {plain(region.decision.text)}")
-        say(f"{INDENT}{styled(region.label, 'blue')}  {plain(region.note or what_changed(region))}".rstrip())
+        say(f"{INDENT}{styled(region.label, 'blue')}  {plain(note_on(region))}".rstrip())
     for candidate in queue.candidates:
         say(f"{styled('candidate', 'cyan')}   {dim(candidate.id)}  {plain(candidate.text)}")
     for decision, suggestions in queue.suggestions:

@@ -17,8 +17,8 @@ from bicameral.server.workspace.api.status import (
     Workspace,
     code_of,
     diff,
+    note_on,
     remark_on,
-    what_changed,
 )
 from bicameral.server.workspace.api.writing import Judgment
 from bicameral.server.workspace.errors import EXPECTED_ERRORS, explain
@@ -101,7 +101,7 @@ class Session:
             panel = diff_panel(region.label, remark_on(snapshot, region), diff(snapshot, region))
         else:
             code = code_of(snapshot, region).text
-            label = " · ".join(filter(None, (region.label, region.note or what_changed(region))))
+            label = " · ".join(filter(None, (region.label, note_on(region))))
             panel = code_panel(label, region.path, code, region.lines[0], code.count("\n") + 1)
         show_card(
             self._console, self._heading(region.status.title(), decision.id), decision.text, decision.source, panel

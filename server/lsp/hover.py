@@ -16,11 +16,14 @@ from bicameral.server.workspace.api.status import (
     diff,
     is_diff_header,
     judge_of,
+    note_on,
     remark_on,
+    what_is_watched,
 )
 
 MOST_DECISIONS = 5
 MOST_DIFF_LINES = 30
+MOST_NAMES = 8
 
 
 async def hover(session: Session, params: types.HoverParams) -> types.Hover | None:
@@ -70,7 +73,11 @@ def _under(viewed: Viewed, position: types.Position) -> list[tuple[Report, Regio
 def _card(markup: PlainText, snapshot: Snapshot, report: Report, region: RegionReport | None) -> list[str]:
     decision, source = report.decision, report.decision.source
     status = region.status if region and report.status not in ("gap", "superseded") else report.status
-    facts = [status, *filter(None, [region.note if region else "", decision.feature_group]), decision.id]
+    facts = [
+        status,
+        *filter(None, [note_on(region) if region and status != "drifted" else "", decision.feature_group]),
+        decision.id,
+    ]
     card = [markup.strong(one_line(decision.text, 600)), markup.text(" · ".join(facts))]
     if decision.answer:
         card.append(markup.text(f"Answer: {decision.answer_text}"))
@@ -85,6 +92,9 @@ def _card(markup: PlainText, snapshot: Snapshot, report: Report, region: RegionR
     if origin := ", ".join(filter(None, (*source.speakers[:4], source.ref, source.timestamp, source.date))):
         card.append(markup.text(f"— {origin}"))
     card.append(markup.text(" ".join(_standing(report, region))))
+    for heading, names in (what_is_watched(region) if region else {}).items():
+        more = f" and {len(names) - MOST_NAMES} more" if names[MOST_NAMES:] else ""
+        card.append(markup.text(f"{heading}: {', '.join(names[:MOST_NAMES])}{more}"))
     return card + [markup.text(f"Conflict: {each}") for each in conflicts(report)]
 
 

@@ -88,6 +88,11 @@ def _resolve_cause(call: Call, batch: Batch) -> Done:
     return Done(f"Judged {len(regions)} regions {call.text('verdict').replace('_', ' ')}.", decision_ids)
 
 
+def _ignore_helper(call: Call, batch: Batch) -> Done:
+    writing.ignore_helper(batch, call.text("decision_id"), call.text("helper"), call.optional("explanation"))
+    return _done(call, batch, "Changes to that helper no longer drift {}.")
+
+
 def _ratify(call: Call, batch: Batch) -> Done:
     was_new = writing.ratify(batch, call.text("decision_id"), call.optional("signer"), call.optional("note"))
     return _done(call, batch, "Ratified {}." if was_new else "{} was already ratified.")
@@ -150,6 +155,7 @@ COMMANDS = {
     "bicameral.rebind": writes(_rebind),
     "bicameral.resolve": writes(_resolve),
     "bicameral.resolveCause": writes(_resolve_cause),
+    "bicameral.ignoreHelper": writes(_ignore_helper),
     "bicameral.ratify": writes(_ratify),
     "bicameral.amend": writes(_amend),
     "bicameral.answer": writes(_answer),

@@ -15,7 +15,10 @@ from bicameral.server.workspace.api.status import (
     RegionReport,
     Report,
     Snapshot,
+    changed_helpers,
 )
+
+MOST_HELPERS = 2
 
 
 def offer(label: str, command: str, **argument: Any) -> types.Command:
@@ -50,12 +53,14 @@ def region_offers(
         yield offer(f"Restore the verified code: {about}", "restore", **at)
     if region.status == "drifted" and region.verified:
         yield offer(f"Show the diff: {about}", "showDiff", **at)
+    for helper in changed_helpers(region)[:MOST_HELPERS]:
+        yield offer(f"{helper.name} doesn't matter to: {about}", "ignoreHelper", **at, helper=str(helper))
     yield offer(f"Not relevant here: {about}", "resolve", **judged, verdict="not_relevant")
 
 
 def cause_offers(cause: str, count: int, uri: str) -> Iterator[types.Command]:
     for label, verdict in (("still comply", "compliant"), ("are violated", "drifted")):
-        text = f"All {count} decisions that read {cause.rpartition(':')[2]} {label}"
+        text = f"All {count} decisions that rest on {cause.rpartition(':')[2]} {label}"
         yield offer(text, "resolveCause", cause=cause, verdict=verdict, uri=uri)
 
 

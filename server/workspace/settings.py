@@ -20,22 +20,24 @@ class Settings(NamedTuple):
     mode: str | None  # solo or team; None when the file doesn't say
     guided: bool
     telemetry: bool
+    is_strict: bool  # minor changes drift too
 
 
 def read_settings(root: "Path") -> Settings:
     """The repository's, with the environment's overrides."""
     stated = stated_settings(read_config(root), root / CONFIG_PATH)
     is_counting = stated.telemetry and as_switch(os.environ.get("BICAMERAL_TELEMETRY")) is not False
-    return Settings(stated.mode, is_guided(stated.guided), is_counting)
+    return stated._replace(guided=is_guided(stated.guided), telemetry=is_counting)
 
 
 def stated_settings(values: dict[str, Any], path: "Path") -> Settings:
     """As one file has them, whatever the environment says."""
-    mode = values.get("mode")
-    mode = mode.strip().lower() if isinstance(mode, str) else mode
-    if mode not in (None, "solo", "team"):
-        raise WorkspaceError(f"{path}: `mode` must be solo or team.")
-    return Settings(mode, _switch(values, "guided", path) is True, _switch(values, "telemetry", path) is not False)
+    return Settings(
+        _choice(values, "mode", ("solo", "team"), path),
+        _switch(values, "guided", path) is True,
+        _switch(values, "telemetry", path) is not False,
+        _choice(values, "drift", ("normal", "strict"), path) == "strict",
+    )
 
 
 def is_guided(stated: bool) -> bool:
@@ -101,6 +103,13 @@ def is_set(variable: str) -> bool:
 def as_switch(value: object) -> bool | None:
     word = str(value).strip().lower() if isinstance(value, str | int) else ""
     return True if word in ("1", "true", "yes", "on") else False if word in ("0", "false", "no", "off") else None
+
+
+def _choice(values: dict[str, Any], name: str, choices: tuple[str, ...], path: "Path") -> str | None:
+    word = None if values.get(name) is None else str(values[name]).strip().lower()
+    if word not in (None, *choices):
+        raise WorkspaceError(f"{path}: `{name}` must be {' or '.join(choices)}.")
+    return word
 
 
 def _switch(values: dict[str, Any], name: str, path: "Path") -> bool | None:

@@ -23,7 +23,6 @@ from bicameral.server.workspace.local_files import LOCAL_FOLDER, LocalFiles
 from bicameral.server.workspace.settings import Settings, mode_of, read_settings
 from bicameral.server.workspace.status.codebase import Codebase
 from bicameral.server.workspace.status.location_cache import LocationCache
-from bicameral.server.workspace.status.locations import Locations
 from bicameral.server.workspace.status.snapshot import Snapshot
 from bicameral.server.workspace.writing.batch import Batch
 
@@ -98,14 +97,13 @@ class Workspace:
         """A git ref's code. In team mode the ref brings its own events."""
         settings, mode, codebase = self.settings, self.mode, self._codebase()
         view = codebase.at(self.git.require(ref))
-        locations = Locations(codebase, self._locations, view, ref)
         # The ref may be of a branch that took up team mode, while this one has no settings yet.
         may_be_team = mode == "team" or not (self.is_throwaway or settings.mode)
         paths = [path for path in view.blobs if is_event_file(path)] if may_be_team else []
         if mode == "solo" and not paths:
-            return Snapshot(self.solo_store.read(), locations, settings, mode)
+            return Snapshot.of(self.solo_store.read(), codebase, self._locations, settings, mode).in_view(view, ref)
         files = [(path, self.git.blob(view.blobs[path], MAX_EVENT_FILE_BYTES) or b"unreadable") for path in paths]
-        return Snapshot(fold_files(files), locations, settings, "team")
+        return Snapshot.of(fold_files(files), codebase, self._locations, settings, "team").in_view(view, ref)
 
     def bases_of(self, snapshot: Snapshot, base: str | None) -> list[Snapshot]:
         """The base, or else the main branch, and where this branch left it: drift mended since was still inherited."""
@@ -175,8 +173,8 @@ class Workspace:
 
     def _snapshot(self, read: Callable[[Store, View], Ledger]) -> Snapshot:
         settings, codebase = self.settings, self._codebase()
-        mode, view = self._mode_under(settings), codebase.work_tree
-        return Snapshot(read(self._store_for(mode), view), Locations(codebase, self._locations, view), settings, mode)
+        mode = self._mode_under(settings)
+        return Snapshot.of(read(self._store_for(mode), codebase.work_tree), codebase, self._locations, settings, mode)
 
     def _codebase(self) -> Codebase:
         return Codebase(WorkTree(self.checkout, self.code_cache), self.git, lambda: self.index, self.fresh_index)

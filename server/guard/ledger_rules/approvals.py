@@ -86,7 +86,8 @@ def _arguments(argv: Sequence[str]) -> list[str]:
     start = max((at for at, name in enumerate(candidates) if name in _PROGRAMS), default=None)
     if start is None:
         return []
-    return ["mcp"] * (names[start] == "bicameral-mcp") + list(argv[start + 1 :])
+    arguments = list(argv[start + 1 :])
+    return ["mcp", *arguments] if names[start] == "bicameral-mcp" else arguments
 
 
 def _by_command(arguments: list[str], command: str) -> Iterator[Attempt]:
@@ -100,6 +101,8 @@ def _by_command(arguments: list[str], command: str) -> Iterator[Attempt]:
         yield Attempt(_WAYS_TO_SIGN[name], "always")
     elif not name.isascii():
         yield Attempt("run a command of Bicameral that is only known at run time, and may change", "if_ratified")
+    elif name == "ignore" and "--undo" not in options:
+        yield Attempt("stop watching a helper, which is a person's call", "always")
     elif name in _REVISIONS or (name == "bind" and "--replace" in options):
         ids = rest if name in ("retract", "purge", "merge") else rest[:1]
         yield from (Attempt("rebind" if name == "bind" else name, "if_ratified", each) for each in ids or [""])

@@ -12,7 +12,7 @@ from bicameral.server.workspace.status.as_json import (
     region_json,
     signoff_json,
 )
-from bicameral.server.workspace.status.causes import cause_of
+from bicameral.server.workspace.status.causes import cause_of, changed_helpers
 from bicameral.server.workspace.status.check import Check, Outcome
 from bicameral.server.workspace.status.divergences import divergences_among, divergences_touching
 from bicameral.server.workspace.status.evidence import (
@@ -24,7 +24,16 @@ from bicameral.server.workspace.status.evidence import (
     is_diff_header,
     remark_on,
 )
-from bicameral.server.workspace.status.findings import Finding, Mark, by_cause, findings_of, judge_of, what_changed
+from bicameral.server.workspace.status.findings import (
+    Finding,
+    Mark,
+    by_cause,
+    findings_of,
+    judge_of,
+    note_on,
+    what_changed,
+    what_is_watched,
+)
 from bicameral.server.workspace.status.ordering import by_feature, by_urgency, feature_id, features_named
 from bicameral.server.workspace.status.reports import RegionReport, Report, awaiting_verdict, ids_with
 from bicameral.server.workspace.status.snapshot import Snapshot

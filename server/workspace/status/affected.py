@@ -1,18 +1,18 @@
 """Which decisions does a file affect? The question has three meanings, and each takes in the one before it.
 
 `bound_in`: their code is in the file, or their scope covers it. An editor shows these.
-`resting_on`: or their code reads a constant that the file defines. Someone about to change the file needs these.
+`resting_on`: or it holds a constant or a helper of their code. Someone about to change the file needs these.
 `may_change_with`: or the file was merely looked in, as when an import passes through it. A status is redone for these.
 """
 
 from collections.abc import Collection, Iterable
 
+from bicameral.locator.fingerprint.stored import uses_in, watched_in
 from bicameral.locator.following.requests import RegionRequest, find_place, require_code
 from bicameral.server.workspace.errors import WorkspaceError
 from bicameral.server.workspace.status.ordering import by_urgency
 from bicameral.server.workspace.status.reports import RegionReport, Report
 from bicameral.server.workspace.status.snapshot import Snapshot
-from bicameral.server.workspace.status.untouched import paths_in
 
 MOST_PATHS = 1_000
 
@@ -82,9 +82,10 @@ def _files_at(snapshot: Snapshot, paths: Collection[str]) -> set[str]:
 
 def _files_under(region: RegionReport) -> set[str]:
     """Drift may come from what a file no longer holds, so it also rests on the files of the verified code."""
-    files = {region.path, *region.location.constant_paths}
+    files = {region.path, *region.location.watched.paths}
     if region.status == "drifted":
-        files.update([region.region.path, *paths_in(region.region.verdicts[-1].capture)])
+        judged = region.region.verdicts[-1].capture
+        files.update([region.region.path, *watched_in(judged).paths, *(use[0] for use in uses_in(judged))])
     return files
 
 
@@ -99,6 +100,6 @@ def _lines(snapshot: Snapshot, request: RegionRequest) -> tuple[int, int]:
 
 def _rests_on_lines(snapshot: Snapshot, region: RegionReport, path: str, start: int, end: int) -> bool:
     spans = [region.lines] if region.path == path else []
-    if path in region.location.constant_paths and (place := snapshot.place_of(region)):
-        spans += [(each.span.start_line, each.span.end_line) for each in place.capture.constants if each.path == path]
+    if path in region.location.watched.paths and (matching := snapshot.matching_of(region)):
+        spans += [(first, last) for file, first, last in matching.covered_lines() if file == path]
     return any(first <= end and start <= last for first, last in spans)

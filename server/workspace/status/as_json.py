@@ -4,7 +4,7 @@ from bicameral.ledger.events import Event, Json
 from bicameral.ledger.model import Ratification, Scope, Source, Verdict
 from bicameral.ledger.text import one_line
 from bicameral.server.workspace.status import evidence
-from bicameral.server.workspace.status.findings import Finding, Mark, findings_of, judge_of, what_changed
+from bicameral.server.workspace.status.findings import Finding, Mark, findings_of, judge_of, note_on
 from bicameral.server.workspace.status.reports import RegionReport, Report
 from bicameral.server.workspace.status.snapshot import Snapshot
 
@@ -86,14 +86,15 @@ def region_json(region: RegionReport) -> Json:
         "lines": list(region.lines),
         "content_hash": region.content_hash,
         "status": region.status,
-        "note": region.note or what_changed(region),
+        "note": note_on(region),
         "last_verdict": _verdict_json(region.last_verdict) if region.last_verdict else None,
+        "watched": _watched_json(region),
     }
 
 
 def pending_check_json(snapshot: Snapshot, region: RegionReport) -> Json:
     """What someone needs in order to judge a region."""
-    code = evidence.code_of(snapshot, region)
+    code, compared = evidence.code_of(snapshot, region), evidence.comparisons(snapshot, region)
     return {
         "phase": "drift" if region.region.verdicts else "ingest",
         "decision_id": region.decision.id,
@@ -103,7 +104,12 @@ def pending_check_json(snapshot: Snapshot, region: RegionReport) -> Json:
         "symbol": region.symbol,
         "content_hash": region.content_hash,
         "code_body": code.text,
-        "old_code_body": next((each.verified for each in evidence.comparisons(snapshot, region)), None),
+        "old_code_body": compared[0].verified if compared else None,
+        "changed_dependencies": [
+            {"file_path": each.path, "line": each.line, "old_code_body": each.verified, "code_body": each.present}
+            for each in compared[1:]
+        ],
+        "watched": _watched_json(region),
         "constants": {name: one_line(value, _VALUE_CHARACTERS) for name, value in code.constants.items()},
         "drift_evidence": evidence.remark_on(snapshot, region) if region.status == "drifted" else "",
     }
@@ -150,10 +156,25 @@ def describe_event(event: Event) -> str:
         "bound": (f"bound to {place}", None),
         "unbound": (f"unbound from {data.get('region_id')}", None),
         "judged": (f"{place} judged {data.get('verdict')}", data.get("explanation")),
+        "renewed": (f"a verdict on {data.get('region_id')} renewed with its helpers", None),
+        "helper_ignored": (f"helper {place} ignored", data.get("reason")),
+        "helper_watched": (f"helper {place} watched again", None),
         "suggested": (f"{place} suggested", None),
         "dismissed": (f"suggestion {place} dismissed", None),
     }.get(event.type, (event.type, None))
     return f"{headline}: {remark}" if remark else headline
+
+
+def _watched_json(region: RegionReport) -> Json:
+    watched = region.location.watched
+    return {
+        "helpers": [
+            {"file_path": path, "symbol": symbol, "state": region.state_of_helper(path, symbol)}
+            for path, symbol in watched.helpers
+        ],
+        "constants": [{"file_path": path, "symbol": name} for path, name in watched.constants],
+        "unfollowed_calls": list(watched.unfollowed),
+    }
 
 
 def _place_json(mark: Mark) -> Json:
@@ -161,7 +182,7 @@ def _place_json(mark: Mark) -> Json:
 
 
 def _scope_json(scope: Scope) -> Json:
-    absent = dict.fromkeys(("lines", "content_hash", "status", "last_verdict"))
+    absent = dict.fromkeys(("lines", "content_hash", "status", "last_verdict", "watched"))
     return {"region_id": scope.id, "kind": scope.kind, "file_path": scope.path, "symbol": "", "note": ""} | absent
 
 

@@ -1,4 +1,4 @@
-"""A cause is one changed constant, where nothing else drifted a region. One verdict can clear all that it drifted."""
+"""A cause is one changed constant or helper, where nothing else drifted a region. One verdict can clear them all."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -25,15 +25,30 @@ class Cause(NamedTuple):
 
 def cause_of(region: RegionReport) -> Cause | None:
     """None for a region with other changes too, which needs its own look."""
-    match list({(change.path, change.constant) for change in region.changes}):
+    match list({change.helper or (change.path, change.cause) for change in region.changes}):
         case [(path, str(name))]:
             return Cause(path, name)
     return None
 
 
+def changed_helpers(region: RegionReport) -> list[Cause]:
+    return list(dict.fromkeys(Cause(*each.helper) for each in region.changes if each.helper))
+
+
 def drifted_by(regions: Iterable[RegionReport], name: str) -> list[RegionReport]:
     """A name that fits two causes is refused, so that a verdict on one never clears the drift of its namesake."""
+    regions = list(regions)
     found = [(cause, region) for region in regions if (cause := cause_of(region)) and cause.is_named(name)]
     if len(causes := sorted({str(cause) for cause, _ in found})) > 1:
-        raise WorkspaceError(f"{len(causes)} changed constants are named {name}. Name one: {', '.join(causes)}.")
-    return [region for _, region in found]
+        raise WorkspaceError(
+            f"{len(causes)} changed constants or helpers are named {name}. Name one: {', '.join(causes)}."
+        )
+    # A helper may be bound to a decision of its own, which the same change drifted.
+    itself = [each for each in regions if any(is_own_change(each, cause) for cause, _ in found[:1])]
+    return [region for _, region in found] + itself
+
+
+def is_own_change(region: RegionReport, helper: Cause) -> bool:
+    """Whether the region is that helper, and nothing but its own code has changed."""
+    is_helper = region.region.kind == "symbol" and (region.path, region.symbol) == helper
+    return is_helper and bool(region.changes) and not any(change.cause for change in region.changes)

@@ -17,6 +17,7 @@ class Outcome(NamedTuple):
     drifted: list[Finding]
     inherited: list[Finding]  # drifted at the base too, so not a failure
     cleared_by_agents: list[Finding]
+    to_renew: list[RegionReport]  # reflected, by a verdict that stored no helpers
     counts: Counter[Status]
 
     @property
@@ -33,7 +34,8 @@ class Check(NamedTuple):
         reports = snapshot.reports()
         self._require_known_paths(snapshot)
         counts = Counter(each.status for each in reports if not self.paths or any(map(self._covers, each.regions)))
-        outcome = Outcome([], [], [], counts)
+        to_renew = [each for each in regions_with(reports, "reflected") if each.needs_renewal and self._covers(each)]
+        outcome = Outcome([], [], [], to_renew, counts)
         for region in filter(self._covers, regions_with(reports, "drifted")):
             is_inherited = any(_drifted_at(base, region) for base in self.bases)
             (outcome.inherited if is_inherited else outcome.drifted).append(drift_finding(region))

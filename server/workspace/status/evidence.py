@@ -5,11 +5,11 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from bicameral.locator.checkout import is_plain_path
-from bicameral.locator.fingerprint.stored import read_stored
+from bicameral.locator.fingerprint.stored import uses_in, watched_in
 from bicameral.locator.git import Commit
 from bicameral.locator.views import Buffers
 from bicameral.server.workspace.status.codebase import Codebase
-from bicameral.server.workspace.status.findings import Finding, drift_finding
+from bicameral.server.workspace.status.findings import Finding, drift_finding, note_on
 from bicameral.server.workspace.status.reports import RegionReport
 from bicameral.server.workspace.status.snapshot import Snapshot
 
@@ -20,7 +20,7 @@ class Code(NamedTuple):
 
 
 class Comparison(NamedTuple):
-    """The verified text of the region, or of one constant that it reads, beside the present text."""
+    """The verified text of the region, or of one of its constants or helpers, beside the present text."""
 
     path: str
     verified: str
@@ -51,7 +51,7 @@ def drift_evidence(snapshot: Snapshot, finding: Finding) -> str:
 
 def remark_on(snapshot: Snapshot, region: RegionReport) -> str:
     """What to say beside its status, if anything."""
-    return drift_evidence(snapshot, drift_finding(region)) if region.status == "drifted" else region.note
+    return drift_evidence(snapshot, drift_finding(region)) if region.status == "drifted" else note_on(region)
 
 
 def code_of(snapshot: Snapshot, region: RegionReport) -> Code:
@@ -63,26 +63,25 @@ def code_of(snapshot: Snapshot, region: RegionReport) -> Code:
 
 
 def comparisons(snapshot: Snapshot, region: RegionReport) -> list[Comparison]:
-    """The region first, then each constant whose value changed. Empty if no verdict holds its text."""
-    stored = read_stored(region.verified.capture) if region.verified else None
-    if stored is None or region.verified is None:
+    """The region first, then each constant or helper that changed. Empty if no verdict holds its text."""
+    if region.verified is None:
         return []
-    place = snapshot.place_of(region)
-    text, constants = (place.capture.text, place.capture.constants) if place else ("", ())
-    found = [Comparison(region.path, region.verified.capture["text"], text, region.lines[0])]
-    changed = {change.constant for change in region.changes}
-    for constant in constants:
-        old = next((each.excerpt.text for each in stored.constants if each.name == constant.name), None)
-        if constant.name in changed and old not in (None, constant.text):
-            before, after = (f"{constant.name} = {value}" for value in (old, constant.text))
-            found.append(Comparison(constant.path, before, after, constant.span.start_line))
-    return found
+    own = Comparison(region.path, region.verified.capture["text"], code_of(snapshot, region).text, region.lines[0])
+    causes = (
+        Comparison(change.helper[0] if change.helper else change.path, *change.versions)
+        for change in region.changes
+        if change.versions
+    )
+    return [own, *dict.fromkeys(causes)]
 
 
 def diff(snapshot: Snapshot, region: RegionReport) -> str:
     """A unified diff from the verified text to the present text, with line numbers as they are now."""
     lines: list[str] = []
-    for each in comparisons(snapshot, region):
+    compared = comparisons(snapshot, region)
+    # Where only its helpers or constants drifted it, the region's own harmless edits would be noise.
+    is_own_unchanged = region.changes and all(change.versions for change in region.changes)
+    for each in compared[1:] if is_own_unchanged else compared:
         before, after = (text.split("\n") if text else [] for text in (each.verified, each.present))
         for line in unified_diff(before, after, f"{each.path} (verified)", f"{each.path} (now)", n=2, lineterm=""):
             lines.append(_shift_hunk(line, each.line - 1) if line.startswith("@@") else line)
@@ -122,10 +121,12 @@ def _attribute(snapshot: Snapshot, region: RegionReport) -> Attribution | None:
 
 def _paths_of_change(region: RegionReport) -> list[str]:
     """Where its first change is, and where that code was when it was verified, since it may have moved afterwards."""
-    path, constant = (region.changes[0].path, region.changes[0].constant) if region.changes else (region.path, None)
-    stored = read_stored(region.verified.capture) if region.verified and constant else None
-    before = [each.path for each in stored.constants if each.name == constant] if stored else []
-    return sorted(filter(is_plain_path, {path, *(before or [region.region.path])}))
+    path, cause = (region.changes[0].path, region.changes[0].cause) if region.changes else (region.path, None)
+    judged = region.verified.capture if region.verified else {}
+    watched = watched_in(judged)
+    before = [file for file, name in (*watched.constants, *watched.helpers) if name == cause]
+    callers = [use[0] for use in uses_in(judged)] if region.location.is_lost else []
+    return sorted(filter(is_plain_path, {path, *(before or [region.region.path]), *callers}))
 
 
 def _shift_hunk(header: str, offset: int) -> str:

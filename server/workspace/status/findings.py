@@ -1,11 +1,11 @@
 """What is wrong, and where. Every surface renders these, and none words its own."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from bicameral.ledger.model import Decision, Verdict
 from bicameral.locator.model import Span
-from bicameral.server.workspace.status.causes import Cause, cause_of
+from bicameral.server.workspace.status.causes import Cause, cause_of, is_own_change
 from bicameral.server.workspace.status.reports import RegionReport, Report
 
 Code = Literal["drifted", "pending", "gap", "divergence", "cleared-by-agent", "suggestion", "source-changed"]
@@ -73,14 +73,18 @@ def drift_finding(region: RegionReport) -> Finding:
     return Finding("drifted", region.decision, message, marks, region, cause_of(region))
 
 
-def by_cause(findings: Iterable[Finding]) -> list[list[Finding]]:
+def by_cause(findings: Sequence[Finding]) -> list[list[Finding]]:
     """The widest cause first. A finding with no cause is a group of one."""
     groups: dict[Cause | int, list[Finding]] = {}
+    causes = {finding.cause for finding in findings}
     for position, finding in enumerate(findings):
-        groups.setdefault(finding.cause or position, []).append(finding)
+        region = finding.region
+        itself = Cause(region.path, region.symbol) if region else None
+        is_helper = region and itself and itself in causes and is_own_change(region, itself)
+        groups.setdefault(finding.cause or (itself if itself and is_helper else position), []).append(finding)
     for group in groups.values():
         # The first speaks for the group, and one that was judged a violation speaks only for itself.
-        group.sort(key=lambda finding: bool(finding.region and finding.region.standing))
+        group.sort(key=lambda finding: (not finding.cause, bool(finding.region and finding.region.standing)))
     return sorted(groups.values(), key=lambda group: -len(group))
 
 
@@ -93,11 +97,44 @@ def what_changed(region: RegionReport) -> str:
             return f"{region.path} was removed"
         return f"{'the bound code' if region.region.kind == 'lines' else region.symbol} was removed from {region.path}"
     if region.location.is_broken:
-        return f"{region.symbol or region.path} doesn't parse, or a constant that it reads doesn't"
+        return f"{region.symbol or region.path} doesn't parse, or a constant or helper of it doesn't"
     phrases = list(dict.fromkeys(change.phrase for change in region.changes))
     if len(phrases) > CHANGES_NAMED:
         phrases[CHANGES_NAMED:] = [f"and {len(phrases) - CHANGES_NAMED} more"]
     return _with_violation(phrases, region) or "it differs from the verified code"
+
+
+def note_on(region: RegionReport) -> str:
+    """What to say beside its status, from the code alone."""
+    if region.note or region.status == "drifted":
+        return region.note or what_changed(region)
+    notes = []
+    if minor := region.location.minor:
+        names = ", ".join(name or region.symbol or "the bound code" for name in minor)
+        notes.append(f"only log wording or annotations changed since the verdict, in {names}")
+    if uncovered := region.location.uncovered:
+        helpers = ", ".join(symbol for _, symbol in uncovered[:CHANGES_NAMED])
+        helpers += f" and {len(uncovered) - CHANGES_NAMED} more" if uncovered[CHANGES_NAMED:] else ""
+        remedy = "`bicameral renew`" if region.needs_renewal else "a new verdict"
+        notes.append(f"its verdict doesn't cover {helpers} until {remedy}")
+    return "; ".join(notes)
+
+
+def what_is_watched(region: RegionReport) -> dict[str, list[str]]:
+    """Names under headings, for a reader who wants to know what a status is worth. Empty headings are left out."""
+
+    def named(path: str, name: str) -> str:
+        return name if path == region.path else f"{path}:{name}"
+
+    watched, headings = (
+        region.location.watched,
+        {"watched": "Helpers", "ignored": "Ignored", "uncovered": "Not covered"},
+    )
+    lists: dict[str, list[str]] = {"Helpers": [], "Constants": [named(*each) for each in watched.constants]}
+    for path, symbol in watched.helpers:
+        lists.setdefault(headings[region.state_of_helper(path, symbol)], []).append(named(path, symbol))
+    lists["Couldn't follow"] = list(watched.unfollowed)
+    return {heading: list(dict.fromkeys(names)) for heading, names in lists.items() if names}
 
 
 def judge_of(verdict: Verdict) -> str:
@@ -114,14 +151,15 @@ def _stated_at(decision: Decision) -> tuple[Mark, ...]:
 
 
 def _marks_of_changes(region: RegionReport, sources: tuple[Mark, ...]) -> Iterator[Mark]:
-    """A changed constant is marked where it is defined, and where it is read."""
+    """A constant or helper is marked where it changed, and where the region reads or calls it."""
     for change in region.changes[:MOST_MARKS]:
         message = _with_violation([change.phrase], region)
         reads = [span for span in change.reads if (region.path, span) != (change.path, change.span)]
         reads = reads or ([region.head] if change.path != region.path else [])
-        readers = [Mark(region.path, span, f"Read by {region.symbol or region.label}") for span in reads[:3]]
+        verb, what = ("Called", "changed") if change.helper else ("Read", "is defined")
+        readers = [Mark(region.path, span, f"{verb} by {region.symbol or region.label}") for span in reads[:3]]
         yield Mark(change.path, change.span, message, (*readers, *sources))
-        defined = Mark(change.path, change.span, f"{change.constant or 'It'} is defined here")
+        defined = Mark(change.path, change.span, f"{change.cause or 'It'} {what} here")
         yield from (Mark(region.path, span, message, (defined, *sources)) for span in reads[:MOST_MARKS])
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from bicameral.ledger.events import Event
+from bicameral.locator.fingerprint.stored import Watched
 from bicameral.locator.following.anchor import Anchor
 from bicameral.locator.reads import EVERYTHING
 
@@ -22,13 +23,16 @@ class Location(NamedTuple):
     fingerprint: str
     verdicts: Sequence[str]  # ids of those that judged this very code
     reads: dict[str, str]  # each file or listing that was looked at, with its digest
-    constant_paths: Sequence[str] = ()  # of those, the files that define a constant that the code reads
-    is_broken: bool = False  # it has a syntax error
+    watched: Watched = Watched()
+    is_broken: bool = False  # it has a syntax error, or a constant or helper does
+    uncovered: Sequence[Sequence[str]] = ()  # the helpers that those verdicts didn't store, by path and symbol
+    minor: Sequence[str] = ()  # the helpers that differ from those verdicts in minor ways; "" for the region
     changes: "Sequence[Change]" = ()  # from the verified code
+    extents: Sequence[tuple[str, int, int]] = ()  # the lines of all that it rests on, if its files were parsed
 
     @property
     def is_lost(self) -> bool:
-        """Gone, or found by its likeness alone. A change to any file could then give another answer."""
+        """Gone, unused, or found by its likeness alone. A change to any file could then give another answer."""
         return EVERYTHING in self.reads
 
 

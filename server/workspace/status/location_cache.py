@@ -2,14 +2,12 @@
 
 import json
 import threading
-from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import bicameral.locator
 from bicameral.ledger.files import write_whole
-from bicameral.ledger.model import Region
 from bicameral.locator.code_cache import CodeCache
 from bicameral.locator.files import stamp
 from bicameral.locator.fingerprint import stored
@@ -34,8 +32,7 @@ class LocationCache:
         self._in_work_tree: dict[str, Location | str] = {}  # a hook needs a few, so each stays JSON until it is used
         self._elsewhere: dict[str, Location] = {}  # the latest of any other view
 
-    def get(self, region: Region, view: View) -> Location | None:
-        key = _key(region)
+    def get(self, key: str, view: View) -> Location | None:
         with self._lock:
             self._load()
             saved = self._in_work_tree.get(key)
@@ -44,12 +41,12 @@ class LocationCache:
                 self._in_work_tree[key] = saved or ""
         return next((each for each in (saved, self._elsewhere.get(key)) if each and still_hold(each.reads, view)), None)
 
-    def put(self, region: Region, view: View, location: Location) -> None:
+    def put(self, key: str, view: View, location: Location) -> None:
         with self._lock:
             if isinstance(view, WorkTree):
-                self._in_work_tree[_key(region)] = location
+                self._in_work_tree[key] = location
             else:
-                self._elsewhere[_key(region)] = location
+                self._elsewhere[key] = location
 
     def survey_of(self, ledger_stamp: str) -> Survey | None:
         with self._lock:
@@ -60,9 +57,8 @@ class LocationCache:
         with self._lock:
             self._survey, self.has_news = survey, True
 
-    def keep_only(self, regions: Iterable[Region]) -> None:
+    def keep_only(self, keys: set[str]) -> None:
         """For a ledger that has changed. The rest are of older events, or were purged."""
-        keys = set(map(_key, regions))
         with self._lock:
             self._load()
             self._in_work_tree = {key: each for key, each in self._in_work_tree.items() if key in keys}
@@ -79,7 +75,7 @@ class LocationCache:
             for key, each in self._in_work_tree.items():
                 # Changes quote code, which stays out of this file, and lost code is looked for anew each time.
                 if isinstance(each, str) or not (each.changes or each.is_lost):
-                    lines.append(f"{key}\t{each if isinstance(each, str) else _encoded(each)}")
+                    lines.append(f"{key}\t{each if isinstance(each, str) else _encoded(each._replace(extents=()))}")
         if self._path:
             with suppress(OSError):
                 write_whole(self._path, "\n".join(lines).encode())
@@ -97,17 +93,14 @@ class LocationCache:
                 self._digests.update({path: tuple(known) for path, known in header["digests"].items()} | self._digests)
 
 
-def _key(region: Region) -> str:
-    return " ".join([*[event.id for event in region.placements], str(len(region.verdicts))])
-
-
 def _encoded(value: Any) -> str:
     return json.dumps(value, separators=(",", ":"))
 
 
 def _decoded(line: str) -> Location | None:
     try:
-        return Location(*json.loads(line))
+        location = Location(*json.loads(line))
+        return location._replace(watched=stored.Watched(*location.watched))
     except _DAMAGE:
         return None
 

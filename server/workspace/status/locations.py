@@ -1,11 +1,12 @@
 """The one answer to "where is this region in this view, and what does it read?"."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
+from zlib import crc32
 
-from bicameral.ledger.model import Region, Verdict
-from bicameral.ledger.status import verified_verdict
+from bicameral.ledger.model import Region
+from bicameral.locator.fingerprint.stored import Leniency
 from bicameral.locator.following.anchor import Anchor, Mark
-from bicameral.locator.model import Span
 from bicameral.locator.reads import Reads
 from bicameral.locator.views import View
 from bicameral.server.workspace.status.codebase import Codebase
@@ -14,18 +15,21 @@ from bicameral.server.workspace.status.location_cache import LocationCache
 from bicameral.server.workspace.status.untouched import location_if_untouched
 
 if TYPE_CHECKING:
-    from bicameral.locator.fingerprint.capture import Capture
     from bicameral.locator.following.place import Place
+    from bicameral.server.workspace.status.matching import Matching
 
 
 class Locations:
-    def __init__(self, codebase: Codebase, cache: LocationCache, view: View, ref: str = "HEAD") -> None:
+    def __init__(
+        self, codebase: Codebase, cache: LocationCache, leniency_for: Callable[[Region], Leniency], view: View, ref: str
+    ) -> None:
         self.codebase = codebase
         self.cache = cache
         self.view = view
         self.ref = ref
+        self._leniency_for = leniency_for
         # A place holds its whole file, so only the latest is kept. Callers ask about one region at a time.
-        self._latest: tuple[Region, Place | None, Reads] | None = None
+        self._latest: tuple[Region, Matching | None, Reads] | None = None
 
     @property
     def commit(self) -> str | None:
@@ -37,73 +41,54 @@ class Locations:
         return self.codebase.branch(self.ref)
 
     def in_view(self, view: View, ref: str = "HEAD") -> "Locations":
-        return Locations(self.codebase, self.cache, view, ref)
+        return Locations(self.codebase, self.cache, self._leniency_for, view, ref)
 
     def at(self, commit: str) -> "Locations":
         return self.in_view(self.codebase.at(commit), commit)
 
     def of(self, region: Region) -> Location:
-        location = self.cache.get(region, self.view)
+        key = self.key_of(region)
+        location = self.cache.get(key, self.view)
         if location is None:
             location = location_if_untouched(region, self.view) or self._locate(region)
-            self.cache.put(region, self.view, location)
+            self.cache.put(key, self.view, location)
         return location
+
+    def key_of(self, region: Region) -> str:
+        """Differs whenever anything but the code could change its location."""
+        renewals = [each.renewal.id for each in region.verdicts if each.renewal]
+        leniency = crc32(ascii(self._leniency_for(region)).encode())
+        return " ".join([*[event.id for event in region.placements], *renewals, f"{len(region.verdicts)} {leniency}"])
 
     def place_of(self, region: Region) -> "Place | None":
         """The code itself, which means parsing it. None if it is gone."""
+        matching = self.matching_of(region)
+        return matching.place if matching else None
+
+    def matching_of(self, region: Region) -> "Matching | None":
         return self._follow(region)[0]
 
-    def _follow(self, region: Region) -> "tuple[Place | None, Reads]":
+    def _follow(self, region: Region) -> "tuple[Matching | None, Reads]":
         from bicameral.locator.following.follow import Follower
         from bicameral.locator.following.moves import History
+        from bicameral.server.workspace.status.matching import Matching
 
         latest = self._latest
         if latest is None or latest[0] is not region:
             marks = [Mark(anchor_of(each), each.data.get("capture", {})) for each in reversed(region.placements)]
             codebase, reads = self.codebase, Reads(self.view)
             place = Follower(marks, reads, codebase.search, History(codebase.git, codebase.code_at)).follow()
-            latest = self._latest = region, place, reads
+            matching = place and Matching(region, place, codebase.search, self._leniency_for(region))
+            latest = self._latest = region, matching, reads
         return latest[1:]
 
     def _locate(self, region: Region) -> Location:
-        from bicameral.locator.fingerprint.compare import changes
-
-        place, reads = self._follow(region)
-        if place is None:
-            line = _last_known_line(anchor_of(region.placements[-1]), self.view)
-            verdicts = [each.event.id for each in region.verdicts if each.capture.get("fingerprint") == REMOVED]
-            return Location(region.path, region.symbol, line, line, (line, 0, line, 0), REMOVED, verdicts, reads.seen)
-        capture, verified = place.capture, verified_verdict(region)
-        verdicts = [each.event.id for each in region.verdicts if _judged(each, capture)]
-        can_compare = verified and verified.event.id not in verdicts and "text" in verified.capture
-        return Location(
-            place.code.path,
-            place.name,
-            capture.start_line,
-            capture.end_line,
-            _head(place),
-            capture.fingerprint,
-            verdicts,
-            reads.seen,
-            sorted({constant.path for constant in capture.constants}),
-            capture.broken,
-            changes(verified.capture, capture) if verified and can_compare and not capture.broken else (),
-        )
-
-
-def _head(place: "Place") -> Span:
-    if place.symbol and place.kind != "lines":
-        return place.symbol.name_span
-    line, text = place.capture.start_line, place.capture.text.partition("\n")[0]
-    return Span(line, len(text) - len(text.lstrip()), line, len(text))
-
-
-def _judged(verdict: Verdict, capture: "Capture") -> bool:
-    from bicameral.locator.fingerprint.compare import same_code
-
-    if "text" not in verdict.capture:  # of a git-ignored file, only the fingerprint is shared
-        return verdict.capture.get("fingerprint") == capture.fingerprint
-    return same_code(verdict.capture, capture)
+        matching, reads = self._follow(region)
+        if matching:
+            return matching.location()
+        line = _last_known_line(anchor_of(region.placements[-1]), self.view)
+        verdicts = [each.event.id for each in region.verdicts if each.capture.get("fingerprint") == REMOVED]
+        return Location(region.path, region.symbol, line, line, (line, 0, line, 0), REMOVED, verdicts, reads.seen)
 
 
 def _last_known_line(anchor: Anchor, view: View) -> int:

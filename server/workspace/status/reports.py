@@ -1,10 +1,11 @@
 """A decision and its regions as they stand in one snapshot. They are plain data: reading one does no work."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from bicameral.ledger.model import Decision, Region, Verdict
 from bicameral.ledger.status import RegionStatus, Status, verified_verdict
+from bicameral.locator.fingerprint.stored import covers_helpers
 from bicameral.locator.model import Span
 from bicameral.locator.scopes import in_scope
 from bicameral.server.workspace.status.location import REMOVED, Location
@@ -67,6 +68,11 @@ class RegionReport(NamedTuple):
         return self.location.changes if self.status == "drifted" else ()
 
     @property
+    def needs_renewal(self) -> bool:
+        """It has helpers, and its verdict is from before they were stored."""
+        return bool(self.location.uncovered and self.standing) and not covers_helpers(self.standing[-1].capture)
+
+    @property
     def label(self) -> str:
         """As a user would write it."""
         if self.region.kind == "lines":
@@ -83,6 +89,11 @@ class RegionReport(NamedTuple):
         """The verdict that drift is measured from, if it holds the code's text."""
         verdict = verified_verdict(self.region)
         return verdict if verdict and "text" in verdict.capture else None
+
+    def state_of_helper(self, path: str, symbol: str) -> Literal["watched", "ignored", "uncovered"]:
+        if (path, symbol) in self.decision.ignored_helpers:
+            return "ignored"
+        return "uncovered" if any(list(each) == [path, symbol] for each in self.location.uncovered) else "watched"
 
     def overlaps(self, path: str, start_line: int, end_line: int) -> bool:
         is_there = self.path == path and not self.is_removed

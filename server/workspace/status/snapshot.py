@@ -8,17 +8,21 @@ from typing import TYPE_CHECKING
 from bicameral.ledger.ledger import Ledger
 from bicameral.ledger.model import Decision, Region
 from bicameral.ledger.status import decision_status, rule_on_region
+from bicameral.locator.fingerprint.stored import Leniency
 from bicameral.locator.views import View
 from bicameral.server.workspace.errors import WorkspaceError
 from bicameral.server.workspace.settings import Settings
+from bicameral.server.workspace.status.codebase import Codebase
 from bicameral.server.workspace.status.exceptions import why_not_drift
 from bicameral.server.workspace.status.location import REMOVED, Location
+from bicameral.server.workspace.status.location_cache import LocationCache
 from bicameral.server.workspace.status.locations import Locations
 from bicameral.server.workspace.status.reports import RegionReport, Report
 from bicameral.server.workspace.status.survey import Survey
 
 if TYPE_CHECKING:
     from bicameral.locator.following.place import Place
+    from bicameral.server.workspace.status.matching import Matching
 
 
 class Snapshot:
@@ -32,6 +36,17 @@ class Snapshot:
         self.view = locations.view
         self._reports: dict[str, Report] = {}
         self._survey: Survey | None = None
+
+    @staticmethod
+    def of(ledger: Ledger, codebase: Codebase, cache: LocationCache, settings: Settings, mode: str) -> "Snapshot":
+        """Of the work tree."""
+
+        def leniency_for(region: Region) -> Leniency:
+            decision = ledger.get(region.placements[-1].subject)
+            text, ignored = (decision.statement, sorted(decision.ignored_helpers)) if decision else ("", [])
+            return Leniency(not settings.is_strict, text, ignored)
+
+        return Snapshot(ledger, Locations(codebase, cache, leniency_for, codebase.work_tree, "HEAD"), settings, mode)
 
     @property
     def is_team(self) -> bool:
@@ -86,9 +101,13 @@ class Snapshot:
             note = f"taken over from {region.predecessor}, with no verdict yet"
         return RegionReport(decision, region, location, "pending" if note else status, standing, note)
 
+    def matching_of(self, region: RegionReport) -> "Matching | None":
+        """The code itself beside its verdicts, which means parsing it. None if it is gone."""
+        return self.locations.matching_of(region.region)
+
     def place_of(self, region: RegionReport) -> "Place | None":
-        """The code itself, which means parsing it. None if it is gone."""
-        return self.locations.place_of(region.region)
+        matching = self.matching_of(region)
+        return matching.place if matching else None
 
     def reports_near(self, paths: Collection[str]) -> list[Report]:
         """At least those that these files concern in any way, oldest first. `affected` narrows them down."""
@@ -108,7 +127,7 @@ class Snapshot:
             else:
                 survey, outdated = Survey(ledger.stamp, {}, {}, {}, {}), ledger.decisions
                 if is_kept := is_kept and ledger.is_whole:
-                    cache.keep_only(region for decision in outdated for region in decision.regions)
+                    cache.keep_only({self.locations.key_of(each) for decision in outdated for each in decision.regions})
             located: dict[Decision, list[Location]] = {}
             for decision in _file_by_file(outdated):
                 if time.monotonic() > deadline:

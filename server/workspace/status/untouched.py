@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from bicameral.ledger import ids
 from bicameral.ledger.events import Json
 from bicameral.ledger.model import Region
-from bicameral.ledger.status import is_outdated
+from bicameral.ledger.status import is_outdated, with_replaced
 from bicameral.locator.fingerprint import stored
 from bicameral.locator.reads import EVERYTHING, answers_to
 from bicameral.locator.views import View
@@ -36,32 +36,24 @@ def note_of_files(place: "Place") -> Json:
 def location_if_untouched(region: Region, view: View) -> Location | None:
     newest = region.placements[-1]
     note, capture = newest.data.get("witness"), newest.data.get("capture", {})
-    captures = [capture, *(verdict.capture for verdict in region.verdicts)]
-    if not note or any(each.get("rules") != stored.RULES_VERSION for each in captures):
+    if not note or capture.get("rules") != stored.RULES_VERSION:
         return None
     seen, anchor = answers_to(note["reads"].split("\n")[:MOST_READS], view), anchor_of(newest)
-    fingerprint = capture.get("fingerprint")
+    fingerprint = capture.get("content_hash")
     is_well_formed = (len(anchor.lines), len(note["head"]), type(fingerprint)) == (2, 4, str) and seen.get(anchor.path)
     if not is_well_formed or _digest(seen) != note["digest"]:
         return None
     # Only an approval says which earlier verdicts were on the same code, and leaves no changes to describe.
     if region.verdicts and (newest.data.get("verdict") != "compliant" or is_outdated(region.verdicts[-1], region)):
         return None
-    named = {newest.id, *newest.data.get("replaces", ())}
-    others = [each for each in region.verdicts if each.event.id not in named]
-    if any(each.capture.get("fingerprint") == fingerprint for each in others):
+    verdicts = with_replaced(region.verdicts, [newest.id])
+    others = (each for each in region.verdicts if each.event.id not in verdicts)
+    if any(each.capture.get("content_hash") == fingerprint for each in others):
         return None
-    verdicts = [each.event.id for each in region.verdicts if each.event.id in named]
     start, end = anchor.lines
     return Location(
-        anchor.path, anchor.symbol, start, end, note["head"], fingerprint, verdicts, seen, paths_in(capture)
+        anchor.path, anchor.symbol, start, end, note["head"], fingerprint, verdicts, seen, stored.watched_in(capture)
     )
-
-
-def paths_in(capture: Json) -> list[str]:
-    """The files that defined the constants of a stored capture."""
-    code = stored.read_stored(capture) if capture.get("constants") else None
-    return sorted({constant.path for constant in code.constants}) if code else []
 
 
 def _digest(seen: dict[str, str]) -> str:

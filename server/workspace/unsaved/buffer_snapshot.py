@@ -14,7 +14,7 @@ from bicameral.server.workspace.status.snapshot import Snapshot
 from bicameral.server.workspace.unsaved.hunks import Hunk, hunks_between, line_after
 
 if TYPE_CHECKING:
-    from bicameral.locator.following.place import Place
+    from bicameral.server.workspace.status.matching import Matching
 
 
 class BufferSnapshot(Snapshot):
@@ -56,8 +56,8 @@ class MidEditSnapshot(BufferSnapshot):
         report = self._steady.report(decision).region(region.id) or self._steady.region_report(decision, region)
         return report if self._broken.isdisjoint(report.location.reads) else self._held(report)
 
-    def place_of(self, region: RegionReport) -> "Place | None":
-        return self._steady.place_of(region)
+    def matching_of(self, region: RegionReport) -> "Matching | None":
+        return self._steady.matching_of(region)
 
     def _held(self, report: RegionReport) -> RegionReport:
         path, (start, end) = report.path, report.lines

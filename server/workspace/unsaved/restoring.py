@@ -52,7 +52,7 @@ def _file_texts(snapshot: Snapshot, region: RegionReport, code: CodeFile, excerp
         if region.region.kind in ("symbol", "key"):
             yield _inserted(region, code, base + excerpt.text.lstrip(" \t"))
         return
-    if region.changes and all(change.constant for change in region.changes):
+    if region.changes and all(change.cause for change in region.changes):
         yield code.text
     # Callers already use its present name.
     if name_end and place.symbol and data[name_start:name_end].decode(errors="replace").isidentifier():
@@ -103,7 +103,7 @@ def _indent_of(text: str) -> str:
 
 def _with_constants(snapshot: Snapshot, region: RegionReport, values: list[tuple[str, str]]) -> dict[str, str]:
     """The texts of the files whose constants have to change back."""
-    changed, edits = {change.constant for change in region.changes}, dict[str, list[tuple[Span, str]]]()
+    changed, edits = {change.cause for change in region.changes}, dict[str, list[tuple[Span, str]]]()
     place = snapshot.place_of(region) if region.changes else None
     if place is None:
         return {}

@@ -6,6 +6,7 @@ from itertools import count
 from bicameral.ledger import ids
 from bicameral.ledger.events import Json
 from bicameral.ledger.model import Binding, Decision, Region, Scope
+from bicameral.locator.fingerprint.helpers import Reach
 from bicameral.locator.following.anchor import Anchor
 from bicameral.locator.following.anchoring import anchor_at
 from bicameral.locator.following.place import Place
@@ -113,10 +114,11 @@ def find_bindings(snapshot: Snapshot, decision: Decision, wanted: str) -> Sequen
     return found
 
 
-def placement(snapshot: Snapshot, place: Place) -> Json:
-    """The anchor and capture that a binding or verdict stores."""
+def placement(snapshot: Snapshot, place: Place, capture: Json | None = None) -> Json:
+    """The anchor and capture that a binding stores, or a verdict, which brings a fuller capture."""
+    capture = capture or Reach(place.capture).outline_json()
     anchor = dated(anchor_at(place, snapshot.view, snapshot.codebase.search), snapshot)
-    data = {"anchor": anchor, "capture": place.capture.to_json(), **note_of_files(place)}
+    data = {"anchor": anchor, "capture": capture, **note_of_files(place)}
     return without_private_text(data) if snapshot.is_team else data
 
 
@@ -130,7 +132,9 @@ def without_private_text(data: Json) -> Json:
     if not data.get("anchor", {}).get("ignored") or "capture" not in data:
         return data
     return data | {
-        "capture": {name: value for name, value in data["capture"].items() if name in ("rules", "fingerprint")}
+        "capture": {
+            name: value for name, value in data["capture"].items() if name in ("rules", "fingerprint", "content_hash")
+        }
     }
 
 

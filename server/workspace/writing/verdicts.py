@@ -14,6 +14,7 @@ from bicameral.server.workspace.status.reports import RegionReport
 from bicameral.server.workspace.status.snapshot import Snapshot
 from bicameral.server.workspace.writing.batch import Batch
 from bicameral.server.workspace.writing.binding import dated, dismiss_suggestion, find_bindings, placement
+from bicameral.server.workspace.writing.helpers import keep_ignoring
 from bicameral.server.workspace.writing.lifecycle import checked_remark
 
 
@@ -117,8 +118,9 @@ def _judge(batch: Batch, snapshot: Snapshot, report: RegionReport, judgment: Jud
     remarks = {"explanation": checked_remark(judgment.explanation), "confidence": judgment.confidence}
     if _repeats(batch, report, judgment):
         return
-    if place := snapshot.place_of(report):
-        data = placement(snapshot, place)
+    if matching := snapshot.matching_of(report):
+        data = placement(snapshot, matching.place, matching.to_json())
+        keep_ignoring(batch, report, matching)
     else:
         data = {"anchor": dated(anchor_of(report.region.placements[-1]), snapshot), "capture": {"fingerprint": REMOVED}}
     data |= {"region_id": report.id, "verdict": judgment.verdict, "revision": report.decision.revision}
@@ -128,7 +130,8 @@ def _judge(batch: Batch, snapshot: Snapshot, report: RegionReport, judgment: Jud
 
 def _repeats(batch: Batch, report: RegionReport, judgment: Judgment) -> bool:
     """A retried call adds no second event."""
-    if len(report.standing) != 1 or report.path != report.region.path:
+    location = report.location
+    if len(report.standing) != 1 or report.path != report.region.path or location.uncovered or location.minor:
         return False
     last = report.standing[0]
     said = (last.value, last.revision, last.explanation, last.event.author, last.event.surface)

@@ -1,0 +1,91 @@
+"""Both sides of a comparison without their minor parts, and without what only those parts read."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
+from typing import TypeVar
+
+from bicameral.locator.fingerprint.capture import Capture
+from bicameral.locator.fingerprint.constants import Constant, key_of
+from bicameral.locator.fingerprint.form import form_of
+from bicameral.locator.fingerprint.minor import ANNOTATION, MinorPart, annotations_may_be_read, minor_parts, without
+from bicameral.locator.fingerprint.stored import Excerpt, Stored, StoredConstant
+
+_Constant = TypeVar("_Constant", Constant, StoredConstant)
+_Value = TypeVar("_Value")
+_PLACEHOLDER = re.compile(r"%\w|\$?\{[^}]*\}")
+_QUOTATION = re.compile(r"[\"“`]([^\"“”`]+)[\"”`]|(?<!\w)['‘](.+?)['’](?!\w)")
+_FEWEST_WORDS_UNMARKED = 3  # that a decision may share with a message only by quoting it
+
+
+def lenient_pair(old: Stored, present: Capture, decision_text: str) -> tuple[Stored, Capture]:
+    are_annotations_read = annotations_may_be_read(present.code)
+
+    def blanked(excerpt: Excerpt) -> Excerpt:
+        parts = [
+            part
+            for part in minor_parts(excerpt)
+            if not (are_annotations_read if part.kind == ANNOTATION else _is_quoted(part, decision_text))
+        ]
+        return without(excerpt, parts) if parts else excerpt
+
+    def kept(excerpt: Excerpt, constants: Sequence[_Constant]) -> tuple[list[_Constant], set[str]]:
+        """The constants that still count, and the names that no longer do."""
+        lenient = [each._replace(excerpt=blanked(each.excerpt)) for each in constants]
+        everything = _keys_read([excerpt], constants)
+        # Text that no name leads to, such as a property's setter, is part of the region.
+        unnamed: list[Excerpt] = [each.excerpt for each in constants if everything.isdisjoint(each.keys)]
+        everything = _keys_read([excerpt, *unnamed], constants)
+        still_read = _keys_read([blanked(each) for each in (excerpt, *unnamed)], lenient)
+        unread = everything - still_read
+        lenient = [each._replace(keys=[key for key in each.keys if key not in unread]) for each in lenient]
+        return [each for each in lenient if each.keys], _heads(unread) - _heads(still_read)
+
+    constants, unread = kept(old.excerpt, old.constants)
+    old = old._replace(
+        fingerprint="",
+        excerpt=blanked(old.excerpt),
+        constants=tuple(constants),
+        imports=_except(old.imports, unread),
+        callees=_except(old.callees, unread),
+    )
+    lenient = copy(present)
+    lenient.constants, unread = kept(present.cut.excerpt, present.constants)
+    lenient.cut = present.cut._replace(excerpt=blanked(present.cut.excerpt))
+    lenient.imports = _except(present.imports, unread)
+    return old, lenient
+
+
+def _is_quoted(part: MinorPart, decision_text: str) -> bool:
+    message = _words(_PLACEHOLDER.sub(" ", part.words))
+    if len(message.split()) >= _FEWEST_WORDS_UNMARKED and message in _words(decision_text):
+        return True
+    quotations = (_words(found[1] or found[2]) for found in _QUOTATION.finditer(decision_text))
+    return bool(message.strip()) and any(each.strip() and (each in message or message in each) for each in quotations)
+
+
+def _words(text: str) -> str:
+    """With a space on either side of each, so that one can't match inside another."""
+    return " ".join(["", *re.findall(r"[^_\W]+", text.casefold()), ""])
+
+
+def _keys_read(excerpts: list[Excerpt], constants: Sequence[Constant | StoredConstant]) -> set[str]:
+    """Directly, or through these constants."""
+    keys: set[str] = set()
+    pending = list(excerpts)
+    while pending:
+        reader = pending.pop()
+        new = {key_of(reference.path, reader) for reference in form_of(reader).references} - keys
+        keys |= new
+        pending += [each.excerpt for each in constants if not new.isdisjoint(each.keys)]
+    return keys
+
+
+def _heads(keys: Iterable[str]) -> set[str]:
+    return {key.partition(".")[0] for key in keys}
+
+
+def _except(by_name: Mapping[str, _Value], names: set[str]) -> dict[str, _Value]:
+    return {name: value for name, value in by_name.items() if name not in names}

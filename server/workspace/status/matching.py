@@ -1,0 +1,133 @@
+"""Which of a region's verdicts are on the code at a place and, if none approves it, what has changed."""
+
+from functools import cached_property
+
+from bicameral.ledger.events import Json
+from bicameral.ledger.model import Region, Verdict
+from bicameral.ledger.status import unreplaced, verified_verdict, with_replaced
+from bicameral.locator.code_search import CodeSearch
+from bicameral.locator.fingerprint.compare import Change
+from bicameral.locator.fingerprint.coverage import Comparison
+from bicameral.locator.fingerprint.form import digest_of
+from bicameral.locator.fingerprint.helpers import Reach
+from bicameral.locator.fingerprint.stored import Leniency, uses_in
+from bicameral.locator.following.place import Place
+from bicameral.locator.following.uses import Use, certain_uses, possible_use
+from bicameral.locator.model import Span
+from bicameral.server.workspace.status.location import Location
+
+MOST_USES_STORED = 3
+
+
+class Matching:
+    def __init__(self, region: Region, place: Place, search: CodeSearch, leniency: Leniency) -> None:
+        self.reach = Reach(place.capture)
+        self._region = region
+        self.place = place
+        self._search = search
+        self._leniency = leniency
+        self._comparisons: dict[str, Comparison] = {}
+        self._searched: list[Use | None] = []  # the outcome of the search for a use, once a verdict has called for it
+
+    def location(self) -> Location:
+        place, capture, fitting = self.place, self.place.capture, self._fitting
+        changes, compared = self._changes(), [self.compared(each) for each in fitting[-1:] if "text" in each.capture]
+        covered = {address for each in compared for address in each.addresses.values()}
+        watched, is_unused = self.reach.watched, self._searched == [None]
+        return Location(
+            place.code.path,
+            place.name,
+            capture.start_line,
+            capture.end_line,
+            self._head,
+            digest_of([self.reach.fingerprint, "unused"]) if is_unused else self.reach.fingerprint,
+            with_replaced(self._region.verdicts, [each.event.id for each in fitting]),
+            dict(place.reads.seen),
+            watched,
+            capture.broken or (not fitting and any(each.is_broken for each in self._comparisons.values())),
+            [each for each in watched.helpers if compared and each not in {*covered, *self._leniency.ignored}],
+            [name for each in compared for name in dict.fromkeys(each.minor)],
+            changes,
+            [*self.covered_lines(), *((use.path, use.line, use.line) for use in self._searched if use)],
+        )
+
+    def compared(self, verdict: Verdict) -> Comparison:
+        if verdict.event.id not in self._comparisons:
+            self._comparisons[verdict.event.id] = Comparison(verdict.capture, self.reach, self._leniency)
+        return self._comparisons[verdict.event.id]
+
+    def covered_lines(self) -> list[tuple[str, int, int]]:
+        """Of the region, its helpers and their constants."""
+        captures = self.reach.captures
+        constants = [each for capture in captures for each in capture.constants]
+        return [
+            *((each.path, each.start_line, each.end_line) for each in captures),
+            *((each.path, each.span.start_line, each.span.end_line) for each in constants),
+        ]
+
+    def to_json(self) -> Json:
+        """What a verdict on this code stores."""
+        uses = [list(use) for use in certain_uses(self.place, self._search, MOST_USES_STORED)]
+        if not uses and self._earlier_uses:
+            # A use that isn't certain goes on standing for those that were.
+            uses = [list(use) for use in self._earlier_uses] if self._use else []
+            return self.reach.to_json() | ({"uses": uses} if uses else {"unused": True})
+        return self.reach.to_json() | ({"uses": uses} if uses else {})
+
+    @cached_property
+    def _fitting(self) -> list[Verdict]:
+        """Oldest first. Those on this very code, or else those on code that differs from it in minor ways."""
+        same = [each for each in unreplaced(self._region.verdicts) if self._is_same_code(each)]
+        exact = [each for each in same if "text" not in each.capture or not self.compared(each).minor]
+        fitting: list[Verdict] = []
+        for verdict in reversed(exact or same):
+            if verdict.value == "drifted" and verdict.capture.get("unused"):
+                fits = self._use is None
+            else:
+                # Once someone has approved it unused, there is no need to search.
+                is_approved = any(each.value == "compliant" and each.capture.get("unused") for each in fitting)
+                fits = not uses_in(verdict.capture) or (not is_approved and self._use is not None)
+            if fits:
+                fitting.append(verdict)
+        return fitting[::-1]
+
+    def _is_same_code(self, verdict: Verdict) -> bool:
+        stored = verdict.capture
+        if "text" in stored:
+            return self.compared(verdict).is_same
+        # Of a git-ignored file, only the fingerprints are shared.
+        now = self.reach.fingerprint
+        return stored.get("fingerprint") == self.place.capture.fingerprint and stored.get("content_hash", now) == now
+
+    def _changes(self) -> list[Change]:
+        verified = verified_verdict(self._region)
+        if verified is None or verified in self._fitting or self.place.capture.broken:
+            return []
+        # The approval may be older than the helpers, and then the latest verdict can say more.
+        baselines = (each for each in (verified, self._region.verdicts[-1]) if "text" in each.capture)
+        changes = next(filter(None, (self.compared(each).changes() for each in baselines)), [])
+        if uses_in(verified.capture) and self._use is None:
+            lost, name = self._earlier_uses[0], self.place.name
+            where = f"{lost.symbol} in {lost.path}" if lost.symbol else lost.path
+            phrase = f"nothing uses {name} any more: `{lost.text}` went from {where}"
+            changes.append(Change(phrase, None, self.place.code.path, self._head))
+        return changes
+
+    @cached_property
+    def _earlier_uses(self) -> list[Use]:
+        stored = next(filter(None, (uses_in(each.capture) for each in reversed(self._region.verdicts))), [])
+        return [Use(*each) for each in stored]
+
+    @property
+    def _use(self) -> Use | None:
+        if not self._searched:
+            self._searched = [possible_use(self.place, self._search, [use.path for use in self._earlier_uses])]
+        return self._searched[0]
+
+    @property
+    def _head(self) -> Span:
+        place = self.place
+        if place.symbol and place.kind != "lines":
+            return place.symbol.name_span
+        line, text = place.capture.start_line, place.capture.text.partition("\n")[0]
+        return Span(line, len(text) - len(text.lstrip()), line, len(text))
