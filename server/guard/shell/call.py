@@ -38,6 +38,11 @@ class Call:
         pairs = split_options(self.arguments, f"{options} {valued}")[0]
         return [value for option, value in pairs if option in options.split()]
 
+    def split_at_operands(self, valued: str) -> tuple["Call", list[str]]:
+        """The program with only its own options, and the rest, whose options belong to whatever it runs."""
+        rest = after_options(self.arguments, valued)
+        return Call([self.program, *self.arguments[: len(self.arguments) - len(rest)]], "", self.walker), rest
+
     def read(self, paths: list[str]) -> str:
         """Unknown output that depends on these files, the arguments and the input."""
         return derived(self.stdin, *self.arguments, *map(self.effects.read, paths))

@@ -83,8 +83,10 @@ def _depends_on_check(nodes: list[Node], options: set[str]) -> bool:
     for pipeline in pipelines(nodes):
         first = text_of(pipeline.stages[0].node)
         if first.startswith("set -"):
-            options |= {"pipefail"} if "pipefail" in first else set()
-            options |= {"errexit"} if re.search(r" -[a-z]*e|errexit", first) else set()
+            if "pipefail" in first:
+                options.add("pipefail")
+            if re.search(r" -[a-z]*e|errexit", first):
+                options.add("errexit")
         if previous == "||":
             if counts and re.search(r"\bexit(?: [1-9]\d*| \$\?)?\s*;?\s*[})]?$|^false$", first):
                 return True

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 
 from bicameral.locator.project import is_within
 from bicameral.server.guard.redaction import MARK, excerpt
@@ -90,6 +91,10 @@ class Effects:
             self.connect(path.split("/")[3], content)
         else:
             self._change(path, "writes", content)
+
+    def write_each(self, paths: Iterable[str], content: str = UNKNOWN) -> None:
+        for path in paths:
+            self.write(path, content)
 
     def delete(self, path: str) -> None:
         if has_wildcard(os.path.basename(path)):

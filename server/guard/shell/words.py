@@ -34,7 +34,8 @@ class Words:
             if node.type == "process_substitution" and arguments and previous and previous.end_byte == node.start_byte:
                 value = arguments.pop() + value
             braces = node.type == "concatenation" and any(child.text == b"{" for child in node.children)
-            for choice in _expand_braces(value) if braces else [value]:
+            choices = _expand_braces(value) if braces else [value]
+            for choice in choices:
                 arguments += [word for word in choice.split(_SPLIT) if word or node.type in ("string", "raw_string")]
         return arguments
 

@@ -72,7 +72,8 @@ def _path_part(call: Call) -> str:
 def _deferred(call: Call) -> str:
     """A trap or an alias holds code that runs later."""
     operands = call.operands()
-    for script in operands[:1] if call.name == "trap" else [word.partition("=")[2] for word in operands]:
+    scripts = operands[:1] if call.name == "trap" else [word.partition("=")[2] for word in operands]
+    for script in scripts:
         with call.walker.subshell():
             call.walker.run_script(script)
     return ""

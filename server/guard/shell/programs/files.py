@@ -22,8 +22,7 @@ def _select_lines(call: Call) -> str:
     paths = call.operands(valued) or ["-"]
     output = "\n".join(call.stdin if path in ("-", "/dev/stdin") else call.effects.read(path) for path in paths)
     if call.name == "sort":
-        for path in call.values("-o --output", valued):
-            call.effects.write(path, output)
+        call.effects.write_each(call.values("-o --output", valued), output)
     return output
 
 
@@ -73,16 +72,14 @@ def _touch(call: Call) -> str:
 def _change_permissions(call: Call) -> str:
     operands = call.operands()
     mode, *paths = ["", *operands] if call.name == "chmod" and call.has("-x -w -r") else operands or [""]
-    for path in paths:
-        call.effects.write(path, "")
+    call.effects.write_each(paths, "")
     if (call.has("-R --recursive") and (call.name != "chmod" or mode.endswith(("777", "000")))) or "+s" in mode:
         call.flag(risk.DESTRUCTIVE, "changes who may use files", words=2)
     return ""
 
 
 def _tee(call: Call) -> str:
-    for path in call.operands():
-        call.effects.write(path, call.stdin)
+    call.effects.write_each(call.operands(), call.stdin)
     return call.stdin
 
 
@@ -137,8 +134,7 @@ def _compress(call: Call) -> str:
 
 def _base64(call: Call) -> str:
     output = call.read(call.operands("-w -o"))
-    for path in call.values("-o"):
-        call.effects.write(path, output)
+    call.effects.write_each(call.values("-o"), output)
     return output
 
 

@@ -38,8 +38,7 @@ _RUNS_CODE = ("alias.", "core.hookspath", "core.sshcommand", "core.fsmonitor", "
 
 
 def _git(outer: Call) -> str:
-    rest = after_options(outer.arguments, _GLOBAL_VALUED)
-    options = Call(["git", *outer.arguments[: len(outer.arguments) - len(rest)]], "", outer.walker)
+    options, rest = outer.split_at_operands(_GLOBAL_VALUED)
     if any(setting.lower().startswith(_RUNS_CODE) for setting in options.values("-c", _GLOBAL_VALUED)):
         outer.flag(risk.TAMPERING, "changes which hooks or programs git runs")
     with outer.walker.subshell():
@@ -74,18 +73,20 @@ def _subcommand(call: Call) -> str:
     elif name == "remote" and action in ("add", "set-url", "remove", "rm"):
         effects.flag(risk.DESTRUCTIVE, "changes where git pushes")
     elif name in ("archive", "format-patch"):
-        for path in call.values("-o --output --output-directory"):
-            effects.write(path)
+        effects.write_each(call.values("-o --output --output-directory"))
     elif name == "add":
         call.read(call.operands())
     elif name in ("rm", "mv", "checkout", "restore") and not call.has("--cached --staged -b -B"):
-        for path in call.operands("-s --source") if name != "checkout" else _checked_out_paths(call):
+        paths = _checked_out_paths(call) if name == "checkout" else call.operands("-s --source")
+        for path in paths:
             (effects.delete_tree if name == "rm" and call.has("-r") else effects.write)(path)
     elif name == "bisect" and action == "run":
         call.walker.run_command(call.arguments[1:])
-    elif name == "rebase" or action == "foreach":
-        for script in call.values("-x --exec") if name == "rebase" else [" ".join(after_options(call.arguments[1:]))]:
+    elif name == "rebase":
+        for script in call.values("-x --exec"):
             call.walker.run_script(script)
+    elif action == "foreach":
+        call.walker.run_script(" ".join(after_options(call.arguments[1:])))
     listing = name in ("branch", "tag", "remote", "reflog", "stash", "worktree") and action in ("", "list", "show")
     if not listing or (name == "stash" and not action):
         effects.flag(risk.UNDOABLE)
@@ -103,8 +104,7 @@ def _read(call: Call) -> str:
         return call.effects.places.root
     if call.name == "ls-files" or call.has("--name-only"):
         return SOME_FILE
-    for path in call.values("--output"):
-        call.effects.write(path)
+    call.effects.write_each(call.values("--output"))
     if call.name not in ("show", "diff", "blame", "cat-file") and not call.has("-p"):
         return UNKNOWN
     included = [path for path in call.operands("-S -G --grep") if not path.startswith((":!", ":^", ":(exclude"))]
@@ -153,8 +153,7 @@ def _configure(call: Call) -> None:
         call.effects.flag(risk.OUTSIDE, "changes git's settings outside the project")
     elif operands and operands[0].lower().startswith(_RUNS_CODE):
         call.effects.flag(risk.TAMPERING, f"changes which hooks or programs git runs ({operands[0]})")
-    for path in call.values("-f --file"):
-        call.effects.write(path)
+    call.effects.write_each(call.values("-f --file"))
 
 
 RULES = {"git": _git}

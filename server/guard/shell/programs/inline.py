@@ -54,9 +54,7 @@ def judge_code(call: Call, source: str) -> str:
     if UNKNOWN in targets:
         # Editing scripts compute most of their paths; then any guarded path that they mention may be the one.
         targets += [text for text in code.paths() if effects.places.is_guarded(f"{effects.places.root}/{text}")]
-    for target in targets:
-        if target != UNKNOWN:
-            effects.write(target, data)
+    effects.write_each([target for target in targets if target != UNKNOWN], data)
     for arguments in code.find(_RUNS):
         words = [
             code.value(word.strip())

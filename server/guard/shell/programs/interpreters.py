@@ -25,8 +25,7 @@ def run_file(call: Call, content: str) -> str:
 
 
 def _shell(call: Call) -> str:
-    operands = after_options(call.arguments, "-o -O")
-    options = Call([call.name, *call.arguments[: len(call.arguments) - len(operands)]], "", call.walker)
+    options, operands = call.split_at_operands("-o -O")
     if options.has("-n"):
         return ""
     with call.walker.subshell():
@@ -77,13 +76,11 @@ def _interpreter(call: Call) -> str:
         call.flag(risk.INSTALL, "installs or publishes packages", words=2)
     arguments = ["-e", *call.arguments[1:]] if call.arguments[:1] == ["eval"] else call.arguments
     arguments = ["-e" if (call.name, word) == ("node", "-pe") else word for word in arguments]
-    operands = after_options(arguments, f"{inline} {valued}")
-    options = Call([call.name, *arguments[: len(arguments) - len(operands)]], "", call.walker)
+    options, operands = Call([call.name, *arguments], "", call.walker).split_at_operands(f"{inline} {valued}")
     if code := options.values(inline, valued):
         output = _run_code(call, "\n".join(code + options.values("-M -r", inline)))
         if call.name in ("perl", "ruby") and options.has("-i"):
-            for path in operands:
-                call.effects.write(path, "")
+            call.effects.write_each(operands, "")
             return ""
         return derived(output, call.read(operands))
     if not operands or operands[0] == "-":

@@ -41,8 +41,8 @@ def _fetch(call: Call) -> str:
     if call.has("-O --remote-name") if curl else not outputs:
         folder = next(iter(call.values("-P --directory-prefix --output-dir", valued)), ".")
         outputs += [os.path.join(folder, os.path.basename(address) or "index.html") for address in addresses]
-    for path in outputs + (call.values("-c --cookie-jar -D --dump-header", valued) if curl else []):
-        call.effects.write(path, derived(*replies))
+    side_files = call.values("-c --cookie-jar -D --dump-header", valued) if curl else []
+    call.effects.write_each(outputs + side_files, derived(*replies))
     return derived(*replies) if outputs in ([], ["-"]) else ""
 
 
@@ -119,8 +119,8 @@ def _openssl(call: Call) -> str:
     output = call.read(call.values("-in", "-out -connect"))
     for address in call.values("-connect"):
         return call.effects.connect(address, output)
-    for path in (targets := call.values("-out -keyout")):
-        call.effects.write(path, output)
+    targets = call.values("-out -keyout")
+    call.effects.write_each(targets, output)
     return "" if targets else output
 
 

@@ -38,12 +38,10 @@ def _sed(call: Call) -> str:
     paths, scripts = [path for path in call.operands(valued) if path], call.values(valued)
     if not scripts:
         scripts, paths = paths[:1], paths[1:]
-    for target in re.findall(r"(?:^|[;/\d])w (/\S+|\.\S+)$", "\n".join(scripts), re.MULTILINE):
-        call.effects.write(target)
+    call.effects.write_each(re.findall(r"(?:^|[;/\d])w (/\S+|\.\S+)$", "\n".join(scripts), re.MULTILINE))
     if not call.has("-i --in-place"):
         return call.read(paths)
-    for path in paths:
-        call.effects.write(path, "")
+    call.effects.write_each(paths, "")
     return ""
 
 
@@ -53,8 +51,9 @@ def _awk(call: Call) -> str:
     output = call.read(paths)
     for command in re.findall(r'(?:system\s*\(|\bprint[^;{}"]*\|)\s*("[^"]*"|\S)', program):
         call.walker.run_script(f"{command[1:-1]} {output}" if command[0] == '"' else UNKNOWN, output)
-    for path in re.findall(r'\bprint[^;{}]*>\s*"([^"]+)"', program) + (paths if "inplace" in call.arguments else []):
-        call.effects.write(path, output)
+    call.effects.write_each(re.findall(r'\bprint[^;{}]*>\s*"([^"]+)"', program), output)
+    if "inplace" in call.arguments:
+        call.effects.write_each(paths, output)
     return output
 
 
@@ -62,8 +61,7 @@ def _jq(call: Call) -> str:
     program, *paths = [word for word in call.operands() if word not in _jq_variables(call.arguments)] or [""]
     output = call.read(paths)
     if call.has("-i --inplace"):
-        for path in paths:
-            call.effects.write(path)
+        call.effects.write_each(paths)
     return derived(output, ENVIRONMENT) if program in ("env", "$ENV") else output
 
 
@@ -102,7 +100,8 @@ def _names_found(arguments: list[str]) -> list[str]:
         elif test in ("-path", "-ipath") and before not in ("!", "-not"):
             current = f"{value.removeprefix('./')}/{current}"
         elif test in ("-o", "-or"):
-            names += [current] if before != "-prune" or not value else []
+            if before != "-prune" or not value:
+                names.append(current)
             current = UNKNOWN
     return [name if name == UNKNOWN else f"{UNKNOWN}/{name}" for name in dict.fromkeys(names)]
 

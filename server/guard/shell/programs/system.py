@@ -53,8 +53,7 @@ def _container(call: Call) -> str:
         # A container's files are its own, but its database is the project's.
         return call.walker.run_command(inside, call.stdin)
     elif verb in ("run", "create"):
-        inside = after_options(words[1:], _CONTAINER_VALUED)
-        options = Call(words[: len(words) - len(inside)], "", call.walker)
+        options, _ = Call(words, "", call.walker).split_at_operands(_CONTAINER_VALUED)
         if options.has("--privileged"):
             call.flag(risk.OUTSIDE, "gives a container control of the machine", words=2)
         for mount in options.values("-v --volume", _CONTAINER_VALUED):

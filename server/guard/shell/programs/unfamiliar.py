@@ -29,7 +29,6 @@ def judge(call: Call) -> str:
             named.append(word)
     content = derived(call.stdin, *map(effects.read, named))
     rewrites = call.name in _EDITORS or call.has("--write --fix --in-place")
-    for path in outputs + (named if rewrites else []):
-        effects.write(path, content)
+    effects.write_each(outputs + (named if rewrites else []), content)
     replies = [effects.connect(address, derived(content, *call.arguments)) for address in addresses]
     return derived(content, *replies)
