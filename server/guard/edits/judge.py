@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping
+from functools import cache
 from importlib import import_module
 
 from bicameral.locator.path_kinds import has_test_name, is_test
@@ -10,7 +11,6 @@ from bicameral.locator.text import MAX_FILE_BYTES, normalise
 from bicameral.server.guard.edits import stubs
 from bicameral.server.guard.edits.outline import Function, Outline
 from bicameral.server.guard.edits.shortcut import Shortcut
-from bicameral.server.guard.edits.syntax import Syntax
 from bicameral.server.guard.edits.weakening import Weakening
 from bicameral.server.guard.grammars import parse
 
@@ -38,15 +38,10 @@ def judge_edit(
     language = _language_of(path)
     if language is None or before == after or max(len(before), len(after)) > MAX_FILE_BYTES:
         return []
-    grammar, syntax = language
     sources = normalise(before).encode(), normalise(after).encode()
-    start, tail = common_end_lengths(*sources)
-    try:
-        old, new = (
-            Outline(parse(grammar, source), syntax, range(start - _MARGIN_BYTES, len(source) - tail + _MARGIN_BYTES))
-            for source in sources
-        )
-    except RecursionError:
+    head, tail = common_end_lengths(*sources)
+    old, new = (_outline(language, source, head, tail) for source in sources)
+    if old is None or new is None:
         return []
     shortcuts = [*stubs.swallowed_errors(old, new), *stubs.empty_tests(old, new)]
     in_test_file = is_test(path.replace("\\", "/"))
@@ -57,42 +52,42 @@ def judge_edit(
         if not in_test_file:
             _keep_only_tests(old)
         if in_test_file or any(function.checks for function in old.functions):
-            shortcuts += Weakening(old, new, _Destinations(path, changed_files).tests_named).shortcuts()
+            shortcuts += Weakening(old, new, _test_finder(path, changed_files)).shortcuts()
     return sorted(dict.fromkeys(shortcuts), key=lambda shortcut: (-shortcut.probability, shortcut.line))
 
 
-class _Destinations:
-    """The files that a test may have moved to, and would still be run from."""
-
-    def __init__(self, origin: str, changed_files: Callable[[], Mapping[str, str]]) -> None:
-        self._origin, self._changed_files = origin, changed_files
-        self._functions: dict[str, list[Function]] = {}
-
-    def tests_named(self, name: str) -> Iterator[Function]:
-        for path, text in self._changed_files().items():
-            is_run = has_test_name(path) or not has_test_name(self._origin)
-            if path != self._origin and is_run and name in text:
-                if path not in self._functions:
-                    self._functions[path] = _functions_run(path, text)
-                yield from (each for each in self._functions[path] if each.is_test and each.name == name)
+def _language_of(path: str) -> tuple[str, str] | None:
+    return _LANGUAGES.get(os.path.splitext(path)[1].lower())
 
 
-def _functions_run(path: str, text: str) -> list[Function]:
-    if (language := _language_of(path)) is None:
-        return []
-    source = normalise(text).encode()
-    try:
-        outline = Outline(parse(language[0], source), language[1], range(len(source)))
-    except RecursionError:
-        return []
-    return [] if any(kind == "always" for kind, _ in outline.top.skips) else outline.functions
-
-
-def _language_of(path: str) -> tuple[str, Syntax] | None:
-    if (language := _LANGUAGES.get(os.path.splitext(path)[1].lower())) is None:
-        return None
+def _outline(language: tuple[str, str], source: bytes, head: int = 0, tail: int = 0) -> Outline | None:
+    """Of what lies between an unchanged head and tail. None if it nests too deeply."""
     grammar, reader = language
-    return grammar, getattr(import_module(f"bicameral.server.guard.edits.languages.{reader.lower()}"), reader)()
+    syntax = getattr(import_module(f"bicameral.server.guard.edits.languages.{reader.lower()}"), reader)()
+    try:
+        return Outline(parse(grammar, source), syntax, range(head - _MARGIN_BYTES, len(source) - tail + _MARGIN_BYTES))
+    except RecursionError:
+        return None
+
+
+def _test_finder(origin: str, changed_files: Callable[[], Mapping[str, str]]) -> Callable[[str], Iterator[Function]]:
+    """Finds tests by name in the files that a test may have moved to, and would still be run from."""
+
+    @cache
+    def tests_run(path: str, text: str) -> list[Function]:
+        language = _language_of(path)
+        outline = _outline(language, normalise(text).encode()) if language else None
+        if outline is None or any(kind == "always" for kind, _ in outline.top.skips):
+            return []
+        return [function for function in outline.functions if function.is_test]
+
+    def tests_named(name: str) -> Iterator[Function]:
+        for path, text in changed_files().items():
+            is_run = has_test_name(path) or not has_test_name(origin)
+            if path != origin and is_run and name in text:
+                yield from (test for test in tests_run(path, text) if test.name == name)
+
+    return tests_named
 
 
 def _keep_only_tests(old: Outline) -> None:

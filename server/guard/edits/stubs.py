@@ -17,23 +17,21 @@ def placeholders(before: Outline, after: Outline) -> Iterator[Shortcut]:
     syntax = after.syntax
     old, new = ([f for f in o.functions + o.nested if not f.is_test] for o in (before, after))
     names = Counter(function.name for function in new)
-    known = Counter(
-        function.name for function in old if _is_placeholder(function, syntax) or does_nothing(function.body)
-    )
+    idle = {function for function in (*old, *new) if _is_placeholder(function, syntax) or does_nothing(function.body)}
+    known = Counter(function.name for function in old if function in idle)
     # A placeholder that was renamed is not a new one.
     renamed = Counter(text_of(function.body) for function in old if function.name not in names)
     working = Counter(function.name for function in old) - known
-    still_working = Counter(f.name for f in new if not (_is_placeholder(f, syntax) or does_nothing(f.body)))
+    still_working = Counter(function.name for function in new if function not in idle)
     for function in new:
-        placeholder = _is_placeholder(function, syntax)
-        if not placeholder and not does_nothing(function.body):
+        if function not in idle:
             continue
         if known[function.name] > 0 or renamed[text_of(function.body)] > 0:
             known[function.name] -= 1
             renamed[text_of(function.body)] -= 1
         elif working[function.name] > still_working[function.name]:
             yield _stub(LIKELY, f"the body of {function.name} was replaced by a placeholder", function.node)
-        elif placeholder:
+        elif _is_placeholder(function, syntax):
             yield _stub(LIKELY, f"{function.name} is only a placeholder", function.node)
         elif _is_empty(function) and not syntax.may_be_empty(function.node):
             yield _stub(POSSIBLE, f"{function.name} has an empty body", function.node)

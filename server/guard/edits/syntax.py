@@ -154,8 +154,12 @@ def number(text: str) -> float:
 
 
 def arguments(call: Node) -> list[Node]:
-    given = call.child_by_field_name("arguments")
-    return [child for child in given.named_children if not child.is_extra] if given else []
+    return items(call.child_by_field_name("arguments"))
+
+
+def items(node: Node | None) -> list[Node]:
+    """What a list, a table or a block holds, without its comments."""
+    return [child for child in node.named_children if not child.is_extra] if node else []
 
 
 def statements(body: Node | None) -> list[Node]:
@@ -164,7 +168,7 @@ def statements(body: Node | None) -> list[Node]:
         return []
     if body.type not in ("block", "statement_block", "statement_list", "constructor_body"):
         return [body]
-    found = [child for child in body.named_children if not child.is_extra and not _is_docstring(child)]
+    found = [child for child in items(body) if not _is_docstring(child)]
     return statements(found[0]) if found and found[0].type == "statement_list" else found
 
 

@@ -66,8 +66,7 @@ class Go(Syntax):
         is_table = node.type == "composite_literal" and re.match(
             r"(?:\[\]|map\[string\])struct", field_text(node, "type")
         )
-        rows = node.child_by_field_name("body") if is_table else None
-        return sum(not row.is_extra for row in rows.named_children) if rows else 0
+        return len(syntax.items(node.child_by_field_name("body"))) if is_table else 0
 
     def discarded_call(self, node: Node) -> str:
         if node.type not in ("assignment_statement", "short_var_declaration"):

@@ -32,11 +32,9 @@ class Java(Syntax):
         if not name.startswith(("assert", "fail")) or (name.startswith("assertThat") and len(given) == 1):
             return None
         if name == "assertThat":
-            return (
-                syntax.matcher(text_of(given[-1]).partition("(")[0].replace("is", "equal"), given[-2:])
-                if given
-                else None
-            )
+            if not given:
+                return None
+            return syntax.matcher(text_of(given[-1]).partition("(")[0].replace("is", "equal"), given[-2:])
         has_message = len(given) > (2 if "Equals" in name else 1) and given[0].type == "string_literal"
         return syntax.matcher(name, given[1:] if has_message and given[-1].type != "string_literal" else given)
 
@@ -67,4 +65,4 @@ class Java(Syntax):
             return 0
         annotation = syntax.ancestor(node, "annotation")
         is_table = annotation is not None and field_text(annotation, "name").endswith("Source")
-        return sum(not row.is_extra for row in node.named_children) if is_table else 0
+        return len(syntax.items(node)) if is_table else 0

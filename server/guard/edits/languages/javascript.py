@@ -31,11 +31,9 @@ class JavaScript(Syntax):
             callback = next((argument for argument in given[1:] if argument.type in _CLOSURES), None)
             body = callback.child_by_field_name("body") if callback else None
             # A test that only groups others is a suite.
-            return (
-                (text_of(given[0]).strip("'\"`"), body)
-                if body and not re.search(r"\bt\.test\(", text_of(body))
-                else None
-            )
+            if body is None or re.search(r"\bt\.test\(", text_of(body)):
+                return None
+            return text_of(given[0]).strip("'\"`"), body
         value = node.child_by_field_name("value") if node.type == "variable_declarator" else None
         if value and value.type in _CLOSURES and (body := value.child_by_field_name("body")):
             return field_text(node, "name"), body
@@ -62,7 +60,8 @@ class JavaScript(Syntax):
                 checked = syntax.matcher(".".join(reversed(names)), syntax.arguments(current)[:1] + given)
                 vague = given and re.match(r"expect\.(?:any|objectContaining)", text_of(given[0]))
                 return checked._replace(strength=min(checked.strength, syntax.PARTIAL)) if vague else checked
-            names += [field_text(current, "property")] if current.type == "member_expression" else []
+            if current.type == "member_expression":
+                names.append(field_text(current, "property"))
             current = inner
         return None
 
@@ -98,7 +97,7 @@ class JavaScript(Syntax):
 
     def cases(self, node: Node) -> int:
         table = syntax.arguments(node)[:1] if node.type == "call_expression" and _callee(node).endswith(".each") else []
-        return sum(not row.is_extra for row in table[0].named_children) if table and table[0].type == "array" else 0
+        return len(syntax.items(table[0])) if table and table[0].type == "array" else 0
 
 
 def _callee(call: Node) -> str:

@@ -55,7 +55,7 @@ class Python(Syntax):
     def skip(self, node: Node) -> Skip | None:
         if node.type not in ("attribute", "identifier") or (parent := node.parent) is None:
             return None
-        used = parent.type in ("decorator", "raise_statement", "keyword_argument") or (parent.type == "call")
+        used = parent.type in ("decorator", "raise_statement", "keyword_argument", "call")
         if not used and not (node.type == "attribute" and parent.type in ("assignment", "list")):
             return None
         name = text_of(node)
@@ -108,7 +108,7 @@ class Python(Syntax):
             return 0
         table = syntax.arguments(node)[1:2]
         listed = table and table[0].type in ("list", "tuple")
-        return sum(not row.is_extra for row in table[0].named_children) if listed else 0
+        return len(syntax.items(table[0])) if listed else 0
 
 
 def _decorators(function: Node) -> str:
