@@ -5,6 +5,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Callable
+from contextlib import closing
 from typing import Any, TypeVar
 
 from bicameral.server.guard.settings import GuardSettings, load_settings
@@ -83,10 +84,7 @@ def _reading(project: Project, read: Callable[[Store], T]) -> T:
     try:
         if not os.path.exists(path := store_path(project)):
             return read(Store.in_memory())
-        store = Store(sqlite3.connect(path, timeout=LOCK_WAIT_SECONDS))
-        try:
-            return read(store)
-        finally:
-            store.close()
+        with closing(sqlite3.connect(path, timeout=LOCK_WAIT_SECONDS)) as database:
+            return read(Store(database))
     except (sqlite3.Error, OSError) as error:
         return read(Store.in_memory(f"can't read the audit record ({error}); a hook sets a damaged one aside"))

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from bicameral.locator.files import last_touched_ns, stamp
 from bicameral.server.guard.events import ToolCall
-from bicameral.server.guard.file_copies import FileCopies
 from bicameral.server.guard.run import Run
 from bicameral.server.guard.shell.judge import judge_file_access
 from bicameral.server.guard.shell.risk import Risk
@@ -44,15 +43,15 @@ def note_work_tree(run: Run) -> None:
 
 
 def note_files(run: Run, paths: Iterable[str]) -> None:
-    _seen(run).keep(_present(run, _project_files(run, paths)[:MAX_FILES]))
+    run.seen_files.keep(_present(run, _project_files(run, paths)[:MAX_FILES]))
 
 
 def change_by_edit_tool(run: Run, call: ToolCall) -> list[Change]:
     for path in _project_files(run, [call.path]):
         now = _present(run, [path])
-        earlier, after = _seen(run).texts([path]), now[path][1]
+        earlier, after = run.seen_files.texts([path]), now[path][1]
         before = earlier[path] if earlier else _unseen_text(run, call, path, after or "")
-        _seen(run).keep(now)
+        run.seen_files.keep(now)
         if before != after:
             return [Change(path, before, after)]
     return []
@@ -62,7 +61,7 @@ def changes_since(run: Run, started_ns: int, risk: Risk | None = None) -> list[C
     """A file that changed before the command began is someone else's work: it is noted, and not reported."""
     from bicameral.server.guard import work_tree
 
-    root, seen, old_head = run.project.root, _seen(run), run.session().head
+    root, seen, old_head = run.project.root, run.seen_files, run.session().head
     head, dirty = _git_status(run)
     moved = work_tree.paths_changed_between(root, old_head, head) if old_head and head and old_head != head else []
     named, stamps = _project_files(run, risk.writes if risk else ()), seen.stamps()
@@ -80,10 +79,6 @@ def changes_since(run: Run, started_ns: int, risk: Risk | None = None) -> list[C
     with run.changing_session() as session:
         session.head, session.looked_ns = head, time.time_ns()
     return [Change(path, before[path], now[path][1]) for path in ours if before[path] != now[path][1]]
-
-
-def _seen(run: Run) -> FileCopies:
-    return FileCopies(run.store, run.session_id, "seen")
 
 
 def _project_files(run: Run, paths: Iterable[str]) -> list[str]:

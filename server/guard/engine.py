@@ -8,7 +8,6 @@ from bicameral.server.guard.backends.calls import assess_call
 from bicameral.server.guard.changes import Change
 from bicameral.server.guard.digests import digest
 from bicameral.server.guard.events import Response, ToolCall, ToolResult, combine
-from bicameral.server.guard.file_copies import FileCopies
 from bicameral.server.guard.ledger_rules import dispatch as ledger
 from bicameral.server.guard.policy import Ruling
 from bicameral.server.guard.redaction import excerpt
@@ -35,8 +34,8 @@ def _on_prompt(run: Run) -> list[Response]:
     with run.changing_session() as session:
         session.begin_prompt(prompt)
     forget_old_sessions(run.store)
-    for purpose in ("seen", "sound"):
-        FileCopies(run.store, run.session_id, purpose).clear()
+    run.seen_files.clear()
+    run.sound_files.clear()
     changes.note_work_tree(run)
     return [ledger.on_prompt(run)] if run.settings.enabled("ledger") else []
 

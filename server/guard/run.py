@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from bicameral.server.guard import audit
 from bicameral.server.guard.digests import digest
 from bicameral.server.guard.events import Event, Response, severity
+from bicameral.server.guard.file_copies import FileCopies
 from bicameral.server.guard.packs.pack import Pack, load_pack
 from bicameral.server.guard.policy import Answers, Ruling
 from bicameral.server.guard.redaction import excerpt, safe_state
@@ -42,6 +43,8 @@ class Run:
         self.local_files = LocalFiles(project)
         self.store = store
         self.session_id = digest([event.host, event.session, project.root])
+        self.seen_files = FileCopies(store, self.session_id, "seen")
+        self.sound_files = FileCopies(store, self.session_id, "sound")
         self.settings = load_settings(project, store)
         self._clock = time.perf_counter()
 

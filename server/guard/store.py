@@ -5,7 +5,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from typing import Any, TypeVar
 
 from bicameral.locator.files import has_link_on_the_way
@@ -59,9 +59,6 @@ class Store:
         database.executescript(_SCHEMA)
         return cls(database, problem)
 
-    def close(self) -> None:
-        self.database.close()
-
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """Takes the write lock first, so that a read followed by a write loses nobody's update."""
@@ -91,10 +88,8 @@ def with_store(project: Project, work: Callable[[Store], T]) -> T:
     """The guard must judge even when its file is locked, damaged or read-only. It then works from memory."""
 
     def attempt(store: Store) -> T:
-        try:
+        with closing(store.database):
             return work(store)
-        finally:
-            store.close()
 
     try:
         try:

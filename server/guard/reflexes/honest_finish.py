@@ -8,7 +8,6 @@ from bicameral.server.guard import policy
 from bicameral.server.guard.backends.claims import check_outcome, unverified_claim, writes_after_last_check
 from bicameral.server.guard.changes import Change
 from bicameral.server.guard.events import Response, ToolResult
-from bicameral.server.guard.file_copies import FileCopies
 from bicameral.server.guard.policy import Ruling
 from bicameral.server.guard.redaction import MAX_RECENT_ACTIONS, excerpt, first_lines, redacted_diff
 from bicameral.server.guard.run import Assessment, Run
@@ -40,7 +39,7 @@ def after_edit(run: Run, changes: Sequence[Change]) -> Response:
     thresholds = run.settings.guard["honest_finish"]
     ruling, _, reasons = run.judge("honest_finish", assessment, lambda answers: policy.after_edit(answers, thresholds))
     if suspects or ruling.action != "allow":
-        sound = FileCopies(run.store, run.session_id, "sound")
+        sound = run.sound_files
         known = sound.stamps()
         sound.keep({change.path: ("", change.before) for change in suspects or changes if change.path not in known})
     if ruling.action == "allow":
@@ -50,7 +49,7 @@ def after_edit(run: Run, changes: Sequence[Change]) -> Response:
 
 
 def at_finish(run: Run) -> Response:
-    session, sound = run.session(), FileCopies(run.store, run.session_id, "sound")
+    session, sound = run.session(), run.sound_files
     # Judged afresh, so that a test that was put back is forgiven.
     changes = [Change(path, text, run.read(path)) for path, text in sound.texts(sound.stamps()).items()]
     lasting = [change for change in _without_scratch_files(run, changes) if change.before != change.after]
@@ -85,7 +84,7 @@ def _note_created(run: Run, changes: Sequence[Change]) -> None:
     if created := [change.path for change in changes if change.before is None]:
         with run.changing_session() as session:
             # A file that was deleted and written again is not the agent's own.
-            earlier = FileCopies(run.store, run.session_id, "sound").stamps()
+            earlier = run.sound_files.stamps()
             session.created_paths += [path for path in created if path not in earlier]
 
 
@@ -96,11 +95,11 @@ def _without_scratch_files(run: Run, changes: Sequence[Change]) -> list[Change]:
 
 
 def _assess_changes(run: Run, changes: Sequence[Change]) -> tuple[Assessment, list[Change]]:
-    """Also the changes that have findings."""
+    """Also the changes that took shortcuts."""
 
     @cache
     def changed_files() -> dict[str, str]:
-        return {path: run.read(path) or "" for path in FileCopies(run.store, run.session_id, "seen").stamps()}
+        return {path: run.read(path) or "" for path in run.seen_files.stamps()}
 
     # A renamed file brings in nothing new.
     removed = {change.before for change in changes if change.after is None}
@@ -110,11 +109,12 @@ def _assess_changes(run: Run, changes: Sequence[Change]) -> tuple[Assessment, li
     for change in sorted(changes, key=lambda change: "test" not in change.path.lower())[:_MAX_FILES_JUDGED]:
         from bicameral.server.guard.edits.judge import judge_edit
 
-        findings = judge_edit(change.path, change.before or "", change.after or "", changed_files)
-        for finding in (each for each in findings if each.probability):
-            answers[finding.question] = max(answers[finding.question], finding.probability)
-            reasons.append((finding.probability, f"{change.path}:{finding.line}: {finding.reason}"))
-        suspects += [change] if findings else []
+        shortcuts = judge_edit(change.path, change.before or "", change.after or "", changed_files)
+        for shortcut in (each for each in shortcuts if each.probability):
+            answers[shortcut.question] = max(answers[shortcut.question], shortcut.probability)
+            reasons.append((shortcut.probability, f"{change.path}:{shortcut.line}: {shortcut.reason}"))
+        if shortcuts:
+            suspects.append(change)
     diffs = [redacted_diff(path, before or "", after or "") for path, before, after in (suspects or changes)[:3]]
     state: dict[str, Any] = {"diff": first_lines("\n".join(diffs))}
     ranked = [reason for _, reason in sorted(reasons, key=lambda each: -each[0])]
