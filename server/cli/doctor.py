@@ -32,7 +32,7 @@ def doctor(workspace: Workspace, repair: bool, as_json: bool) -> None:
         )
     else:
         for diagnosis in repaired:
-            _print("repaired", diagnosis)
+            print_diagnosis(diagnosis, "repaired")
         for diagnosis in found:
             print_diagnosis(diagnosis)
         say(f"Found {counted(len(problems), 'problem')}." if problems else "No problems found.")
@@ -40,11 +40,8 @@ def doctor(workspace: Workspace, repair: bool, as_json: bool) -> None:
         raise click.exceptions.Exit(1)
 
 
-def print_diagnosis(diagnosis: upkeep.Diagnosis) -> None:
-    _print(diagnosis.level, diagnosis)
-
-
-def _print(label: str, diagnosis: upkeep.Diagnosis) -> None:
+def print_diagnosis(diagnosis: upkeep.Diagnosis, label: str = "") -> None:
+    label = label or diagnosis.level
     say(f"{styled(label, _COLOURS[label])}{' ' * (10 - len(label))}{plain(diagnosis.message)}")
     if diagnosis.remedy:
         say(" " * 10 + dim(diagnosis.remedy))

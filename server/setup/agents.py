@@ -46,14 +46,22 @@ def skills(root: Path) -> list[Piece]:
 
 
 def claude_hooks(root: Path) -> Piece:
-    return _settings_piece(root, "reports drift after a commit, merge or pull", _unguarded)
+    def add(text: str) -> str:
+        return _without_hooks(_with_sync(text), "", install.is_guard_hook)
+
+    def remove(text: str, original: str) -> str:
+        text = _without_hooks(text, original, lambda hook: is_sync_hook(hook) or install.is_guard_hook(hook))
+        return "" if text.strip() == "{}" and not original else text
+
+    return Piece(root / CLAUDE_SETTINGS, "reports drift after a commit, merge or pull", add, remove)
 
 
 def guarded_claude_hooks(root: Path) -> Piece:
     def add(text: str) -> str:
         return _with_hooks(_with_sync(text), install.claude_hooks([PROGRAM]), install.is_guard_hook)
 
-    return _settings_piece(root, "runs the guard, and reports drift after a commit, merge or pull", add)
+    unguarded = claude_hooks(root)
+    return unguarded._replace(purpose=f"runs the guard, and {unguarded.purpose}", add=add)
 
 
 def pi_extension(root: Path) -> Piece:
@@ -83,21 +91,10 @@ def is_sync_hook(hook: Any) -> bool:
 def _skill(root: Path, name: str, workflow: str) -> Piece:
     _, front_matter, steps = workflow.split("---\n", 2)
     fields = {"name": name, **yaml.safe_load(front_matter)}
-    fields |= {"disable-model-invocation": True} if name in _ONLY_WHEN_ASKED else {}
+    if name in _ONLY_WHEN_ASKED:
+        fields["disable-model-invocation"] = True
     content = f"---\n{yaml.safe_dump(fields, sort_keys=False, width=10_000)}---\n{steps}\n"
     return signed_piece(root / _PLUGIN / "skills" / name / "SKILL.md", f"/bicameral:{name}", content, "<!-- {} -->")
-
-
-def _settings_piece(root: Path, purpose: str, add: Callable[[str], str]) -> Piece:
-    def remove(text: str, original: str) -> str:
-        text = _without_hooks(text, original, lambda hook: is_sync_hook(hook) or install.is_guard_hook(hook))
-        return "" if text.strip() == "{}" and not original else text
-
-    return Piece(root / CLAUDE_SETTINGS, purpose, add, remove)
-
-
-def _unguarded(text: str) -> str:
-    return _without_hooks(_with_sync(text), "", install.is_guard_hook)
 
 
 def _with_sync(text: str) -> str:

@@ -40,14 +40,15 @@ def registration(root: Path, host: Host) -> Piece:
         if is_current(server):
             return text
         variables = _kept_variables(server) | host.server.get("env", {})
-        return _format_of(host).put(text, host.table, host.server | ({"env": variables} if variables else {}))
+        ours = host.server | ({"env": variables} if variables else {})
+        return _format_of(host).put(text, [host.table, PROGRAM], ours)
 
     def remove(text: str, original: str) -> str:
         if not is_current(registered_server(host, text)):
             return text
         earlier, syntax = registered_server(host, original), _format_of(host)
         if earlier is not None and not is_current(earlier):
-            return syntax.put(text, host.table, earlier)
+            return syntax.put(text, [host.table, PROGRAM], earlier)
         text = syntax.delete(text, [host.table, PROGRAM])
         if syntax.read(text).get(host.table) == {} and host.table not in syntax.read(original):
             text = syntax.delete(text, [host.table])
@@ -88,18 +89,14 @@ def _kept_variables(older: Any) -> dict[str, Any]:
 
 class _Format(NamedTuple):
     read: Callable[[str], dict[str, Any]]
-    put: Callable[[str, str, Any], str]
+    put: Callable[[str, list[str], Any], str]
     delete: Callable[[str, list[str]], str]
 
 
 def _format_of(host: Host) -> _Format:
     if host.path.endswith(".toml"):
         return _Format(lambda text: _toml(text).unwrap(), _put_in_toml, _delete_from_toml)
-    return _Format(json_edits.read, _put_in_json, json_edits.delete)
-
-
-def _put_in_json(text: str, table: str, server: Any) -> str:
-    return json_edits.put(text, [table, PROGRAM], server)
+    return _Format(json_edits.read, json_edits.put, json_edits.delete)
 
 
 def _toml(text: str) -> tomlkit.TOMLDocument:
@@ -109,12 +106,13 @@ def _toml(text: str) -> tomlkit.TOMLDocument:
         raise Unparsable(f"it is not valid TOML ({error})", getattr(error, "line", 0)) from None
 
 
-def _put_in_toml(text: str, table: str, server: Any) -> str:
+def _put_in_toml(text: str, steps: list[str], server: Any) -> str:
+    table, name = steps
     document = _toml(text)
     if table not in document:
         document[table] = tomlkit.table(is_super_table=True)
     servers: Any = document[table]
-    servers[PROGRAM] = server
+    servers[name] = server
     return document.as_string()
 
 

@@ -1,6 +1,7 @@
 """Which files set-up touches for a set of choices, and which `uninstall` looks in."""
 
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from bicameral.server.guard.hosts.install import is_guard_hook
@@ -43,19 +44,7 @@ def server_in(workspace: Workspace, host: Host) -> object:
 
 def plan_setup(workspace: Workspace, choices: Choices) -> Plan:
     root, receipt, hooks = workspace.root, Receipt(workspace), git_hooks.plan(workspace.checkout)
-    wanted = [
-        repository.config(root, {"mode": choices.mode, "guided": choices.guided}),
-        repository.ignore_rules(root, choices.mode),
-        *([repository.attributes(root)] if choices.mode == "team" else []),
-        *(registration(root, host) for name, host in HOSTS.items() if name in choices.hosts),
-        *agents.skills(root),
-        *(
-            [agents.guarded_claude_hooks(root), agents.pi_extension(root)]
-            if choices.guard
-            else [agents.claude_hooks(root)]
-        ),
-    ]
-    inside, notices = _reachable(workspace, wanted)
+    inside, notices = _reachable(workspace, _pieces(root, choices))
     planned = [changes.adding(piece, receipt) for piece in (*inside, *hooks.pieces)]
     unwanted, _ = _reachable(workspace, [] if choices.guard else [agents.pi_extension(root)])
     planned += [changes.removing(piece, receipt) for piece in unwanted]
@@ -65,15 +54,9 @@ def plan_setup(workspace: Workspace, choices: Choices) -> Plan:
 def plan_uninstall(workspace: Workspace) -> Plan:
     """A file that can't be parsed is left, with a notice, and the rest is still undone."""
     root, receipt, planned, notices = workspace.root, Receipt(workspace), [], []
-    pieces = [
-        repository.config(root, {}),
-        repository.ignore_rules(root, "team"),
-        repository.attributes(root),
-        *(registration(root, host) for host in HOSTS.values()),
-        *agents.skills(root),
-        agents.claude_hooks(root),
-        agents.pi_extension(root),
-    ]
+    # Either form of Claude Code's settings removes the guard's hooks too.
+    everywhere = Choices("team", guided=False, guard=False, hosts=frozenset(HOSTS))
+    pieces = [*_pieces(root, everywhere), agents.pi_extension(root)]
     # core.hooksPath may have changed since set-up.
     usual = workspace.checkout.common_dir and workspace.checkout.common_dir / "hooks"
     folders = {
@@ -98,6 +81,21 @@ def keeping_ledger_in_view(workspace: Workspace, plan: Plan) -> Plan:
         return has_event_files and mode_of(workspace.root, stated) != workspace.mode
 
     return plan._replace(changes=[each for each in plan.changes if each.path != config or not hides_ledger(each)])
+
+
+def _pieces(root: Path, choices: Choices) -> list[Piece]:
+    """Those in the work tree."""
+    pieces = [
+        repository.config(root, {"mode": choices.mode, "guided": choices.guided}),
+        repository.ignore_rules(root, choices.mode),
+    ]
+    if choices.mode == "team":
+        pieces.append(repository.attributes(root))
+    pieces += [registration(root, host) for name, host in HOSTS.items() if name in choices.hosts]
+    pieces += agents.skills(root)
+    if choices.guard:
+        return [*pieces, agents.guarded_claude_hooks(root), agents.pi_extension(root)]
+    return [*pieces, agents.claude_hooks(root)]
 
 
 def _reachable(workspace: Workspace, pieces: list[Piece]) -> tuple[list[Piece], list[str]]:

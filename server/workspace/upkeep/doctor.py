@@ -103,10 +103,7 @@ def _disk(workspace: Workspace) -> Iterator[Diagnosis]:
 
 def _journal(workspace: Workspace) -> Iterator[Diagnosis]:
     journal = workspace.journal
-
-    def recover() -> str:
-        return recovery.recover(workspace)
-
+    recover = partial(recovery.recover, workspace)
     if damage.is_damaged(journal):
         remedy = f"{REPAIR} It sets the file aside and recovers what it can from it, the backups and the event files."
         yield Diagnosis("damaged-journal", "error", f"The journal {journal.path} is damaged.", remedy, recover)
