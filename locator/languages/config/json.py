@@ -1,7 +1,5 @@
 """JSON, with comments and trailing commas as editors' settings files have them."""
 
-from __future__ import annotations
-
 import json
 import re
 

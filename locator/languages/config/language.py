@@ -1,7 +1,5 @@
 """What YAML, JSON and TOML share: keys are symbols, and are compared by value."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 

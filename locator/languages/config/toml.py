@@ -1,7 +1,5 @@
 """TOML. A table is one value, however it is spread over headers, dotted keys and inline tables."""
 
-from __future__ import annotations
-
 import tomllib
 
 from tree_sitter import Node

@@ -1,7 +1,5 @@
 """YAML. An alias is followed like a constant and never expanded, so no file can blow up."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from hashlib import blake2b

@@ -1,7 +1,5 @@
 """The type and value of a YAML scalar. Where YAML 1.1 and 1.2 disagree, as on `no` and `010`, the spelling counts."""
 
-from __future__ import annotations
-
 import re
 
 from tree_sitter import Node

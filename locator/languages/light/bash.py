@@ -1,9 +1,6 @@
 """Bash."""
 
-from __future__ import annotations
-
 import re
-from types import MappingProxyType
 
 from tree_sitter import Node
 
@@ -41,19 +38,17 @@ def _counting_loop(writer: Writer, node: Node) -> None:
 
 class Bash(Light):
     name = grammar = "bash"
-    definitions = MappingProxyType({"function_definition": "function", "variable_assignment": "constant"})
+    definitions = {"function_definition": "function", "variable_assignment": "constant"}
     containers = frozenset({"compound_statement", "do_group"})
     optional_tokens = frozenset({";", "\n"})
     trailing_tokens = ()
-    rules = MappingProxyType(
-        {
-            **dict.fromkeys(("string", "translated_string", "expansion", "concatenation"), write_text),
-            "heredoc_body": _heredoc,
-            "command_substitution": _substitution,
-            "command_name": _command_name,
-            "c_style_for_statement": _counting_loop,
-        }
-    )
+    rules = {
+        **dict.fromkeys(("string", "translated_string", "expansion", "concatenation"), write_text),
+        "heredoc_body": _heredoc,
+        "command_substitution": _substitution,
+        "command_name": _command_name,
+        "c_style_for_statement": _counting_loop,
+    }
     identifiers = frozenset({"variable_name"})
     functions = frozenset({"function_definition"})
 

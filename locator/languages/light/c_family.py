@@ -1,13 +1,10 @@
 """What C and C++ share, which is all but the grammar."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import partial
-from types import MappingProxyType
 
 from tree_sitter import Node
 
@@ -80,28 +77,24 @@ def _headers(files: Files, code: CodeFile) -> Iterator[CodeFile]:
 
 
 class CFamily(PartlyParsed):
-    definitions = MappingProxyType(
-        {
-            **dict.fromkeys(("function_definition", "preproc_function_def"), "function"),
-            **dict.fromkeys((*_TYPES, "type_definition"), "class"),
-            **dict.fromkeys(("preproc_def", "init_declarator", "field_declaration", "enumerator"), "constant"),
-            "namespace_definition": "namespace",
-        }
-    )
+    definitions = {
+        **dict.fromkeys(("function_definition", "preproc_function_def"), "function"),
+        **dict.fromkeys((*_TYPES, "type_definition"), "class"),
+        **dict.fromkeys(("preproc_def", "init_declarator", "field_declaration", "enumerator"), "constant"),
+        "namespace_definition": "namespace",
+    }
     containers = frozenset(
         {"compound_statement", "declaration_list", "field_declaration_list", "enumerator_list", "initializer_list"}
         | {*_CONDITIONALS}
     )
     optional_tokens = frozenset({"\n"})
-    rules = MappingProxyType(
-        {
-            "concatenated_string": _joined_strings,
-            "preproc_arg": _macro_body,
-            **dict.fromkeys((*_CONDITIONALS, "preproc_def", "preproc_include", "preproc_call"), _directive),
-            "preproc_function_def": _directive,
-            **dict.fromkeys(("string_literal", "raw_string_literal", "char_literal"), write_text),
-        }
-    )
+    rules = {
+        "concatenated_string": _joined_strings,
+        "preproc_arg": _macro_body,
+        **dict.fromkeys((*_CONDITIONALS, "preproc_def", "preproc_include", "preproc_call"), _directive),
+        "preproc_function_def": _directive,
+        **dict.fromkeys(("string_literal", "raw_string_literal", "char_literal"), write_text),
+    }
     identifiers = frozenset({"identifier"})
     functions = frozenset({"function_definition"})
     special_names = r"main|operator\W.*|~.*"

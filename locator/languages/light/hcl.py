@@ -1,10 +1,7 @@
 """HCL, as Terraform uses it. A block is named by its type and labels."""
 
-from __future__ import annotations
-
 import posixpath
 from collections.abc import Iterable
-from types import MappingProxyType
 
 from tree_sitter import Node
 
@@ -31,12 +28,13 @@ def _variable(writer: Writer, node: Node) -> None:
 
 class Hcl(Light):
     name = grammar = "hcl"
-    definitions = MappingProxyType({"block": "class", "attribute": "constant"})
+    definitions = {"block": "class", "attribute": "constant"}
     containers = frozenset({"body"})
     optional_tokens = frozenset({","})
-    rules = MappingProxyType(
-        {"variable_expr": _variable, **dict.fromkeys(("string_lit", "quoted_template", "heredoc_template"), _string)}
-    )
+    rules = {
+        "variable_expr": _variable,
+        **dict.fromkeys(("string_lit", "quoted_template", "heredoc_template"), _string),
+    }
 
     def describe(self, code: CodeFile, node: Node, owner: Symbol | None) -> Iterable[Symbol]:
         words = [child for child in node.children if child.type in ("identifier", "string_lit")]

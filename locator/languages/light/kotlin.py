@@ -1,9 +1,5 @@
 """Kotlin."""
 
-from __future__ import annotations
-
-from types import MappingProxyType
-
 from tree_sitter import Node
 
 from bicameral.locator.languages.engine.code_file import CodeFile
@@ -34,23 +30,19 @@ def _is_in_parentheses(node: Node) -> bool:
 
 class Kotlin(PartlyParsed):
     name = grammar = "kotlin"
-    definitions = MappingProxyType(
-        {
-            "function_declaration": "function",
-            **dict.fromkeys(("class_declaration", "object_declaration"), "class"),
-            **dict.fromkeys(("property_declaration", "enum_entry"), "constant"),
-        }
-    )
+    definitions = {
+        "function_declaration": "function",
+        **dict.fromkeys(("class_declaration", "object_declaration"), "class"),
+        **dict.fromkeys(("property_declaration", "enum_entry"), "constant"),
+    }
     containers = frozenset({"statements", "class_body"})
     comments = frozenset({"line_comment", "multiline_comment"})
     optional_tokens = frozenset({";"})
-    rules = MappingProxyType(
-        {
-            **dict.fromkeys(("string_literal", "character_literal"), write_text),
-            **dict.fromkeys(("additive_expression", "call_expression", "indexing_expression"), _minding_line_ends),
-            **dict.fromkeys(("jump_expression", "postfix_expression"), _minding_line_ends),
-        }
-    )
+    rules = {
+        **dict.fromkeys(("string_literal", "character_literal"), write_text),
+        **dict.fromkeys(("additive_expression", "call_expression", "indexing_expression"), _minding_line_ends),
+        **dict.fromkeys(("jump_expression", "postfix_expression"), _minding_line_ends),
+    }
     identifiers = frozenset({"simple_identifier", "interpolated_identifier"})
     functions = frozenset({"function_declaration"})
 

@@ -1,7 +1,5 @@
 """What the light languages share."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable
@@ -10,7 +8,7 @@ from tree_sitter import Node
 
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.language import Definition, Language, Reference, Target
-from bicameral.locator.languages.engine.writer import Writer
+from bicameral.locator.languages.engine.writer import Rule, Writer
 from bicameral.locator.languages.shared.nodes import child_of, compact, descendants, name_inside, parts_of, text_of
 from bicameral.locator.model import Symbol
 
@@ -46,7 +44,7 @@ class Light(Language):
         return definition is not None and self.may_override(definition, name)
 
     def may_override(self, definition: Node, name: Node) -> bool:
-        return bool(re.search(rb"\b(?:override|operator)\b", header_of(definition, name)))
+        return bool(re.search(rb"\b(?:override|operator)\b", _header_of(definition, name)))
 
     def value_of(self, code: CodeFile, constant: Symbol) -> tuple[int, int]:
         """From after the equals sign to the end."""
@@ -86,8 +84,15 @@ class PartlyParsed(Light):
         return any(counts[opener] != counts[closer] for opener, closer in ("()", "[]", "{}"))
 
 
-def header_of(definition: Node, name: Node) -> bytes:
-    return (definition.text or b"")[: name.start_byte - definition.start_byte]
+def is_exposed_by_subtype(method: Node, name: Node, *clauses: str) -> bool:
+    """Whether a method isn't private, and its class names a supertype in one of these clauses."""
+    holder = method.parent.parent if method.parent else None
+    return bool(child_of(holder, *clauses)) and b"private" not in _header_of(method, name)
+
+
+def bracketed(brackets: str) -> Rule:
+    """A rule that writes a node's parts between these brackets, whatever the text has around them."""
+    return lambda writer, node: writer.group(node.type, node, parts_of(node), brackets)
 
 
 def write_text(writer: Writer, node: Node) -> None:
@@ -113,6 +118,10 @@ def write_as(writer: Writer, node: Node, text: str) -> None:
     writer.token(text, node)
     for name in descendants(node, writer.language.identifiers):
         writer.use(name)
+
+
+def _header_of(definition: Node, name: Node) -> bytes:
+    return (definition.text or b"")[: name.start_byte - definition.start_byte]
 
 
 def _capitalised_constants(code: CodeFile) -> dict[str, list[Symbol]]:

@@ -1,32 +1,22 @@
 """Lua."""
 
-from __future__ import annotations
-
-from types import MappingProxyType
-
 from tree_sitter import Node
 
-from bicameral.locator.languages.engine.writer import Writer
-from bicameral.locator.languages.light.language import Light, write_quoted
+from bicameral.locator.languages.light.language import Light, bracketed, write_quoted
 from bicameral.locator.languages.shared.nodes import child_of, parts_of
 
 _NAMES = ("identifier", "dot_index_expression", "method_index_expression")
 
 
-def _arguments(writer: Writer, node: Node) -> None:
-    """`f "a"` is `f("a")`."""
-    writer.group(node.type, node, parts_of(node), "()")
-
-
 class Lua(Light):
     name = grammar = "lua"
-    definitions = MappingProxyType({"function_declaration": "function", "assignment_statement": "constant"})
+    definitions = {"function_declaration": "function", "assignment_statement": "constant"}
     containers = frozenset({"block", "table_constructor"})
     comments = frozenset({"comment", "empty_statement"})
     optional_tokens = frozenset({";", ","})
-    rules = MappingProxyType({"string": write_quoted, "arguments": _arguments})
+    rules = {"string": write_quoted, "arguments": bracketed("()")}  # `f "a"` is `f("a")`
     identifiers = frozenset({"identifier"})
-    members = MappingProxyType({"dot_index_expression": ("table", "field")})
+    members = {"dot_index_expression": ("table", "field")}
     functions = frozenset({"function_declaration", "function_definition"})
     special_names = r"__\w+"
 

@@ -1,51 +1,38 @@
 """PHP."""
 
-from __future__ import annotations
-
-from types import MappingProxyType
-
 from tree_sitter import Node
 
-from bicameral.locator.languages.engine.writer import Writer
 from bicameral.locator.languages.light.language import (
     Light,
-    header_of,
+    bracketed,
+    is_exposed_by_subtype,
     write_quoted,
     write_text,
     write_to_closing_margin,
 )
-from bicameral.locator.languages.shared.nodes import child_of, parts_of
+from bicameral.locator.languages.shared.nodes import child_of
 from bicameral.locator.languages.shared.rules import spelled
 
 _CLASSES = ("class_declaration", "interface_declaration", "trait_declaration", "enum_declaration")
 
 
-def _array(writer: Writer, node: Node) -> None:
-    """`array(1)` is `[1]`."""
-    writer.group(node.type, node, parts_of(node), "[]")
-
-
 class Php(Light):
     name = grammar = "php"
-    definitions = MappingProxyType(
-        {
-            **dict.fromkeys(("function_definition", "method_declaration"), "function"),
-            **dict.fromkeys(_CLASSES, "class"),
-            **dict.fromkeys(("const_element", "enum_case"), "constant"),
-        }
-    )
+    definitions = {
+        **dict.fromkeys(("function_definition", "method_declaration"), "function"),
+        **dict.fromkeys(_CLASSES, "class"),
+        **dict.fromkeys(("const_element", "enum_case"), "constant"),
+    }
     containers = frozenset({"compound_statement", "declaration_list", "enum_declaration_list"})
     preamble = "<?php\n"
     verbatim = frozenset({"variable_name", "text_interpolation"})
-    rules = MappingProxyType(
-        {
-            **dict.fromkeys(("string", "encapsed_string"), write_quoted),
-            **dict.fromkeys(("heredoc", "nowdoc"), write_to_closing_margin),
-            **dict.fromkeys(("boolean", "null"), spelled(str.lower)),
-            "array_creation_expression": _array,
-            "shell_command_expression": write_text,
-        }
-    )
+    rules = {
+        **dict.fromkeys(("string", "encapsed_string"), write_quoted),
+        **dict.fromkeys(("heredoc", "nowdoc"), write_to_closing_margin),
+        **dict.fromkeys(("boolean", "null"), spelled(str.lower)),
+        "array_creation_expression": bracketed("[]"),  # `array(1)` is `[1]`
+        "shell_command_expression": write_text,
+    }
     identifiers = frozenset({"name"})
     functions = frozenset({"function_definition", "method_declaration"})
     special_names = r"__\w+"
@@ -58,10 +45,8 @@ class Php(Light):
         return node.parent.byte_range if is_alone and node.parent else node.byte_range
 
     def may_override(self, definition: Node, name: Node) -> bool:
-        holder = definition.parent.parent if definition.type == "method_declaration" and definition.parent else None
-        return bool(child_of(holder, "base_clause", "class_interface_clause")) and b"private" not in header_of(
-            definition, name
-        )
+        is_method = definition.type == "method_declaration"
+        return is_method and is_exposed_by_subtype(definition, name, "base_clause", "class_interface_clause")
 
 
 LANGUAGE = Php()

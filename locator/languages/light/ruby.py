@@ -1,15 +1,12 @@
 """Ruby."""
 
-from __future__ import annotations
-
 import re
-from types import MappingProxyType
 
 from tree_sitter import Node
 
 from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.languages.engine.writer import Writer
-from bicameral.locator.languages.light.language import Light, write_as, write_quoted, write_text
+from bicameral.locator.languages.light.language import Light, bracketed, write_as, write_quoted, write_text
 from bicameral.locator.languages.shared.nodes import descendants, parts_of
 from bicameral.locator.languages.shared.rules import with_separators
 
@@ -28,11 +25,6 @@ def _heredoc(writer: Writer, node: Node) -> None:
     write_as(writer, node, '"' + content)
 
 
-def _arguments(writer: Writer, node: Node) -> None:
-    """`f a` is `f(a)`."""
-    writer.group(node.type, node, parts_of(node), "()")
-
-
 def _block(writer: Writer, node: Node) -> None:
     """The tree already shows which call takes it, and that is all that braces and `do` differ in."""
     parts = parts_of(node)
@@ -42,26 +34,22 @@ def _block(writer: Writer, node: Node) -> None:
 
 class Ruby(Light):
     name = grammar = "ruby"
-    definitions = MappingProxyType(
-        {
-            **dict.fromkeys(("method", "singleton_method"), "function"),
-            **dict.fromkeys(("class", "module"), "class"),
-            "assignment": "constant",
-        }
-    )
+    definitions = {
+        **dict.fromkeys(("method", "singleton_method"), "function"),
+        **dict.fromkeys(("class", "module"), "class"),
+        "assignment": "constant",
+    }
     containers = frozenset({"body_statement", "block_body", "then", "else", "do"})
     comments = frozenset({"comment", "empty_statement"})
     optional_tokens = frozenset({";", "then"})
-    rules = MappingProxyType(
-        {
-            "string": write_quoted,
-            "argument_list": _arguments,
-            **dict.fromkeys(("block", "do_block"), _block),
-            "heredoc_body": _heredoc,
-            **dict.fromkeys(("regex", "subshell", "delimited_symbol", "bare_string", "bare_symbol"), write_text),
-            **dict.fromkeys(_UNPACKING, with_separators),
-        }
-    )
+    rules = {
+        "string": write_quoted,
+        "argument_list": bracketed("()"),  # `f a` is `f(a)`
+        **dict.fromkeys(("block", "do_block"), _block),
+        "heredoc_body": _heredoc,
+        **dict.fromkeys(("regex", "subshell", "delimited_symbol", "bare_string", "bare_symbol"), write_text),
+        **dict.fromkeys(_UNPACKING, with_separators),
+    }
     identifiers = frozenset({"identifier", "constant"})
     functions = frozenset({"method", "singleton_method"})
     special_names = r"initialize\w*|to_\w+|method_missing|respond_to_missing\?|inspect|hash|eql\?|each|call|\W+"

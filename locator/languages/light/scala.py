@@ -1,29 +1,23 @@
 """Scala."""
 
-from __future__ import annotations
-
-from types import MappingProxyType
-
 from tree_sitter import Node
 
 from bicameral.locator.languages.engine.code_file import CodeFile
-from bicameral.locator.languages.light.language import PartlyParsed, header_of, write_text
-from bicameral.locator.languages.shared.nodes import child_of, compact, parts_of
+from bicameral.locator.languages.light.language import PartlyParsed, is_exposed_by_subtype, write_text
+from bicameral.locator.languages.shared.nodes import compact, parts_of
 
 
 class Scala(PartlyParsed):
     name = grammar = "scala"
-    definitions = MappingProxyType(
-        {
-            **dict.fromkeys(("function_definition", "function_declaration"), "function"),
-            **dict.fromkeys(("class_definition", "object_definition", "trait_definition", "enum_definition"), "class"),
-            **dict.fromkeys(("val_definition", "var_definition"), "constant"),
-        }
-    )
+    definitions = {
+        **dict.fromkeys(("function_definition", "function_declaration"), "function"),
+        **dict.fromkeys(("class_definition", "object_definition", "trait_definition", "enum_definition"), "class"),
+        **dict.fromkeys(("val_definition", "var_definition"), "constant"),
+    }
     containers = frozenset({"block", "indented_block", "template_body"})
     comments = frozenset({"comment", "block_comment"})
     optional_tokens = frozenset({";"})
-    rules = MappingProxyType(dict.fromkeys(("string", "interpolated_string", "character_literal"), write_text))
+    rules = dict.fromkeys(("string", "interpolated_string", "character_literal"), write_text)
     identifiers = frozenset({"identifier"})
     functions = frozenset({"function_definition"})
     special_names = r"main|apply|unapply\w*|update|\W+"
@@ -47,9 +41,8 @@ class Scala(PartlyParsed):
 
     def may_override(self, definition: Node, name: Node) -> bool:
         """Implementing an abstract method needs no `override`."""
-        holder = definition.parent.parent if definition.type in self.functions and definition.parent else None
-        is_inherited = child_of(holder, "extends_clause") and b"private" not in header_of(definition, name)
-        return bool(is_inherited) or super().may_override(definition, name)
+        is_inherited = definition.type in self.functions and is_exposed_by_subtype(definition, name, "extends_clause")
+        return is_inherited or super().may_override(definition, name)
 
 
 LANGUAGE = Scala()

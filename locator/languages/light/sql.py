@@ -1,7 +1,5 @@
 """SQL. No grammar knows every dialect, so it is read as tokens: see `sql_tokens`."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

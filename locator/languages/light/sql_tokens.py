@@ -1,7 +1,5 @@
 """Splits SQL of any common dialect into statements of tokens."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -1,13 +1,14 @@
 """Swift."""
 
-from __future__ import annotations
-
-from types import MappingProxyType
-
 from tree_sitter import Node
 
 from bicameral.locator.languages.engine.code_file import CodeFile
-from bicameral.locator.languages.light.language import PartlyParsed, header_of, write_text, write_to_closing_margin
+from bicameral.locator.languages.light.language import (
+    PartlyParsed,
+    is_exposed_by_subtype,
+    write_text,
+    write_to_closing_margin,
+)
 from bicameral.locator.languages.shared.nodes import child_of, compact, parts_of, text_of
 
 _FUNCTIONS = ("function_declaration", "init_declaration", "protocol_function_declaration")
@@ -15,22 +16,18 @@ _FUNCTIONS = ("function_declaration", "init_declaration", "protocol_function_dec
 
 class Swift(PartlyParsed):
     name = grammar = "swift"
-    definitions = MappingProxyType(
-        {
-            **dict.fromkeys(_FUNCTIONS, "function"),
-            **dict.fromkeys(("class_declaration", "protocol_declaration"), "class"),
-            **dict.fromkeys(("property_declaration", "enum_entry"), "constant"),
-        }
-    )
+    definitions = {
+        **dict.fromkeys(_FUNCTIONS, "function"),
+        **dict.fromkeys(("class_declaration", "protocol_declaration"), "class"),
+        **dict.fromkeys(("property_declaration", "enum_entry"), "constant"),
+    }
     containers = frozenset({"statements", "class_body", "enum_class_body", "protocol_body"})
     comments = frozenset({"comment", "multiline_comment"})
     optional_tokens = frozenset({";"})
-    rules = MappingProxyType(
-        {
-            **dict.fromkeys(("line_string_literal", "raw_string_literal", "regex_literal"), write_text),
-            "multi_line_string_literal": write_to_closing_margin,
-        }
-    )
+    rules = {
+        **dict.fromkeys(("line_string_literal", "raw_string_literal", "regex_literal"), write_text),
+        "multi_line_string_literal": write_to_closing_margin,
+    }
     identifiers = frozenset({"simple_identifier"})
     functions = frozenset(_FUNCTIONS)
     special_names = r"main|init|callAsFunction|\W+"
@@ -46,8 +43,8 @@ class Swift(PartlyParsed):
 
     def may_override(self, definition: Node, name: Node) -> bool:
         """Nothing marks a method that a protocol asks for."""
-        holder = definition.parent.parent if self.kind_of(definition) == "function" and definition.parent else None
-        return bool(child_of(holder, "inheritance_specifier")) and b"private" not in header_of(definition, name)
+        is_method = self.kind_of(definition) == "function"
+        return is_method and is_exposed_by_subtype(definition, name, "inheritance_specifier")
 
 
 LANGUAGE = Swift()
