@@ -67,7 +67,8 @@ def _wide_encoding(data: bytes) -> str | None:
 
 def _decode_legacy(data: bytes) -> str:
     declared = _CODING_COMMENT.match(data)
-    for encoding in (*([declared[1].decode()] if declared else []), "cp1252"):
+    encodings = [declared[1].decode(), "cp1252"] if declared else ["cp1252"]
+    for encoding in encodings:
         try:
             return data.decode(encoding)
         except (LookupError, UnicodeError):

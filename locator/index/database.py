@@ -147,10 +147,9 @@ class Database:
         for ending in ("-wal", "-shm", ""):
             Path(f"{self._path}{ending}").unlink(missing_ok=True)
 
-    def _use_memory(self) -> "_Storage":
+    def _use_memory(self) -> None:
         self.close()
         self._storage = _Storage.in_memory()
-        return self._storage
 
 
 class _Storage:

@@ -16,7 +16,7 @@ from bicameral.locator.index.tables import Tables, rows_of_file, symbol_ids
 from bicameral.locator.index.terms import identifiers
 from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.path_kinds import is_test
-from bicameral.locator.text import decode
+from bicameral.locator.text import read_text
 
 
 def settled_stamp(root: str, path: str) -> str | None:
@@ -104,12 +104,7 @@ def _add_file(connection: sqlite3.Connection, path: str, stamp: str, text: str) 
 
 def _read(root: str, path: str) -> str:
     """The text to index: none for a file that is unreadable, huge, binary or generated."""
-    try:
-        with open(f"{root}/{path}", "rb") as file:
-            data = file.read() if os.fstat(file.fileno()).st_size <= MAX_INDEXED_BYTES else b""
-    except OSError:
-        return ""
-    text = decode(data)
+    text = read_text(f"{root}/{path}", MAX_INDEXED_BYTES)
     return text if text and is_written_by_hand(text) else ""
 
 

@@ -106,7 +106,7 @@ class Graph:
             return _imported([entry for entry in candidates if not _owner(entry)], reference, user)
         if family in _FAMILIES_WITH_EXPLICIT_IMPORTS:
             return []
-        beside = [entry for entry in candidates if _same_folder(entry.path, user.path)]
+        beside = [entry for entry in candidates if posixpath.dirname(entry.path) == posixpath.dirname(user.path)]
         return _unambiguous(beside if beside or family == "go" else candidates)
 
     def _member(self, candidates: list[Entry], user: Entry, qualifier: str) -> list[Entry]:
@@ -188,10 +188,6 @@ def _module_name(path: str) -> str:
 def _family(path: str) -> str:
     language = language_for(path)
     return family_of(language.name) if language else ""
-
-
-def _same_folder(path: str, other: str) -> bool:
-    return posixpath.dirname(path) == posixpath.dirname(other)
 
 
 def _shared_depth(path: str, other: str) -> int:

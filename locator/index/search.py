@@ -1,7 +1,7 @@
 """Ranking code for a sentence: what it names comes first, then what matches its words."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from bicameral.locator.index.graph import Graph
 from bicameral.locator.index.hit import BM25, FUSED, GRAPH, NAMED, Hit
 from bicameral.locator.index.mentions import Mention, mentions
 from bicameral.locator.index.scoring import Collection, Floats
-from bicameral.locator.index.tables import Entry, Tables, rows_of_file
+from bicameral.locator.index.tables import Entry, Tables
 from bicameral.locator.index.terms import terms
 from bicameral.locator.path_kinds import is_test
 
@@ -115,10 +115,13 @@ def _best(scores: Floats, count: int) -> list[int]:
 def _rows_named(tables: Tables, mention: Mention) -> list[int]:
     if not mention.path:
         entries = tables.entries_named(mention.name) or _named_with_module(tables, mention.name)
-        return [entry.row for entry in _without_tests(entries) or (entries if mention.is_surely_code else ())]
+        outside_tests = [entry.row for entry in entries if not is_test(entry.path)]
+        if outside_tests or not mention.is_surely_code:
+            return outside_tests
+        return [entry.row for entry in entries]
     file_ids = tables.files_at(mention.path)
     if not mention.name:
-        return [row for file_id in file_ids for row in tables.rows_between(*rows_of_file(file_id))]
+        return [row for file_id in file_ids for row in tables.rows_in(file_id)]
     entries = [entry for file_id in file_ids[:_MAX_FILES_FOR_MENTION_BOOST] for entry in tables.entries_in(file_id)]
     line = mention.name.partition("-")[0]
     if line.isdecimal():
@@ -137,10 +140,6 @@ def _rows_using(tables: Tables, mention: Mention) -> list[int]:
     if len(tables.files_mentioning([word])) > _MAX_FILES_FOR_MENTION_BOOST:
         return []
     return tables.rows_mentioning([word], [""])
-
-
-def _without_tests(entries: Iterable[Entry]) -> list[Entry]:
-    return [entry for entry in entries if not is_test(entry.path)]
 
 
 def _are_nested(first: Entry, second: Entry) -> bool:

@@ -48,16 +48,6 @@ class Index:
                 self._paths = self._folders.list_indexable(list_files)
         self._match_known_paths()
 
-    def update(self, paths: Sequence[str]) -> None:
-        """Take in these changed, new or deleted files."""
-        wanted = sorted(set(filter(is_indexable_path, paths)))
-        if self._paths is not None:
-            self._paths = self._paths.union(wanted)
-        try:
-            self._synchronise(wanted, None)
-        except IndexLost:
-            self._match_known_paths()
-
     def is_built(self) -> bool:
         """Whether a refresh has completed, in any process."""
         try:
@@ -72,9 +62,8 @@ class Index:
 
     def symbols_named(self, name: str) -> list[SymbolAt]:
         """Every symbol with this dotted name, or whose dotted name ends with it."""
-        return [
-            SymbolAt(entry.path, entry.symbol) for entry in self.read(lambda tables: tables.entries_named(name)) or ()
-        ]
+        found = self.read(lambda tables: tables.entries_named(name))
+        return [SymbolAt(entry.path, entry.symbol) for entry in found or ()]
 
     def read(self, question: Callable[[Tables], Result]) -> Result | None:
         """Answer from one consistent snapshot. None if nothing is indexed."""
@@ -106,16 +95,14 @@ class Index:
         known, built = state or ({}, False)
         if gone := sorted(known.keys() - paths):
             self._database.write(functools.partial(remove_files, paths=gone))
-        self._synchronise([path for path in paths if settled_stamp(self._root, path) != known.get(path)], progress)
-        if not built:
-            self._database.write(_mark_built)
-
-    def _synchronise(self, paths: list[str], progress: Callable[[int, int], None] | None) -> None:
-        for start in range(0, len(paths), _BATCH_FILES):
-            batch = paths[start : start + _BATCH_FILES]
+        changed = [path for path in paths if settled_stamp(self._root, path) != known.get(path)]
+        for start in range(0, len(changed), _BATCH_FILES):
+            batch = changed[start : start + _BATCH_FILES]
             self._database.write(functools.partial(synchronise_files, root=self._root, paths=batch))
             if progress:
-                progress(start + len(batch), len(paths))
+                progress(start + len(batch), len(changed))
+        if not built:
+            self._database.write(_mark_built)
 
 
 def _mark_built(connection: sqlite3.Connection) -> None:

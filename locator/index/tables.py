@@ -87,8 +87,8 @@ class Tables:
         found = self._entries("own_name = ?", name.rpartition(".")[2])
         return [entry for entry in found if f".{entry.symbol.name}".endswith(f".{name}")]
 
-    def rows_between(self, first: int, last: int) -> list[int]:
-        rows = self.connection.execute("SELECT id FROM entries WHERE id BETWEEN ? AND ?", (first, last))
+    def rows_in(self, file_id: int) -> list[int]:
+        rows = self.connection.execute("SELECT id FROM entries WHERE id BETWEEN ? AND ?", rows_of_file(file_id))
         return [row for (row,) in rows]
 
     def files_at(self, path: str) -> list[int]:

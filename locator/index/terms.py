@@ -2,9 +2,7 @@
 
 import functools
 import re
-import threading
 import unicodedata
-from collections.abc import Callable
 
 _ASCII_SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() or byte == ord("_") else 32 for byte in range(256))
 _WORD = re.compile(r"\w+")
@@ -36,8 +34,6 @@ STOP_WORDS = frozenset(
     all another anybody anyone anything every everybody everyone everything nobody nothing one somebody someone
     something self cls def func function const let var return elif nil none null undefined true false""".split()
 )
-
-_stemmer_lock = threading.Lock()
 
 
 def identifiers(data: bytes) -> list[bytes]:
@@ -76,16 +72,10 @@ def stem(word: str) -> str:
         return word
     if _ACRONYM_PLURAL.fullmatch(word):
         return word[:-1]
-    with _stemmer_lock:
-        return _stemmer()(word)
-
-
-@functools.cache
-def _stemmer() -> Callable[[str], str]:
     from Stemmer import Stemmer
 
-    stem_word: Callable[[str], str] = Stemmer("english").stemWord
-    return stem_word
+    # A stemmer holds state, so threads can't share one. This one is used once, so it needs no cache.
+    return str(Stemmer("english", 0).stemWord(word))
 
 
 class _TermsByIdentifier(dict[bytes, str]):

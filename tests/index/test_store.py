@@ -52,13 +52,6 @@ def test_reading_creates_nothing(shop):
     assert not database_of(shop).parent.exists()
 
 
-def test_an_update_alone_is_not_a_build(shop):
-    index = Index(database_of(shop), shop.root)
-    index.update(["shop/login.py"])
-    assert paths_of(index.symbols_named("allow_login")) == ["shop/login.py"]
-    assert not index.is_built()
-
-
 def test_symbols_by_own_or_dotted_name(index):
     assert paths_of(index.symbols_named("record")) == ["shop/audit.py", "shop/other.py"]
     assert index.symbols_named("check") == index.symbols_named("LoginPolicy.check") != []
@@ -93,7 +86,7 @@ def test_an_edit_that_keeps_size_and_time_is_seen(shop):
     index = indexed(shop)
     time.sleep(0.02)  # a tick of the file system's clock
     age(shop.edit("shop/images.py", "shrink", "reduce"))
-    index.update(["shop/images.py"])
+    index.refresh(files_of(shop))
     assert paths_of(index.symbols_named("reduce_image")) == ["shop/images.py"]
 
 
@@ -101,7 +94,7 @@ def test_updates_end_where_a_fresh_build_does(shop, index, tmp_path):
     before = hits_for(index, "allow_login")[0].entry.symbol_id
     shop.edit("shop/login.py", "MAX_FAILURES = 5", "def first():\n    pass\n\n\nMAX_FAILURES = 6")
     (shop.root / "shop/views.py").unlink()
-    index.update(["shop/login.py", "shop/views.py"])
+    index.refresh(files_of(shop))
     fresh = Index(tmp_path / "fresh.sqlite3", shop.root)
     fresh.refresh(files_of(shop))
     updated, rebuilt = ({hit.entry[1:]: hit.score for hit in hits_for(each, "allow login")} for each in (index, fresh))
@@ -273,9 +266,10 @@ def test_a_killed_build_is_finished_by_the_next(shop, files_read):
 def test_threads_search_while_others_write(shop, index):
     def work(number):
         shop.write({f"new/n{number}.py": "def job(): pass\n"})
-        index.update([f"new/n{number}.py"])
+        index.refresh_from(lambda: files_of(shop))
         return names_for(index, "lock the account")[0]
 
     with ThreadPoolExecutor(6) as pool:
         assert set(pool.map(work, range(30))) == {"allow_login"}
+    index.refresh_from(lambda: files_of(shop))
     assert len(index.symbols_named("job")) == 30
