@@ -41,31 +41,25 @@ class Journal:
         rows = self.query("SELECT (SELECT count(*) FROM events), (SELECT id FROM events ORDER BY rowid DESC LIMIT 1)")
         return (rows[0][0], rows[0][1]) if rows else (0, None)
 
-    def lines(self) -> list[tuple[int, str]]:
+    def lines(self, condition: str = "true", *parameters: object) -> list[tuple[int, str]]:
         """Each event's row number and line."""
-        return self.query("SELECT rowid, line FROM events")
+        return self.query(f"SELECT rowid, line FROM events WHERE {condition}", *parameters)
 
     def lines_after(self, event_id: str) -> list[tuple[int, str]]:
-        return self.query(
-            "SELECT rowid, line FROM events WHERE rowid > (SELECT rowid FROM events WHERE id = ?)", event_id
-        )
+        return self.lines("rowid > (SELECT rowid FROM events WHERE id = ?)", event_id)
 
     def lines_about(self, subjects: Sequence[str]) -> list[tuple[int, str]]:
-        return self.query(
-            "SELECT rowid, line FROM events WHERE subject IN (SELECT value FROM json_each(?))", encode(subjects)
-        )
+        return self.lines("subject IN (SELECT value FROM json_each(?))", encode(subjects))
 
     def lines_holding(self, texts: Sequence[str]) -> list[tuple[int, str]]:
-        return self.query(
-            "SELECT rowid, line FROM events WHERE " + " OR ".join(["instr(line, ?)"] * len(texts)), *texts
-        )
+        return self.lines(" OR ".join(["instr(line, ?)"] * len(texts)), *texts)
+
+    def lines_with_ids(self, event_ids: Sequence[str]) -> list[tuple[int, str]]:
+        return self.lines("id IN (SELECT value FROM json_each(?))", encode(event_ids))
 
     def append(self, events: Sequence[Event], publication: Publication | None = None) -> None:
         """Store all of the events or none. Those that it already holds are left as they are."""
-        self.append_lines([(event.id, event.subject, event.to_line()) for event in events], publication)
-
-    def append_lines(self, rows: Sequence[tuple[str, str, str]], publication: Publication | None = None) -> None:
-        """Store (id, subject, line) rows, which may be in a format that this version can't read."""
+        rows = [(event.id, event.subject, event.to_line()) for event in events]
         with self.transaction() as connection:
             connection.executemany("INSERT OR IGNORE INTO events (id, subject, line) VALUES (?, ?, ?)", rows)
             if publication:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from bicameral.ledger import ids
 from bicameral.ledger.errors import LedgerError
-from bicameral.ledger.events import MAX_EVENT_BYTES, Event, encode
+from bicameral.ledger.events import MAX_EVENT_BYTES, Event
 from bicameral.ledger.fold import fold
 from bicameral.ledger.ledger import Ledger
 from bicameral.ledger.storage import event_files
@@ -130,12 +130,9 @@ class TeamStore:
 
     def write_out(self, publication: Publication) -> None:
         """Write a publication's file from the journal."""
-        rows = self.journal.query(
-            "SELECT line FROM events WHERE id IN (SELECT value FROM json_each(?)) ORDER BY rowid",
-            encode(publication.event_ids),
-        )
-        if rows and self.journal.path:
-            event_files.write_file(self.root, publication.path, [row[0] for row in rows], self.journal.path.parent)
+        lines = [line for _, line in sorted(self.journal.lines_with_ids(publication.event_ids))]
+        if lines and self.journal.path:
+            event_files.write_file(self.root, publication.path, lines, self.journal.path.parent)
         self.journal.mark_written(publication)
 
     def _file_stamps(self) -> dict[str, tuple[int, int]]:
