@@ -108,7 +108,6 @@ class Statement:
 class ActionItem:
     text: str
     owner: str | None
-    place: Position
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,10 +121,6 @@ class Document:
     action_items: tuple[ActionItem, ...]
     passages: tuple[Passage, ...]
     warnings: tuple[str, ...]
-
-    @property
-    def turns(self) -> list[Passage]:
-        return [passage for passage in self.passages if passage.speaker]
 
     def of_kind(self, *kinds: Kind) -> list[Statement]:
         return [statement for statement in self.statements if statement.kind in kinds]

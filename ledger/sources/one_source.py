@@ -62,9 +62,8 @@ def _read_json(text: str, path: str) -> Document | Payload:
     if whisper.recognises(content):
         return document_of(whisper.read(content), path, digest(text))
     if slack_export.recognises(content):
-        return document_of(
-            slack_export.read(PurePosixPath(path).parent.name or "slack", {path: content}, {}), path, digest(text)
-        )
+        channel = PurePosixPath(path).parent.name or "slack"
+        return document_of(slack_export.read(channel, {path: content}, {}), path, digest(text))
     if isinstance(content, dict):
         return Payload(path, content)
     raise SourceError(
@@ -81,8 +80,5 @@ def _read_word(data: bytes, path: str) -> Document:
     for passage in document.passages:
         passage.place = passage.place._replace(line=None)
         passage.joints = [(offset, place._replace(line=None)) for offset, place in passage.joints]
-    return replace(
-        document,
-        statements=tuple(replace(each, place=each.place._replace(line=None)) for each in document.statements),
-        action_items=tuple(replace(each, place=each.place._replace(line=None)) for each in document.action_items),
-    )
+    statements = tuple(replace(each, place=each.place._replace(line=None)) for each in document.statements)
+    return replace(document, statements=statements)

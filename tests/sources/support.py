@@ -19,7 +19,7 @@ def texts(document, kind="decision"):
 
 
 def turns(document):
-    return [(turn.speaker, turn.place.timestamp, turn.text) for turn in document.turns]
+    return [(turn.speaker, turn.place.timestamp, turn.text) for turn in document.passages if turn.speaker]
 
 
 def adr(status="Accepted", decision="We will use Redis.", title="1. Cache", more=""):

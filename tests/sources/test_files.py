@@ -121,7 +121,7 @@ def test_what_only_looks_secret_is_kept(text):
 
 def test_a_speaker_shown_by_address_keeps_a_name():
     document = read("WEBVTT\n\n00:01.000 --> 00:02.000\n<v mira@example.com>Hello.")
-    assert document.turns[0].speaker == "mira"
+    assert turns(document)[0][0] == "mira"
 
 
 def test_a_folder_names_what_it_cannot_read_and_reads_the_rest(tmp_path):

@@ -16,7 +16,7 @@ def test_zoom_cues_merge_and_a_candidate_keeps_its_place():
     assert (decision.kind, decision.text) == ("decision", "refunds over 500 euros need a second approver.")
     assert candidate.text == "Lock an account after five failed logins in a minute."
     assert (candidate.speakers, candidate.place[:2]) == (("Mira Holt (Auth)",), (9, "00:02:43"))
-    assert document.turns[0].speaker == "Iván | payments"
+    assert turns(document)[0][0] == "Iván | payments"
 
 
 def test_teams_voices():
@@ -80,7 +80,7 @@ def test_layouts_of_speakers(text, first, second):
 
 def test_a_name_keeps_its_first_spelling_and_header_fields_are_not_speakers():
     document = read("Moderator: Arya\n\nkris  1:00\nOne.\n\nKris  2:00\nTwo.")
-    assert [turn.speaker for turn in document.turns] == ["kris", "kris"]
+    assert [speaker for speaker, _, _ in turns(document)] == ["kris", "kris"]
 
 
 def test_a_sentence_that_meet_cut_in_two_is_one_candidate():

@@ -33,7 +33,8 @@ def read(text: str) -> Outline:
         if _ADORNMENT.fullmatch(line):
             if index and rewritten[-1].strip():
                 style = (line[0], index > 1 and lines[index - 2].strip() == line.strip())
-                styles += [] if style in styles else [style]
+                if style not in styles:
+                    styles.append(style)
                 rewritten[-1] = f"{'#' * min(styles.index(style) + 1, 6)} {rewritten[-1].strip()}"
             line = ""
         elif directive := _DIRECTIVE.fullmatch(line):

@@ -21,12 +21,11 @@ _TS = re.compile(r"\d{1,10}(?:\.\d+)?")
 
 
 def recognises(content: Any) -> bool:
-    return isinstance(content, list) and any(isinstance(each, dict) and "ts" in each for each in content)
+    return any("ts" in each for each in _objects_in(content))
 
 
 def user_names(users: Any) -> dict[str, str]:
-    listed = [user for user in users if isinstance(user, dict)] if isinstance(users, list) else []
-    return {str(user.get("id")): name for user in listed if (name := _name(user.get("profile"), user))}
+    return {str(user.get("id")): name for user in _objects_in(users) if (name := _name(user.get("profile"), user))}
 
 
 def read(channel: str, days: Mapping[str, list[Any]], users: Mapping[str, str]) -> Outline:
@@ -34,8 +33,8 @@ def read(channel: str, days: Mapping[str, list[Any]], users: Mapping[str, str]) 
     messages = {
         message["ts"]: (path, message)
         for path, day in days.items()
-        for message in day
-        if isinstance(message, dict) and isinstance(message.get("ts"), str) and _TS.fullmatch(message["ts"])
+        for message in _objects_in(day)
+        if isinstance(message.get("ts"), str) and _TS.fullmatch(message["ts"])
     }
     names = {**dict(_names_in([message for _, message in messages.values()])), **users}
     threads: dict[str, list[Passage]] = {}
@@ -93,12 +92,13 @@ def _name(*profiles: Any) -> str | None:
 
 
 def _approvals(reactions: Any) -> int:
-    if not isinstance(reactions, list):
-        return 0
     return sum(
         reaction["count"]
-        for reaction in reactions
-        if isinstance(reaction, dict)
-        and str(reaction.get("name")).partition("::")[0] in _APPROVALS
-        and isinstance(reaction.get("count"), int)
+        for reaction in _objects_in(reactions)
+        if str(reaction.get("name")).partition("::")[0] in _APPROVALS and isinstance(reaction.get("count"), int)
     )
+
+
+def _objects_in(value: Any) -> list[dict[str, Any]]:
+    """An export may hold anything where a list of objects belongs."""
+    return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []

@@ -87,19 +87,18 @@ def _is_record(outline: Outline, path: str) -> bool:
     )
     is_numbered = is_named and bool(re.match(r"(?i)(?:adr[ _-]?)?\d", file.name))
     is_complete = has_status and bool(_section(passages, _CONTEXT))
-    if not (is_numbered or is_complete) and (
-        _NOT_A_RECORD.search(outline.title or "") or "attendees" in outline.fields
-    ):
+    is_titled_otherwise = bool(_NOT_A_RECORD.search(outline.title or ""))
+    if not (is_numbered or is_complete) and (is_titled_otherwise or "attendees" in outline.fields):
         return False
     names = [_name(each) for each in passages if _DECISION.fullmatch(_name(each))]
     if names == ["decisions"] and not (is_named and has_status):
-        return is_complete and not _NOT_A_RECORD.search(outline.title or "")
+        return is_complete and not is_titled_otherwise
     if len(names) == 1 or (names and has_status):
         return _is_framed(passages, outline.fields) or is_numbered
     is_index = file.stem.lower() == "readme"
     # The shortest records are a title and a paragraph, and only their place in a numbered series tells.
     is_bare = is_numbered and not names and re.match(r"(?i)(?:adr[ _-]?)?\d{1,4}[ _-](?!index|readme)[a-z]", file.name)
-    if is_bare and not _NOT_A_RECORD.search(outline.title or "") and not any(marker_in(each.text) for each in passages):
+    if is_bare and not is_titled_otherwise and not any(marker_in(each.text) for each in passages):
         return True
     return not is_index and ((is_named and has_status) or bool(_y_statement(passages[:12])))
 

@@ -1,6 +1,7 @@
 """What a source says about itself: its fields, title and date."""
 
 import re
+from itertools import chain, takewhile
 from pathlib import PurePosixPath
 
 from bicameral.ledger.sources.dates import find_date, possible_dates
@@ -26,11 +27,7 @@ def fields_of(passages: list[Passage]) -> dict[str, str]:
     head = passages[:_HEADER_PASSAGES]
     for index, passage in enumerate(head):
         for name, value in _pairs(passage):
-            below = head[index + 1 :]
-            end = next(
-                (at for at, each in enumerate(below) if each.role is not Role.ITEM or each.depth <= passage.depth), None
-            )
-            if value := value or ", ".join(each.text for each in below[:end]):
+            if value := value or _items_under(passage, head[index + 1 :]):
                 fields.setdefault(re.sub("[-_]", " ", name.lower().rstrip(":")), value)
     return fields
 
@@ -60,9 +57,7 @@ def date_of(outline: Outline, path: str) -> str | None:
         )
         return None
     spoken = (each.date for each in outline.passages)
-    return next(filter(None, map(find_date, stated)), None) or next(
-        filter(None, (*spoken, *map(find_date, others))), None
-    )
+    return next(filter(None, chain(map(find_date, stated), spoken, map(find_date, others))), None)
 
 
 def _opening_heading(opening: list[Passage]) -> str | None:
@@ -76,6 +71,11 @@ def _opening_heading(opening: list[Passage]) -> str | None:
         return top.text
     is_part = topic_of(heading.text) or re.match(r"(?i)(status|context|agenda)\b", heading.text)
     return None if is_part else heading.text
+
+
+def _items_under(label: Passage, following: list[Passage]) -> str:
+    items = takewhile(lambda each: each.role is Role.ITEM and each.depth > label.depth, following)
+    return ", ".join(each.text for each in items)
 
 
 def _pairs(passage: Passage) -> list[tuple[str, str]]:

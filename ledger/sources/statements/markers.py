@@ -50,13 +50,9 @@ def without_credit(text: str) -> str:
 
 def marker_in(text: str) -> Marker | None:
     if command := _COMMAND.fullmatch(text):
-        says = (
-            Says.PROPOSAL
-            if command["proposed"]
-            else Says.ACTION
-            if command["word"].lower() == "action"
-            else Says.DECISION
-        )
+        says = Says.ACTION if command["word"].lower() == "action" else Says.DECISION
+        if command["proposed"]:
+            says = Says.PROPOSAL
         return Marker(says, "#" + command["word"], None, command["text"])
     if not (found := _MARKER.fullmatch(text)):
         return None

@@ -124,10 +124,9 @@ class _Reader:
         is_entry = context.topic in (Topic.DECISIONS, Topic.REQUIREMENTS, Topic.QUESTIONS) and (
             own_id or name.endswith("?") or (below and all(is_explanation(each) for each in below))
         )
-        if not is_entry or is_plain or any(each.passage.speaker for each in below):
-            self.visit(
-                section.children, replace(inner, topic=None) if any(each.passage.speaker for each in below) else inner
-            )
+        has_talk = any(each.passage.speaker for each in below)
+        if not is_entry or is_plain or has_talk:
+            self.visit(section.children, replace(inner, topic=None) if has_talk else inner)
             return
         markers = [
             marker for each in below if (marker := marker_in(each.passage.text)) and marker.says is Says.DECISION
@@ -174,9 +173,7 @@ class _Reader:
         word = marker.word.lower()
         if marker.word.isupper() or word.startswith("#") or marker.number:
             return not (word == "ai" and self._source_type in ("prd", "document"))
-        if self._source_type == "document" and word in ("conclusion", "todo", "action"):
-            return False
-        if self._source_type == "document" and marker.word.islower():
+        if self._source_type == "document" and (marker.word.islower() or word in ("conclusion", "todo", "action")):
             return False
         if self._is_about_faults and word in ("resolution", "resolved"):
             return False
@@ -208,7 +205,7 @@ class _Reader:
         passage = replace(passage, place=passage.place._replace(timestamp=marker.timestamp or passage.place.timestamp))
         is_formal = marker.number or marker.word.isupper()
         if marker.says is Says.ACTION or (not is_formal and self._is_assignment(text)):
-            self._add_action(Entry(text, quotation), passage)
+            self._add_action(Entry(text, quotation))
             return
         is_conclusion = marker.word.lower() in ("conclusion", "consensus") or _BARE_VERDICT.fullmatch(text)
         if marker.says is Says.DECISION and not is_formal and is_undecided(text):
@@ -238,7 +235,7 @@ class _Reader:
             context.topic is Topic.DECISIONS_AND_ACTIONS and _ASSIGNMENT.match(entry.text)
         )
         if context.topic is Topic.ACTIONS or is_task:
-            self._add_action(entry, passage)
+            self._add_action(entry)
         elif context.topic is Topic.EXCLUSIONS:
             self._add(Kind.CANDIDATE, entry._replace(text=f"Out of scope: {entry.text}"), passage, context)
         elif context.topic is not Topic.QUESTIONS:
@@ -275,12 +272,12 @@ class _Reader:
         )
         self.extracted.statements.append(statement)
 
-    def _add_action(self, entry: Entry, passage: Passage) -> None:
+    def _add_action(self, entry: Entry) -> None:
         labelled, assigned = split_label(entry.text), _ASSIGNMENT.match(entry.text) or _CREDIT.search(entry.text)
         named = assigned[1] if assigned else labelled.label if labelled else ""
         if says_something(entry.text):
             owner = entry.owner or (named if is_name(named) else None)
-            self.extracted.action_items.append(ActionItem(entry.text, owner, passage.place))
+            self.extracted.action_items.append(ActionItem(entry.text, owner))
 
 
 def _with_subject(subject: str | None, text: str) -> str:
