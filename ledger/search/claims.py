@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from bicameral.ledger.search.quantities import Quantity, read_quantities
-from bicameral.ledger.search.words import lexicon, stem, stop_words, terms, words
+from bicameral.ledger.search.words import lexicon, stem, terms, word_list, words
 
 # Beyond these a text is a document or a table, and no rule here can tell what it claims.
 LONGEST_CLAIM = 600
@@ -141,7 +141,7 @@ def _clause(text: str, joint: str) -> Clause:
             conditions.add("not")
         elif role == "denial":
             denials += 1
-        elif role != "filler" and word not in stop_words():
+        elif role != "filler" and word not in word_list("stop"):
             kept.append(canonical(word))
             if in_condition or role == "scope":
                 conditions.add(kept[-1])

@@ -32,9 +32,8 @@ def disagreement(first: str, second: str) -> Disagreement | None:
 def _differing_value(one: Claim, other: Claim) -> Disagreement | None:
     differing = [
         (ours, theirs)
-        for ours, theirs in product(one.quantities, other.quantities)
-        if _comparable(ours, theirs) and not _stated(ours, other) and not _stated(theirs, one)
-        if _measure_one_span(ours, one, theirs, other)
+        for ours, theirs in product(_own_quantities(one, other), _own_quantities(other, one))
+        if _comparable(ours, theirs) and _measure_one_span(ours, one, theirs, other)
     ]
     if _times_something_else(one, other) or _times_something_else(other, one):
         return None
@@ -69,6 +68,10 @@ def _times_something_else(one: Claim, other: Claim) -> bool:
     return bool(named) and named.isdisjoint(other.subject)
 
 
+def _own_quantities(claim: Claim, other: Claim) -> list[Quantity]:
+    return [each for each in claim.quantities if not _stated(each, other)]
+
+
 def _stated(quantity: Quantity, claim: Claim) -> bool:
     tolerance = _UNIT_TOLERANCE if quantity.dimension in ("time", "size", "distance", "mass") else 0
     return any(
@@ -82,9 +85,7 @@ def _stated(quantity: Quantity, claim: Claim) -> bool:
 def _are_tiers(one: Claim, other: Claim) -> bool:
     """Whether each sets a value for its own case: 10% over $100 and 20% over $500, or so many a minute and a day."""
     roles = ("threshold", "window")
-    own = [
-        [each for each in ours.quantities if not _stated(each, theirs)] for ours, theirs in ((one, other), (other, one))
-    ]
+    own = [_own_quantities(one, other), _own_quantities(other, one)]
     has_own_case = any(each.role == "threshold" for side in own for each in side) or all(
         any(each.role == "window" for each in side) for side in own
     )
@@ -115,12 +116,10 @@ def _opposite_direction(one: Claim, other: Claim) -> Disagreement | None:
 
 
 def _negation(one: Claim, other: Claim) -> Disagreement | None:
-    if any(not _stated(each, other) for each in one.quantities) and any(
-        not _stated(each, one) for each in other.quantities
-    ):
+    if _own_quantities(one, other) and _own_quantities(other, one):
         return None
     for denier, affirmer in ((one, other), (other, one)):
-        if any(not _stated(each, affirmer) for each in denier.quantities):
+        if _own_quantities(denier, affirmer):
             continue  # A ban with a value of its own is an exception.
         for denial, clause in product(denier.clauses, affirmer.clauses):
             if denial.denied and not clause.denied and _rules_out(denial, denier, clause, affirmer):

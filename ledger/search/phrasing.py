@@ -5,19 +5,19 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class PhrasingGap:
+class VaguePhrase:
     kind: str
     phrase: str
     question: str
 
 
-def phrasing_gaps(text: str) -> list[PhrasingGap]:
-    gaps = []
+def vague_phrases(text: str) -> list[VaguePhrase]:
+    phrases = []
     for kind, pattern, question in _RULES:
         # "Fast: under 200 ms" has said what it means.
         if (found := pattern.search(text)) and not (kind == "unmeasured" and re.search(r"\d", text)):
-            gaps.append(PhrasingGap(kind, found[0], question.format(found[0])))
-    return gaps
+            phrases.append(VaguePhrase(kind, found[0], question.format(found[0])))
+    return phrases
 
 
 def _any_of(phrases: str) -> re.Pattern[str]:

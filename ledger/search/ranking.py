@@ -136,11 +136,10 @@ class DecisionIndex:
                 score = factor * max(in_statement, _QUOTATION_STRENGTH * in_quotation)
                 fields = self._fields[position]
                 score *= _SUBJECT_STRENGTH if stand_in in fields.subject else _DETAIL_STRENGTH
-                score *= max(
-                    worth,
-                    _FEATURE_NAME_WEIGHT * (term == fields.feature_name),
-                    self._subject_weight * (worth > GENERIC_WEIGHT and term == stand_in and term in fields.subject),
-                )
+                worth_here = max(worth, _FEATURE_NAME_WEIGHT) if term == fields.feature_name else worth
+                if worth > GENERIC_WEIGHT and term == stand_in and term in fields.subject:
+                    worth_here = max(worth_here, self._subject_weight)
+                score *= worth_here
                 if score > best.get(position, 0.0):
                     best[position] = score
         return best

@@ -22,7 +22,7 @@ _LONGEST_WORD = 40
 
 def terms(text: str) -> list[str]:
     """The stems of the words that carry meaning, in order."""
-    ignored = stop_words()
+    ignored = word_list("stop")
     return [stem(word) for word in words(text) if word not in ignored]
 
 
@@ -57,8 +57,8 @@ def stem(word: str) -> str:
 
 
 @cache
-def stop_words() -> frozenset[str]:
-    return frozenset(word for line in lexicon("stop") for word in line.split())
+def word_list(name: str) -> frozenset[str]:
+    return frozenset(word for line in lexicon(name) for word in line.split())
 
 
 def lexicon(name: str) -> list[str]:
@@ -75,15 +75,10 @@ def _split(text: str) -> Iterator[str]:
             yield from (unspaced[start : start + 2] for start in range(max(1, len(unspaced) - 1)))
         elif word.islower():
             yield word.removesuffix("'s")
-        elif word.casefold() in _mixed_case_names():
+        elif word.casefold() in word_list("names"):
             yield word.casefold()
         else:
             yield from _CASE_CHANGE.sub(" ", word.removesuffix("'s")).casefold().split()
-
-
-@cache
-def _mixed_case_names() -> frozenset[str]:
-    return frozenset(name for line in lexicon("names") for name in line.split())
 
 
 def _read_phrases(found: list[str]) -> Iterator[str]:

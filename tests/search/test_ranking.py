@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bicameral.ledger.search.phrasing import phrasing_gaps
+from bicameral.ledger.search.phrasing import vague_phrases
 from bicameral.ledger.search.ranking import DecisionIndex, Document, is_too_generic
 from bicameral.ledger.search.supersession import likely_predecessors
 from tests.benchmarks.preflight import rows
@@ -105,5 +105,5 @@ def test_supersession_candidates(text, predecessors):
         (LOCKOUT.text, []),
     ],
 )
-def test_phrasing_gaps(text, kinds):
-    assert [gap.kind for gap in phrasing_gaps(text)] == kinds
+def test_vague_phrases(text, kinds):
+    assert [each.kind for each in vague_phrases(text)] == kinds

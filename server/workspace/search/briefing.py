@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from bicameral.ledger.events import Json
-from bicameral.ledger.search.phrasing import phrasing_gaps
+from bicameral.ledger.search.phrasing import vague_phrases
 from bicameral.server.workspace.search import by_words, relevance
 from bicameral.server.workspace.search.by_words import DEFAULT_LIMIT
 from bicameral.server.workspace.search.catalog import index_of
@@ -48,12 +48,12 @@ def gap_review(snapshot: Snapshot, topic: str, limit: int = DEFAULT_LIMIT) -> Js
             {
                 "decision_id": each.id,
                 "description": each.text,
-                "kind": gap.kind,
-                "phrase": gap.phrase,
-                "hint": gap.question,
+                "kind": vague.kind,
+                "phrase": vague.phrase,
+                "hint": vague.question,
             }
             for each in decisions
-            for gap in phrasing_gaps(each.statement)
+            for vague in vague_phrases(each.statement)
         ],
         "rubric": {"categories": rubric["categories"]},
         "judgment_prompt": rubric["judgment_prompt"],
