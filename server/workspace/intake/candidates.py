@@ -56,7 +56,7 @@ class Candidate(NamedTuple):
 
 def waiting(workspace: Workspace, ledger: Ledger) -> list[Candidate]:
     """Best first."""
-    return _best_first(_unsettled(workspace, ledger, _stored(workspace)))
+    return _unsettled(workspace, ledger, _stored(workspace))
 
 
 def settle(workspace: Workspace, wordings: Mapping[str, str], dismissed: Iterable[str]) -> tuple[list[str], list[str]]:
@@ -133,7 +133,7 @@ class Offers:
                 self._found.setdefault(candidate_id, candidate)
 
     def unsettled(self) -> list[Candidate]:
-        return _best_first(_unsettled(self._workspace, self._ledger, list(self._found.values())))
+        return _unsettled(self._workspace, self._ledger, list(self._found.values()))
 
     def store(self) -> None:
         """Those from an earlier state or name of a file go."""
@@ -156,17 +156,14 @@ def _stored(workspace: Workspace) -> list[Candidate]:
 
 
 def _unsettled(workspace: Workspace, ledger: Ledger, candidates: Sequence[Candidate]) -> list[Candidate]:
+    """Best first."""
     dismissed = workspace.journal.notes(_DISMISSED) if candidates else {}
     return [
         each
-        for each in candidates
+        for each in sorted(candidates, key=lambda each: -each.score)
         if not (each.id in dismissed or each.utterance_id in dismissed or _is_in(ledger, each))
     ]
 
 
 def _is_in(ledger: Ledger, candidate: Candidate) -> bool:
     return ledger.get(candidate.decision_id) is not None or candidate.decision_id in ledger.purged
-
-
-def _best_first(candidates: list[Candidate]) -> list[Candidate]:
-    return sorted(candidates, key=lambda candidate: -candidate.score)

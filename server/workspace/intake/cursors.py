@@ -14,8 +14,7 @@ def advance_cursor(workspace: Workspace, scope: str, cursor: str) -> Json | None
     """Keep the cursor, if there is one, and return the scope's latest."""
     scope = scope or DEFAULT_SCOPE
     if cursor:
-        synced_at = now()
         workspace.local_files.prepare()
-        workspace.journal.put_notes(_TOPIC, {scope: {"cursor": cursor, "synced_at": synced_at}})
+        workspace.journal.put_notes(_TOPIC, {scope: {"cursor": cursor, "synced_at": now()}})
     note = workspace.journal.notes(_TOPIC).get(scope)
     return {"source_scope": scope, **note} if note else None

@@ -173,19 +173,18 @@ class _Run:
         if not self._options.dry_run:
             self._workspace.commit(self._batch)
             self._offers.store()
-        warnings = [*faults, *self._warnings, *([] if self._statements else [NOTHING_FOUND])]
-        candidates = self._offers.unsettled()
-        snapshot, found_nothing = self._batch.snapshot, not self._statements
+        if not self._statements:
+            self._warnings.append(NOTHING_FOUND)
         return Ingested(
-            snapshot,
+            self._batch.snapshot,
             reports,
             outcomes,
             superseded,
-            candidates,
-            warnings,
+            self._offers.unsettled(),
+            [*faults, *self._warnings],
             self._sources,
             self._unreadable,
-            found_nothing,
+            found_nothing=not self._statements,
         )
 
     def _take_document(self, document: Document, origin: Origin) -> None:

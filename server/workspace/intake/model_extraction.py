@@ -86,11 +86,12 @@ def extract(endpoint: Endpoint, document: Document) -> Document:
     own = [
         each for each in document.of_kind(Kind.CANDIDATE) if not any(_overlap(each, other) for other in found.values())
     ]
-    warnings = [f"dropped {unsupported} of the model's results, whose quotation is not in the source"] * bool(
-        unsupported
-    )
-    warnings += [f"the model's reply to {unreadable} of its pieces was not the JSON asked for"] * bool(unreadable)
-    return replace(document, statements=(*stated, *found.values(), *own), warnings=(*document.warnings, *warnings))
+    warnings = list(document.warnings)
+    if unsupported:
+        warnings.append(f"dropped {unsupported} of the model's results, whose quotation is not in the source")
+    if unreadable:
+        warnings.append(f"the model's reply to {unreadable} of its pieces was not the JSON asked for")
+    return replace(document, statements=(*stated, *found.values(), *own), warnings=tuple(warnings))
 
 
 class _QuotationFinder:
@@ -145,13 +146,12 @@ def _break_before(text: str, limit: int) -> int:
 def _ask(endpoint: Endpoint, piece: str) -> str:
     messages = [{"role": "system", "content": _INSTRUCTIONS}, {"role": "user", "content": piece}]
     body = json.dumps({"model": endpoint.model, "messages": messages, "temperature": 0}).encode()
-    headers = {"Content-Type": "application/json"} | (
-        {"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
-    )
+    headers = {"Content-Type": "application/json"}
+    if endpoint.key:
+        headers["Authorization"] = f"Bearer {endpoint.key}"
     try:
-        with opener_for(endpoint.url).open(
-            urllib.request.Request(endpoint.url, body, headers), timeout=TIMEOUT_SECONDS
-        ) as reply:
+        request = urllib.request.Request(endpoint.url, body, headers)
+        with opener_for(endpoint.url).open(request, timeout=TIMEOUT_SECONDS) as reply:
             return str(json.loads(reply.read(MAX_REPLY_BYTES))["choices"][0]["message"]["content"])
     except urllib.error.HTTPError as error:
         with error:

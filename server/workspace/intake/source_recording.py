@@ -59,7 +59,7 @@ class Recorder:
                         "NEW` if another took its place."
                     )
         if last or known or document.action_items or any(each.standing is not Standing.REJECTED for each in statements):
-            note_reading(self._batch, reading_of(document, origin))
+            self._note_reading(document, origin, last)
         return known
 
     def link_successors(self) -> None:
@@ -92,12 +92,20 @@ class Recorder:
                         )
             except WorkspaceError as error:
                 self.warnings.append(f"{name}: {error}")
-            if (
-                (before := self._ledger.get(decision_id))
-                and before.is_live
-                and self._batch.find(decision_id).superseded
-            ):
+            before = self._ledger.get(decision_id)
+            if before and before.is_live and self._batch.find(decision_id).superseded:
                 self.superseded.append(decision_id)
+
+    def _note_reading(self, document: Document, origin: Origin, last: SourceRecord | None) -> None:
+        actions = [{"action": each.text, "owner": each.owner or "", "due": ""} for each in document.action_items]
+        digest = document.digest if origin.base else ""
+        reading = SourceRecord(origin.ref, origin.path, digest, document.title or "", document.source_type, actions)
+        if last and not digest:
+            # This is one part of the source, so it takes nothing from the others.
+            new = [each for each in actions if each not in last.action_items]
+            reading = last._replace(action_items=last.action_items + new)
+        if reading != last:
+            self._batch.emit("source_read", ids.source_id(origin.ref), reading._asdict())
 
     def _is_stranded(self, decision: Decision) -> bool:
         successor = self._batch.get(decision.superseded_by or "")
@@ -189,7 +197,9 @@ class Recorder:
 
     def _cite_after_rename(self, document: Document, origin: Origin) -> list[Citation]:
         """The decisions that this file stated under another name, which now cite it under this one."""
-        for last in self._out_of_place if origin.base else ():
+        if not origin.base:
+            return []
+        for last in self._out_of_place:
             known = self._citations.get(last.ref, [])
             if known and rereading.was_renamed(document, last, known):
                 moved = [(decision, source._replace(ref=origin.ref, path=origin.path)) for decision, source in known]
@@ -207,19 +217,3 @@ class Recorder:
         root = self._batch.snapshot.checkout.root
         files = (last for last in self._ledger.sources.values() if last.digest)
         return [last for last in files if not (last.path and os.path.lexists(root / last.path))]
-
-
-def reading_of(document: Document, origin: Origin) -> SourceRecord:
-    actions = [{"action": each.text, "owner": each.owner or "", "due": ""} for each in document.action_items]
-    digest = document.digest if origin.base else ""
-    return SourceRecord(origin.ref, origin.path, digest, document.title or "", document.source_type, actions)
-
-
-def note_reading(batch: Batch, reading: SourceRecord) -> None:
-    last = batch.snapshot.ledger.sources.get(reading.ref)
-    if last and not reading.digest:
-        # This is one part of the source, so it takes nothing from the others.
-        new = [each for each in reading.action_items if each not in last.action_items]
-        reading = last._replace(action_items=last.action_items + new)
-    if reading != last:
-        batch.emit("source_read", ids.source_id(reading.ref), reading._asdict())
