@@ -7,12 +7,15 @@
 
 import os
 import re
-import subprocess
 import threading
 from collections.abc import Mapping
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from bicameral.locator.errors import LocatorError
+
+if TYPE_CHECKING:
+    from subprocess import Popen
 
 TIME_LIMIT_SECONDS = 120
 
@@ -38,6 +41,8 @@ def run_git(
     environment: Mapping[str, str] = os.environ,
 ) -> bytes:
     """Git's output, with `given` as its input."""
+    import subprocess  # here and below, since most hooks start no git
+
     with _start(folder, arguments, environment, stderr=subprocess.PIPE) as process:
         try:
             output, complaint = process.communicate(given, seconds)
@@ -56,7 +61,7 @@ class BlobReader:
     def __init__(self, folder: Folder) -> None:
         self._folder = folder
         self._lock = threading.RLock()
-        self._process: subprocess.Popen[bytes] | None = None
+        self._process: Popen[bytes] | None = None
 
     def read(self, name: str, limit: int) -> bytes | None:
         """By blob id or `commit:path`. None if it is absent or over the limit."""
@@ -77,6 +82,8 @@ class BlobReader:
     __del__ = close
 
     def _read(self, name: bytes, limit: int) -> bytes | None:
+        import subprocess
+
         self._process = self._process or _start(self._folder, ("cat-file", "--batch"), os.environ, subprocess.DEVNULL)
         requests, replies = self._process.stdin, self._process.stdout
         assert requests and replies
@@ -95,9 +102,9 @@ class BlobReader:
         return None
 
 
-def _start(
-    folder: Folder, arguments: tuple[str, ...], environment: Mapping[str, str], stderr: int
-) -> subprocess.Popen[bytes]:
+def _start(folder: Folder, arguments: tuple[str, ...], environment: Mapping[str, str], stderr: int) -> "Popen[bytes]":
+    import subprocess
+
     if (program := find_git()) is None:
         raise GitFailed("git isn't on PATH")
     try:

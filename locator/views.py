@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from bicameral.locator.checkout import Checkout, is_plain_path
 from bicameral.locator.code_cache import CodeCache
-from bicameral.locator.files import last_touched_ns, stamp_of
+from bicameral.locator.files import last_touched_ns, stamp, stamp_of
 from bicameral.locator.git import Git
 from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.project import OWN_FOLDER
@@ -133,17 +133,21 @@ class WorkTree(View):
 
     def digest(self, path: str) -> str:
         if path not in self._digests:
-            status = self._status(path) if is_plain_path(path) else None
-            stamp = status and stamp_of(status)
             known = self.cache.digests.get(path)
-            self._digests[path] = known[1] if known and known[0] == stamp else _digest(self.read(path))
-            # A file written a moment ago could be written again without its times changing.
-            if status and time.time_ns() - last_touched_ns(status) > _SETTLED_NS:
-                self.cache.digests[path] = (stamp, self._digests[path])
+            is_untouched = known and known[0] == stamp(f"{self._root}/{path}")
+            self._digests[path] = known[1] if known and is_untouched else self._digest_anew(path)
         return self._digests[path]
 
     def paths_unlike_work_tree(self) -> Collection[str]:
         return ()
+
+    def _digest_anew(self, path: str) -> str:
+        status = self._status(path) if is_plain_path(path) else None
+        digest = _digest(self.read(path)) if status else ABSENT
+        # A file written a moment ago could be written again without its times changing.
+        if status and time.time_ns() - last_touched_ns(status) > _SETTLED_NS:
+            self.cache.digests[path] = (stamp_of(status), digest)
+        return digest
 
     def _list(self) -> Listing:
         return Listing([path for path in self.checkout.list_files() if self._status(path)])

@@ -61,7 +61,7 @@ def status_word(status: str, width: int = 0) -> str:
 
 
 def print_diff(diff: str, indent: str) -> None:
-    for line in inert(diff).split("\n") if diff else ():
+    for line in inert(diff).splitlines():
         is_header = is_diff_header(line)
         say(indent + (click.style(line, dim=True) if is_header else click.style(line, fg=_DIFF_COLOURS.get(line[:1]))))
 

@@ -100,7 +100,8 @@ class Publisher:
         self._announce(shown, scene)
 
     def _announce(self, shown: _Shown, scene: Scene | None) -> None:
-        regions = [each for report in (scene.snapshot.affected_reports() if scene else ()) for each in report.regions]
+        affected = scene.snapshot.affected_reports() if scene else []
+        regions = [each for report in affected for each in report.regions]
         overview = scene.overview if scene else None
         statuses = [(each.decision.id, each.status, each.path, each.is_removed) for each in regions]
         places = [(each.lines, each.content_hash) for each in regions]

@@ -1,6 +1,5 @@
 """One project: where its ledger and index are, and snapshots of it. Opening one creates nothing."""
 
-import getpass
 import os
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -83,7 +82,8 @@ class Workspace:
             survey = self._locations.survey_of(store.stamp())
             if survey is None:
                 return store.read()
-            wanted = {*decision_ids, *survey.outdated_in(view), *survey.concerned_with(paths, view), *survey.clues}
+            wanted = {*decision_ids, *survey.outdated_in(view), *survey.clues}
+            wanted |= survey.reading(paths, view) | survey.scoping(paths)
             ledger = store.read_part((), wanted)
             ledger.stamp = survey.ledger_stamp
             return ledger
@@ -144,6 +144,8 @@ class Workspace:
 
     @cached_property
     def author(self) -> str:
+        import getpass
+
         email = os.environ.get("GIT_AUTHOR_EMAIL") or self.git.setting("user.email") or self.git.setting("user.name")
         with suppress(KeyError, OSError):
             return email or getpass.getuser()

@@ -20,17 +20,18 @@ MOST_PATHS = 1_000
 def bound_in(snapshot: Snapshot, files: Collection[str]) -> list[Report]:
     return [
         report
-        for report in snapshot.reports_near(files)
+        for report in snapshot.reports_placed_near(files)
         if any(region.path in files for region in report.regions) or any(map(report.has_in_scope, files))
     ]
 
 
 def resting_on(snapshot: Snapshot, paths: Collection[str]) -> list[Report]:
     """Files or folders, which needn't exist yet."""
-    files = _files_at(snapshot, paths)
+    if not (files := _files_at(snapshot, paths)):
+        return []
     return [
         report
-        for report in (snapshot.reports_near(files) if files else ())
+        for report in snapshot.reports_near(files)
         if any(files & _files_under(region) for region in report.regions) or any(map(report.has_in_scope, files))
     ]
 

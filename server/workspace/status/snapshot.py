@@ -89,7 +89,14 @@ class Snapshot:
 
     def reports_near(self, paths: Collection[str]) -> list[Report]:
         """At least those that these files concern in any way, oldest first. `affected` narrows them down."""
-        return self.reports_of(self.survey().concerned_with(paths, self.view))
+        survey = self.survey()
+        return self.reports_of(survey.reading(paths, self.view) | survey.scoping(paths))
+
+    def reports_placed_near(self, paths: Collection[str]) -> list[Report]:
+        """The same, for just those whose own code or scope is there. It is quicker while no code has moved."""
+        last = None if self._survey else self.locations.cache.survey_of(self.ledger.stamp)
+        survey = last if last and last.has_places_of(self.view) else self.survey()
+        return self.reports_of(survey.holding(paths, self.view) | survey.scoping(paths))
 
     def reports_of(self, decision_ids: Iterable[str]) -> list[Report]:
         found = {each for each in map(self.ledger.get, decision_ids) if each and each.retraction is None}
@@ -103,7 +110,7 @@ class Snapshot:
             if survey := cache.survey_of(ledger.stamp):
                 outdated = list(filter(None, map(ledger.get, survey.outdated_in(self.view))))
             else:
-                survey, outdated = Survey(ledger.stamp, {}, {}, {}, {}), ledger.decisions
+                survey, outdated = Survey(ledger.stamp, {}, {}, {}, {}, {}), ledger.decisions
                 if is_kept := is_kept and ledger.is_whole:
                     cache.keep_only(region for decision in outdated for region in decision.regions)
             located: dict[Decision, list[Location]] = {}

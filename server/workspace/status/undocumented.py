@@ -31,12 +31,13 @@ def undocumented_in_commit(snapshot: Snapshot) -> list[str]:
 
 
 def _unbound_symbols(snapshot: Snapshot, path: str) -> list[Symbol]:
-    code = snapshot.view.code(path)
+    if (code := snapshot.view.code(path)) is None:
+        return []
     regions = [region for report in bound_in(snapshot, [path]) for region in report.regions_in(path)]
     names, spans = {region.symbol for region in regions}, {region.lines for region in regions}
     return [
         symbol
-        for symbol in (code.symbols if code else ())
+        for symbol in code.symbols
         if symbol.name not in names
         and not any(start <= symbol.start_line and symbol.end_line <= end for start, end in spans)
     ]

@@ -36,7 +36,11 @@ class BufferSnapshot(Snapshot):
         return super().report(decision) if is_affected else self.saved.report(decision)
 
     def reports_near(self, paths: Collection[str]) -> list[Report]:
-        return self.reports_of(self.saved.survey().concerned_with(paths, self.view) | self.affected_ids)
+        survey = self.saved.survey()
+        return self.reports_of(survey.reading(paths, self.view) | survey.scoping(paths) | self.affected_ids)
+
+    def reports_placed_near(self, paths: Collection[str]) -> list[Report]:
+        return self.reports_near(paths)
 
     @cached_property
     def affected_ids(self) -> set[str]:
