@@ -306,3 +306,14 @@ def test_the_rules_can_be_switched_off_alone(agent, lockout):
     assert agent.edit(*LOOSEN) == (None, None)
     assert agent.stop("") is None
     assert decision(agent.asks("Bash", command="git push")) == "ask"
+
+
+@pytest.mark.parametrize("has_cache", [True, False])
+def test_an_edit_is_judged_in_a_file_that_someone_else_moved(agent, lockout, has_cache):
+    agent.repo.commit()
+    agent.repo.git("mv", LOGIN, "shop/access.py")
+    if not has_cache:
+        (agent.repo.root / ".git/bicameral/locations.json").unlink()
+    before, _ = agent.edit("shop/access.py", *LOOSEN[1:])
+    assert "shop/access.py:allow_login: `<` changed to `<=`" in context(before)
+    assert lockout in reason(agent.stop("Done."))

@@ -140,3 +140,14 @@ def test_decisions_that_disagree_are_marked(shop, start_editor):
     [found] = editor.await_diagnostics(PATH, "divergence")
     assert not any(each["title"].startswith("Open") for each in editor.actions(PATH, 4))
     assert (found["severity"], found["range"]["start"]["line"]) == (2, 3)
+
+
+def test_a_bare_name_that_fits_two_constants_judges_neither(repo, start_editor):
+    code = "LIMIT = 5\n\n\ndef allow(n):\n    return n < LIMIT\n"
+    repo.write({"a.py": code, "b.py": code})
+    ids = [verified(repo, f"Rule of {path}", f"{path}:allow") for path in ("a.py", "b.py")]
+    editor = start_editor(repo.edit("a.py", "5", "6").edit("b.py", "5", "7"))
+    with pytest.raises(Refused, match=r"Name one: a\.py:LIMIT, b\.py:LIMIT"):
+        editor.command("bicameral.resolveCause", {"cause": "LIMIT", "verdict": "compliant"})
+    editor.command("bicameral.resolveCause", {"cause": "b.py:LIMIT", "verdict": "compliant"})
+    assert [status(repo, each) for each in ids] == ["drifted", "reflected"]

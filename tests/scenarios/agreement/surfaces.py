@@ -16,7 +16,7 @@ REGION_FIELDS = ("region_id", "file_path", "symbol", "lines", "content_hash", "s
 def essentials(decisions):
     """What every surface must say alike, by decision."""
     return {
-        each["decision_id"]: {name: each.get(name) for name in DECISION_FIELDS}
+        each["decision_id"]: {name: each[name] for name in DECISION_FIELDS}
         | {"code_regions": [{name: region[name] for name in REGION_FIELDS} for region in each["code_regions"]]}
         for each in decisions
     }
@@ -54,6 +54,9 @@ def assert_check_agrees(repo, decisions):
         (each["decision_id"], each["region_id"]): {name: each[name] for name in REGION_FIELDS}
         for each in outcome["findings"]
     } == failing
+    listed_findings = [each for name, _ in failing for each in decisions[name]["findings"] if each["code"] == "drifted"]
+    for each in outcome["findings"]:
+        assert {name: each[name] for name in listed_findings[0]} in listed_findings
 
 
 def comes_to_hold(assertion):
@@ -145,11 +148,40 @@ class Surfaces(ExitStack):
             if self._is_there(each)
         }
         marks = [each for published in list(self.editor.published.values()) for each in published["diagnostics"]]
+        self._assert_findings_are_marked(decisions)
         marks = [each for each in marks if each["code"] == "drifted"]
         assert {(each["data"]["decision_id"], each["data"]["region_id"]) for each in marks} == set(drifted(decisions))
         for each in marks:
             note = drifted(decisions)[each["data"]["decision_id"], each["data"]["region_id"]]["note"]
             assert set(each["message"].partition(" — ")[2].split("; ")) <= set(note.split("; "))
+
+    def _assert_findings_are_marked(self, decisions):
+        """Each finding is a diagnostic at its place, and no diagnostic is of another finding."""
+        shown = {
+            (
+                each["code"],
+                each["data"]["decision_id"],
+                each["data"]["region_id"],
+                uri,
+                each["range"]["start"]["line"] + 1,
+            )
+            for uri, published in list(self.editor.published.items())
+            for each in published["diagnostics"]
+            if each["code"] in ("drifted", "pending", "gap")
+        }
+        expected = {
+            (
+                each["code"],
+                name,
+                each["region_id"],
+                self.editor.uri(each["place"]["file_path"]),
+                each["place"]["lines"][0],
+            )
+            for name, decision in decisions.items()
+            for each in decision["findings"]
+        }
+        assert expected <= shown
+        assert {each[:3] for each in shown} == {each[:3] for each in expected}
 
     def _lenses(self, paths):
         found = set()
