@@ -102,6 +102,8 @@ class _Subject:
     def all_mentions(self, likely_paths: Sequence[str]) -> Iterator[tuple[CodeFile, Mention, tuple[str, ...]]]:
         """Each with the files that gave the symbol the name that it goes by there."""
         names: dict[str, tuple[str, ...]] = {self.symbol.own_name: ()}
+        if self.language.family == "csharp":  # `[Audited]` names AuditedAttribute
+            names[self.symbol.own_name.removesuffix("Attribute") or self.symbol.own_name] = ()
         likely = [path for path in dict.fromkeys(likely_paths) if _may_hold_uses(path)]
         yield from self._mentions_in(likely, self.symbol.own_name, names)
         for name in list(names)[1:]:
@@ -158,9 +160,12 @@ class _Subject:
             return "yes" if len(self.code.symbols_named(self.symbol.name)) == 1 else "maybe"
         if any(isinstance(each, Callee) and each.symbol == mention.path[-1] for each in targets):
             return "no" if len(mention.path) == 1 or not self._owner else "maybe"
-        if any(name.rpartition(".")[2] == mention.path[-1] for _, name in found):
-            # A variable of that name may have been set to this very symbol, which is a use of its own.
+        values = [each for each in targets if isinstance(each, Definition) and each.name == mention.path[-1]]
+        # A value that is only assigned in another file, as in Go's `init`, is no namesake.
+        if any(each.code.symbols_named(each.name) for each in values):
             return "maybe" if self._owner else "no"
+        if any(name.endswith(f".{mention.path[-1]}") for _, name in found):
+            return "maybe"
         origins = [each.origin for each in targets if isinstance(each, Outside)]
         if origins and not found:
             return "maybe" if len(mention.path) > 2 or any(map(self._may_be_home, origins)) else "no"

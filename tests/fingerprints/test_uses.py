@@ -93,6 +93,19 @@ CASES = {
         GO | {"m.go": 'package main\nimport "shop/access"\nfunc f() { access.Check() }\n'},
         CERTAIN,
     ),
+    "go: a variable that another file sets": (
+        "a.go:mode",
+        {
+            "a.go": "package a\nvar mode string\nfunc f() string { return mode }\n",
+            "b.go": 'package a\nfunc init() { mode = "x" }\n',
+        },
+        CERTAIN,
+    ),
+    "c#: an attribute": (
+        "A.cs:AuditedAttribute",
+        {"A.cs": "class AuditedAttribute {}\n[Audited] class B {}\n"},
+        POSSIBLE,
+    ),
     "go: a receiver": ("access/a.go:Gate", GO | {"access/b.go": "package access\nfunc (g *Gate) f() {}\n"}, NONE),
     "java: a call": (
         "s/Access.java:Access.check",
