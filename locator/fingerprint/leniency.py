@@ -41,7 +41,7 @@ def lenient_pair(old: Stored, present: Capture, decision_text: str) -> tuple[Sto
         still_read = _keys_read([blanked(each) for each in (excerpt, *unnamed)], lenient)
         unread = everything - still_read
         lenient = [each._replace(keys=[key for key in each.keys if key not in unread]) for each in lenient]
-        return [each for each in lenient if each.keys], _heads(unread) - _heads(still_read)
+        return [each for each in lenient if each.keys], _first_names(unread, excerpt) - _first_names(still_read, excerpt)
 
     constants, unread = kept(old.excerpt, old.constants)
     old = old._replace(
@@ -83,8 +83,10 @@ def _keys_read(excerpts: list[Excerpt], constants: Sequence[Constant | StoredCon
     return keys
 
 
-def _heads(keys: Iterable[str]) -> set[str]:
-    return {key.partition(".")[0] for key in keys}
+def _first_names(keys: Iterable[str], reader: Excerpt) -> set[str]:
+    """As the code spells them."""
+    own = {key_of((name,), reader): name for name in (reader.own_name, reader.class_name)}
+    return {own.get(head, head) for head in (key.partition(".")[0] for key in keys)}
 
 
 def _except(by_name: Mapping[str, _Value], names: set[str]) -> dict[str, _Value]:

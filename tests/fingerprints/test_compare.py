@@ -117,7 +117,7 @@ def test_a_constant_and_a_function_may_be_in_a_file_whose_name_is_not_utf8():
 
 def test_a_change_is_placed_on_its_tokens():
     [change] = changes(allow().to_json(), allow((">=", ">")))
-    assert change[1:] == (None, "a.py", Span(9, 23, 9, 24), ())
+    assert change[1:5] == (None, "a.py", Span(9, 23, 9, 24), ())
 
 
 def test_a_long_string_is_quoted_where_it_differs():

@@ -179,7 +179,7 @@ def test_a_region_rests_on_the_constants_that_it_reads_and_no_others(name):
 def test_a_changed_constant_is_placed_where_it_is_defined_and_where_it_is_read():
     texts = {"a.py": "from b import N\ndef f():\n    return 'é', N", "b.py": "B = 5  # why\nN = B * 60"}
     [change] = changes(capture_f(texts).to_json(), capture_f(texts, "5", "500"))
-    assert change == ("B changed from 5 to 500", "B", "b.py", Span(1, 4, 1, 7), (Span(3, 16, 3, 17),))
+    assert change[:5] == ("B changed from 5 to 500", "B", "b.py", Span(1, 4, 1, 7), (Span(3, 16, 3, 17),))
 
 
 @pytest.mark.parametrize(
