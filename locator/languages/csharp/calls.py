@@ -54,6 +54,7 @@ _EVIDENT = {
     "null_literal": NULL,
     "typeof_expression": Type("Type"),
 }
+_MAX_WORDS_IN_NAMEOF = 4
 _NUMBER_SUFFIXES = {"l": "long", "f": "float", "m": "decimal", "u": "uint"}
 
 
@@ -345,8 +346,9 @@ def _is_value(node: Node) -> bool:
         return False
     if node in map(holder.child_by_field_name, ("name", "type", "function")):
         return False
-    while holder and holder.type in _ACCESSES:
-        holder = holder.parent
+    for _ in range(_MAX_WORDS_IN_NAMEOF):
+        if holder and holder.type in _ACCESSES:
+            holder = holder.parent
     call = holder.parent.parent if holder and holder.type == "argument" and holder.parent else None
     return call is None or text_of(call.child_by_field_name("function")) != "nameof"
 

@@ -129,27 +129,25 @@ class Types:
     def _in_implementations(self, owner: Type, name: str, files: Iterable[CodeFile]) -> list[Method]:
         inherent: list[Method] = []
         of_traits: list[Method] = []
-        for code, block, bindings in self._implementations(owner, files):
+        blocks = ((code, *found) for code in files for found in self._implementations(owner, name, code))
+        for code, block, bindings in blocks:
             methods = [Method(code, extent, bindings) for extent in block.functions.get(name, ())]
             traits = (self.resolve(code, trait, bindings) for trait in block.traits)
             (of_traits if block.traits else inherent).extend(methods or self._in_trait(next(traits, None), name, owner))
         return inherent or of_traits
 
-    def _implementations(
-        self, owner: Type, files: Iterable[CodeFile]
-    ) -> Iterator[tuple[CodeFile, Signature, Bindings]]:
-        for code in files:
-            for extent in (
-                each for items in items_of(code).values() for each in items.implementations.get(owner.name, ())
-            ):
-                block = signature_at(code, extent)
-                bindings: dict[str, Type | None] = dict.fromkeys(block.variables)
-                implemented = self.resolve(code, block.type, bindings)
-                if block.type and implemented and _may_be(implemented, owner):
-                    for written, argument in zip(block.type.arguments, owner.arguments, strict=False):
-                        if written and written.path[0] in bindings:
-                            bindings[written.path[0]] = argument
-                    yield code, block, {**bindings, "Self": owner}
+    def _implementations(self, owner: Type, name: str, code: CodeFile) -> Iterator[tuple[Signature, Bindings]]:
+        """The blocks that may give a type a function of this name."""
+        extents = (each for items in items_of(code).values() for each in items.implementations.get(owner.name, ()))
+        blocks = (signature_at(code, extent) for extent in extents)
+        for block in (block for block in blocks if block.traits or name in block.functions):
+            bindings: dict[str, Type | None] = dict.fromkeys(block.variables)
+            implemented = self.resolve(code, block.type, bindings)
+            if block.type and implemented and _may_be(implemented, owner):
+                for written, argument in zip(block.type.arguments, owner.arguments, strict=False):
+                    if written and written.path[0] in bindings:
+                        bindings[written.path[0]] = argument
+                yield block, {**bindings, "Self": owner}
 
     def _in_traits(self, traits: Iterable[Type | None], name: str, owner: Type) -> list[Method]:
         """With the traits that they require."""
