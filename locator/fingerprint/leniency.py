@@ -41,7 +41,9 @@ def lenient_pair(old: Stored, present: Capture, decision_text: str) -> tuple[Sto
         still_read = _keys_read([blanked(each) for each in (excerpt, *unnamed)], lenient)
         unread = everything - still_read
         lenient = [each._replace(keys=[key for key in each.keys if key not in unread]) for each in lenient]
-        return [each for each in lenient if each.keys], _first_names(unread, excerpt) - _first_names(still_read, excerpt)
+        return [each for each in lenient if each.keys], _first_names(unread, excerpt) - _first_names(
+            still_read, excerpt
+        )
 
     constants, unread = kept(old.excerpt, old.constants)
     old = old._replace(

@@ -29,6 +29,7 @@ def main():
                 nodes = bind(repo, copies)
                 editor = launch(repo, nodes[0])
                 type_and_read(repo, editor, nodes)
+                type_in_helpers(repo, editor)
                 if copies == 1:
                     endure(repo, editor, nodes[0])
             finally:
@@ -86,6 +87,24 @@ def type_and_read(repo, editor, nodes):
     for name, times, target in (("keystroke to diagnostic", keystrokes, 4), ("hover", hovers, 1), ("lens", lenses, 1)):
         print(f"  {name}: p95 {p95(times) / unit:.2f} parses ({p95(times) * 1000:.1f} ms), target {target}")
     print(f"  peak memory {megabytes(editor, 'VmHWM')} MB, target 150")
+
+
+def type_in_helpers(repo, editor):
+    """Into ten helpers, in the same file, of its bound functions."""
+    regions = [each for decision in repo.json("why", QUERY)["decisions"] for each in decision["code_regions"]]
+    bound = {each["symbol"] for each in regions}
+    helpers = {
+        each["symbol"] for region in regions for each in region["watched"]["helpers"] if each["file_path"] == QUERY
+    }
+    nodes = [node for name, node in django.functions(repo.root / QUERY) if name in helpers - bound][:10]
+    unit, keystrokes = django.bare_parse_seconds([repo.root / QUERY], runs=51), []
+    for node in nodes:
+        for length in range(1, len(TYPED) + 1):
+            keystrokes.append(timed(editor.type, QUERY, with_line(repo, node, TYPED[:length])))
+        assert any(f"{node.name} changed" in each["message"] for each in editor.diagnostics(QUERY, "drifted"))
+    print(
+        f"  the same in a helper: p95 {p95(keystrokes) / unit:.2f} parses ({p95(keystrokes) * 1000:.1f} ms), target 4"
+    )
 
 
 def endure(repo, editor, node):

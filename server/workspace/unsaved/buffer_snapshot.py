@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 from bicameral.ledger.model import Decision, Region
 from bicameral.locator.languages.engine.code_file import CodeFile
-from bicameral.locator.model import Span
 from bicameral.locator.text import normalise
 from bicameral.locator.views import Buffers
 from bicameral.server.workspace.status.reports import RegionReport, Report
 from bicameral.server.workspace.status.snapshot import Snapshot
 from bicameral.server.workspace.unsaved.hunks import Hunk, hunks_between, line_after
+from bicameral.server.workspace.unsaved.line_shifts import body_edit, shifted
 
 if TYPE_CHECKING:
     from bicameral.server.workspace.status.matching import Matching
@@ -25,6 +25,19 @@ class BufferSnapshot(Snapshot):
         super().__init__(saved.ledger, saved.locations.in_view(view), saved.settings, saved.mode)
         self.saved = saved
         self.buffers = buffers
+        self._carried: dict[tuple[str, str], RegionReport] = {}
+
+    def edited(self, buffers: Mapping[str, CodeFile]) -> "BufferSnapshot":
+        """The next snapshot, which takes over the reports that the edit can't have changed."""
+        after = BufferSnapshot(self.saved, buffers)
+        if edit := body_edit(self.buffers, buffers):
+            for region in (each for report in self._reports.values() for each in report.regions):
+                if location := edit.carry(region.location):
+                    after._carried[region.decision.id, region.id] = region._replace(location=location)
+        return after
+
+    def region_report(self, decision: Decision, region: Region) -> RegionReport:
+        return self._carried.get((decision.id, region.id)) or super().region_report(decision, region)
 
     def affected_reports(self) -> list[Report]:
         """The only reports that can differ from the saved snapshot's."""
@@ -58,30 +71,12 @@ class MidEditSnapshot(BufferSnapshot):
 
     def region_report(self, decision: Decision, region: Region) -> RegionReport:
         report = self._steady.report(decision).region(region.id) or self._steady.region_report(decision, region)
-        return report if self._broken.isdisjoint(report.location.reads) else self._held(report)
+        if self._broken.isdisjoint(report.location.reads):
+            return report
+        return report._replace(location=shifted(report.location, self._line_now), is_held=True)
 
     def matching_of(self, region: RegionReport) -> "Matching | None":
         return self._steady.matching_of(region)
-
-    def _held(self, report: RegionReport) -> RegionReport:
-        path, (start, end) = report.path, report.lines
-        changes = [
-            each._replace(
-                span=self._moved(each.path, each.span), reads=tuple(self._moved(path, at) for at in each.reads)
-            )
-            for each in report.changes
-        ]
-        location = report.location._replace(
-            start_line=self._line_now(path, start),
-            end_line=self._line_now(path, end),
-            head=self._moved(path, report.head),
-            changes=changes,
-        )
-        return report._replace(location=location, is_held=True)
-
-    def _moved(self, path: str, span: Span) -> Span:
-        start, end = self._line_now(path, span.start_line), self._line_now(path, span.end_line)
-        return span._replace(start_line=start, end_line=end)
 
     def _line_now(self, path: str, line: int) -> int:
         before = self._steady.view.code(path) if path in self._broken else None

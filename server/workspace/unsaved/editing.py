@@ -46,8 +46,10 @@ class Editing:
         """Pass the same `saved` snapshot until the disk or the ledger changes."""
         with self._lock:
             self._take_in_texts(saved)
-            if not (self._steady and self._steady.saved is saved and self._steady.buffers == self._last_sound):
+            if self._steady is None or self._steady.saved is not saved:
                 self._steady = BufferSnapshot(saved, self._last_sound)
+            elif self._steady.buffers != self._last_sound:
+                self._steady = self._steady.edited(self._last_sound)
             return self._steady if self._unsaved == self._last_sound else MidEditSnapshot(self._steady, self._unsaved)
 
     def _take_in_texts(self, saved: Snapshot) -> None:
