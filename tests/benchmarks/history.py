@@ -144,7 +144,9 @@ def alarm(snapshot, report, repo, commit):
 
 
 def kind_of(change):
-    return "constant" if change.constant else "own code"
+    if change.cause:
+        return "helper" if change.helper else "constant"
+    return "callers" if change.phrase.startswith("nothing uses ") else "own code"
 
 
 def report_breaks(cases, alarms, options):
