@@ -102,10 +102,28 @@ class _Finder:
         targets = tuple(function for function in functions if not self._is_inside(function))
         if not targets:
             return None
-        name, owner = node.child_by_field_name("attribute"), node.child_by_field_name("object")
-        if name is None or owner is None or self._is_namespace(owner):
-            return Call(*node.byte_range, targets)
-        return Call(*name.byte_range, targets)
+        return Call(*self._naming_bytes(node, targets[0].symbol), targets)
+
+    def _naming_bytes(self, node: Node, target: Symbol) -> tuple[int, int]:
+        """Spellings of one function are taken to be equal, so these must hold nothing else that has meaning.
+
+        `cls(...)`, a variable and a class with an inherited constructor don't name what they run, so `(` stands in.
+        """
+        name, owner = node.child_by_field_name("attribute") or node, node.child_by_field_name("object")
+        meanings = self._meanings(node)
+        owners = self._inference.value_of(self._code, owner) if owner else ()
+        class_name = target.name.rpartition(".")[0]
+        named = class_name if any(isinstance(each, ClassObject) for each in meanings) else target.name
+        is_renamed_by_import = any(isinstance(each, Module) for each in owners) or (
+            owner is None and self._inference.is_imported(self._code, node)
+        )
+        is_named = text_of(name) == named.rpartition(".")[2] or is_renamed_by_import
+        is_named &= not any(isinstance(each, Instance) or _is_other_class(each, class_name) for each in meanings)
+        arguments = node.next_named_sibling
+        if not is_named and arguments and arguments.type in ("argument_list", "generator_expression"):
+            return arguments.start_byte, arguments.start_byte + 1
+        is_inherited = named == target.name and any(_is_other_class(each, class_name) for each in owners)
+        return node.byte_range if self._is_namespace(owner) and not is_inherited else name.byte_range
 
     def _is_inside(self, function: Function) -> bool:
         code, symbol = function
@@ -121,6 +139,10 @@ class _Finder:
                 return False
             owner = owner.child_by_field_name("object")
         return True
+
+
+def _is_other_class(meaning: Meaning, class_name: str) -> bool:
+    return isinstance(meaning, ClassObject) and meaning.symbol.name != class_name
 
 
 def _is_entered(callee: Node) -> bool:

@@ -75,6 +75,13 @@ class Inference:
         """A property is given as its function."""
         return self._values(any_of(self._member(owner, name) for owner in owners))
 
+    def is_imported(self, code: CodeFile, name: Node) -> bool:
+        text = text_of(name)
+        for scope in reversed(_scopes_at(code, name.start_byte)):
+            if scope.type == "function_definition" and (settings := variables_of(code, scope).settings.get(text)):
+                return all(isinstance(setting.way, Import) for setting in settings)
+        return any(isinstance(binding, Import) for binding in bindings_of(code, "").get(text, ()))
+
     def _once(self, key: Hashable, compute: Callable[[], Meanings]) -> Meanings:
         if key not in self._known:
             if self._depth >= _MAX_DEPTH:
