@@ -97,7 +97,7 @@ class Capture:
     def calls(self) -> Sequence[Call]:
         language = self.code.language if self.cut.excerpt.language else None
         found = language.calls(self.files, self.code, self.start_byte, self.end_byte) if language else ()
-        return [call for call in found if self.start_byte <= call.start_byte < call.end_byte <= self.end_byte]
+        return [call for call in found if self.start_byte <= call.start_byte <= call.end_byte <= self.end_byte]
 
     def spelling_of(self, call: Call) -> str:
         return self.code.data[call.start_byte : call.end_byte].decode(errors="replace")

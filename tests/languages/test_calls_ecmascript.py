@@ -85,10 +85,11 @@ TYPED = {
     ],
     "api.get(); api.users.list()": ["(api).get -> cart.ts:api.get", "(api.users).list -> cart.ts:api.users.list"],
     "rate.call(null); sql.apply(null); sql.bind(this)": ["rate -> tax.ts:rate", "sql -> sql", "sql -> sql"],
-    "sql`a`; loose.map(sql); return { sql }": ["sql -> sql"] * 3,
+    "sql`a`; loose.map(sql); return { sql }": ["sql -> sql", "sql -> sql", " -> sql"],
     "const f = sql; f()": ["sql -> sql"],
     'const { rate: r } = await import("./tax"); r(1)': ["r -> tax.ts:rate"],
     "return <div><Price>a</Price><Badge on={sql} /><Old /></div>": [
+        "Price -> price.tsx:Price",
         "Price -> price.tsx:Price",
         "Badge -> price.tsx:Badge",
         "sql -> sql",

@@ -16,10 +16,10 @@ from bicameral.locator.languages.shared.nodes import descendants, operator_of, p
 from bicameral.locator.model import Symbol
 
 _READS = ("identifier", "shorthand_property_identifier", "member_expression")
-_ELEMENTS = ("jsx_opening_element", "jsx_self_closing_element")
+_ELEMENTS = ("jsx_opening_element", "jsx_self_closing_element", "jsx_closing_element")  # a rename respells both tags
 _CALLS = ("call_expression", "new_expression")
 _NEVER_RUNS = frozenset(
-    {"jsx_closing_element", "extends_clause", "class_heritage", "type_query", "nested_type_identifier"}
+    {"extends_clause", "class_heritage", "type_query", "nested_type_identifier"}
     | {"import_clause", "import_specifier", "namespace_import", "export_specifier"}
 )
 
@@ -118,7 +118,9 @@ class _Finder:
 
     def _add(self, name: Node, targets: tuple[Function, ...]) -> None:
         owner, member = name.child_by_field_name("object"), name.child_by_field_name("property")
-        if owner and member and not self._is_namespace(owner):
+        if name.type == "shorthand_property_identifier":  # to respell `{ save }` would change its key too
+            self.calls[name] = Call(name.start_byte, name.start_byte, targets)
+        elif owner and member and not self._is_namespace(owner):
             self.calls[name] = Call(*member.byte_range, targets, receiver_text(owner))
         else:
             self.calls[name] = Call(*name.byte_range, targets)
