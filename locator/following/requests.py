@@ -16,6 +16,7 @@ from bicameral.locator.views import View
 
 _MOST_COLONS = 8
 _LINES = re.compile(r"L?(\d{1,9})(?:-L?(\d{1,9}))?")
+_NUMBERED = re.compile(r"(.+)#([1-9]\d{0,8})")
 
 
 class RegionRequest(NamedTuple):
@@ -26,7 +27,7 @@ class RegionRequest(NamedTuple):
 
     @classmethod
     def parse(cls, text: str, folder: Path | None = None) -> "RegionRequest":
-        """Read `path`, `path:symbol`, `path:40-46`, or `path:symbol:40` to choose an overload."""
+        """Read `path`, `path:symbol`, `path:40-46`, or `path:symbol:40` or `path:symbol#2` to choose an overload."""
         path, target = split_region(text.strip(), folder)
         symbol, _, last = target.rpartition(":")
         if lines := _LINES.fullmatch(last):
@@ -112,19 +113,36 @@ def _is_filler(code: CodeFile, line: int) -> bool:
 
 def _find_symbol(code: CodeFile, request: RegionRequest) -> Symbol:
     name = request.symbol.strip()
-    dotted = name.replace("::", ".").replace("#", ".").removesuffix("()")
-    found = [symbol for symbol in code.symbols if symbol.name == name]
-    found = found or [symbol for symbol in code.symbols if f".{symbol.name}".endswith(f".{dotted}")]
+    found = _symbols_called(code, name)
+    if not found and (numbered := _NUMBERED.fullmatch(name)):
+        found = _symbols_called(code, numbered[1])[int(numbered[2]) - 1 :][:1]
     if not found:
         raise LocatorError(_unknown_symbol(code, name))
     if len(found) > 1 and request.start_line:
-        last = max(request.start_line, request.end_line)
-        overlap = {each: min(each.end_line, last) - max(each.start_line, request.start_line) for each in found}
-        found = [each for each in found if overlap[each] == max(overlap.values()) >= 0] or found
+        found = _nearest(found, request.start_line, max(request.start_line, request.end_line))
     if len(found) > 1:
-        choices = ", ".join(f"{code.path}:{symbol.name}:{symbol.name_span.start_line}" for symbol in found[:6])
-        raise LocatorError(f"{code.path} has {len(found)} symbols named {name}. Choose one by its line: {choices}.")
+        choices = ", ".join(_choice(code, symbol) for symbol in found[:6])
+        raise LocatorError(f"{code.path} has {len(found)} symbols named {name}. Choose one: {choices}.")
     return found[0]
+
+
+def _symbols_called(code: CodeFile, name: str) -> list[Symbol]:
+    dotted = name.replace("::", ".").replace("#", ".").removesuffix("()")
+    return list(code.symbols_named(name)) or [each for each in code.symbols if f".{each.name}".endswith(f".{dotted}")]
+
+
+def _nearest(symbols: list[Symbol], first_line: int, last_line: int) -> list[Symbol]:
+    overlap = {each: min(each.end_line, last_line) - max(each.start_line, first_line) for each in symbols}
+    return [each for each in symbols if overlap[each] == max(overlap.values()) >= 0] or symbols
+
+
+def _choice(code: CodeFile, symbol: Symbol) -> str:
+    """By its line, or by its number among its namesakes where another is on that line too."""
+    namesakes, line = list(code.symbols_named(symbol.name)), symbol.name_span.start_line
+    if _nearest(namesakes, line, line) == [symbol]:
+        return f"{code.path}:{symbol.name}:{line}"
+    signature = symbol.signature.partition("#")[0]
+    return f"{code.path}:{symbol.name}#{namesakes.index(symbol) + 1}" + (f" for {signature}" if signature else "")
 
 
 def _unknown_symbol(code: CodeFile, name: str) -> str:

@@ -3,6 +3,7 @@
 import pytest
 
 from bicameral.ledger.errors import UnknownDecision
+from bicameral.locator.errors import LocatorError
 from bicameral.locator.following.requests import RegionRequest
 from bicameral.server.workspace.errors import StaleHash, WorkspaceError
 from bicameral.server.workspace.intake.payload import record_payload
@@ -206,3 +207,12 @@ def test_a_rebound_region_does_not_fall_back_to_the_code_that_it_left(shop):
 def test_a_number_beyond_the_last_line_names_a_config_key(shop):
     decision_id = verified(shop.write({"errors.yaml": "404: gone\n"}), "Say gone", "errors.yaml:404")
     assert decisions(shop)[decision_id]["code_regions"][0]["kind"] == "key"
+
+
+def test_the_advice_for_overloads_on_one_line_binds_each(repo):
+    repo.write({"Tax.java": "class Tax {\n  int of(int a) { return 1; } long of(long a) { return 2; }\n}\n"})
+    with pytest.raises(LocatorError, match=r"Tax.java:Tax.of#1 for \(int\), Tax.java:Tax.of#2 for \(long\)"):
+        add(repo, "Either", "Tax.java:Tax.of")
+    ids = [verified(repo, f"Overload {number}", f"Tax.java:Tax.of#{number}") for number in (1, 2)]
+    repo.edit("Tax.java", "return 2", "return 3")
+    assert [status(repo, each) for each in ids] == ["reflected", "drifted"]
