@@ -82,3 +82,8 @@ def whole_words(data: bytes, word: str) -> Iterator[tuple[int, int]]:
     # The word comes first in the pattern, so that the search can skip ahead to it.
     spelling = re.escape(word.encode())
     return (match.span() for match in re.finditer(rb"%s(?<![\w$]%s)(?![\w$])" % (spelling, spelling), data))
+
+
+def point_at(data: bytes, byte: int) -> tuple[int, int]:
+    """The row and column of a byte, from 0, as a parser counts them."""
+    return data.count(b"\n", 0, byte), byte - data.rfind(b"\n", 0, byte) - 1

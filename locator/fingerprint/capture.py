@@ -12,7 +12,7 @@ from bicameral.locator.fingerprint.constants import Constant, dependencies_of
 from bicameral.locator.fingerprint.excerpt import Cut, cut_out
 from bicameral.locator.fingerprint.form import Form, digest_of, form_of
 from bicameral.locator.fingerprint.stored import Excerpt, context_fields, excerpt_fields
-from bicameral.locator.languages.engine.calls import Call
+from bicameral.locator.languages.engine.calls import Call, with_masked_calls
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.language import Callee, Definition
 from bicameral.locator.model import LINES, Span, Symbol
@@ -95,8 +95,10 @@ class Capture:
 
     @cached_property
     def calls(self) -> Sequence[Call]:
-        language = self.code.language if self.cut.excerpt.language else None
+        has_code = self.cut.excerpt.language or self.code.scripts_among_text(self.start_byte, self.end_byte)
+        language = self.code.language if has_code else None
         found = language.calls(self.files, self.code, self.start_byte, self.end_byte) if language else ()
+        found = with_masked_calls(found, self.code) if language else ()
         return [call for call in found if self.start_byte <= call.start_byte <= call.end_byte <= self.end_byte]
 
     def spelling_of(self, call: Call) -> str:

@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from bicameral.locator.fingerprint.form import Form, form_of
 from bicameral.locator.fingerprint.stored import VALUE, Excerpt
+from bicameral.locator.languages import suffix_of
 from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.languages.engine.frame import ancestors_at
+from bicameral.locator.languages.engine.gaps import widened
 from bicameral.locator.languages.engine.language import Reference
 from bicameral.locator.model import LINES, Span
 
@@ -25,13 +27,15 @@ class Cut(NamedTuple):
 
 def cut_out(code: CodeFile, start_byte: int, end_byte: int, kind: str, scope: str, name: Span | None = None) -> Cut:
     """`scope` is the dotted name of the symbol that holds the text, or is it."""
+    if kind == VALUE:
+        start_byte, end_byte = widened(code.gaps, start_byte, end_byte)
     key = ("cut", start_byte, end_byte, kind, scope, name)
     return code.cached(key, lambda: _cut_out(code, start_byte, end_byte, kind, scope, name))
 
 
 def framed(code: CodeFile, start_byte: int, end_byte: int, kind: str) -> Excerpt:
     text = code.data[start_byte:end_byte].decode(errors="replace")
-    if code.language is None:
+    if code.language is None or code.scripts_among_text(start_byte, end_byte) is not None:
         return Excerpt("", kind, text)
     return Excerpt(code.language.name, kind, text, *code.language.frame(code, start_byte, end_byte))
 
@@ -41,6 +45,8 @@ def _cut_out(code: CodeFile, start_byte: int, end_byte: int, kind: str, scope: s
     language = code.language
     if language is None:
         return Cut(excerpt, False, (), (), frozenset())
+    if (scripts := code.scripts_among_text(start_byte, end_byte)) is not None:
+        return Cut(excerpt, False, _references_in(code, scripts, start_byte), (), frozenset())
     name_start, name_end = code.byte_range(name) if name else (start_byte, start_byte)
     if start_byte <= name_start < name_end <= end_byte:
         excerpt = excerpt._replace(name_bytes=(name_start - start_byte, name_end - start_byte))
@@ -51,14 +57,14 @@ def _cut_out(code: CodeFile, start_byte: int, end_byte: int, kind: str, scope: s
         # Cutting the neighbours away went wrong, so keep more and more of them.
         for node in (*path[1:2], None):
             low, high = node.byte_range if node else (0, len(code.data))
-            low = code.data.rfind(b"\n", 0, low) + 1
-            before = (language.preamble if node else "") + code.data[low:start_byte].decode(errors="replace")
-            excerpt = excerpt._replace(before=before, after=code.data[end_byte:high].decode(errors="replace") + "\n")
+            low = code.source.rfind(b"\n", 0, low) + 1
+            before = (language.preamble if node else "") + code.source[low:start_byte].decode(errors="replace")
+            excerpt = excerpt._replace(before=before, after=code.source[end_byte:high].decode(errors="replace") + "\n")
             if (form := form_of(excerpt)).is_frame_sound:
                 break
     is_broken = form.is_broken or (code.has_errors and language.is_damaged(code, start_byte, end_byte))
     if code.has_errors and not form.is_frame_sound and not is_broken:
-        alone = CodeFile(code.path, excerpt.before + excerpt.text + excerpt.after)
+        alone = CodeFile(f"alone{suffix_of(language.name)}", excerpt.before + excerpt.text + excerpt.after)
         low = len(excerpt.before.encode())
         is_broken = language.is_damaged(alone, low, low + end_byte - start_byte)
     form = form._replace(references=[Reference(*reference[:4], start_byte) for reference in form.references])
@@ -70,6 +76,15 @@ def _cut_out(code: CodeFile, start_byte: int, end_byte: int, kind: str, scope: s
             outer = form_of(framed(code, low, high, VALUE))
             return _inside_function(excerpt, is_broken, form, outer, start_byte - low, end_byte - low)
     return Cut(excerpt, is_broken, tuple(form.references), (), frozenset())
+
+
+def _references_in(code: CodeFile, scripts: list[tuple[int, int]], start_byte: int) -> tuple[Reference, ...]:
+    """Lines that are compared as text still rest on what their code reads."""
+    return tuple(
+        each._replace(start_byte=each.start_byte + low - start_byte, end_byte=each.end_byte + low - start_byte)
+        for low, high in scripts
+        for each in cut_out(code, low, high, LINES, "").references
+    )
 
 
 def _inside_function(excerpt: Excerpt, is_broken: bool, form: Form, outer: Form, start: int, end: int) -> Cut:

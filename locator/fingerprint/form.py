@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 from bicameral.locator.fingerprint.stored import Excerpt
 from bicameral.locator.languages import language_named
+from bicameral.locator.languages.engine.gap_tokens import write_gaps
+from bicameral.locator.languages.engine.gaps import read
 from bicameral.locator.languages.engine.language import Language, Reference
 from bicameral.locator.languages.engine.writer import CLOSE, OPEN, Scope, Use, Variable, Writer
 from bicameral.locator.model import LINES
@@ -81,8 +83,10 @@ def _plain_form(text: str) -> Form:
 def _code_form(language: Language, excerpt: Excerpt) -> Form:
     writer = Writer(language, excerpt.before, excerpt.text, excerpt.after, excerpt.kind, excerpt.name_bytes)
     low, high = writer.region
-    root = language.parse(writer.data).root_node
+    tree, gaps, _ = read(language, writer.data)
+    root = tree.root_node
     language.write(writer, root)
+    write_gaps(writer, gaps)
 
     tokens = [token for token, _ in writer.tokens]
     references, name_indexes = _settle_names(writer, tokens, excerpt)

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Sequence
 from bicameral.locator.fingerprint.stored import Excerpt
 from bicameral.locator.languages import language_named
 from bicameral.locator.languages.engine.code_file import CodeFile
+from bicameral.locator.languages.engine.gaps import read
 from bicameral.locator.languages.engine.minor import ANNOTATION, LOG_WORDING, MinorPart, spaces_for
 from bicameral.locator.recent import Recent
 
@@ -55,8 +56,10 @@ def _find_parts(excerpt: Excerpt) -> Sequence[MinorPart]:
     low = len(excerpt.before.encode())
     high = low + len(excerpt.text.encode())
     parts, position = [], low
-    for part in sorted(language.minor_parts(language.parse(data).root_node)):
-        if position <= part.start_byte and part.end_byte <= high:
+    tree, gaps, _ = read(language, data)
+    for part in sorted(language.minor_parts(tree.root_node)):
+        is_in_gap = any(gap.start < part.end_byte and part.start_byte < gap.end for gap in gaps)
+        if position <= part.start_byte and part.end_byte <= high and not is_in_gap:
             parts.append(part._replace(start_byte=part.start_byte - low, end_byte=part.end_byte - low))
             position = part.end_byte
     return tuple(parts)

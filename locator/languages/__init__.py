@@ -18,7 +18,7 @@ _LANGUAGES = {
     "python": _Entry("python.language", "python", ".py .pyi .pyw"),
     "typescript": _Entry("ecmascript.typescript", "ecmascript", ".ts .mts .cts"),
     "tsx": _Entry("ecmascript.tsx", "ecmascript", ".tsx"),
-    "javascript": _Entry("ecmascript.javascript", "ecmascript", ".js .jsx .mjs .cjs"),
+    "javascript": _Entry("ecmascript.javascript", "ecmascript", ".js .jsx .mjs .cjs .vue .svelte"),
     "go": _Entry("go.language", "go", ".go"),
     "rust": _Entry("rust.language", "rust", ".rs"),
     "java": _Entry("java.language", "java", ".java"),
@@ -42,7 +42,7 @@ _NAME_BY_SUFFIX = {suffix: name for name, entry in _LANGUAGES.items() for suffix
 
 
 def language_for(path: str) -> "Language | None":
-    """The language of a file, or None for plain text."""
+    """The language of a file, or None for plain text. A component's script may name another of its family."""
     name = _NAME_BY_SUFFIX.get(path[path.rfind(".") :].lower())
     return language_named(name) if name else None
 
@@ -60,6 +60,10 @@ def language_named(name: str) -> "Language | None":
 def family_of(name: str) -> str:
     """Code may move between the languages of one family."""
     return _LANGUAGES[name].family
+
+
+def suffix_of(name: str) -> str:
+    return _LANGUAGES[name].suffixes.split()[0]
 
 
 def suffixes_of(family: str) -> tuple[str, ...]:

@@ -135,7 +135,7 @@ def test_any_edit_reads_the_same_incrementally_and_is_explained(sample, data):
     typed = data.draw(st.text("ab1é😀 \n(){}[]'\"`=:,.#/@\\<>", max_size=4))
     new_text = text[:start] + typed + text[start + data.draw(st.integers(0, 12)) :]
     edited, fresh = old.edited(new_text), CodeFile(path, new_text)
-    assert (edited is None) == fresh.has_errors
+    assert (edited is None) == bool(fresh.has_errors or fresh.gaps)
     new = edited or fresh
     assert (new.symbols, new.errors, str(new.root)) == (fresh.symbols, fresh.errors, str(fresh.root))
     assert old.symbols == symbols and str(old.root) == str(CodeFile(path, text).root)

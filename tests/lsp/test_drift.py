@@ -53,6 +53,20 @@ def test_a_syntax_error_flashes_nothing_and_lenses_stay_with_their_code(shop, st
             assert editor.lenses(PATH) == list(zip(heads, titles, strict=True)), text
 
 
+def test_code_that_the_grammar_rejects_is_judged_once_it_is_saved(shop, start_editor):
+    decision_id = verified(shop)
+    editor = start_editor(shop)
+    editor.open(PATH)
+    newer = LOGIN.replace("allow_login(", "allow_login[User = str](")
+    assert editor.type(PATH, newer) == []
+    shop.write({PATH: newer})
+    editor.await_diagnostics(PATH, "drifted")
+    editor.act(PATH, 4, "Still complies")
+    assert status(shop, decision_id) == "reflected"
+    [found] = editor.type(PATH, newer.replace("str", "int"))
+    assert found["message"] == f"{LOCKOUT} — `str` changed to `int`"
+
+
 def test_a_constant_edited_in_another_file_marks_both_and_is_resolved_as_one(repo, start_editor):
     body = "from limits import LIMIT\n\n\ndef {}(n):\n    return n < LIMIT\n"
     repo.write({"limits.py": "LIMIT = 5\n", "a.py": body.format("first"), "b.py": body.format("second")})

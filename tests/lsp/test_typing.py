@@ -28,6 +28,14 @@ TYPED = {
         "package a\n§\nfunc rule(n int) bool {\n\treturn n < 5\n}\n§\n",
         'func other() string {\n\treturn "x"\n}\n',
     ),
+    "gap.go": (
+        "package a\n§\nfunc rule(n int) *int {\n\treturn new(n + 5)\n}\n§\n",
+        'func other() string {\n\treturn "x"\n}\n',
+    ),
+    "a.vue": (
+        "<script setup>\n§\nfunction rule(n) {\n  return n < 5\n}\n§\n</script>\n<template>it's</template>\n",
+        "function other() {\n  return `x`\n}\n",
+    ),
     "a.rs": ("§\n/// Doc.\nfn rule(n: u32) -> bool {\n    n < 5\n}\n§\n", "pub async fn other() -> u8 {\n    1\n}\n"),
     "A.java": (
         "class A {\n§\n  boolean rule(int n) {\n    return n < 5;\n  }\n§\n}\n",
@@ -88,6 +96,30 @@ def test_an_error_in_one_symbol_hides_no_finished_edit_in_another(bound, edits, 
         text = text.replace(old, new)
     editing.set_text("a.py", f"{text}\n")
     assert region_in(editing.snapshot(saved)).status == status
+
+
+GAP = "package a\n\nfunc rule(n int) *int {\n\tn++\n\treturn new(n + 16)\n}\n"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "status"),
+    [
+        ("16", "64", "drifted"),
+        ("16", "16*2", "drifted"),
+        ("n++", "n--", "drifted"),
+        ("n + 16", "n+16", "reflected"),
+        ("16", "16 *", "reflected"),
+        ("16", '"16', "reflected"),
+        ("n++", "n++\n\tvar a b c", "reflected"),
+        ("n++", "n++\n\tif n", "reflected"),
+    ],
+)
+def test_beside_a_gap_in_the_grammar_only_a_finished_edit_shows(bound, old, new, status):
+    saved, editing = bound("a.go", GAP, "rule"), Editing()
+    for text in (f"// Note\n{GAP}", GAP.replace(old, new)):
+        editing.set_text("a.go", text)
+        region = region_in(editing.snapshot(saved))
+    assert region.status == status
 
 
 def test_a_modifier_that_replaces_another_is_a_real_change(bound):

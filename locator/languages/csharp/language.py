@@ -10,6 +10,7 @@ from tree_sitter import Node
 from bicameral.locator.languages.csharp.calls import CSharpCalls, is_wrapper
 from bicameral.locator.languages.csharp.lookup import CSharpLookup, declarations_of
 from bicameral.locator.languages.csharp.rules import CLASSES, FUNCTIONS, METHODS, RULES
+from bicameral.locator.languages.engine import lexicons
 from bicameral.locator.languages.engine.calls import Call
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.language import Definition, Language, Reference, Target
@@ -43,6 +44,7 @@ class CSharp(Language):
         {"block", "declaration_list", "enum_member_declaration_list", "switch_body", "initializer_expression"}
     )
     skips_bad_line = True
+    lexicon = lexicons.CSHARP
     optional_tokens = frozenset({",", ";", "#"})
     transparent = frozenset({"parenthesized_expression", "parenthesized_pattern"})
     rules = RULES

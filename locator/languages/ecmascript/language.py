@@ -11,8 +11,9 @@ from tree_sitter import Node, Tree
 from bicameral.locator.languages.ecmascript import calls, outline
 from bicameral.locator.languages.ecmascript.lookup import Lookup, values_assigned_to
 from bicameral.locator.languages.ecmascript.nodes import FUNCTIONS, name_in
-from bicameral.locator.languages.ecmascript.respelling import respelled
+from bicameral.locator.languages.ecmascript.respelling import respelled, without_ampersands
 from bicameral.locator.languages.ecmascript.rules import RULES
+from bicameral.locator.languages.engine import lexicons
 from bicameral.locator.languages.engine.calls import Call
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.language import Definition, Language, Reference, Target, own_name_in
@@ -57,15 +58,13 @@ class EcmaScript(Language):
     def __init__(self, name: str) -> None:
         super().__init__()
         self.name = self.grammar = name
+        self.lexicon = lexicons.TYPESCRIPT if name == "typescript" else lexicons.JSX
 
     def parse(self, data: bytes, old_tree: Tree | None = None) -> Tree:
-        tree = super().parse(data, old_tree)
-        if tree.root_node.has_error and self.name != "javascript":
-            patched = respelled(data, tree.root_node)
-            if patched != data:
-                second = super().parse(patched)
-                return min(tree, second, key=lambda each: len(errors_in(each.root_node)))
-        return tree
+        return self._respell(data, self.parse_as_spelled(data, old_tree))[1]
+
+    def parse_respelled(self, data: bytes) -> tuple[bytes, Tree]:
+        return self._respell(data, self.parse_as_spelled(data))
 
     def symbols(self, code: CodeFile) -> list[Symbol]:
         return self._outline(code).symbols
@@ -120,6 +119,17 @@ class EcmaScript(Language):
 
     def is_damaged(self, code: CodeFile, start_byte: int, end_byte: int) -> bool:
         return super().is_damaged(code, start_of_decorators(code, start_byte), end_byte)
+
+    def _respell(self, data: bytes, tree: Tree) -> tuple[bytes, Tree]:
+        if tree.root_node.has_error and self.name != "typescript" and (patched := without_ampersands(data)) != data:
+            data, tree = patched, self.parse_as_spelled(patched)
+        if tree.root_node.has_error and self.name != "javascript":
+            patched = respelled(data, tree.root_node)
+            if patched != data:
+                second = self.parse_as_spelled(patched)
+                if len(errors_in(second.root_node)) < len(errors_in(tree.root_node)):
+                    return patched, second
+        return data, tree
 
     def _outline(self, code: CodeFile) -> outline.Outline:
         return code.cached("outline", lambda: outline.join_namesakes(code, self.described_symbols(code)))

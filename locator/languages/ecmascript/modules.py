@@ -5,10 +5,11 @@ from __future__ import annotations
 import json
 import posixpath
 import re
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from typing import Any
 
+from bicameral.locator.languages import components
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 
 _SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".json")
@@ -25,7 +26,11 @@ def is_package(specifier: str) -> bool:
 
 def find_module(files: Files, importer: CodeFile, specifier: str) -> CodeFile | None:
     folder = posixpath.dirname(importer.path)
+    stems: Iterable[str]
     stems = [posixpath.join(folder, specifier)] if specifier.startswith(".") else _named(files, folder, specifier)
+    if specifier.startswith("$lib/") and importer.path.endswith(".svelte"):
+        # SvelteKit declares this alias only in a generated file, which git ignores.
+        stems = chain(stems, _named(files, folder, "@/" + specifier[1:]))
     for stem in map(posixpath.normpath, stems):
         if stem.startswith(("/", "../")) or stem == "..":
             continue
@@ -38,7 +43,7 @@ def find_module(files: Files, importer: CodeFile, specifier: str) -> CodeFile | 
 def _paths_for(stem: str) -> Iterator[str]:
     base, suffix = posixpath.splitext(stem)
     yield from (base + source for source in _SOURCE_SUFFIXES.get(suffix, ()))
-    if suffix in _SUFFIXES:
+    if suffix in _SUFFIXES or suffix in components.SUFFIXES:
         yield stem
     if stem != ".":
         yield from (stem + suffix for suffix in _SUFFIXES)

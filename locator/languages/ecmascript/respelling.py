@@ -1,9 +1,11 @@
-"""Valid TypeScript that the grammar can't read, respelled with every offset as it was."""
+"""Valid TypeScript and JSX that the grammar can't read, respelled with every offset as it was."""
 
 import re
 
 from tree_sitter import Node
 
+from bicameral.locator.languages.engine import lexicons
+from bicameral.locator.languages.engine.pieces import ATTRIBUTE_TEXT, MARKUP_TEXT, all_pieces, pieces_of
 from bicameral.locator.languages.engine.syntax_errors import errors_in
 
 _VARIANCE = re.compile(rb"(?<=[<,/\n])[ \t]*(?:(?:in|out)[ \t]+){1,2}(?=[A-Z$_])")
@@ -13,6 +15,17 @@ _MAX_ERRORS = 200
 _REACH = 1000  # bytes, with room for a comment between the two
 _COMMENT = re.compile(rb"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _LETTER = re.compile(rb"\w")
+
+
+def without_ampersands(data: bytes) -> bytes:
+    """In JSX the grammar takes each `&` for the start of an entity. Canonical forms read the real text."""
+    if b"&" not in data:
+        return data
+    patched = bytearray(data)
+    for piece in all_pieces(pieces_of(lexicons.JSX, data) or ()):
+        if piece.kind in (MARKUP_TEXT, ATTRIBUTE_TEXT):
+            patched[piece.start : piece.end] = piece.text.replace(b"&", b"_")
+    return bytes(patched)
 
 
 def respelled(data: bytes, root: Node) -> bytes:

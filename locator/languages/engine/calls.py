@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from bicameral.locator.model import Symbol
 
 if TYPE_CHECKING:
     from bicameral.locator.languages.engine.code_file import CodeFile
+
+_CALLED_NAME = re.compile(rb"(?<![\w$])[A-Za-z_$][\w$]*(?=\()")
 
 
 class Function(NamedTuple):
@@ -28,3 +32,15 @@ class Call(NamedTuple):
     end_byte: int
     targets: tuple[Function, ...]  # several where it may be any of them; none where it couldn't be followed
     receiver: str = ""  # `signer`, as the code spells it, for showing a call that couldn't be followed
+
+
+def with_masked_calls(calls: Iterable[Call], code: CodeFile) -> list[Call]:
+    """What looks like a call among the tokens that a grammar's gap hides from the tree couldn't be followed."""
+    found = list(calls)
+    for gap in code.gaps:
+        found = [call for call in found if not (gap.mask_start < call.end_byte and call.start_byte < gap.mask_end)]
+        for name in _CALLED_NAME.finditer(code.data, gap.start, gap.end):
+            is_masked = gap.mask_start <= name.end() and name.start() < gap.mask_end
+            if is_masked and not (code.language and code.language.is_keyword(name[0].decode())):
+                found.append(Call(*name.span(), ()))
+    return sorted(found, key=lambda call: call.start_byte) if code.gaps else found

@@ -10,10 +10,12 @@ from functools import cached_property
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
 
-from bicameral.locator.languages import language_for
+from bicameral.locator.languages import components, language_for, language_named
+from bicameral.locator.languages.engine.gaps import Gap, read, widened
 from bicameral.locator.languages.engine.syntax_errors import errors_in, without_bad_line
 from bicameral.locator.model import Span, Symbol
 from bicameral.locator.sequences import common_end_lengths
+from bicameral.locator.text import point_at
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Tree
@@ -45,16 +47,23 @@ class CodeFile:
         self.path = path
         self.text = text
         self._tree: Tree | None = None
+        self._gaps: Sequence[Gap] = ()
+        self._masked = b""
         self._bad_line: tuple[int, int] | None = None
         self._cache: dict[Hashable, Any] = {}
 
     @cached_property
     def language(self) -> Language | None:
-        return language_for(self.path)
+        return language_named(self._scripts.language) if self._scripts else language_for(self.path)
 
     @cached_property
     def data(self) -> bytes:
         return self.text.encode()
+
+    @cached_property
+    def source(self) -> bytes:
+        """What the parser reads. It is `data`, but for a component's template and style, which are blank here."""
+        return components.only_scripts(self.data, self._scripts) if self._scripts else self.data
 
     @cached_property
     def lines(self) -> Sequence[str]:
@@ -66,9 +75,12 @@ class CodeFile:
         """None for plain text."""
         tree = self._tree
         if tree is None and self.language:
-            tree = self.language.parse(self.data)
+            tree, self._gaps, self._masked = read(self.language, self.source)
             if tree.root_node.has_error and self.language.skips_bad_line:
-                tree, self._bad_line = without_bad_line(self.language, self.data, tree) or (tree, None)
+                tree, self._bad_line = without_bad_line(self.language, self._masked or self.source, tree) or (
+                    tree,
+                    None,
+                )
             self._tree = tree
             if self._on_parse:
                 self._on_parse(self)
@@ -91,9 +103,21 @@ class CodeFile:
 
     @cached_property
     def errors(self) -> Sequence[tuple[int, int]]:
-        """The bytes of each syntax error."""
+        """The bytes of each syntax error. A gap isn't one."""
         tree = self.tree
         return [self._bad_line] if self._bad_line else errors_in(tree.root_node) if tree else ()
+
+    @property
+    def gaps(self) -> Sequence[Gap]:
+        """Code that the grammar rejects, though it looks finished. It is compared by its tokens."""
+        return self._gaps if self.tree else ()
+
+    def scripts_among_text(self, start_byte: int, end_byte: int) -> list[tuple[int, int]] | None:
+        """Where these bytes take in a component's tags, template or style: the parts of them that are code."""
+        if not self._scripts or any(low <= start_byte and end_byte <= high for low, high in self._scripts.blocks):
+            return None
+        parts = ((max(low, start_byte), min(high, end_byte)) for low, high in self._scripts.blocks)
+        return [(low, high) for low, high in parts if low < high]
 
     def symbols_named(self, name: str) -> Sequence[Symbol]:
         return self._symbols_by_name.get(name, ())
@@ -125,19 +149,27 @@ class CodeFile:
         return " ".join(words), self._lines_of(run[0])[0], self._lines_of(run[-1])[1]
 
     def edited(self, new_text: str) -> CodeFile | None:
-        """The next version of a file that has no syntax error, or None if the edit makes one.
+        """The next version of a file that has no syntax error, or None if the edit makes one or touches a gap.
 
         It reuses the parts of the tree that the edit left alone, so the answer is quick either way.
         """
         new, tree = CodeFile(self.path, new_text), self.tree
         if tree is None or self.language is None:
             return new
-        start, tail = common_end_lengths(self.data, new.data)
+        if new.language is not self.language:
+            return None if new.has_errors else new
+        start, tail = common_end_lengths(self.source, new.source)
         old_end, new_end = len(self.data) - tail, len(new.data) - tail
-        points = _point(self.data, start), _point(self.data, old_end), _point(new.data, new_end)
+        if any(start <= gap.end and gap.start <= old_end for gap in self._gaps):
+            return None
+        before, after = self._masked or self.source, new.source
+        if self._gaps:
+            new._gaps = [gap.shifted(new_end - old_end) if gap.start > start else gap for gap in self._gaps]
+            new._masked = after = before[:start] + after[start:new_end] + before[old_end:]
+        points = point_at(before, start), point_at(before, old_end), point_at(after, new_end)
         tree = tree.copy()
         tree.edit(start, old_end, new_end, *points)
-        new._tree = self.language.parse(new.data, tree)
+        new._tree = self.language.parse(after, tree)
         return None if new._tree.root_node.has_error else new
 
     def release_tree(self) -> None:
@@ -154,6 +186,7 @@ class CodeFile:
         self, name: str, kind: str, name_node: Node, start_byte: int, end_byte: int, signature: str = ""
     ) -> Symbol:
         """Build a symbol of this file."""
+        start_byte, end_byte = widened(self._gaps, start_byte, end_byte)
         starts = self._line_starts
         start_line, end_line = bisect_right(starts, start_byte), bisect_right(starts, max(start_byte, end_byte - 1))
         name_span = self.span(*name_node.byte_range)
@@ -182,6 +215,10 @@ class CodeFile:
 
     def line_at(self, byte: int) -> int:
         return bisect_right(self._line_starts, byte)
+
+    @cached_property
+    def _scripts(self) -> components.Scripts | None:
+        return components.scripts_in(self.data) if self.path.lower().endswith(components.SUFFIXES) else None
 
     @cached_property
     def _line_starts(self) -> Sequence[int]:
@@ -217,7 +254,3 @@ class CodeFile:
 
     def _stands_alone(self, node: Node) -> bool:
         return not self.data[node.start_byte - node.start_point.column : node.start_byte].strip()
-
-
-def _point(data: bytes, byte: int) -> tuple[int, int]:
-    return data.count(b"\n", 0, byte), byte - data.rfind(b"\n", 0, byte) - 1

@@ -17,7 +17,7 @@ _CLOSERS = frozenset({"}", "]", ")", "end", "done"})
 
 def frame_around(language: Language, code: CodeFile, start_byte: int, end_byte: int) -> tuple[str, str]:
     """The file's text before and after these bytes, without the neighbours in each list of statements around them."""
-    data = code.data
+    data = code.source
     inner = data[start_byte:end_byte]
     first_byte = end_byte - len(inner.lstrip())
     last_byte = max(first_byte, start_byte + len(inner.rstrip()) - 1)

@@ -16,6 +16,7 @@ from tree_sitter import Node, Parser, Query, QueryCursor, Tree
 from bicameral.locator.languages import family_of
 from bicameral.locator.languages.engine.calls import Call
 from bicameral.locator.languages.engine.frame import frame_around
+from bicameral.locator.languages.engine.lexicons import Lexicon
 from bicameral.locator.languages.engine.minor import MinorPart
 from bicameral.locator.languages.engine.rule_table import rule_table
 from bicameral.locator.languages.engine.writer import Rule, Writer
@@ -93,7 +94,8 @@ class Language:
     containers: Collection[str] = ()
     preamble = ""  # what any file must start with
     filler = ""  # where no bracket ends a block, a statement that shows that it goes on below the region
-    skips_bad_line = False  # where the grammar knows all valid code, an error is a slip and its line can be read around
+    skips_bad_line = False  # a line with a slip can be read around
+    lexicon: Lexicon | None = None  # with one, code that the grammar rejects can be compared by its tokens
 
     # The canonical form. Whatever these don't mention is kept, token for token, with the tree's shape.
     comments: Collection[str] = ("comment",)
@@ -123,6 +125,13 @@ class Language:
         return family_of(self.name)
 
     def parse(self, data: bytes, old_tree: Tree | None = None) -> Tree:
+        return self.parse_as_spelled(data, old_tree)
+
+    def parse_respelled(self, data: bytes) -> tuple[bytes, Tree]:
+        """The text as the grammar is given it, where its known gaps are worked around, and the tree of that."""
+        return data, self.parse_as_spelled(data)
+
+    def parse_as_spelled(self, data: bytes, old_tree: Tree | None = None) -> Tree:
         parser: Parser | None = getattr(self._per_thread, "parser", None)
         if parser is None:
             parser = self._per_thread.parser = Parser(self.syntax)

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 from types import MappingProxyType
 
-from tree_sitter import Node
+from tree_sitter import Node, Tree
 
+from bicameral.locator.languages.engine import lexicons
 from bicameral.locator.languages.engine.calls import Call
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.language import Definition, Language, Reference, Target
@@ -41,6 +42,7 @@ class Go(Language):
         {"statement_list", "literal_value", "field_declaration_list", "var_spec_list", "const_declaration"}
     )
     skips_bad_line = True
+    lexicon = lexicons.GO
     optional_tokens = frozenset({",", ";"})
     transparent = frozenset({"parenthesized_expression", "parenthesized_type"})
     rules = RULES
@@ -50,6 +52,10 @@ class Go(Language):
     members = MappingProxyType({"selector_expression": ("operand", "field")})
     functions = FUNCTIONS
     scopes = BLOCKS
+
+    def parse_as_spelled(self, data: bytes, old_tree: Tree | None = None) -> Tree:
+        """The grammar wants a line feed after a file's last declaration."""
+        return super().parse_as_spelled(data + b"\n", old_tree)
 
     def describe(self, code: CodeFile, node: Node, owner: Symbol | None) -> Iterable[Symbol]:
         kind = self.definitions[node.type]

@@ -7,6 +7,7 @@ from types import MappingProxyType
 
 from tree_sitter import Node
 
+from bicameral.locator.languages.engine import lexicons
 from bicameral.locator.languages.engine.calls import Call
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.language import Definition, Language, Reference, Target
@@ -41,6 +42,7 @@ class Java(Language):
     )
     containers = BODIES | {"block", "constructor_body", "enum_body_declarations", "switch_block", "array_initializer"}
     skips_bad_line = True
+    lexicon = lexicons.JAVA
     comments = frozenset({"line_comment", "block_comment"})
     optional_tokens = frozenset({",", ";"})
     transparent = frozenset({"parenthesized_expression"})

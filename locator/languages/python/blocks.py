@@ -70,6 +70,8 @@ def _runs_on(writer: Writer, statement: Node, line_end: int) -> bool:
     if statement.type in COMPOUND_STATEMENTS or statement.type in DEFINITIONS or writer.data[line_end - 1] in b"\\":
         return False
     for node in ancestors_at(statement, line_end, line_end + 1):
-        if node.type == "string" or any(c.type in ("(", "[", "{") and c.start_byte < line_end for c in node.children):
+        if node.type in ("string", "identifier"):  # the stand-in for a gap in the grammar can span lines
+            return False
+        if any(c.type in ("(", "[", "{") and c.start_byte < line_end for c in node.children):
             return False
     return True

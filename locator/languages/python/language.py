@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 from tree_sitter import Node
 
+from bicameral.locator.languages.engine import lexicons
 from bicameral.locator.languages.engine.calls import Call
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.language import Definition, Language, Reference, Target, own_name_in
@@ -43,6 +44,7 @@ class Python(Language):
     self_names = frozenset({"self", "cls"})
     resolves_outer_locals = True
     skips_bad_line = True
+    lexicon = lexicons.PYTHON
 
     def symbols(self, code: CodeFile) -> list[Symbol]:
         return outline_of(code).symbols

@@ -7,6 +7,7 @@ from types import MappingProxyType
 
 from tree_sitter import Node
 
+from bicameral.locator.languages.engine import lexicons
 from bicameral.locator.languages.engine.calls import Call
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.language import Definition, Language, Reference, Target
@@ -38,6 +39,7 @@ class Rust(Language):
         | {"field_initializer_list"}
     )
     skips_bad_line = True
+    lexicon = lexicons.RUST
     comments = frozenset({"line_comment", "block_comment"})
     optional_tokens = frozenset({","})
     transparent = frozenset({"parenthesized_expression"})

@@ -77,11 +77,14 @@ class Editing:
 
 
 def _without_new_errors(before: CodeFile, text: str) -> CodeFile | None:
-    """A file may have errors for good, where its grammar has a gap. Only new ones mean that someone is mid-edit."""
-    if not before.has_errors:
-        return before.edited(text)
+    """A file may have errors and gaps for good. Only new ones mean that someone is mid-edit.
+
+    Half-typed code can pass for a gap in the grammar, so a new gap is believed only once it is saved.
+    """
+    if not before.has_errors and ((edited := before.edited(text)) or not before.gaps):
+        return edited
     after = CodeFile(before.path, text)
-    return after if _error_texts(after) <= _error_texts(before) else None
+    return after if _error_texts(after) <= _error_texts(before) and len(after.gaps) <= len(before.gaps) else None
 
 
 def _error_texts(code: CodeFile) -> Counter[bytes]:
