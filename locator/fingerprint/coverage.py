@@ -65,11 +65,8 @@ class Comparison:
 
     def _compare(self, piece: _Piece) -> None:
         old, present = piece.old, piece.present
-        is_unchanged = is_same(old, present)
-        if not is_unchanged:
-            old = with_calls_respelt(old, present)
-            is_unchanged = self._is_harmless(piece._replace(old=old))
-        self._compare_helpers(piece._replace(old=old), is_unchanged)
+        respelt = piece._replace(old=with_calls_respelt(old, present))
+        self._compare_helpers(respelt, is_same(old, present) or self._is_harmless(respelt))
 
     def _is_harmless(self, piece: _Piece) -> bool:
         old, present = piece.old, piece.present

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from difflib import SequenceMatcher
 
 from bicameral.locator.fingerprint.capture import Capture
@@ -13,6 +14,7 @@ from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.model import Symbol
 
 _DIGEST_LENGTH = 10
+_NAME = re.compile(r"[\w$#]+")
 
 
 def digest_without_name(code: CodeFile, symbol: Symbol) -> str:
@@ -38,11 +40,16 @@ def with_calls_respelt(old: Stored, present: Capture) -> Stored:
         return old
     calls = [call for call in present.calls if call.targets]
     before, now = spellings(old), [present.spelling_of(call) for call in calls]
+    if before == now:
+        return old
     respelt = {}
     for tag, start, end, new_start, new_end in SequenceMatcher(None, before, now, autojunk=False).get_opcodes():
         if tag == "replace" and end - start == new_end - new_start:
             for position, new in zip(range(start, end), range(new_start, new_end), strict=True):
-                if _is_same_function(old.calls[position], calls[new].targets[0], present.files):
+                call, function = old.calls[position], calls[new].targets[0]
+                if _follows_name(before[position], call.symbol, now[new], function.symbol.name) and _is_same_function(
+                    call, function, present.files
+                ):
                     respelt[position] = now[new]
     if not respelt:
         return old
@@ -53,6 +60,23 @@ def with_calls_respelt(old: Stored, present: Capture) -> Stored:
     imports = {name: origin for name, origin in old.imports.items() if name not in gone or name in present.imports}
     imports |= {name: origin for name, origin in present.imports.items() if name in new_names - old.imports.keys()}
     return _rewritten(old, respelt)._replace(imports=imports)
+
+
+def _follows_name(before: str, old_symbol: str, now: str, symbol: str) -> bool:
+    """Whether each part of a spelling that changed is the function's own name or place.
+
+    `NotFound.make` and `Forbidden.make` may reach one inherited function, and still do different things.
+    """
+    sides = [(_NAME.findall(before), old_symbol.split(".")), (_NAME.findall(now), symbol.split("."))]
+    if not all(names for names, _ in sides):
+        return False
+    (old_names, _), (new_names, _) = sides
+    # A constructor is called by its class's name.
+    if old_names[-1] != new_names[-1] and not all(names[-1] in parts[-2:] for names, parts in sides):
+        return False
+    is_constructor = old_names[-1] != old_symbol.rpartition(".")[2]
+    owners = [(names[-2], parts[-2]) for names, parts in sides if names[1:] and parts[1:]]
+    return old_names[:-1] == new_names[:-1] or is_constructor or all(spelt == owner for spelt, owner in owners)
 
 
 def _is_same_function(call: StoredCall, function: Function, files: Files) -> bool:
