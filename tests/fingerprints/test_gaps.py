@@ -124,3 +124,16 @@ def test_a_go_file_need_not_end_with_a_line_feed():
 def test_a_call_that_a_mask_hides_is_one_that_could_not_be_followed():
     found = capture({"a.ts": "function f(db) { return db.raw<{ a: B }[]>`${most()}`; }\nfunction most() {}\n"})
     assert "most" in [found.spelling_of(call) for call in found.calls]
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.py", "def f[T = int]():\n    return 1\n\ndef g():\n    h(1)\n    return 2\n\ndef h(a): pass\n"),
+        ("a.go", "package p\n\nfunc f() *int {\n\treturn new(1)\n}\n\nfunc g() {\n\th(1)\n}\n"),
+    ],
+)
+def test_an_open_bracket_in_another_function_leaves_a_gap_as_it_was(path, text):
+    now = capture({path: text.replace("h(1)", "h(1")})
+    assert now.code.has_errors and not now.broken
+    assert now.fingerprint == capture({path: text}).fingerprint

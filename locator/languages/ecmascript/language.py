@@ -121,8 +121,10 @@ class EcmaScript(Language):
         return super().is_damaged(code, start_of_decorators(code, start_byte), end_byte)
 
     def _respell(self, data: bytes, tree: Tree) -> tuple[bytes, Tree]:
-        if tree.root_node.has_error and self.name != "typescript" and (patched := without_ampersands(data)) != data:
-            data, tree = patched, self.parse_as_spelled(patched)
+        if tree.root_node.has_error and self.name != "typescript":
+            patched = without_ampersands(data, tree.root_node)
+            if patched != data:
+                data, tree = patched, self.parse_as_spelled(patched)
         if tree.root_node.has_error and self.name != "javascript":
             patched = respelled(data, tree.root_node)
             if patched != data:

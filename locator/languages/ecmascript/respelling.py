@@ -14,12 +14,14 @@ _MEMBER = re.compile(rb"(?m)^[ \t]+(?=<[\w$\n]|in\??:)")
 _MAX_ERRORS = 200
 _REACH = 1000  # bytes, with room for a comment between the two
 _COMMENT = re.compile(rb"//[^\n]*|/\*.*?\*/", re.DOTALL)
+_LONE_AMPERSAND = re.compile(rb"&(?<!&&)(?!&|#?\w+;)")
 _LETTER = re.compile(rb"\w")
 
 
-def without_ampersands(data: bytes) -> bytes:
+def without_ampersands(data: bytes, root: Node) -> bytes:
     """In JSX the grammar takes each `&` for the start of an entity. Canonical forms read the real text."""
-    if b"&" not in data:
+    # Reading the file as tokens is slow, and most errors are slips made while typing.
+    if not _LONE_AMPERSAND.search(data) and not any(b"&&" in data[start:end] for start, end in errors_in(root)):
         return data
     patched = bytearray(data)
     for piece in all_pieces(pieces_of(lexicons.JSX, data) or ()):

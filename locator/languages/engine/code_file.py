@@ -149,7 +149,7 @@ class CodeFile:
         return " ".join(words), self._lines_of(run[0])[0], self._lines_of(run[-1])[1]
 
     def edited(self, new_text: str) -> CodeFile | None:
-        """The next version of a file that has no syntax error, or None if the edit makes one or touches a gap.
+        """The next version of a file that has no syntax error, or None if the edit makes one, or a new gap.
 
         It reuses the parts of the tree that the edit left alone, so the answer is quick either way.
         """
@@ -161,7 +161,7 @@ class CodeFile:
         start, tail = common_end_lengths(self.source, new.source)
         old_end, new_end = len(self.data) - tail, len(new.data) - tail
         if any(start <= gap.end and gap.start <= old_end for gap in self._gaps):
-            return None
+            return None if new.has_errors or len(new.gaps) > len(self._gaps) else new
         before, after = self._masked or self.source, new.source
         if self._gaps:
             new._gaps = [gap.shifted(new_end - old_end) if gap.start > start else gap for gap in self._gaps]

@@ -21,8 +21,11 @@ _MARKUP_LINE_BREAK = re.compile(rb"[ \t]*\n[ \t\n]*")
 def write_gaps(writer: Writer, gaps: Sequence[Gap]) -> None:
     """Call it once the tree is written."""
     lexicon = writer.language.lexicon
-    pieces = pieces_of(lexicon, writer.data) if lexicon and gaps else None
-    if not (lexicon and pieces):
+    if not (lexicon and gaps):
+        return
+    pieces = pieces_of(lexicon, writer.data)
+    if pieces is None:  # with something left open, the tokens can't be told
+        writer.errors += [(gap.start, gap.end) for gap in gaps]
         return
     tokens = list(_tokens_of(Level(lexicon, writer.data, b"", pieces)))
     for start, end in _clauses(gaps):

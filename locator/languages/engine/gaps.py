@@ -8,9 +8,9 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from bicameral.locator.languages.engine.clauses import SEPARATORS, Level
@@ -30,6 +30,7 @@ _MAX_FAILED_ERRORS = 3
 _MAX_ATTEMPTED_BYTES = 30_000_000
 _REACH = 6  # pieces on either side of an error
 _DEFINERS = frozenset(b"def fn func function class struct enum trait interface".split())
+_PARAGRAPH_BREAK = re.compile(rb"\n\n(?=[A-Za-z@#])")
 _LETTER = re.compile(rb"[\w$]")
 _CALL = re.compile(rb"\w\(|\$\{")
 
@@ -61,17 +62,14 @@ class _Mask(NamedTuple):
 def read(language: Language, data: bytes) -> Reading:
     """Errors that no mask mends stay in the tree."""
     tree, lexicon = language.parse(data), language.lexicon
-    pieces = pieces_of(lexicon, data) if lexicon and tree.root_node.has_error else None
-    if not (lexicon and pieces):
+    if lexicon is None or not tree.root_node.has_error:
         return Reading(tree)
-    masked, gaps = bytearray(language.parse_respelled(data)[0]), list[Gap]()
-    faults = _faults_in(tree)
-    # One definition at a time: attempts are cheaper, and one error can't confuse the parser about the next.
-    for start, end in Level(lexicon, data, b"", pieces).sections():
-        if start < end and any(low <= end and start <= high for low, high in faults):
-            masked[start:end], found = _mended(language, lexicon, data[start:end], bytes(masked[start:end]))
-            gaps += [gap.shifted(start) for gap in found]
-    return Reading(language.parse_as_spelled(bytes(masked)), gaps, bytes(masked)) if gaps else Reading(tree)
+    pieces = pieces_of(lexicon, data)
+    if pieces is None:
+        # Something is left open. Paragraphs that are whole in themselves can still be mended.
+        sections = pairwise((0, *(match.end() for match in _PARAGRAPH_BREAK.finditer(data)), len(data)))
+        return _mend_sections(language, lexicon, data, tree, sections)
+    return _mend_sections(language, lexicon, data, tree, Level(lexicon, data, b"", pieces).sections())
 
 
 def widened(gaps: Sequence[Gap], start_byte: int, end_byte: int) -> tuple[int, int]:
@@ -83,9 +81,25 @@ def widened(gaps: Sequence[Gap], start_byte: int, end_byte: int) -> tuple[int, i
     return start_byte, end_byte
 
 
+def _mend_sections(
+    language: Language, lexicon: Lexicon, data: bytes, tree: Tree, sections: Iterable[tuple[int, int]]
+) -> Reading:
+    """One definition at a time: attempts are cheaper, and one error can't confuse the parser about the next."""
+    masked, gaps = bytearray(language.parse_respelled(data)[0]), list[Gap]()
+    faults = _faults_in(tree)
+    for start, end in sections:
+        if start < end and any(low <= end and start <= high for low, high in faults):
+            masked[start:end], found = _mended(language, lexicon, data[start:end], bytes(masked[start:end]))
+            gaps += [gap.shifted(start) for gap in found]
+    return Reading(language.parse_as_spelled(bytes(masked)), gaps, bytes(masked)) if gaps else Reading(tree)
+
+
 @lru_cache(maxsize=64)
 def _mended(language: Language, lexicon: Lexicon, data: bytes, respelled: bytes) -> tuple[bytes, Sequence[Gap]]:
-    mended = _Mender(language, Level(lexicon, data, b"", pieces_of(lexicon, data) or ()), respelled).mend()
+    pieces = pieces_of(lexicon, data)
+    if not pieces:
+        return respelled, ()
+    mended = _Mender(language, Level(lexicon, data, b"", pieces), respelled).mend()
     return mended.data, sorted(mended.gaps)
 
 

@@ -81,8 +81,8 @@ def _without_new_errors(before: CodeFile, text: str) -> CodeFile | None:
 
     Half-typed code can pass for a gap in the grammar, so a new gap is believed only once it is saved.
     """
-    if not before.has_errors and ((edited := before.edited(text)) or not before.gaps):
-        return edited
+    if not before.has_errors:
+        return before.edited(text)
     after = CodeFile(before.path, text)
     return after if _error_texts(after) <= _error_texts(before) and len(after.gaps) <= len(before.gaps) else None
 
