@@ -80,7 +80,6 @@ def _print_queue(queue: "Queue") -> None:
     for decision, suggestions in queue.suggestions:
         say(f"{styled('suggestion', 'cyan')}  {dim(decision.id)}  {plain(decision.text)}")
         for suggestion in suggestions:
-            say(
-                f"{INDENT}{styled(suggestion.label, 'blue')}  {dim('confident') if suggestion.is_confident else ''}".rstrip()
-            )
+            remark = f"  {dim('confident')}" if suggestion.is_confident else ""
+            say(f"{INDENT}{styled(suggestion.label, 'blue')}{remark}")
     say("\nIn a terminal, `bicameral review` asks about each. A script uses --accept, --dismiss, `bind` and `resolve`.")

@@ -79,7 +79,7 @@ def test_a_constant_edited_in_another_file_marks_both_and_is_resolved_as_one(rep
     assert closed["relatedInformation"][0]["location"]["uri"] == editor.uri("limits.py")
     [(uri, edits)] = editor.edits("limits.py", 1, "Restore").items()
     assert (uri, with_edits("LIMIT = 50\n", edits)) == (editor.uri("limits.py"), "LIMIT = 5\n")
-    editor.act("limits.py", 1, "All 2 decisions that read LIMIT still comply")
+    editor.act("limits.py", 1, "All 2 decisions that rest on LIMIT still comply")
     assert editor.diagnostics("limits.py") == editor.diagnostics("b.py") == []
     repo.write({"limits.py": "LIMIT = 50\n"})
     assert [status(repo, each) for each in ids] == ["reflected", "reflected"]

@@ -32,7 +32,7 @@ class BufferSnapshot(Snapshot):
         after = BufferSnapshot(self.saved, buffers)
         if edit := body_edit(self.buffers, buffers):
             for region in (each for report in self._reports.values() for each in report.regions):
-                if location := edit.carry(region.location):
+                if location := edit.carry(region.location, self.view):
                     after._carried[region.decision.id, region.id] = region._replace(location=location)
         return after
 
