@@ -14,9 +14,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bicameral.locator.fingerprint.capture import capture_symbol
-from bicameral.locator.fingerprint.compare import changes, same_code
 from bicameral.locator.text import decode
 from tests.benchmarks.corpora import CORPORA, fetch
+from tests.benchmarks.verdicts import compared, stored_of
 from tests.fingerprints.memory import MemoryFiles
 
 TARGET = 0.01
@@ -119,8 +119,9 @@ def compare(texts, formatted):
             present = match and capture_symbol(after, new, match)
             if not present or present.broken:
                 alarms.append(f"{path}:{symbol.name}: {'does not parse' if present else 'not found'}")
-            elif present.fingerprint != verified.fingerprint and not same_code(verified.to_json(), present):
-                alarms.append(f"{path}:{symbol.name}: {changes(verified.to_json(), present)[0].phrase}")
+            elif not (comparison := compared(stored_of(verified), present)).is_same:
+                phrases = [each.phrase for each in comparison.changes()] or ["a helper does not parse"]
+                alarms.append(f"{path}:{symbol.name}: {phrases[0]}")
     return Result(reformatted, alarms, unparsed)
 
 

@@ -14,9 +14,9 @@ from pygments.lexers import get_lexer_by_name
 from pygments.token import Comment, Name, Number, Operator, Punctuation, String
 
 from bicameral.locator.fingerprint.capture import capture_symbol
-from bicameral.locator.fingerprint.compare import same_code
 from bicameral.locator.languages.engine.code_file import CodeFile
 from tests.benchmarks.formatters import sources
+from tests.benchmarks.verdicts import compared, stored_of
 from tests.fingerprints.memory import MemoryFiles
 
 EACH_KIND = 150  # for each language
@@ -119,8 +119,8 @@ def measure(language):
 
 
 def _is_seen(files, code, symbol, mutated):
-    """None if the mutant doesn't parse."""
-    verified = capture_symbol(files, code, symbol).to_json()
+    """None if the mutant doesn't parse. One in a log message or an annotation is seen if it gets its note."""
+    verified = stored_of(capture_symbol(files, code, symbol))
     text = code.data[: symbol.start_byte].decode() + mutated + code.data[symbol.end_byte :].decode()
     mutant = CodeFile(code.path, text)
     match = next((each for each in mutant.symbols_named(symbol.name) if each.start_byte == symbol.start_byte), None)
@@ -128,8 +128,9 @@ def _is_seen(files, code, symbol, mutated):
         return None
     files.files[code.path] = mutant
     present = capture_symbol(files, mutant, match)
+    comparison = compared(verified, present)
     files.files[code.path] = code
-    return None if present.broken else not same_code(verified, present)
+    return None if present.broken else not comparison.is_same or bool(comparison.minor)
 
 
 def main():

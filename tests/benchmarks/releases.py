@@ -4,15 +4,14 @@ Run with -v to list each disagreement.
 """
 
 import ast
-import json
 import sys
 import warnings
 from collections import Counter
 
 from bicameral.locator.fingerprint.capture import capture_symbol
-from bicameral.locator.fingerprint.compare import changes, same_code
 from bicameral.locator.text import decode
 from tests.benchmarks.corpora import fetch
+from tests.benchmarks.verdicts import compared, stored_of
 from tests.fingerprints.memory import MemoryFiles
 
 PAIRS = [("django", "4.0.2", "4.0.3"), ("sqlalchemy", "1.2.15", "1.2.16"), ("scrapy", "2.7.1", "2.8.0")]
@@ -37,45 +36,61 @@ def compare_releases(package, old_version, new_version):
         for name in sorted(old_functions.keys() & new_functions.keys()):
             if text_of(before, old_functions[name]) == text_of(after, new_functions[name]):
                 continue
-            stored = json.loads(json.dumps(capture_symbol(old, before, before.symbols_named(name)[0]).to_json()))
+            stored = stored_of(capture_symbol(old, before, before.symbols_named(name)[0]))
             present = capture_symbol(new, after, after.symbols_named(name)[0])
             outcome = judge(old_functions[name], new_functions[name], stored, present, (old, new))
             counts[outcome] += 1
             if "-v" in sys.argv and outcome not in ("silent", "caught"):
-                print(f"  {outcome}: {path}:{name}", [change.phrase for change in changes(stored, present)][:2])
+                print(f"  {outcome}: {path}:{name}", [each.phrase for each in compared(stored, present).changes()][:2])
 
-    form_only = counts["silent"] + counts["false alarm"] + counts["dependency changed"]
-    real = counts["caught"] + counts["missed"] + counts["locals renamed"]
+    form_only = counts["silent"] + counts["false alarm"] + counts["dependency changed"] + counts["helper changed"]
+    real = counts["caught"] + counts["missed"] + counts["locals renamed"] + counts["minor"]
     rate = counts["false alarm"] / form_only
     print(f"{package} {old_version} -> {new_version}")
     print(f"  changed only in form: {form_only}")
     print(f"    false alarms: {counts['false alarm']} ({rate:.2%}; target at most {MAX_FALSE_ALARMS:.1%})")
     print(f"    drifted through a constant or import that did change: {counts['dependency changed']}")
+    print(f"    drifted through a helper that did change: {counts['helper changed']}")
     print(f"  changed in substance: {real}")
     print(f"    caught: {counts['caught']}; only locals renamed, so silent: {counts['locals renamed']}")
+    print(f"    only log wording or annotations, so noted: {counts['minor']}")
     print(f"    missed: {counts['missed']} (target 0)")
     return rate <= MAX_FALSE_ALARMS and not counts["missed"]
 
 
 def judge(old_nodes, new_nodes, stored, present, releases):
-    is_silent = same_code(stored, present) and not present.broken
+    comparison = compared(stored, present)
+    is_silent = comparison.is_same and not present.broken
     if [meaning(node) for node in old_nodes] != [meaning(node) for node in new_nodes]:
         if not is_silent:
             return "caught"
+        if comparison.minor:
+            return "minor"
         is_rename = [without_local_names(node) for node in old_nodes] == [without_local_names(n) for n in new_nodes]
         return "locals renamed" if is_rename else "missed"
     if is_silent:
         return "silent"
-    return "dependency changed" if has_dependency_changed(stored, present, *releases) else "false alarm"
+    if has_dependency_changed(stored, present.to_json(), present.path, *releases):
+        return "dependency changed"
+    is_through_helper = any(has_helper_changed(each, *releases) for each in stored.get("helpers", ()))
+    return "helper changed" if is_through_helper else "false alarm"
 
 
-def has_dependency_changed(stored, present, old, new):
+def has_helper_changed(helper, old, new):
+    """By `ast` alone, in its own code or in what it reads."""
+    path = helper["path"]
+    before, now = (
+        meanings_in(files.code(path)).get(helper["symbol"]) if files.code(path) else None for files in (old, new)
+    )
+    return before != now or has_dependency_changed(helper, helper, path, old, new)
+
+
+def has_dependency_changed(stored, now, path, old, new):
     """By `ast` alone: does a statement that binds one of the names that we followed differ between the releases?"""
-    now = present.to_json()
     constants = [*stored["constants"], *now["constants"]]
     names = {constant["name"].rpartition(".")[2] for constant in constants}
     names |= {*stored.get("imports", ()), *now.get("imports", ())}
-    paths = {present.path, *(constant["path"] for constant in constants)}
+    paths = {path, *(constant["path"] for constant in constants)}
     old_values, new_values = (
         {
             binding
@@ -122,6 +137,10 @@ def functions_in(code):
 
     read(parse(code), "")
     return functions
+
+
+def meanings_in(code):
+    return code.cached("ast", lambda: {name: list(map(meaning, nodes)) for name, nodes in functions_in(code).items()})
 
 
 def parse(code):

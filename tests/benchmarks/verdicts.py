@@ -1,0 +1,15 @@
+"""Storing and comparing as a verdict does, helpers included, without a ledger."""
+
+import json
+
+from bicameral.locator.fingerprint.coverage import Comparison
+from bicameral.locator.fingerprint.helpers import Reach
+from bicameral.locator.fingerprint.stored import Leniency
+
+
+def stored_of(capture):
+    return json.loads(json.dumps(Reach(capture).to_json()))
+
+
+def compared(stored, present):
+    return Comparison(stored, Reach(present), Leniency())
