@@ -34,7 +34,7 @@ def ignore(workspace: Workspace, decision_id: str, helper: str, message: str, un
 @json_option
 @with_workspace
 def renew(workspace: Workspace, dry_run: bool, as_json: bool) -> None:
-    """Have verdicts from version 0.1 watch helpers and callers too.
+    """Have verdicts from version 0.1.0 watch helpers and callers too.
 
     They are taken from the commit that was verified, so one that has changed since then shows as drift.
     """

@@ -12,6 +12,8 @@ from bicameral.server.workspace.workspace import Workspace
 from bicameral.server.workspace.writing import binding, lifecycle, verdicts
 from tests.guard.agent import Agent, context, decision, reason, user_settings
 from tests.guard.shop import LOCKOUT, LOGIN, SHOP, decide
+from tests.ledger_support import verified
+from tests.scenarios.test_helpers import MAIN, NET, SEND
 
 LOOSEN = (LOGIN, "failures < MAX_FAILURES", "failures <= MAX_FAILURES")
 
@@ -317,3 +319,24 @@ def test_an_edit_is_judged_in_a_file_that_someone_else_moved(agent, lockout, has
     before, _ = agent.edit("shop/access.py", *LOOSEN[1:])
     assert "shop/access.py:allow_login: `<` changed to `<=`" in context(before)
     assert lockout in reason(agent.stop("Done."))
+
+
+@pytest.mark.parametrize(
+    ("edit", "said"),
+    [
+        (("net.py", "not host", "host"), "is_public changed: `not` removed"),
+        (("main.py", "deliver(queue.next(), queue)", "pass"), "nothing uses deliver any more"),
+    ],
+)
+def test_an_edit_to_a_helper_or_the_last_caller_is_judged(agent, edit, said):
+    agent.repo.write({"shop/net.py": NET, "shop/send.py": SEND, "shop/main.py": MAIN})
+    decision_id = verified(agent.repo, "Never call a private address", "shop/send.py:deliver")
+    agent.prompt("Go on")
+    before, _ = agent.edit(f"shop/{edit[0]}", *edit[1:])
+    assert f"shop/send.py:deliver: {said}" in context(before)
+    assert decision_id in reason(agent.stop("Done."))
+
+
+def test_only_a_person_says_that_a_helper_does_not_matter(agent, lockout):
+    assert decision(agent.asks("Bash", command=f"bicameral ignore {lockout} count_failures")) == "ask"
+    assert decision(agent.asks("Bash", command=f"bicameral ignore {lockout} count_failures --undo")) is None

@@ -44,7 +44,21 @@ function bound(region, isInForce) {
     ),
     remark && el(`p.remark.${region.status}`, withCode(remark)),
     isInForce && region.diff ? [diff(region.diff), isPresent && folded(region)] : isPresent && present(region),
+    isInForce && watched(region.watched),
     region.last_verdict && verdict(region.last_verdict),
+  );
+}
+
+/** What the status rests on besides the code on show, and what it can't. */
+function watched({ helpers, unfollowed_calls }) {
+  const named = (state) => helpers.filter((each) => each.state === state).map((each) => each.symbol);
+  const lists = [
+    ["Also watched: ", named("watched")],
+    ["Said not to matter: ", named("ignored")],
+    ["Calls that couldn't be followed: ", unfollowed_calls],
+  ];
+  return lists.map(
+    ([heading, names]) => names.length > 0 && el("p.footnote", heading, dotted(...names.map((name) => el("code", name)))),
   );
 }
 

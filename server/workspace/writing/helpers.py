@@ -60,7 +60,8 @@ def renew(batch: Batch) -> tuple[list[Renewal], list[RegionReport]]:
     regions = (region for report in batch.snapshot.reports() if report.decision.is_live for region in report.regions)
     for region in sorted(regions, key=lambda each: each.path):
         verdict = region.standing[-1] if region.standing else region.verified
-        if verdict is None or "text" not in verdict.capture or covers_helpers(verdict.capture):
+        # The text of a git-ignored file stays out of any event that may be shared.
+        if verdict is None or not _lacks_helpers(verdict) or anchor_of(verdict.event).ignored:
             continue
         locations = _where_verified(batch.snapshot.locations, region, verdict)
         matching = locations and locations.matching_of(region.region)
@@ -69,11 +70,13 @@ def renew(batch: Batch) -> tuple[list[Renewal], list[RegionReport]]:
             continue
         commit = locations.view.commit or ""
         data = {"region_id": region.id, "verdict_id": verdict.event.id, "commit": commit, "capture": matching.to_json()}
-        # A team's events hold no text of a git-ignored file.
-        if not (batch.snapshot.is_team and locations.view.is_ignored(matching.place.code.path)):
-            batch.emit("renewed", region.decision.id, data)
-            renewed.append(Renewal(region, commit))
+        batch.emit("renewed", region.decision.id, data)
+        renewed.append(Renewal(region, commit))
     return renewed, left
+
+
+def _lacks_helpers(verdict: Verdict) -> bool:
+    return "text" in verdict.capture and not covers_helpers(verdict.capture)
 
 
 def _where_verified(here: Locations, region: RegionReport, verdict: Verdict) -> Locations | None:
