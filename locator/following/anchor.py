@@ -66,7 +66,7 @@ class Anchor(NamedTuple):
         return data | ({"twins": [list(twin) for twin in self.twins]} if self.twins else {})
 
 
-class Mark(NamedTuple):
+class Footprint(NamedTuple):
     """An anchor, and the capture that was stored with it."""
 
     anchor: Anchor

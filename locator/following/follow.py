@@ -7,7 +7,7 @@ from itertools import islice
 from bicameral.locator.code_search import CodeSearch
 from bicameral.locator.fingerprint.compare import similarity
 from bicameral.locator.fingerprint.coverage import is_same_region
-from bicameral.locator.following.anchor import Address, Mark
+from bicameral.locator.following.anchor import Address, Footprint
 from bicameral.locator.following.moves import History, Leads
 from bicameral.locator.following.place import Place, name_of, place_of_file, place_of_lines, place_of_symbol, same_sort
 from bicameral.locator.languages.engine.code_file import CodeFile
@@ -25,70 +25,73 @@ _ALIAS = re.compile(r"[^=]*=\s*(?:\w+\.)*(\w+);?\s*")
 
 
 class Follower:
-    def __init__(self, marks: Sequence[Mark], reads: Reads, search: CodeSearch, history: History) -> None:
-        """`marks` are newest first."""
-        self.marks = marks
+    def __init__(self, footprints: Sequence[Footprint], reads: Reads, search: CodeSearch, history: History) -> None:
+        """`footprints` are newest first."""
+        self.footprints = footprints
         self.reads = reads
         self.search = search
         self.history = history
 
     def follow(self) -> Place | None:
         """Tries the newest anchor, the older anchors, the same code elsewhere, and last of all code that is alike."""
-        newest = self.marks[0]
+        newest = self.footprints[0]
         if place := self._at_anchor(newest):
             return self._behind_alias(newest, place) or place
         # An older anchor fits when a move was reverted, or on a branch that never had the move.
-        older = list(self._older_marks())
-        at_older = [place for mark in older if (place := self._at_anchor(mark))]
+        older = list(self._older_footprints())
+        at_older = [place for footprint in older if (place := self._at_anchor(footprint))]
         if place := next(filter(self._is_known, at_older), None):
             return place
-        distinct = {(mark.anchor.path, mark.anchor.symbol, mark.anchor.landmarks): mark for mark in reversed(older)}
-        for mark in [newest, *reversed(distinct.values())][:MOST_ANCHORS_SEARCHED]:
-            if place := self._moved(self._leads(mark)):
+        distinct = {
+            (footprint.anchor.path, footprint.anchor.symbol, footprint.anchor.landmarks): footprint
+            for footprint in reversed(older)
+        }
+        for footprint in [newest, *reversed(distinct.values())][:MOST_ANCHORS_SEARCHED]:
+            if place := self._moved(self._leads(footprint)):
                 return place
         # From here on, a change to any file could give a better answer.
         self.reads.note_everything()
         return at_older[0] if at_older else self._moved_and_changed(self._leads(newest))
 
-    def _older_marks(self) -> Iterator[Mark]:
+    def _older_footprints(self) -> Iterator[Footprint]:
         """Leaves out an old anchor whose address a newer anchor lists as a twin.
 
         Say the region moved from `a.py:f` to `b.py:f`, and a copy stood in `a.py` at the next verdict. If `b.py:f` is
         then deleted, the region is removed: it has not gone back to `a.py`.
         """
-        twins = set(self.marks[0].anchor.twins)
-        for mark in self.marks[1:]:
-            if mark.anchor.address not in twins:
-                yield mark
-            twins.update(mark.anchor.twins)
+        twins = set(self.footprints[0].anchor.twins)
+        for footprint in self.footprints[1:]:
+            if footprint.anchor.address not in twins:
+                yield footprint
+            twins.update(footprint.anchor.twins)
 
-    def _leads(self, mark: Mark) -> Leads:
+    def _leads(self, footprint: Footprint) -> Leads:
         def is_same(hit: SymbolAt) -> bool:
-            return any(map(self._is_known, self._examine_all(mark, iter([hit]))))
+            return any(map(self._is_known, self._examine_all(footprint, iter([hit]))))
 
-        anchor = mark.anchor._replace(twins=(*mark.anchor.twins, *self.marks[0].anchor.twins))
-        return Leads(mark._replace(anchor=anchor), self.reads, self.search, self.history, is_same)
+        anchor = footprint.anchor._replace(twins=(*footprint.anchor.twins, *self.footprints[0].anchor.twins))
+        return Leads(footprint._replace(anchor=anchor), self.reads, self.search, self.history, is_same)
 
-    def _at_anchor(self, mark: Mark) -> Place | None:
-        anchor = mark.anchor
+    def _at_anchor(self, footprint: Footprint) -> Place | None:
+        anchor = footprint.anchor
         code = self.reads.bound_code(anchor.path)
         if code is None:
             return None
         if not anchor.symbol:
-            return self._examine(mark, code, None)
+            return self._examine(footprint, code, None)
         named = code.symbols_named(anchor.symbol)
         # With its signature gone, `pay(int)` may have become `pay(long)`, but not an overload that was already there.
         fitting = [symbol for symbol in named if symbol.signature == anchor.signature] or [
             symbol for symbol in named if Address.of(code.path, symbol) not in anchor.twins
         ]
-        places = [place for symbol in fitting if (place := self._examine(mark, code, symbol))]
+        places = [place for symbol in fitting if (place := self._examine(footprint, code, symbol))]
         if len(places) > 1:
-            places.sort(key=lambda each: (not self._is_known(each), -similarity(mark.stored, each.capture)))
+            places.sort(key=lambda each: (not self._is_known(each), -similarity(footprint.stored, each.capture)))
         return places[0] if places else None
 
-    def _behind_alias(self, mark: Mark, place: Place) -> Place | None:
+    def _behind_alias(self, footprint: Footprint, place: Place) -> Place | None:
         """The region under its new name, where a rename left `old_name = new_name` at the anchor for callers."""
-        if place.kind != "symbol" or place.symbol is None or same_sort(place.symbol.kind, mark.anchor.type):
+        if place.kind != "symbol" or place.symbol is None or same_sort(place.symbol.kind, footprint.anchor.type):
             return None
         alias = _ALIAS.fullmatch(place.capture.exact_text)
         name = place.name.removesuffix(place.symbol.own_name) + alias[1] if alias else ""
@@ -101,36 +104,38 @@ class Follower:
         Say `check` went to `rules.py` and was edited there, its old file imports it, and `check_old` keeps the old
         body. Callers now reach the edited `check`, so the edited `check` is the region.
         """
-        mark, anchor = leads.mark, leads.anchor
-        places = self._examine_all(mark, leads.unchanged()) if anchor.symbol else self._examine_files(leads)
+        footprint, anchor = leads.footprint, leads.anchor
+        places = self._examine_all(footprint, leads.unchanged()) if anchor.symbol else self._examine_files(leads)
         place = next(filter(self._is_known, places), None)
         if place is None or place.symbol is None:
             return place
         if name_of(place.code.path) == name_of(anchor.path) and place.symbol.own_name == anchor.own_name:
             return place
-        rivals = self._examine_all(mark, leads.replacements())
-        return next((each for each in rivals if similarity(mark.stored, each.capture) >= LIKENESS_IN_ITS_FILE), place)
+        rivals = self._examine_all(footprint, leads.replacements())
+        return next(
+            (each for each in rivals if similarity(footprint.stored, each.capture) >= LIKENESS_IN_ITS_FILE), place
+        )
 
     def _moved_and_changed(self, leads: Leads) -> Place | None:
-        mark, anchor = leads.mark, leads.anchor
+        footprint, anchor = leads.footprint, leads.anchor
         if not anchor.symbol:
             if leads.own_file:
                 return None
             for place in self._examine_files(leads):
                 # Lines were already found by their likeness, and a whole file only by its name or one line.
                 is_placed = place.kind == "lines" or place.code.path in leads.own_paths
-                if is_placed or similarity(mark.stored, place.capture) >= LIKENESS_WITH_ITS_NAME:
+                if is_placed or similarity(footprint.stored, place.capture) >= LIKENESS_WITH_ITS_NAME:
                     return place
             return None
         best, best_margin = None, 0.0
-        for place in self._examine_all(mark, leads.changed()):
+        for place in self._examine_all(footprint, leads.changed()):
             in_own_file, namesake = place.code.path in leads.own_paths, place.name.rpartition(".")[2] == anchor.own_name
             if namesake:
                 took_its_place = in_own_file or (leads.own_file is None and place.name == anchor.symbol)
                 needed = 0.0 if took_its_place else LIKENESS_WITH_ITS_NAME
             else:
                 needed = LIKENESS_IN_ITS_FILE if in_own_file else LIKENESS_ELSEWHERE
-            margin = similarity(mark.stored, place.capture) - needed
+            margin = similarity(footprint.stored, place.capture) - needed
             # `_moved` refused any unchanged code among these leads. Taking that code now would hide a removal.
             if margin >= best_margin and not self._is_known(place):
                 best, best_margin = place, margin
@@ -138,38 +143,38 @@ class Follower:
 
     def _examine_files(self, leads: Leads) -> Iterator[Place]:
         for path in islice(leads.files(), MOST_CANDIDATES):
-            if (code := self.reads.bound_code(path)) and (place := self._examine(leads.mark, code, None)):
+            if (code := self.reads.bound_code(path)) and (place := self._examine(leads.footprint, code, None)):
                 yield place
 
-    def _examine_all(self, mark: Mark, hits: Iterator[SymbolAt]) -> Iterator[Place]:
+    def _examine_all(self, footprint: Footprint, hits: Iterator[SymbolAt]) -> Iterator[Place]:
         for path, hit in islice(hits, MOST_CANDIDATES):
             code = self.reads.bound_code(path)
             symbols = [each for each in code.symbols_named(hit.name) if each[:3] == hit[:3]] if code else []
-            if code and symbols and (place := self._examine(mark, code, symbols[-1])):
+            if code and symbols and (place := self._examine(footprint, code, symbols[-1])):
                 yield place
 
-    def _examine(self, mark: Mark, code: CodeFile, symbol: Symbol | None) -> Place | None:
-        if mark.anchor.kind == "file":
+    def _examine(self, footprint: Footprint, code: CodeFile, symbol: Symbol | None) -> Place | None:
+        if footprint.anchor.kind == "file":
             return place_of_file(self.reads, code)
-        if mark.anchor.kind != "lines":
+        if footprint.anchor.kind != "lines":
             return symbol and place_of_symbol(self.reads, code, symbol)
         bounds = (symbol.start_line, symbol.end_line) if symbol else (1, len(code.lines))
-        if "text" not in mark.stored:
-            return self._lines_without_text(mark, code, bounds)
+        if "text" not in footprint.stored:
+            return self._lines_without_text(footprint, code, bounds)
         from bicameral.locator.fingerprint.lines import find_lines  # a hook seldom needs rapidfuzz
 
-        return self._lines(code, find_lines(mark.stored, code, *bounds) or ())
+        return self._lines(code, find_lines(footprint.stored, code, *bounds) or ())
 
-    def _lines_without_text(self, mark: Mark, code: CodeFile, bounds: tuple[int, int]) -> Place | None:
+    def _lines_without_text(self, footprint: Footprint, code: CodeFile, bounds: tuple[int, int]) -> Place | None:
         """Team events hold only the fingerprint of an ignored file's lines, and bicameral-mcp's hold nothing."""
-        if not (fingerprint := mark.stored.get("fingerprint")):
-            return self._lines(code, mark.anchor.lines)
+        if not (fingerprint := footprint.stored.get("fingerprint")):
+            return self._lines(code, footprint.anchor.lines)
         for shift in sorted(range(-MOST_LINES_SHIFTED, MOST_LINES_SHIFTED + 1), key=abs):
-            lines = [line + shift for line in mark.anchor.lines]
+            lines = [line + shift for line in footprint.anchor.lines]
             place = self._lines(code, lines) if all(bounds[0] <= line <= bounds[1] for line in lines) else None
             if place and place.capture.fingerprint == fingerprint:
                 return place
-        return self._lines(code, mark.anchor.lines)
+        return self._lines(code, footprint.anchor.lines)
 
     def _lines(self, code: CodeFile, lines: Sequence[int]) -> Place | None:
         fits = len(lines) == 2 and 1 <= lines[0] <= lines[1] <= len(code.lines)
@@ -177,4 +182,4 @@ class Follower:
 
     def _is_known(self, place: Place) -> bool:
         """Whether the place holds code that was bound or judged as this region."""
-        return any(is_same_region(mark.stored, place.capture) for mark in self.marks)
+        return any(is_same_region(footprint.stored, place.capture) for footprint in self.footprints)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from bicameral.locator.code_search import CodeSearch, symbols_mentioning
 from bicameral.locator.fingerprint.form import SHAPE, form_of
 from bicameral.locator.fingerprint.stored import read_stored
-from bicameral.locator.following.anchor import Address, Mark
+from bicameral.locator.following.anchor import Address, Footprint
 from bicameral.locator.following.anchoring import longest_line
 from bicameral.locator.following.place import name_of, neighbours_of, same_sort, suffixes_like
 from bicameral.locator.following.twins import without_twin_files, without_twins
@@ -30,10 +30,15 @@ class History(NamedTuple):
 
 class Leads:
     def __init__(
-        self, mark: Mark, reads: Reads, search: CodeSearch, history: History, is_same: Callable[[SymbolAt], bool]
+        self,
+        footprint: Footprint,
+        reads: Reads,
+        search: CodeSearch,
+        history: History,
+        is_same: Callable[[SymbolAt], bool],
     ) -> None:
-        self.mark = mark
-        self.anchor = mark.anchor
+        self.footprint = footprint
+        self.anchor = footprint.anchor
         self.reads = reads
         self.view = reads.view
         self.search = search
@@ -103,7 +108,7 @@ class Leads:
         return (path for path in self._files() if is_shelved or not path.endswith(_SHELVED))
 
     def _files(self) -> Iterator[str]:
-        anchor, text = self.anchor, str(self.mark.stored.get("text", ""))
+        anchor, text = self.anchor, str(self.footprint.stored.get("text", ""))
         # One line in another file proves too little, while the region's file is still there.
         if self.own_file and "\n" not in text.strip():
             return
@@ -204,7 +209,7 @@ class Leads:
     @cached_property
     def _telling_number(self) -> str:
         """The longest number in a function that computes with numbers, as spelt there. 0 and 1 don't count."""
-        stored = read_stored(self.mark.stored)
+        stored = read_stored(self.footprint.stored)
         if stored is None or self.anchor.type not in ("function", "method"):
             return ""
         tokens = [token for token in form_of(stored.excerpt).tokens if not token.startswith(SHAPE)]

@@ -80,3 +80,19 @@ def test_what_an_outdated_view_made_of_a_buffer_is_not_believed_later(repo, work
     assert with_edits(outdated, {"shop/pay.py": CHARGE.format("fees")}).reports()[0].status == "drifted"
     repo.write({"shop/pay.py": CHARGE.format("fees")})
     assert workspace.snapshot().reports()[0].status == "reflected"
+
+
+def test_code_that_was_cut_and_later_pasted_rests_on_its_constant_again(repo, workspace):
+    (repo.root / "shop/pay.py").unlink()
+    workspace.snapshot().reports()
+    repo.write({"shop/billing.py": CHARGE.format("rates")})
+    assert texts(decisions_of(workspace.snapshot_near(["shop/rates.py"]), "shop/rates.py")) == ["The fee is 2%"]
+
+
+def test_a_survey_that_was_damaged_but_still_parses_is_not_believed(repo, workspace):
+    workspace.snapshot().reports()
+    workspace.save_locations()
+    cache = repo.root / ".git/bicameral/locations.json"
+    cache.write_text(cache.read_text().replace('"shop/rates.py":[', '"shop/ratez.py":[', 1))
+    with closing(Workspace.open(repo.root, "cli")) as reopened:
+        assert texts(decisions_of(reopened.snapshot(), "shop/rates.py")) == ["The fee is 2%"]

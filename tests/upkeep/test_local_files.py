@@ -1,6 +1,7 @@
 """Every part agrees on where the project and its local files are, what its settings say, and how git is run."""
 
 import os
+import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -29,6 +30,18 @@ def test_a_purge_reaches_the_caches_of_every_work_tree(repo, tmp_path):
             Path(path).write_text(TEXT)
     run(repo, "purge", decision_id)
     assert [path for path in (repo.root / ".git").rglob("*") if path.is_file() and b"Zanz" in path.read_bytes()] == []
+
+
+def test_nothing_stays_behind_in_the_project_after_git_init(repo):
+    shutil.rmtree(repo.root / ".git")
+    decision_id = add(repo, TEXT)
+    before = LocalFiles(find_project(repo.root))
+    Path(before.verified_diff).write_text(TEXT)
+    sqlite3.connect(before.guard_record).close()
+    repo.git("init", "-q")
+    run(repo, "purge", decision_id)
+    assert {name for name in os.listdir(before.shared_folder) if not name.endswith("-shm")} == {".gitignore"}
+    assert Path(LocalFiles(find_project(repo.root)).guard_record).exists()
 
 
 @pytest.mark.parametrize("is_taken", [False, True])

@@ -6,7 +6,7 @@ from zlib import crc32
 
 from bicameral.ledger.model import Region
 from bicameral.locator.fingerprint.stored import Leniency
-from bicameral.locator.following.anchor import Anchor, Mark
+from bicameral.locator.following.anchor import Anchor, Footprint
 from bicameral.locator.reads import Reads
 from bicameral.locator.views import View
 from bicameral.server.workspace.status.codebase import Codebase
@@ -75,9 +75,11 @@ class Locations:
 
         latest = self._latest
         if latest is None or latest[0] is not region:
-            marks = [Mark(anchor_of(each), each.data.get("capture", {})) for each in reversed(region.placements)]
+            footprints = [
+                Footprint(anchor_of(each), each.data.get("capture", {})) for each in reversed(region.placements)
+            ]
             codebase, reads = self.codebase, Reads(self.view)
-            place = Follower(marks, reads, codebase.search, History(codebase.git, codebase.code_at)).follow()
+            place = Follower(footprints, reads, codebase.search, History(codebase.git, codebase.code_at)).follow()
             matching = place and Matching(region, place, codebase.search, self._leniency_for(region))
             latest = self._latest = region, matching, reads
         return latest[1:]
