@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 from bicameral.locator.model import Symbol, SymbolAt
 from bicameral.locator.text import decode, whole_words
-from bicameral.locator.views import View, WorkTree
+from bicameral.locator.views import Listing, View, WorkTree
 
 if TYPE_CHECKING:
     from bicameral.locator.index.store import Index
@@ -23,7 +24,7 @@ class CodeSearch:
         self._anchors = 0
         self._texts: dict[str, str] = {}
         self._answers: dict[tuple[object, ...], list[SymbolAt]] = {}
-        self._wanted: dict[tuple[object, ...], list[str]] = {}
+        self._wanted: WeakKeyDictionary[Listing, dict[Callable[[str], bool], list[str]]] = WeakKeyDictionary()
 
     def mentioning(self, view: View, words: Sequence[str], suffixes: tuple[str, ...]) -> Iterator[SymbolAt]:
         """The symbols whose text holds all of the words."""
@@ -58,10 +59,11 @@ class CodeSearch:
 
     def files_naming(self, view: View, name: str, is_wanted: Callable[[str], bool]) -> list[str]:
         """The wanted files that hold an identifier, whole. Those that the index leaves out are scanned."""
-        key = (view.identity, is_wanted)
-        if key not in self._wanted:
-            self._wanted[key] = list(filter(is_wanted, view.listing.paths))
-        paths, unlike = self._wanted[key], view.paths_unlike_work_tree()
+        # An editor makes a view for each keystroke, and they share one listing.
+        wanted = self._wanted.setdefault(view.listing, {})
+        if is_wanted not in wanted:
+            wanted[is_wanted] = list(filter(is_wanted, view.listing.paths))
+        paths, unlike = wanted[is_wanted], view.paths_unlike_work_tree()
         if self._index:
             indexed, hits = self._indexed_paths, self._index.paths_mentioning([name])
             paths = [path for path in paths if path in hits or path not in indexed or path in unlike]

@@ -18,6 +18,7 @@ class Reads:
     def __init__(self, view: View) -> None:
         self.view = view
         self.seen: dict[str, str] = {}
+        self._code: dict[str, CodeFile | None] = {}
 
     def bound_code(self, path: str) -> CodeFile | None:
         """A file that was bound by name, whether git ignores it or not."""
@@ -25,14 +26,9 @@ class Reads:
         return code
 
     def code(self, path: str) -> CodeFile | None:
-        if self._note(path) == ABSENT:
-            return None
-        self._note(".gitignore")
-        if self.view.is_ignored(path):
-            # A file that appeared after the view listed its files looks ignored too, but only in that view.
-            self._note(_IGNORED + path)
-            return None
-        return self.bound_code(path)
+        if path not in self._code:
+            self._code[path] = self._code_unless_ignored(path)
+        return self._code[path]
 
     def list_folder(self, folder: str) -> Sequence[str]:
         self._note(_FOLDER + folder)
@@ -45,8 +41,19 @@ class Reads:
     def note_everything(self) -> None:
         self._note(EVERYTHING)
 
+    def _code_unless_ignored(self, path: str) -> CodeFile | None:
+        if self._note(path) == ABSENT:
+            return None
+        self._note(".gitignore")
+        if self.view.is_ignored(path):
+            # A file that appeared after the view listed its files looks ignored too, but only in that view.
+            self._note(_IGNORED + path)
+            return None
+        return self.bound_code(path)
+
     def _note(self, read: str) -> str:
-        self.seen[read] = _answer(self.view, read)
+        if read not in self.seen:
+            self.seen[read] = _answer(self.view, read)
         return self.seen[read]
 
 

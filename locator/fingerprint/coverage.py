@@ -65,8 +65,11 @@ class Comparison:
 
     def _compare(self, piece: _Piece) -> None:
         old, present = piece.old, piece.present
+        is_unchanged = is_same(old, present)
+        if is_unchanged and not any(call.helpers for call in old.calls):
+            return  # which spares resolving the calls of most helpers
         respelt = piece._replace(old=with_calls_respelt(old, present))
-        self._compare_helpers(respelt, is_same(old, present) or self._is_harmless(respelt))
+        self._compare_helpers(respelt, is_unchanged or self._is_harmless(respelt))
 
     def _is_harmless(self, piece: _Piece) -> bool:
         old, present = piece.old, piece.present

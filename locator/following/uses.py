@@ -16,7 +16,7 @@ from bicameral.locator.following.mentions import UNNAMED, Mention, mentions_of
 from bicameral.locator.following.place import Place
 from bicameral.locator.index.selection import is_peripheral
 from bicameral.locator.languages import is_source, suffixes_of
-from bicameral.locator.languages.engine.calls import Call
+from bicameral.locator.languages.engine.calls import Call, Function
 from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.languages.engine.language import Callee, Definition, Language, Outside, Reference
 from bicameral.locator.model import Symbol
@@ -59,7 +59,7 @@ def certain_uses(place: Place, search: CodeSearch, limit: int) -> list[Use]:
         return []
     uses: dict[Use, None] = {}
     for code, mention in islice(subject.likeliest_mentions(), _MENTIONS_FOR_A_VERDICT):
-        if subject.is_meant_by(code, mention) == "yes":
+        if subject.is_certainly_meant_by(code, mention):
             uses[_use(code, mention)] = None
             place.reads.bound_code(code.path)
         if len(uses) >= limit:
@@ -73,7 +73,7 @@ def possible_use(place: Place, search: CodeSearch, likely_paths: Iterable[str]) 
     if subject is None:
         return None
     for count, (code, mention, aliased_in) in enumerate(subject.all_mentions(list(likely_paths))):
-        if count >= _MENTIONS_FOR_A_STATUS or subject.is_meant_by(code, mention) != "no":
+        if count >= _MENTIONS_FOR_A_STATUS or subject.look_up(code, mention) != "no":
             for path in (code.path, *aliased_in):
                 place.reads.bound_code(path)
             return _use(code, mention)
@@ -113,7 +113,12 @@ class _Subject:
             searched.add(name)
             yield from self._mentions_in(self._paths_naming(name), name, names)
 
-    def is_meant_by(self, code: CodeFile, mention: Mention) -> _Answer:
+    def is_certainly_meant_by(self, code: CodeFile, mention: Mention) -> bool:
+        answer = self.look_up(code, mention)
+        return answer == "yes" if answer else self._is_plain(code, mention, _symbol_at(code, mention.start_byte))
+
+    def look_up(self, code: CodeFile, mention: Mention) -> _Answer | None:
+        """Whether a mention means the symbol. None if no lookup can tell."""
         if mention.role != "code" or not code.path.endswith(self._suffixes):
             return "maybe"
         is_bare, is_java = len(mention.path) == 1, self.language.name == "java"
@@ -125,26 +130,41 @@ class _Subject:
             return answer
         if is_bare and not (is_java and mention.is_called) and self._is_shadowed(code, mention, around):
             return "maybe"
-        return self._by_lookup(code, mention, around) or ("yes" if self._is_plain(code, mention, around) else "maybe")
+        return self._by_lookup(code, mention, around)
 
     def _by_calls(self, code: CodeFile, mention: Mention, around: Symbol | None) -> _Answer | None:
         if self.symbol.kind not in ("function", "method") or code.language is None:
             return None
+        targets = self._called_at(code, code.language, mention, around)
+        if not targets:
+            return None
+        if any(each.code.path == self.code.path and each.symbol == self.symbol for each in targets):
+            return "yes" if len(targets) == 1 else "maybe"
+        # Another class's method may be what this one stands in for at run time.
+        is_overload = all(each.symbol.name == self.symbol.name for each in targets)
+        is_dispatched = self.symbol.kind == "method" and any(each.symbol.kind == "method" for each in targets)
+        return "maybe" if is_dispatched and not is_overload and self._may_stand_in else "no"
+
+    def _called_at(self, code: CodeFile, language: Language, mention: Mention, around: Symbol | None) -> list[Function]:
+        """Without the functions that the one around the mention holds."""
         line = code.line_at(mention.start_byte)
         is_in_function = around and around.kind != "class"
-        extent = (around.start_byte, around.end_byte) if around and is_in_function else code.line_bytes(line, line)
+        start, end = (around.start_byte, around.end_byte) if around and is_in_function else code.line_bytes(line, line)
+        # In Python, what a name calls doesn't depend on how much of its function is asked about.
+        extent = (mention.start_byte, mention.end_byte) if language.family == "python" else (start, end)
         key = (code.path, *extent)
         if key not in self._calls:
-            self._calls[key] = list(code.language.calls(self.files, code, *extent))
+            self._calls[key] = list(language.calls(self.files, code, *extent))
         call = next((each for each in self._calls[key] if each.start_byte <= mention.start_byte < each.end_byte), None)
-        if call is None or not call.targets or call.end_byte != mention.end_byte:
-            return None
-        if any(each.code.path == self.code.path and each.symbol == self.symbol for each in call.targets):
-            return "yes" if len(call.targets) == 1 else "maybe"
-        # Another class's method may be what this one stands in for at run time.
-        is_overload = all(each.symbol.name == self.symbol.name for each in call.targets)
-        is_dispatched = self.symbol.kind == "method" and any(each.symbol.kind == "method" for each in call.targets)
-        return "maybe" if is_dispatched and not is_overload and self._may_stand_in else "no"
+        if call is None or call.end_byte != mention.end_byte:
+            return []
+        if extent == (start, end):
+            return list(call.targets)
+        return [
+            each
+            for each in call.targets
+            if not (each.code.path == code.path and start <= each.symbol.start_byte and each.symbol.end_byte <= end)
+        ]
 
     def _by_lookup(self, code: CodeFile, mention: Mention, around: Symbol | None) -> _Answer | None:
         if code.language is None or mention.path[0] == UNNAMED:

@@ -71,9 +71,14 @@ class LocalFiles:
         folders = {self.shared_folder, self.work_tree_folder}
         if common_dir := self._project.common_dir:
             folders.update(glob(os.path.join(escape(common_dir), "worktrees", "*", "bicameral")))
+        return [path for folder in folders for path in self.caches_in(folder)]
+
+    def caches_in(self, folder: str) -> list[str]:
+        from glob import escape, glob
+
         names = [os.path.basename(each) for each in (self._usual_index, self.locations, self.verified_diff)]
         names.append("sightings.json")  # what the locations were called in 0.1.0
-        return [path for folder in folders for name in names for path in glob(os.path.join(escape(folder), f"{name}*"))]
+        return [path for name in names for path in glob(os.path.join(escape(folder), f"{name}*"))]
 
     def _folder_in(self, git_dir: str | None) -> str:
         return os.path.join(git_dir, "bicameral") if git_dir else self.folder_outside_git

@@ -81,7 +81,7 @@ class Workspace:
             survey = self._locations.survey_of(store.stamp())
             if survey is None:
                 return store.read()
-            wanted = {*decision_ids, *survey.outdated_in(view), *survey.clues}
+            wanted = {*decision_ids, *survey.outdated_in(view)}
             wanted |= survey.reading(paths, view) | survey.scoping(paths)
             ledger = store.read_part((), wanted)
             ledger.stamp = survey.ledger_stamp
@@ -190,6 +190,10 @@ class Workspace:
         if not has_link_on_the_way(older) and f"{LOCAL_FOLDER}/{older.name}" in self.git.uncommitted(LOCAL_FOLDER):
             local.prepare()
             with suppress(OSError):
-                for new in map(Path, (f"{local.journal}-wal", local.backups, local.journal)):
+                # Nothing may stay behind where `purge` doesn't look. The journal goes last, as it marks this done.
+                for cache in local.caches_in(str(older.parent)):
+                    os.remove(cache)
+                records = (f"{local.guard_record}-wal", local.guard_record, local.backups)
+                for new in map(Path, (*records, f"{local.journal}-wal", local.journal)):
                     if older.with_name(new.name).exists():
                         older.with_name(new.name).rename(new)

@@ -46,6 +46,10 @@ def calls_in(files: Files, code: CodeFile, start_byte: int, end_byte: int) -> li
 
 
 def only_passes_a_call_on(code: CodeFile, symbol: Symbol) -> bool:
+    return code.cached(("is wrapper", symbol), lambda: _is_one_call(code, symbol))
+
+
+def _is_one_call(code: CodeFile, symbol: Symbol) -> bool:
     statements = statements_of(definition_of(code, symbol))
     if symbol.kind not in ("function", "method") or len(statements) != 1:
         return False
@@ -65,7 +69,8 @@ class _Finder:
 
     def read_at(self, node: Node) -> Call | None:
         """A function that is passed on, or a property."""
-        return self._follow(node, tuple(each for each in self._meanings(node) if isinstance(each, Routine)))
+        routines = [each for each in self._meanings(node) if isinstance(each, Routine)]
+        return self._follow(node, tuple(routines)) if routines else None
 
     def call_at(self, node: Node) -> Call | None:
         methods = (*CONSTRUCTORS, *_CONTEXT_METHODS) if _is_entered(node) else CONSTRUCTORS
@@ -74,7 +79,7 @@ class _Finder:
 
     def _follow(self, node: Node, callees: Meanings) -> Call | None:
         routines = [each for each in callees if isinstance(each, Routine)]
-        concrete = [each for each in routines if not is_abstract(definition_of(*each.function))]
+        concrete = [each for each in routines if not _is_abstract(*each.function)]
         if concrete:
             return self._call(node, concrete)
         if not routines and UNKNOWN[0] not in callees:
@@ -141,6 +146,10 @@ class _Finder:
         return True
 
 
+def _is_abstract(code: CodeFile, symbol: Symbol) -> bool:
+    return code.cached(("is abstract", symbol), lambda: is_abstract(definition_of(code, symbol)))
+
+
 def _is_other_class(meaning: Meaning, class_name: str) -> bool:
     return isinstance(meaning, ClassObject) and meaning.symbol.name != class_name
 
@@ -165,7 +174,9 @@ def _reads_in(root: Node, start_byte: int, end_byte: int) -> Iterator[tuple[Node
         is_read = kind in ("identifier", "attribute") or (is_called and kind == "subscript")
         if is_read and start_byte <= last.start_byte and last.end_byte <= end_byte:
             yield node, is_called
-        children = parts_of(node)
+        if kind == "identifier":
+            continue
+        children = _parts_near(node, start_byte, end_byte) if kind in ("module", "block") else parts_of(node)
         if kind in ("call", "decorator") and children:
             pending.append((without_parentheses(children.pop(0)), True))
         elif kind == "attribute":
@@ -175,3 +186,11 @@ def _reads_in(root: Node, start_byte: int, end_byte: int) -> Iterator[tuple[Node
         elif kind in _BINDERS and children and children[0].type == "identifier":
             del children[0]
         pending += [(child, False) for child in children]
+
+
+def _parts_near(block: Node, start_byte: int, end_byte: int) -> list[Node]:
+    """A module or class may have hundreds of statements, and the bytes are mostly in one."""
+    inner = block.descendant_for_byte_range(start_byte, end_byte)
+    is_within = block.start_byte <= start_byte and end_byte <= block.end_byte
+    part = block.child_with_descendant(inner) if is_within and inner and inner != block else None
+    return [part] if part else parts_of(block)

@@ -56,6 +56,7 @@ _COLLECTORS = frozenset({"list", "set", "frozenset", "tuple", "sorted", "reverse
 _PICKERS = frozenset({"getattr", "next", "min", "max", "import_module", "__import__", "eval"})
 _BASES_WITHOUT_MEMBERS: Meanings = tuple(map(Foreign, ("object", "ABC", "Generic", "Protocol")))
 _SCOPES = ("function_definition", "class_definition")
+_ANY_SCOPE = COMPREHENSIONS | {*_SCOPES, "lambda"}
 
 
 class Inference:
@@ -73,7 +74,9 @@ class Inference:
 
     def members(self, owners: Meanings, name: str) -> Meanings:
         """A property is given as its function."""
-        return self._values(any_of(self._member(owner, name) for owner in owners))
+        if owners == UNKNOWN:
+            return UNKNOWN
+        return self._values(any_of([self._member(owner, name) for owner in owners]))
 
     def is_imported(self, code: CodeFile, name: Node) -> bool:
         text = text_of(name)
@@ -83,14 +86,15 @@ class Inference:
         return any(isinstance(binding, Import) for binding in bindings_of(code, "").get(text, ()))
 
     def _once(self, key: Hashable, compute: Callable[[], Meanings]) -> Meanings:
-        if key not in self._known:
+        found = self._known.get(key)
+        if found is None:
             if self._depth >= _MAX_DEPTH:
                 return UNKNOWN
             self._known[key] = UNKNOWN  # the answer inside a cycle
             self._depth += 1
-            self._known[key] = compute()
+            found = self._known[key] = compute()
             self._depth -= 1
-        return self._known[key]
+        return found
 
     # Expressions.
 
@@ -281,6 +285,8 @@ class Inference:
         return self._iterated(value) if way is Way.ITERATED else value
 
     def _values(self, meanings: Meanings) -> Meanings:
+        if len(meanings) == 1 and not isinstance(meanings[0], Assigned):
+            return meanings
         return any_of(self._assigned(each) if isinstance(each, Assigned) else (each,) for each in meanings)
 
     def _assigned(self, assigned: Assigned) -> Meanings:
@@ -350,6 +356,8 @@ class Inference:
             return bound
         if bound and _is_enum(owner):
             return (Instance(owner),)
+        if not bound and name not in _fields_of(owner):
+            return ()
         found = [self._values(bound)]
         for symbol in (each for method in CONSTRUCTORS for each in code.symbols_named(f"{class_name}.{method}")):
             found.append(self._variable(code, definition_of(code, symbol), f"self.{name}", None))
@@ -380,17 +388,31 @@ def is_read_as_property(meaning: Meaning) -> bool:
     return code.cached(("is property", symbol), lambda: is_property(definition_of(code, symbol)))
 
 
+def _fields_of(owner: ClassObject) -> set[str]:
+    """The names that a class declares or that its constructors set."""
+    code, symbol = owner.code, owner.symbol
+
+    def read() -> set[str]:
+        names = set(variables_of(code, definition_of(code, symbol)).annotations)
+        for constructor in (each for name in CONSTRUCTORS for each in code.symbols_named(f"{symbol.name}.{name}")):
+            settings, annotations = variables_of(code, definition_of(code, constructor))
+            names.update(name.removeprefix("self.") for name in (*settings, *annotations))
+        return names
+
+    return code.cached(("fields", symbol), read)
+
+
 def _reached_through(owner: ClassObject, member: Meaning) -> Meaning:
     return replace(member, owner=owner) if isinstance(member, Routine) else member
 
 
 def _scopes_at(code: CodeFile, byte: int) -> Sequence[Node]:
     """Outermost first. A definition's decorators, defaults and annotations are outside it."""
+    around = [node for node in ancestors_at(code.root, byte, byte + 1) if node.type in _ANY_SCOPE]
     return [
         node
-        for node in ancestors_at(code.root, byte, byte + 1)
-        if node.type in COMPREHENSIONS
-        or (node.type in (*_SCOPES, "lambda") and (node.child_by_field_name("body") or node).start_byte <= byte)
+        for node in around
+        if node.type in COMPREHENSIONS or (node.child_by_field_name("body") or node).start_byte <= byte
     ]
 
 

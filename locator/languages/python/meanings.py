@@ -86,7 +86,11 @@ _MAX_MEANINGS = 16
 
 
 def any_of(alternatives: Iterable[Meanings]) -> Meanings:
-    merged = tuple(dict.fromkeys(meaning for meanings in alternatives for meaning in meanings))
+    merged: Meanings = ()
+    for meanings in alternatives:
+        merged += meanings
+    if len(merged) > 1:  # hashing is slow, and most have one
+        merged = tuple(dict.fromkeys(merged))
     return merged if len(merged) <= _MAX_MEANINGS else (*merged[: _MAX_MEANINGS - 1], *UNKNOWN)
 
 

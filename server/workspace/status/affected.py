@@ -82,7 +82,7 @@ def _files_at(snapshot: Snapshot, paths: Collection[str]) -> set[str]:
 
 
 def _files_under(region: RegionReport) -> set[str]:
-    """Drift may come from what a file no longer holds, so it also rests on the files of the verified code."""
+    """Drift may come from what a file no longer holds. So of the files looked in, those of the verified code count."""
     files = {region.path, *region.location.watched.paths}
     if region.status == "drifted":
         judged = region.region.verdicts[-1].capture

@@ -5,6 +5,7 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 import bicameral.locator
 from bicameral.ledger.files import write_whole
@@ -20,7 +21,7 @@ _DAMAGE = (OSError, ValueError, TypeError, KeyError, AttributeError)
 
 
 class LocationCache:
-    """Only `save` writes. The file has the survey on its first line, and then a line for each location."""
+    """Only `save` writes. The file has a line for its checksum, one for the survey, and one for each location."""
 
     def __init__(self, path: Path | None, code_cache: CodeCache) -> None:
         self.has_news = False
@@ -78,14 +79,18 @@ class LocationCache:
                     lines.append(f"{key}\t{each if isinstance(each, str) else _encoded(each._replace(extents=()))}")
         if self._path:
             with suppress(OSError):
-                write_whole(self._path, "\n".join(lines).encode())
+                content = "\n".join(lines).encode()
+                write_whole(self._path, b"%d\n%b" % (crc32(content), content))
 
     def _load(self) -> None:
         if self._is_loaded or self._path is None:
             return
         self._is_loaded = True
         with suppress(*_DAMAGE):
-            first, *others = self._path.read_text("ascii").split("\n")
+            checksum, _, content = self._path.read_bytes().partition(b"\n")
+            if int(checksum) != crc32(content):
+                return
+            first, *others = content.decode("ascii").split("\n")
             header = json.loads(first)
             if header["version"] == _version():
                 self._in_work_tree = {key: fields for key, _, fields in (line.partition("\t") for line in others)}

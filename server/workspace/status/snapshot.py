@@ -143,7 +143,7 @@ class Snapshot:
                     raise WorkspaceError(f"{left:,} are still to be located in the code. `bicameral check` does that.")
                 located[decision] = [self.locations.of(region) for region in decision.regions]
             self._survey = survey.updated(located) if located else survey
-            if is_kept and located:
+            if is_kept and located and self._survey != survey:
                 cache.put_survey(self._survey)
         return self._survey
 

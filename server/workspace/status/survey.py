@@ -21,8 +21,10 @@ class Survey(NamedTuple):
     clues: dict[str, list[list[str]]]  # by decision id: lost code can turn up only beside all the words of one list
 
     def outdated_in(self, view: View) -> set[str]:
+        """Lost code may have turned up in any file, and may read others from there, so it is never up to date."""
         now = answers_to(self.answers, view)
-        return {each for read, answer in self.answers.items() if now[read] != answer for each in self.readers[read]}
+        changed = (read for read, answer in self.answers.items() if now[read] != answer)
+        return {each for read in changed for each in self.readers[read]} | self.clues.keys()
 
     def has_places_of(self, view: View) -> bool:
         """Whether every region is still where it was. That takes far fewer reads than whether its status is."""

@@ -15,6 +15,7 @@ LineMap = Callable[[str, int], int]  # a path and a line, to that line's number 
 
 MOST_HUNKS = 4
 _WORD = re.compile(r"[^\W\d]\w*")
+_ATTRIBUTE = re.compile(r"\.[ \t]*([^\W\d]\w*)")
 # Other code takes its types and constants from the bodies of these.
 _CONSTRUCTORS = ("__init__", "__new__", "__post_init__", "constructor", "init", "new")
 
@@ -108,7 +109,10 @@ def _names_set(old: CodeFile, constructor: Symbol, hunk: Hunk) -> set[str]:
 
     changed = names([*old.lines[hunk.start : hunk.end], *hunk.lines])
     body = old.lines[constructor.start_line - 1 : constructor.end_line]
-    return changed | names(line for line in body if not changed.isdisjoint(_words([line])))
+    related = [line for line in body if not changed.isdisjoint(_words([line]))]
+    if language and language.family == "python":  # where a field is only ever set through its object
+        return set(_ATTRIBUTE.findall("\n".join([*old.lines[hunk.start : hunk.end], *hunk.lines, *related])))
+    return changed | names(related)
 
 
 def _words(lines: Iterable[str]) -> set[str]:
