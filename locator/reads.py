@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from bicameral.locator.languages.engine.code_file import CodeFile
-from bicameral.locator.views import ABSENT, View
+from bicameral.locator.views import ABSENT, View, checksum_of
 
 # A read is a path, or one of these, which no path can be.
 EVERYTHING = "/everything"
@@ -18,6 +18,7 @@ class Reads:
     def __init__(self, view: View) -> None:
         self.view = view
         self.seen: dict[str, str] = {}
+        self._code: dict[str, CodeFile | None] = {}
 
     def bound_code(self, path: str) -> CodeFile | None:
         """A file that was bound by name, whether git ignores it or not."""
@@ -25,14 +26,9 @@ class Reads:
         return code
 
     def code(self, path: str) -> CodeFile | None:
-        if self._note(path) == ABSENT:
-            return None
-        self._note(".gitignore")
-        if self.view.is_ignored(path):
-            # A file that appeared after the view listed its files looks ignored too, but only in that view.
-            self._note(_IGNORED + path)
-            return None
-        return self.bound_code(path)
+        if path not in self._code:
+            self._code[path] = self._code_unless_ignored(path)
+        return self._code[path]
 
     def list_folder(self, folder: str) -> Sequence[str]:
         self._note(_FOLDER + folder)
@@ -45,8 +41,19 @@ class Reads:
     def note_everything(self) -> None:
         self._note(EVERYTHING)
 
+    def _code_unless_ignored(self, path: str) -> CodeFile | None:
+        if self._note(path) == ABSENT:
+            return None
+        self._note(".gitignore")
+        if self.view.is_ignored(path):
+            # A file that appeared after the view listed its files looks ignored too, but only in that view.
+            self._note(_IGNORED + path)
+            return None
+        return self.bound_code(path)
+
     def _note(self, read: str) -> str:
-        self.seen[read] = _answer(self.view, read)
+        if read not in self.seen:
+            self.seen[read] = _answer(self.view, read)
         return self.seen[read]
 
 
@@ -62,15 +69,9 @@ def _answer(view: View, read: str) -> str:
     if not read.startswith("/"):
         return view.digest(read)
     if read.startswith(_FOLDER):
-        return str(_checksum(view.listing.in_folder(read[len(_FOLDER) :])))
+        return str(checksum_of(view.listing.in_folder(read[len(_FOLDER) :])))
     if read.startswith(_ENDING):
-        return str(_checksum(view.listing.ending(read[len(_ENDING) :])))
+        return str(checksum_of(view.listing.ending(read[len(_ENDING) :])))
     if read.startswith(_IGNORED):
         return str(view.is_ignored(read[len(_IGNORED) :]))
     return view.identity
-
-
-def _checksum(paths: Sequence[str]) -> int:
-    from zlib import crc32
-
-    return crc32("\0".join(paths).encode(errors="replace"))

@@ -81,7 +81,7 @@ class Workspace:
             survey = self._locations.survey_of(store.stamp())
             if survey is None:
                 return store.read()
-            wanted = {*decision_ids, *survey.outdated_in(view)}
+            wanted = {*decision_ids, *survey.outdated_in(view), *survey.clues}
             wanted |= survey.reading(paths, view) | survey.scoping(paths)
             ledger = store.read_part((), wanted)
             ledger.stamp = survey.ledger_stamp

@@ -82,10 +82,11 @@ def test_what_an_outdated_view_made_of_a_buffer_is_not_believed_later(repo, work
     assert workspace.snapshot().reports()[0].status == "reflected"
 
 
-def test_code_that_was_cut_and_later_pasted_rests_on_its_constant_again(repo, workspace):
+@pytest.mark.parametrize("pasted_in", ["shop/billing.py", "shop/__init__.py"])
+def test_code_that_was_cut_and_later_pasted_rests_on_its_constant_again(repo, workspace, pasted_in):
     (repo.root / "shop/pay.py").unlink()
     workspace.snapshot().reports()
-    repo.write({"shop/billing.py": CHARGE.format("rates")})
+    repo.write({pasted_in: CHARGE.format("rates")})
     assert texts(decisions_of(workspace.snapshot_near(["shop/rates.py"]), "shop/rates.py")) == ["The fee is 2%"]
 
 
