@@ -7,7 +7,8 @@ from bicameral.ledger.model import Source
 from bicameral.server.workspace.writing import lifecycle
 from tests.dashboard import samples
 from tests.guard.agent import Agent
-from tests.ledger_support import LOCKOUT, LOGIN, TEAM, add, decisions, writing
+from tests.ledger_support import LOCKOUT, LOGIN, TEAM, add, decisions, verified, writing
+from tests.scenarios.test_helpers import ALLOW_ALL, NET, SEND
 
 HOSTILE = "<img src=x onerror=alert(1)></a><script>alert(2)</script>\"'&amp; [x](javascript:alert(3))"
 
@@ -239,3 +240,13 @@ def test_the_guards_judgments_arrive_with_their_reasons(repo, dashboard, page):
     expect(page.locator("details[open] dl")).to_contain_text(agent.repo.json("guard", "why", "2")["reasons"][0])
     page.get_by_role("link", name="Hide allowed").click()
     expect(page.locator("summary .badge")).to_have_text(["Asked first"])
+
+
+def test_a_region_lists_its_helpers_and_the_calls_that_were_not_followed(repo, dashboard, page):
+    repo.write({"shop/__init__.py": "", "shop/net.py": NET, "shop/send.py": SEND}).commit()
+    decision_id = verified(repo, "Webhooks never go to private hosts", "shop/send.py:deliver")
+    repo.edit(*ALLOW_ALL)
+    pane = visit(page, dashboard, f"decision={decision_id}")
+    expect(pane.locator(".remark")).to_contain_text("is_public changed")
+    expect(pane.locator(".footnote", has_text="Also watched").locator("code")).to_have_text(["is_public", "label"])
+    expect(pane.locator(".footnote", has_text="couldn't be followed")).to_contain_text("queue.put")

@@ -173,3 +173,20 @@ def test_nothing_runs_before_trust_and_a_missing_program_is_explained(extensions
         expect(editor.side_bar).to_contain_text("pipx install")
         expect(editor.notifications).to_contain_text("There is no program at")
         assert planted.starts() == [], "a repository can't choose the program"
+
+
+def test_a_helper_is_marked_as_it_is_typed_and_can_be_ignored(extensions, project, tmp_path):
+    project.write({"shop/attempts.py": "def failed_since(user, start):\n    return user.failures[start:]\n"})
+    shop.record_and_verify(project, LOCKOUT, "--at", "shop/login.py:allow_login")
+    with open_vscode(extensions, tmp_path, project.root, "shop/attempts.py") as editor:
+        expect(editor.status_bar).to_contain_text("1 decision")
+        editor.click_end_of("return user.failures")
+        editor.keyboard.type(" or None")
+        expect(editor.status_bar).to_contain_text("1 drifted")
+        editor.keyboard.press("ArrowLeft")
+        expect(editor.hover(LOCKOUT)).to_contain_text("Helpers")
+        editor.page.screenshot(path=SCREENSHOT.with_name("vscode-helper.png"))
+        editor.keyboard.press("Escape")
+        editor.quick_fix("doesn't matter")
+        expect(editor.squiggles).to_have_count(0)
+        expect(editor.notifications.filter(has_text="rror")).to_have_count(0)
