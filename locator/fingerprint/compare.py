@@ -224,23 +224,25 @@ def _constant_changes(old: Stored, present: Capture) -> Iterator[Change]:
             found = [(new, f"{new.name} now also depends on `{new.value}`") for new in added[-1:]]
             lost = [before for before in values if not any(_same_value(before, new) for new in now)]
             if now and lost and not found:
-                found = [(now[-1], f"{now[-1].name} no longer depends on `{shorten(lost[-1].excerpt.text)}`")]
+                found = [(now[-1], f"{now[-1].name} no longer depends on `{shorten(lost[-1].excerpt.as_written)}`")]
         for constant, phrase in found:
             if (constant.path, constant.span) not in reported:
                 reported.add((constant.path, constant.span))
                 name = None if key == COMPANION_KEY else constant.name
-                verified, text = ("\n".join(f"{name} = {each.excerpt.text}" for each in side) for side in (values, now))
+                verified, text = (
+                    "\n".join(f"{name} = {each.excerpt.as_written}" for each in side) for side in (values, now)
+                )
                 versions = Versions(verified, text, now[0].span.start_line) if name else None
                 yield Change(phrase, name, constant.path, constant.span, tuple(constant.reads), versions)
 
 
 def _value_phrase(old: StoredConstant | Constant, new: Constant) -> str:
-    before = old.implied or old.excerpt.text
+    before = old.implied or old.excerpt.as_written
     if old.implied == new.implied and max(len(before), len(new.text)) > _MAX_QUOTED_VALUE:
         edits = edits_between(*_comparable(old.excerpt, new.excerpt), {})
         return f"{new.name} changed: {edits[0].phrase}" + (", and more" if len(edits) > 1 else "")
     if old.implied == new.implied:
-        return f"{new.name} changed from {shorten(old.excerpt.text)} to {shorten(new.text)}"
+        return f"{new.name} changed from {shorten(old.excerpt.as_written)} to {shorten(new.text)}"
     return f"{new.name} changed from {shorten(before)} to {new.value}"
 
 
@@ -249,8 +251,8 @@ def _constant_gained_or_lost(old: Stored, present: Capture) -> Change:
     for key, (lost, *_) in before.items():
         if key not in now:
             if key == COMPANION_KEY:
-                return Change(f"`{shorten(lost.excerpt.text)}` removed", None, present.path, present.span)
-            phrase = f"{lost.name} is no longer defined as {shorten(lost.excerpt.text)}"
+                return Change(f"`{shorten(lost.excerpt.as_written)}` removed", None, present.path, present.span)
+            phrase = f"{lost.name} is no longer defined as {shorten(lost.excerpt.as_written)}"
             return Change(phrase, lost.name, present.path, present.span)
     for gained in present.constants:
         if not before.keys() >= set(gained.keys):

@@ -31,7 +31,7 @@ class Constant(NamedTuple):
 
     @property
     def text(self) -> str:
-        return self.excerpt.text
+        return self.excerpt.as_written
 
     @property
     def value(self) -> str:

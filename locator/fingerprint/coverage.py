@@ -9,6 +9,7 @@ from bicameral.locator.fingerprint.capture import Capture
 from bicameral.locator.fingerprint.compare import Change, Versions, changes_between, is_same, unreadable
 from bicameral.locator.fingerprint.helpers import Reach
 from bicameral.locator.fingerprint.leniency import lenient_pair
+from bicameral.locator.fingerprint.printers import are_statements, is_debug_printer, speaks_of_output
 from bicameral.locator.fingerprint.renames import functions_at, spellings, with_calls_respelt
 from bicameral.locator.fingerprint.stored import (
     HelperAddress,
@@ -19,6 +20,7 @@ from bicameral.locator.fingerprint.stored import (
     read_stored,
 )
 from bicameral.locator.languages.engine.calls import Function
+from bicameral.locator.languages.shared.logs import names_debug_printer
 from bicameral.locator.model import Span
 
 
@@ -30,6 +32,7 @@ class _Piece(NamedTuple):
     helper: StoredHelper | None = None
     name: str = ""  # the helper's, now
     calls: tuple[Span, ...] = ()  # that lead from the region to the helper
+    is_result_unused: bool = False
 
 
 class Comparison:
@@ -43,7 +46,7 @@ class Comparison:
         self._leniency = leniency
         self._differing: list[_Piece] = []
         self._structural: list[Change] = []
-        self._seen: set[tuple[int, Function]] = set()
+        self._seen: set[tuple[int, Function, bool]] = set()
         old, helpers = read_stored(stored), read_helpers(stored)
         self._helpers = helpers or []
         if old is None or helpers is None:
@@ -76,11 +79,16 @@ class Comparison:
             return True
         if self._leniency.allows_minor:
             old, present = lenient_pair(old, present, self._leniency.decision_text)
-            if is_same(old, present):
+            if is_same(old, present) or self._only_prints(piece):
                 self.minor.append(piece.name)
                 return True
         self._differing.append(piece._replace(old=old, present=present))
         return False
+
+    def _only_prints(self, piece: _Piece) -> bool:
+        if not piece.is_result_unused or speaks_of_output(self._leniency.decision_text):
+            return False
+        return is_debug_printer(piece.old.excerpt) and is_debug_printer(piece.present.cut.excerpt)
 
     def _compare_helpers(self, caller: _Piece, is_unchanged: bool) -> None:
         stored: dict[str, dict[int, None]] = {}
@@ -93,7 +101,8 @@ class Comparison:
             spans = caller.calls or tuple(present.code.span(call.start_byte, call.end_byte) for call in calls)
             targets = list(dict.fromkeys(function for call in calls for function in call.targets))
             for position, function in self._pairs(list(positions), targets, is_unchanged):
-                self._compare_helper(position, function, spans)
+                is_printer = function is not None and names_debug_printer(function.symbol.own_name)
+                self._compare_helper(position, function, spans, is_printer and are_statements(present, calls))
 
     def _pairs(
         self, positions: list[int], targets: list[Function], is_unchanged: bool
@@ -120,7 +129,9 @@ class Comparison:
                 overloaded = (each for each in positions if self._helpers[each].symbol == function.symbol.name)
                 yield from ((each, function) for each in list(overloaded)[:1] if function.symbol.signature)
 
-    def _compare_helper(self, position: int, function: Function | None, calls: tuple[Span, ...]) -> None:
+    def _compare_helper(
+        self, position: int, function: Function | None, calls: tuple[Span, ...], is_result_unused: bool
+    ) -> None:
         helper, region = self._helpers[position], self._reach.region
         address = (helper.path, helper.symbol)
         if function:
@@ -131,12 +142,12 @@ class Comparison:
             phrase, span = f"{helper.symbol} was removed from {helper.path}", (calls or (region.span,))[0]
             versions = Versions(helper.text, "", 1)
             self._structural.append(Change(phrase, helper.symbol, region.path, span, (), versions, address))
-        elif (position, function) not in self._seen:
-            self._seen.add((position, function))
+        elif (position, function, is_result_unused) not in self._seen:
+            self._seen.add((position, function, is_result_unused))
             present = self._reach.capture(function)
             self.is_broken |= present.broken
             if not present.broken:
-                self._compare(_Piece(helper.code, present, helper, function.symbol.name, calls))
+                self._compare(_Piece(helper.code, present, helper, function.symbol.name, calls, is_result_unused))
 
 
 def is_same_region(stored: Mapping[str, Any], present: Capture) -> bool:

@@ -35,7 +35,7 @@ class _Side:
 
     def __init__(self, excerpt: Excerpt) -> None:
         self.form: Form = form_of(excerpt)
-        self.data = excerpt.text.encode()
+        self.data = excerpt.as_written.encode()
         self.indexes = [index for index, token in enumerate(self.form.tokens) if not token.startswith(SHAPE)]
         self.words = [self.form.tokens[index] for index in self.indexes]
 
@@ -126,9 +126,13 @@ def _loose(words: Sequence[str]) -> list[str]:
 def _match_locals(old: _Side, new: _Side) -> None:
     """One new local renumbers all after it, so call each by its old name, pairing them by where they stand."""
     for side in (old, new):
-        side.words = [
-            LOCAL + side.text(i, i + 1) if word.startswith(LOCAL) else word for i, word in enumerate(side.words)
-        ]
+        # A local that takes over a parameter's name reads as that parameter.
+        kept = {(local.name, local.end_byte) for local in side.form.locals if not local.is_renamable}
+        plain = {each.name for each in side.form.locals if each.is_renamable and (each.name, each.end_byte) in kept}
+        for index, word in enumerate(side.words):
+            if word.startswith(LOCAL):
+                name = side.text(index, index + 1)
+                side.words[index] = name if name in plain else LOCAL + name
     old_words, new_words = set(old.words), set(new.words)
     votes = Counter(
         (new.words[c + offset], old.words[a + offset])

@@ -8,7 +8,7 @@ from copy import copy
 from typing import TypeVar
 
 from bicameral.locator.fingerprint.capture import Capture
-from bicameral.locator.fingerprint.constants import Constant, key_of
+from bicameral.locator.fingerprint.constants import COMPANION_KEY, Constant, key_of
 from bicameral.locator.fingerprint.form import form_of
 from bicameral.locator.fingerprint.minor import ANNOTATION, MinorPart, annotations_may_be_read, minor_parts, without
 from bicameral.locator.fingerprint.stored import Excerpt, Stored, StoredConstant
@@ -23,18 +23,24 @@ _FEWEST_WORDS_UNMARKED = 3  # that a decision may share with a message only by q
 def lenient_pair(old: Stored, present: Capture, decision_text: str) -> tuple[Stored, Capture]:
     are_annotations_read = annotations_may_be_read(present.code)
 
-    def blanked(excerpt: Excerpt) -> Excerpt:
+    def blanked(excerpt: Excerpt, path: str = present.path) -> Excerpt:
+        def is_inert(use: str) -> bool:
+            """Stored text is held to the present code too, so that both sides lose the same parts."""
+            code = present.code if path == present.path else present.files.code(path)
+            return bool(code and code.language and code.language.is_inert(present.files, code, use))
+
         parts = [
             part
-            for part in minor_parts(excerpt)
+            for part in minor_parts(excerpt, is_inert)
             if not (are_annotations_read if part.kind == ANNOTATION else _is_quoted(part, decision_text))
         ]
         return without(excerpt, parts) if parts else excerpt
 
     def kept(excerpt: Excerpt, constants: Sequence[_Constant]) -> tuple[list[_Constant], set[str]]:
         """The constants that still count, and the names that no longer do."""
-        lenient = [each._replace(excerpt=blanked(each.excerpt)) for each in constants]
-        everything = _keys_read([excerpt], constants)
+        lenient = [each._replace(excerpt=blanked(each.excerpt, each.path)) for each in constants]
+        companions = [each.excerpt for each in constants if COMPANION_KEY in each.keys]
+        everything = _keys_read([excerpt, *companions], constants)
         # Text that no name leads to, such as a property's setter, is part of the region.
         unnamed: list[Excerpt] = [each.excerpt for each in constants if everything.isdisjoint(each.keys)]
         everything = _keys_read([excerpt, *unnamed], constants)

@@ -5,7 +5,7 @@ They rest on the excerpt alone, so stored and present code go through the same s
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from bicameral.locator.fingerprint.stored import Excerpt
 from bicameral.locator.languages import language_named
@@ -20,24 +20,25 @@ _MAX_REMEMBERED_CHARACTERS = 1_000_000
 _recent_parts: Recent[Sequence[MinorPart]] = Recent(_MAX_REMEMBERED_CHARACTERS)
 
 
-def minor_parts(excerpt: Excerpt) -> Sequence[MinorPart]:
+def minor_parts(excerpt: Excerpt, is_inert: Callable[[str], bool] = lambda _: False) -> Sequence[MinorPart]:
     """In order, and apart from each other. Their bytes are in the excerpt's text."""
     parts = _recent_parts.get(excerpt)
     if parts is None:
         parts = _find_parts(excerpt)
         _recent_parts.add(excerpt, parts, 200 + len(excerpt.before) + len(excerpt.text) + len(excerpt.after))
-    return parts
+    inert = set(filter(is_inert, {use for part in parts for use in part.relies_on}))
+    return [part for part in parts if inert.issuperset(part.relies_on)]
 
 
 def without(excerpt: Excerpt, parts: Iterable[MinorPart]) -> Excerpt:
     """The excerpt with these parts blanked. It still parses, and every other byte and every line keeps its place."""
     data = bytearray(excerpt.text.encode())
     blanked_words = list(excerpt.blanked_words)
-    for start, end, kind, _, stand_in in parts:
+    for start, end, kind, _, stand_in, _ in parts:
         data[start:end] = stand_in + spaces_for(bytes(data[start + len(stand_in) : end]))
         if kind == LOG_WORDING:
             blanked_words.append((start, end))
-    return excerpt._replace(text=data.decode(), blanked_words=tuple(blanked_words))
+    return excerpt._replace(text=data.decode(), blanked_words=tuple(blanked_words), unblanked=excerpt.as_written)
 
 
 def annotations_may_be_read(code: CodeFile) -> bool:

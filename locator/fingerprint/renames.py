@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from difflib import SequenceMatcher
 
 from bicameral.locator.fingerprint.capture import Capture
 from bicameral.locator.fingerprint.excerpt import cut_out
 from bicameral.locator.fingerprint.form import digest_of, form_of
-from bicameral.locator.fingerprint.stored import Stored, StoredCall
+from bicameral.locator.fingerprint.minor import minor_parts, without
+from bicameral.locator.fingerprint.stored import Excerpt, Stored, StoredCall
 from bicameral.locator.languages.engine.calls import Function
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.model import Symbol
@@ -16,10 +18,13 @@ from bicameral.locator.model import Symbol
 _DIGEST_LENGTH = 10
 _NAME = re.compile(r"[\w$#]+")
 
+_Bytes = tuple[int, int]
+
 
 def digest_without_name(code: CodeFile, symbol: Symbol) -> str:
+    """Or its minor parts, which may well change between a verdict and a rename."""
     cut = cut_out(code, symbol.start_byte, symbol.end_byte, symbol.kind, symbol.name, symbol.name_span)
-    return digest_of(form_of(cut.excerpt).tokens)[:_DIGEST_LENGTH]
+    return digest_of(form_of(without(cut.excerpt, minor_parts(cut.excerpt))).tokens)[:_DIGEST_LENGTH]
 
 
 def functions_at(files: Files, path: str, name: str) -> list[Function]:
@@ -35,6 +40,12 @@ def spellings(old: Stored) -> list[str]:
 
 
 def with_calls_respelt(old: Stored, present: Capture) -> Stored:
+    """With the imports that they need."""
+    old = _with_local_imports_moved(_with_functions_renamed(old, present), present)
+    return _with_outside_names_respelt(old, present)
+
+
+def _with_functions_renamed(old: Stored, present: Capture) -> Stored:
     """If `fetch(id)` is now `rows.load(id)` and no `fetch` is left, the stored text comes to say `rows.load(id)`."""
     if not old.calls:
         return old
@@ -59,7 +70,64 @@ def with_calls_respelt(old: Stored, present: Capture) -> Stored:
     )
     imports = {name: origin for name, origin in old.imports.items() if name not in gone or name in present.imports}
     imports |= {name: origin for name, origin in present.imports.items() if name in new_names - old.imports.keys()}
-    return _rewritten(old, respelt)._replace(imports=imports)
+    return _rewritten(old, {old.calls[each][:2]: new for each, new in respelt.items()})._replace(imports=imports)
+
+
+def _with_local_imports_moved(old: Stored, present: Capture) -> Stored:
+    """An import inside the code follows the functions and classes that it names, where its calls show their move."""
+    pattern = present.code.language and present.code.language.local_import
+    before = list(pattern.finditer(old.excerpt.text.encode())) if pattern and old.calls else []
+    now = list(pattern.finditer(present.exact_text.encode())) if pattern and before else []
+    if len(before) != len(now):
+        return old
+
+    def is_same_thing(name: str) -> bool:
+        calls = [call for call, spelling in zip(old.calls, spellings(old), strict=True) if spelling == name]
+        functions = [each for call in present.calls if present.spelling_of(call) == name for each in call.targets]
+        pairs = [(call, function) for call in calls for function in functions]
+        return bool(pairs) and all(_is_same_function(*pair, present.files) for pair in pairs)
+
+    modules = {
+        first.span("module"): second["module"].decode()
+        for first, second in zip(before, now, strict=True)
+        if first["module"] != second["module"] and all(map(is_same_thing, _NAME.findall(first["names"].decode())))
+    }
+    return _rewritten(old, modules) if modules else old
+
+
+def _with_outside_names_respelt(old: Stored, present: Capture) -> Stored:
+    """`Iterator` from `collections.abc` is `abc.Iterator`."""
+    language = present.code.language
+    if old.imports == present.imports or not (language and language.has_dotted_origins):
+        return old
+    now = _outside_names(present.cut.excerpt, present.imports).values()
+    by_origin = {origin: spelling for spelling, origin in now}
+    replacements = {
+        place: by_origin[origin]
+        for place, (spelling, origin) in _outside_names(old.excerpt, old.imports).items()
+        if origin in by_origin and (spelling, origin) not in now
+    }
+    if not replacements:
+        return old
+    new = _rewritten(old, replacements)
+    excerpts = (new.excerpt, *(each.excerpt for each in old.constants))
+    read = {reference.path[0] for excerpt in excerpts for reference in form_of(excerpt).references}
+    imports = {name: origin for name, origin in old.imports.items() if name in read or name in present.imports}
+    for name in {spelling.partition(".")[0] for spelling in replacements.values()}:
+        imports.setdefault(name, present.imports[name])
+    # A name that the stored text already had for something else mustn't come to mean this.
+    taken = {reference.path[0] for reference in form_of(old.excerpt).references}
+    return new._replace(imports=imports) if taken.isdisjoint(imports.keys() - old.imports.keys()) else old
+
+
+def _outside_names(excerpt: Excerpt, imports: Mapping[str, str]) -> dict[_Bytes, tuple[str, str]]:
+    """Each one's spelling, and its whole dotted origin."""
+    data, found = excerpt.text.encode(), {}
+    for path, start, end, *_ in form_of(excerpt).references:
+        spelling, origin = ".".join(path), imports.get(path[0], "")
+        if origin and " " not in origin and data[start:end] == spelling.encode():
+            found[start, end] = spelling, ".".join((origin, *path[1:]))
+    return found
 
 
 def _follows_name(before: str, old_symbol: str, now: str, symbol: str) -> bool:
@@ -88,16 +156,16 @@ def _is_same_function(call: StoredCall, function: Function, files: Files) -> boo
     return bool(call.helpers) or call.digest == digest_without_name(*function)
 
 
-def _rewritten(old: Stored, respelt: dict[int, str]) -> Stored:
-    data, (name_start, name_end) = old.excerpt.text.encode(), old.excerpt.name_bytes
-    calls, shift = [], 0
-    for position, call in enumerate(old.calls):
-        start, end = call.start_byte + shift, call.end_byte + shift
-        spelling = respelt[position].encode() if position in respelt else data[start:end]
-        growth = len(spelling) - (end - start)
-        if end <= name_start:  # in a decorator
-            name_start, name_end = name_start + growth, name_end + growth
-        data, shift = data[:start] + spelling + data[end:], shift + growth
-        calls.append(call._replace(start_byte=start, end_byte=end + growth))
+def _rewritten(old: Stored, replacements: Mapping[_Bytes, str]) -> Stored:
+    def moved(byte: int) -> int:
+        return byte + sum(
+            len(new.encode()) - (end - start) for (start, end), new in replacements.items() if end <= byte
+        )
+
+    data = old.excerpt.text.encode()
+    for (start, end), new in sorted(replacements.items(), reverse=True):
+        data = data[:start] + new.encode() + data[end:]
+    calls = (call._replace(start_byte=moved(call.start_byte), end_byte=moved(call.end_byte)) for call in old.calls)
+    name_start, name_end = map(moved, old.excerpt.name_bytes)
     excerpt = old.excerpt._replace(text=data.decode(errors="replace"), name_bytes=(name_start, name_end))
     return old._replace(excerpt=excerpt, calls=tuple(calls))

@@ -27,6 +27,11 @@ class Excerpt(NamedTuple):
     name_bytes: tuple[int, int] = (0, 0)  # the symbol's own name in the text
     class_name: str = ""  # of the class around it
     blanked_words: tuple[tuple[int, int], ...] = ()  # bytes of strings that `minor.without` blanked; never stored
+    unblanked: str = ""  # the text before that; never stored
+
+    @property
+    def as_written(self) -> str:
+        return self.unblanked or self.text
 
     @property
     def own_name(self) -> str:

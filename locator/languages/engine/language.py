@@ -114,6 +114,8 @@ class Language:
     self_names: Collection[str] = ()
     has_implicit_self = False  # a method can call itself by its bare name
     resolves_outer_locals = False  # `resolve` can find a variable of the function around a region
+    has_dotted_origins = False  # `b.c` is one thing, whether `b` or `c` was imported, and under whatever name
+    local_import: re.Pattern[bytes] | None = None  # an import inside a function, with groups `module` and `names`
 
     sign_of_minor_parts: re.Pattern[bytes] | None = None  # code without it has none, and isn't parsed for them
 
@@ -218,6 +220,10 @@ class Language:
 
     def reads_annotations(self, code: CodeFile) -> bool:
         """Whether annotations that look minor may be read at run time in this file."""
+        return False
+
+    def is_inert(self, files: Files, code: CodeFile, use: str) -> bool:
+        """Whether something that a minor part relies on, as this file spells it, evidently reads no annotation."""
         return False
 
     def value_of(self, code: CodeFile, constant: Symbol) -> tuple[int, int]:

@@ -14,6 +14,7 @@ class MinorPart(NamedTuple):
     kind: str
     words: str = ""  # the literal words of the whole log message
     stand_in: bytes = b""  # what its blank must start with for the code to parse
+    relies_on: tuple[str, ...] = ()  # it is minor only if `Language.is_inert` holds for each
 
 
 def spaces_for(data: bytes) -> bytes:

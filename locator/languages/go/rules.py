@@ -231,6 +231,14 @@ def _qualified_type(writer: Writer, node: Node) -> None:
         writer.member(node, node.child_by_field_name("package"), node.child_by_field_name("name"))
 
 
+def _interface(writer: Writer, node: Node) -> None:
+    """`interface{}` is `any`."""
+    if parts_of(node):
+        writer.default(node)
+    else:
+        writer.token("any", node)
+
+
 def _names(node: Node) -> list[Node]:
     return [name for name in node.children_by_field_name("name") if name.is_named and name.text != b"_"]
 
@@ -249,6 +257,7 @@ RULES: dict[str, Rule] = {
     "statement_list": _statements,
     "slice_expression": _slice,
     "composite_literal": _composite,
+    "interface_type": _interface,
     "qualified_type": _qualified_type,
     "type_identifier": free_name,
     "int_literal": spelled(literals.number_with_octals),

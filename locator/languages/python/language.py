@@ -15,6 +15,7 @@ from bicameral.locator.languages.engine.minor import MinorPart
 from bicameral.locator.languages.engine.syntax_errors import start_of_decorators
 from bicameral.locator.languages.python.bindings import Value, bindings_of
 from bicameral.locator.languages.python.calls import calls_in, only_passes_a_call_on
+from bicameral.locator.languages.python.inert import is_inert
 from bicameral.locator.languages.python.lookup import Lookup
 from bicameral.locator.languages.python.minor import SIGN_OF_MINOR_PARTS, SIGN_OF_READ_SIGNATURES, unread_annotations
 from bicameral.locator.languages.python.outline import outline_of
@@ -43,6 +44,8 @@ class Python(Language):
     functions = frozenset({"function_definition"})
     self_names = frozenset({"self", "cls"})
     resolves_outer_locals = True
+    has_dotted_origins = True
+    local_import = re.compile(rb"(?m)^[ \t]+from +(?P<module>[\w.]+) +import +(?P<names>\w+(?:, *\w+)*) *(?:#.*)?$")
     skips_bad_line = True
     lexicon = lexicons.PYTHON
 
@@ -76,6 +79,9 @@ class Python(Language):
 
     def reads_annotations(self, code: CodeFile) -> bool:
         return SIGN_OF_READ_SIGNATURES.search(code.text) is not None
+
+    def is_inert(self, files: Files, code: CodeFile, use: str) -> bool:
+        return is_inert(files, code, use)
 
     def keeps_name(self, name: Node) -> bool:
         text = name.text or b""

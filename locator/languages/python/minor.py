@@ -12,7 +12,7 @@ from bicameral.locator.languages.python.bindings import dotted_path
 from bicameral.locator.languages.shared.logs import SIGN_OF_LOGGING
 from bicameral.locator.languages.shared.nodes import child_of, compact, descendants, parts_of, text_of
 
-SIGN_OF_MINOR_PARTS = re.compile(SIGN_OF_LOGGING.pattern + rb"|->|cast|:[ \t]*[^\s#]")
+SIGN_OF_MINOR_PARTS = re.compile(SIGN_OF_LOGGING.pattern + rb"|->|cast|\]\(|:[ \t]*[^\s#]")
 SIGN_OF_READ_SIGNATURES = re.compile(
     r"(?m)^[ \t]*(?:from[ \t]+|import[ \t]+(?:[\w. ]+,[ \t]*)*)"
     r"(?:fastapi\w*|typer|litestar|ninja|blacksheep|strawberry|cyclopts|defopt|tyro|jsonargparse|injector|dishka|punq"
@@ -27,6 +27,8 @@ _INERT_DECORATOR = re.compile(
     rf"|(?:{_TYPING})?(?:overload|override|final|no_type_check)|(?:contextlib\.)?(?:async)?contextmanager"
     r"|(?:functools\.)?(?:cache|cached_property|total_ordering|(?:lru_cache|wraps)(?:\(.*\))?))"
 )
+# Python never evaluates the annotation of a local, but these read the function's source.
+_COMPILING_DECORATOR = re.compile(r"(?i)jit|script|cython|compile|kernel|typecheck|beartype|\b(?:ti|wp|numba)\.")
 _CAST = re.compile(rf"(?:{_TYPING})?cast")
 _HOLDS_CALL = re.compile(r"[\w\])]\s*\(|\bAnnotated\b")
 _HOLDS_VALUES = re.compile(rf"{_HOLDS_CALL.pattern}|\bLiteral\b")
@@ -43,25 +45,23 @@ def unread_annotations(root: Node) -> Iterator[MinorPart]:
         node, owner, are_locals_unread = pending.pop()
         if node.type == "function_definition":
             is_constructor = text_of(node.child_by_field_name("name")) in ("__init__", "__new__")
-            are_locals_unread = _has_inert_decorators(node) and not (
-                is_constructor and owner and not _has_inert_decorators(owner)
-            )
-            owner = None
-            if are_locals_unread:
-                yield from _in_signature(node)
+            decorators = [*decorators_of(node), *(decorators_of(owner) if is_constructor and owner else ())]
+            unknown = tuple(each for each in map(compact, decorators) if not _INERT_DECORATOR.fullmatch(each))
+            owner, are_locals_unread = None, not any(map(_COMPILING_DECORATOR.search, unknown))
+            yield from (part._replace(relies_on=unknown) for part in _in_signature(node))
         elif node.type == "class_definition":
             owner, are_locals_unread = node, False
         elif node.type == "assignment" and are_locals_unread:
             yield from _of_local(node)
         elif node.type == "call":
             yield from _of_cast(node)
+            yield from _of_generic(node.children[0])
         pending += [(child, owner, are_locals_unread) for child in node.named_children]
 
 
-def _has_inert_decorators(definition: Node) -> bool:
+def decorators_of(definition: Node) -> list[Node]:
     parent = definition.parent
-    decorators = parts_of(parent)[:-1] if parent and parent.type == "decorated_definition" else []
-    return all(_INERT_DECORATOR.fullmatch(compact(decorator)) for decorator in decorators)
+    return parts_of(parent)[:-1] if parent and parent.type == "decorated_definition" else []
 
 
 def _in_signature(function: Node) -> Iterator[MinorPart]:
@@ -94,6 +94,14 @@ def _of_cast(call: Node) -> Iterator[MinorPart]:
     first, second = map(text_of, arguments)
     if name.startswith("typing") or (_TYPE_NAME.match(first) and (name != "cast" or not _TYPE_NAME.match(second))):
         yield MinorPart(*arguments[0].byte_range, ANNOTATION, stand_in=b"0")
+
+
+def _of_generic(callee: Node) -> Iterator[MinorPart]:
+    """The `[bool]` of `Setting[bool](...)`."""
+    bracket = child_of(callee, "[") if callee.type == "subscript" else None
+    path = dotted_path(callee.child_by_field_name("value")) if bracket else ()
+    if bracket and path and _is_only_a_type(callee) and "\n" not in text_of(callee):
+        yield MinorPart(bracket.start_byte, callee.end_byte, ANNOTATION, relies_on=(".".join(path) + "[]",))
 
 
 def _from_mark(holder: Node, mark: str, annotation: Node | None) -> Iterator[MinorPart]:

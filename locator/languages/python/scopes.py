@@ -5,6 +5,7 @@ from tree_sitter import Node
 from bicameral.locator.languages.engine.writer import Rule, Scope, Writer
 from bicameral.locator.languages.python.bindings import imports_in
 from bicameral.locator.languages.python.outline import bound_names
+from bicameral.locator.languages.python.rebinding import replaces_parameter
 from bicameral.locator.languages.shared.values import IMPORTED
 
 _CALLS_BY_POSITION = frozenset({"map", "filter", "reduce"})
@@ -89,7 +90,10 @@ def binding_rule(field: str) -> Rule:
         scope = writer.scope.enclosing("function", "class")
         target = node.child_by_field_name(field)
         for name in bound_names(target or node.named_children[-1]):
-            declare_local(writer, name, scope)
+            if replaces_parameter(writer, node, name):
+                writer.declare(name, scope, visible_from=node.end_byte)
+            else:
+                declare_local(writer, name, scope)
         writer.default(node)
 
     return write

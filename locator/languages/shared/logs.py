@@ -10,11 +10,12 @@ from tree_sitter import Node
 from bicameral.locator.languages.engine.minor import LOG_WORDING, MinorPart
 from bicameral.locator.languages.shared.nodes import compact, operator_of, parts_of, text_of, without_parentheses
 
-SIGN_OF_LOGGING = re.compile(rb"(?i)log|console|pino|winston|zap|sugar")
+SIGN_OF_LOGGING = re.compile(rb"(?i)log|console|pino|winston|zap|sugar|debug|trace")
 # These are records that someone relies on, whatever writes them.
 KEPT_RECORD = re.compile(r"(?i)audit|security|compliance")
 
-_CALLS = frozenset({"call", "call_expression", "method_invocation", "invocation_expression"})
+CALLS = frozenset({"call", "call_expression", "method_invocation", "invocation_expression"})
+_STATEMENT_HOLDERS = ("expression_statement", "block", "module")
 _BRACKETED = ("argument_list", "arguments", "type_argument_list", "type_arguments")
 _STRINGS = frozenset(
     {"string", "template_string", "string_literal", "raw_string_literal", "interpreted_string_literal"}
@@ -31,6 +32,8 @@ _LEVEL_METHOD = re.compile(rf"(?i)(?:log|a)?{_LEVEL}(?:f|ln|w|context)?")
 _LOGGER = re.compile(
     r"(?i)_*(?:[ms]_?)?log_*|\w*logger_*|logging|structlog|loguru|pino|winston|[sgk]log|zap|zerolog|logrus|sugar"
 )
+# In lower case, without underscores. `debug_log_path` and `enable_debug_log` print nothing.
+_DEBUG_PRINTER = re.compile(r"(?:debug|trace)(?:log)?(?:f|ln)?|(?:debug|trace)print\w*|(?:print|log)(?:debug|trace)\w*")
 # What gives a logger from a logger: `log.WithField(...)`, `logger.bind(...)`, `log.atInfo()`, `zap.L()`.
 _REFINEMENT = re.compile(
     rf"(?i)with\w*|bind|opt|(?:get)?child|named|default|ctx|forcontext|[lsv]|at{_LEVEL}|addkeyvalue|setcause"
@@ -57,11 +60,26 @@ def log_wording(
     while pending:
         node = pending.pop()
         pending += node.named_children
-        arguments = node.child_by_field_name("arguments") if node.type in _CALLS else None
+        arguments = node.child_by_field_name("arguments") if node.type in CALLS else None
         if arguments is None or arguments.type not in _BRACKETED or node.has_error:
             continue
         if _is_log_call(node, arguments, methods, loggers) and (message := _message_among(node, arguments)):
             yield from _wording_of(message, sums_may_shrink)
+        elif _is_debug_print(node, arguments) and (message := _message_among(node, arguments)):
+            # One word may be a switch, or the name of a span.
+            yield from (part for part in _wording_of(message, sums_may_shrink) if " " in part.words)
+
+
+def names_debug_printer(name: str) -> bool:
+    return _DEBUG_PRINTER.fullmatch(name.replace("_", "").lower()) is not None and not KEPT_RECORD.search(name)
+
+
+def is_statement(call: Node) -> bool:
+    """Its result is unused. The last expression of a Rust block is the block's value."""
+    holder = call.parent
+    if holder is None or holder.type not in _STATEMENT_HOLDERS:
+        return False
+    return holder.type != "block" or call.type == "call"
 
 
 def words_in(strings: Sequence[Node]) -> list[MinorPart]:
@@ -93,6 +111,14 @@ def _is_log_call(call: Node, arguments: Node, methods: Collection[str], loggers:
     while names and not _LOGGER.fullmatch(names[-1]) and _REFINEMENT.fullmatch(names[-1]):
         names.pop()
     return bool(names) and (names[-1] in loggers or _LOGGER.fullmatch(names[-1]) is not None)
+
+
+def _is_debug_print(call: Node, arguments: Node) -> bool:
+    if arguments.start_byte - call.start_byte > _MAX_RECEIVER_BYTES or not is_statement(call):
+        return False
+    callee = "".join(text_of(child) for child in call.children if child.end_byte <= arguments.start_byte)
+    owner, _, name = callee.rpartition(".")
+    return owner in ("", "self", "this") and names_debug_printer(name)
 
 
 def _message_among(call: Node, arguments: Node) -> Node | None:
@@ -138,7 +164,7 @@ def _template_of(message: Node) -> Node:
         node = node.child_by_field_name("body") or node
     if operator_of(node) == "%":
         return node.children[0]
-    arguments = node.child_by_field_name("arguments") if node.type in _CALLS else None
+    arguments = node.child_by_field_name("arguments") if node.type in CALLS else None
     if arguments is None:
         return node
     callee = "".join(text_of(child) for child in node.children if child != arguments)

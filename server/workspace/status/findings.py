@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from bicameral.ledger.model import Decision, Verdict
+from bicameral.locator.fingerprint.compare import Change
 from bicameral.locator.model import Span
 from bicameral.server.workspace.status.causes import Cause, cause_of, is_own_change
 from bicameral.server.workspace.status.reports import RegionReport, Report
@@ -98,7 +99,7 @@ def what_changed(region: RegionReport) -> str:
         return f"{'the bound code' if region.region.kind == 'lines' else region.symbol} was removed from {region.path}"
     if region.location.is_broken:
         return f"{region.symbol or region.path} doesn't parse, or a constant or helper of it doesn't"
-    phrases = list(dict.fromkeys(change.phrase for change in region.changes))
+    phrases = _naming_each_cause_once(region.changes)
     if len(phrases) > CHANGES_NAMED:
         phrases[CHANGES_NAMED:] = [f"and {len(phrases) - CHANGES_NAMED} more"]
     return _with_violation(phrases, region) or "it differs from the verified code"
@@ -111,7 +112,7 @@ def note_on(region: RegionReport) -> str:
     notes = []
     if minor := region.location.minor:
         names = ", ".join(name or region.symbol or "the bound code" for name in minor)
-        notes.append(f"only log wording or annotations changed since the verdict, in {names}")
+        notes.append(f"only log wording, debug output or annotations changed since the verdict, in {names}")
     if uncovered := region.location.uncovered:
         helpers = ", ".join(symbol for _, symbol in uncovered[:CHANGES_NAMED])
         helpers += f" and {len(uncovered) - CHANGES_NAMED} more" if uncovered[CHANGES_NAMED:] else ""
@@ -144,6 +145,16 @@ def judge_of(verdict: Verdict) -> str:
 def whole_line(line: int) -> Span:
     """An empty span at a line's start stands for the line."""
     return Span(line, 0, line, 0)
+
+
+def _naming_each_cause_once(changes: Iterable[Change]) -> list[str]:
+    """`f changed: a` and `f changed: b` read as `f changed: a` and `b`."""
+    phrases, last_opening = [], ""
+    for phrase, cause in {change.phrase: change.cause for change in changes}.items():
+        opening = f"{cause} changed: " if cause and phrase.startswith(f"{cause} changed: ") else ""
+        phrases.append(phrase.removeprefix(opening) if opening == last_opening else phrase)
+        last_opening = opening
+    return phrases
 
 
 def _stated_at(decision: Decision) -> tuple[Mark, ...]:
