@@ -39,7 +39,7 @@ def lenient_pair(old: Stored, present: Capture, decision_text: str) -> tuple[Sto
     def kept(excerpt: Excerpt, constants: Sequence[_Constant]) -> tuple[list[_Constant], set[str]]:
         """The constants that still count, and the names that no longer do."""
         lenient = [each._replace(excerpt=blanked(each.excerpt, each.path)) for each in constants]
-        companions = [each.excerpt for each in constants if COMPANION_KEY in each.keys]
+        companions: list[Excerpt] = [each.excerpt for each in constants if COMPANION_KEY in each.keys]
         everything = _keys_read([excerpt, *companions], constants)
         # Text that no name leads to, such as a property's setter, is part of the region.
         unnamed: list[Excerpt] = [each.excerpt for each in constants if everything.isdisjoint(each.keys)]
