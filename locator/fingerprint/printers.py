@@ -11,7 +11,9 @@ from bicameral.locator.fingerprint.stored import Excerpt
 from bicameral.locator.languages.engine.calls import Call
 from bicameral.locator.languages.shared.logs import CALLS, KEPT_RECORD, is_statement, names_debug_printer
 
-_ABOUT_OUTPUT = re.compile(r"(?i)\b(?:debug\w*|trac(?:e[sd]?|ing)|log(?:s|ged|ging)?|print\w*|redact\w*|mask\w*)\b")
+_ABOUT_OUTPUT = re.compile(
+    r"(?i)\b(?:debug\w*|trac(?:e[sd]?|ing)|log(?:s|ged|ging)?|print\w*|warn\w*|redact\w*|mask\w*)\b"
+)
 _PRINTS = re.compile(r"(?i)print|log|console|echo|stderr|stdout")
 _STOPS = re.compile(r"(?i)raise|throw|panic\w*|_?exit|abort|fatal\w*|assert\w*|global|nonlocal|del|delete")
 _ASSIGNS = re.compile(r"(?:[-+*/|&^%?]|\|\||&&|\?\?)?=|\+\+|--")
