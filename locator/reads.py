@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from bicameral.locator.languages.engine.code_file import CodeFile
-from bicameral.locator.views import ABSENT, View
+from bicameral.locator.views import ABSENT, View, checksum_of
 
 # A read is a path, or one of these, which no path can be.
 EVERYTHING = "/everything"
@@ -69,15 +69,9 @@ def _answer(view: View, read: str) -> str:
     if not read.startswith("/"):
         return view.digest(read)
     if read.startswith(_FOLDER):
-        return str(_checksum(view.listing.in_folder(read[len(_FOLDER) :])))
+        return str(checksum_of(view.listing.in_folder(read[len(_FOLDER) :])))
     if read.startswith(_ENDING):
-        return str(_checksum(view.listing.ending(read[len(_ENDING) :])))
+        return str(checksum_of(view.listing.ending(read[len(_ENDING) :])))
     if read.startswith(_IGNORED):
         return str(view.is_ignored(read[len(_IGNORED) :]))
     return view.identity
-
-
-def _checksum(paths: Sequence[str]) -> int:
-    from zlib import crc32
-
-    return crc32("\0".join(paths).encode(errors="replace"))

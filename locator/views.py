@@ -11,6 +11,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
+from zlib import crc32
 
 from bicameral.locator.checkout import Checkout, is_plain_path
 from bicameral.locator.code_cache import CodeCache
@@ -38,6 +39,10 @@ class Listing:
 
     def __contains__(self, path: str) -> bool:
         return path in self._members
+
+    @cached_property
+    def checksum(self) -> int:
+        return checksum_of(self.paths)
 
     def in_folder(self, folder: str) -> Sequence[str]:
         return self._by_folder.get(folder, ())
@@ -95,6 +100,14 @@ class View(ABC):
     def is_ignored(self, path: str) -> bool:
         return path not in self.listing
 
+    def moment(self) -> Sequence[int]:
+        """Plain data, for a later view's `touched_since`."""
+        return ()
+
+    def touched_since(self, moment: Sequence[int]) -> Collection[str] | None:
+        """At least the files that differ from that view's. None if any may."""
+        return None
+
     def renames_since(self, git: Git, commit: str) -> dict[str, str]:
         if commit not in self._renames:
             self._renames[commit] = git.renames(commit, self.commit)
@@ -121,6 +134,8 @@ class WorkTree(View):
         self.checkout = checkout
         self._root = str(checkout.root)
         self._real_folders = {"": True}
+        self._settled_ns = time.time_ns() - _SETTLED_NS
+        self._touched_ns: dict[str, int] = {}
 
     def read(self, path: str) -> bytes | None:
         try:
@@ -141,6 +156,15 @@ class WorkTree(View):
     def paths_unlike_work_tree(self) -> Collection[str]:
         return ()
 
+    def moment(self) -> Sequence[int]:
+        return [self.listing.checksum, self._settled_ns]
+
+    def touched_since(self, moment: Sequence[int]) -> Collection[str] | None:
+        # Moving a folder touches none of its files, but changes the listing.
+        if not moment or moment[0] != self.listing.checksum:
+            return None
+        return [path for path, touched in self._touched_ns.items() if touched >= moment[1]]
+
     def _digest_anew(self, path: str) -> str:
         status = self._status(path) if is_plain_path(path) else None
         digest = _digest(self.read(path)) if status else ABSENT
@@ -150,7 +174,9 @@ class WorkTree(View):
         return digest
 
     def _list(self) -> Listing:
-        return Listing([path for path in self.checkout.list_files() if self._status(path)])
+        statuses = ((path, self._status(path)) for path in self.checkout.list_files())
+        self._touched_ns = {path: last_touched_ns(status) for path, status in statuses if status}
+        return Listing(list(self._touched_ns))
 
     def _status(self, path: str) -> os.stat_result | None:
         """Of a regular file within the size limit. Links don't count, since a clone could aim one anywhere."""
@@ -225,6 +251,10 @@ class CommitView(View):
 
     def _list(self) -> Listing:
         return Listing([path for path in self.blobs if not path.startswith(f"{OWN_FOLDER}/")])
+
+
+def checksum_of(paths: Sequence[str]) -> int:
+    return crc32("\0".join(paths).encode(errors="replace"))
 
 
 def _digest(content: bytes | None) -> str:

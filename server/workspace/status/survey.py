@@ -19,12 +19,14 @@ class Survey(NamedTuple):
     holders: dict[str, list[str]]  # the same, for just the reads that say where a region is
     scopes: dict[str, list[str]]  # by decision id, the globs
     clues: dict[str, list[list[str]]]  # by decision id: lost code can turn up only beside all the words of one list
+    moment: Sequence[int] = ()  # of the view in which that code was last missing
 
     def outdated_in(self, view: View) -> set[str]:
-        """Lost code may have turned up in any file, and may read others from there, so it is never up to date."""
         now = answers_to(self.answers, view)
         changed = (read for read, answer in self.answers.items() if now[read] != answer)
-        return {each for read in changed for each in self.readers[read]} | self.clues.keys()
+        touched = view.touched_since(self.moment) if self.clues else ()
+        turned_up = self.clues.keys() if touched is None else self._lost_in(touched, view)
+        return {each for read in changed for each in self.readers[read]} | turned_up
 
     def has_places_of(self, view: View) -> bool:
         """Whether every region is still where it was. That takes far fewer reads than whether its status is."""
@@ -42,7 +44,7 @@ class Survey(NamedTuple):
         scopes = self.scopes.items()
         return {key for key, globs in scopes if any(in_scope(glob, path) for glob in globs for path in paths)}
 
-    def updated(self, located: Mapping[Decision, Sequence[Location]]) -> "Survey":
+    def updated(self, located: Mapping[Decision, Sequence[Location]], view: View) -> "Survey":
         """With these decisions as they are now. Give each one's locations in the order of its regions."""
         renewed = {decision.id for decision in located}
         readers, holders = _without(self.readers, renewed), _without(self.holders, renewed)
@@ -59,7 +61,7 @@ class Survey(NamedTuple):
                 holders.setdefault(read, []).append(decision.id)
             if globs := [scope.path for scope in decision.scopes]:
                 scopes[decision.id] = globs
-        return Survey(self.ledger_stamp, answers, readers, holders, scopes, clues)
+        return Survey(self.ledger_stamp, answers, readers, holders, scopes, clues, view.moment() if clues else ())
 
     def _lost_in(self, paths: Collection[str], view: View) -> set[str]:
         texts = [code.text for path in paths if (code := view.code(path))] if self.clues else []
