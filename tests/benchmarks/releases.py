@@ -53,7 +53,7 @@ def compare_releases(package, old_version, new_version):
     print(f"    drifted through a helper that did change: {counts['helper changed']}")
     print(f"  changed in substance: {real}")
     print(f"    caught: {counts['caught']}; only locals renamed, so silent: {counts['locals renamed']}")
-    print(f"    only log wording or annotations, so noted: {counts['minor']}")
+    print(f"    only log wording, debug output or annotations, so noted: {counts['minor']}")
     print(f"    missed: {counts['missed']} (target 0)")
     return rate <= MAX_FALSE_ALARMS and not counts["missed"]
 
