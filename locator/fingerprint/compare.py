@@ -40,6 +40,7 @@ class Change(NamedTuple):
     reads: tuple[Span, ...] = ()  # where the region reads the constant, or calls the helper
     versions: Versions | None = None  # of the cause
     helper: HelperAddress | None = None  # set where the cause is a helper
+    is_lost_use: bool = False  # nothing uses the region any more
 
 
 def same_code(stored: Mapping[str, Any], present: Capture) -> bool:

@@ -146,7 +146,7 @@ def alarm(snapshot, report, repo, commit):
 def kind_of(change):
     if change.cause:
         return "helper" if change.helper else "constant"
-    return "callers" if change.phrase.startswith("nothing uses ") else "own code"
+    return "callers" if change.is_lost_use else "own code"
 
 
 def report_breaks(cases, alarms, options):

@@ -125,7 +125,8 @@ def test_losing_the_last_call_is_drift_that_a_verdict_can_accept_or_confirm(shop
     shop.edit("shop/main.py", "deliver(queue.next(), queue)", "pass").commit("Stop (#7)")
     evidence = decisions(shop)[delivery]["drift_evidence"]
     assert "`deliver(queue.next(), queue)` went from tick in shop/main.py" in evidence and "PR #7" in evidence
-    shop.run("check", "--base", "HEAD~", "shop/main.py", status=1)
+    shop.edit("shop/send.py", "skipping", "leaving")
+    assert "leaving" not in shop.run("check", "--base", "HEAD~", "shop/main.py", status=1).stdout
     judge(shop, delivery, "drifted")
     assert status(shop, delivery) == "drifted"
     assert status(shop.write({"shop/main.py": MAIN}), delivery) == "reflected"

@@ -79,8 +79,8 @@ def diff(snapshot: Snapshot, region: RegionReport) -> str:
     """A unified diff from the verified text to the present text, with line numbers as they are now."""
     lines: list[str] = []
     compared = comparisons(snapshot, region)
-    # Where only its helpers or constants drifted it, the region's own harmless edits would be noise.
-    is_own_unchanged = region.changes and all(change.versions for change in region.changes)
+    # Where only its helpers, constants or callers drifted it, the region's own harmless edits would be noise.
+    is_own_unchanged = region.changes and all(each.versions or each.is_lost_use for each in region.changes)
     for each in compared[1:] if is_own_unchanged else compared:
         before, after = (text.split("\n") if text else [] for text in (each.verified, each.present))
         for line in unified_diff(before, after, f"{each.path} (verified)", f"{each.path} (now)", n=2, lineterm=""):

@@ -110,7 +110,7 @@ class Matching:
             lost, name = self._earlier_uses[0], self.place.name
             where = f"{lost.symbol} in {lost.path}" if lost.symbol else lost.path
             phrase = f"nothing uses {name} any more: `{lost.text}` went from {where}"
-            changes.append(Change(phrase, None, self.place.code.path, self._head))
+            changes.append(Change(phrase, None, self.place.code.path, self._head, is_lost_use=True))
         return changes
 
     @cached_property
