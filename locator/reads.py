@@ -1,6 +1,7 @@
 """What a result was worked out from, so that it can be reused for as long as all of that is unchanged."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import Any, TypeVar, cast
 
 from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.views import ABSENT, View, checksum_of
@@ -11,6 +12,8 @@ _FOLDER = "/folder/"
 _ENDING = "/ending/"
 _IGNORED = "/ignored/"
 
+_Value = TypeVar("_Value")
+
 
 class Reads:
     """A view that notes what is asked of it. Fingerprints read other files through this."""
@@ -19,6 +22,7 @@ class Reads:
         self.view = view
         self.seen: dict[str, str] = {}
         self._code: dict[str, CodeFile | None] = {}
+        self._remembered: dict[Hashable, Any] = {}
 
     def bound_code(self, path: str) -> CodeFile | None:
         """A file that was bound by name, whether git ignores it or not."""
@@ -37,6 +41,11 @@ class Reads:
     def paths_ending(self, suffix: str) -> Sequence[str]:
         self._note(_ENDING + suffix)
         return self.view.listing.ending(suffix)
+
+    def remembered(self, key: Hashable, compute: Callable[[], _Value]) -> _Value:
+        if key not in self._remembered:
+            self._remembered[key] = compute()
+        return cast(_Value, self._remembered[key])
 
     def note_everything(self) -> None:
         self._note(EVERYTHING)

@@ -18,6 +18,7 @@ from bicameral.locator.index.selection import is_peripheral
 from bicameral.locator.languages import is_source, suffixes_of
 from bicameral.locator.languages.engine.calls import Call, Function
 from bicameral.locator.languages.engine.code_file import CodeFile
+from bicameral.locator.languages.engine.frame import ancestors_at
 from bicameral.locator.languages.engine.language import Callee, Definition, Language, Outside, Reference
 from bicameral.locator.model import Symbol
 from bicameral.locator.path_kinds import is_test
@@ -40,6 +41,9 @@ _NAMES_CODE = re.compile(
 )
 _NOT_THE_PROJECTS = re.compile(r"(?:^|/)(?:node_modules|\.bicameral)/|[.-]lock\.\w+$")
 _COMPOUND_NAME = re.compile(r"[^\W_]_[^\W_]|[a-z][A-Z]")
+_CALL_OR_STATEMENT = re.compile(
+    r"^(?:call|new_expression|jsx_\w*ing_element)|(?:invocation|creation)(?:_expression)?$|statement$|declaration$"
+)
 _SELF = ("self", "cls", "this", "Self")
 
 _Answer = Literal["yes", "no", "maybe"]
@@ -150,16 +154,16 @@ class _Subject:
         line = code.line_at(mention.start_byte)
         is_in_function = around and around.kind != "class"
         start, end = (around.start_byte, around.end_byte) if around and is_in_function else code.line_bytes(line, line)
-        # In Python, what a name calls doesn't depend on how much of its function is asked about.
-        extent = (mention.start_byte, mention.end_byte) if language.family == "python" else (start, end)
+        low, high = _call_or_statement_at(code, mention)
+        # What is said of a local depends on whether its declaration is among the bytes asked about.
+        may_be_local = len(mention.path) == 1 and self._is_shadowed(code, mention, around)
+        extent = (start, end) if may_be_local else (max(low, start), min(high, end))
         key = (code.path, *extent)
         if key not in self._calls:
             self._calls[key] = list(language.calls(self.files, code, *extent))
         call = next((each for each in self._calls[key] if each.start_byte <= mention.start_byte < each.end_byte), None)
         if call is None or call.end_byte != mention.end_byte:
             return []
-        if extent == (start, end):
-            return list(call.targets)
         return [
             each
             for each in call.targets
@@ -299,6 +303,12 @@ def _subject(place: Place, search: CodeSearch) -> _Subject | None:
 def _may_hold_uses(path: str) -> bool:
     is_readable = is_source(path) or _NAMES_CODE.search(path) is not None
     return is_readable and not is_test(path) and not _NOT_THE_PROJECTS.search(path)
+
+
+def _call_or_statement_at(code: CodeFile, mention: Mention) -> tuple[int, int]:
+    """It tells what the mention calls, and is far quicker to resolve than the function around it."""
+    around = reversed(ancestors_at(code.root, mention.start_byte, mention.end_byte))
+    return next((node for node in around if _CALL_OR_STATEMENT.search(node.type)), code.root).byte_range
 
 
 def _symbol_at(code: CodeFile, byte: int) -> Symbol | None:

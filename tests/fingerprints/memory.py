@@ -17,6 +17,9 @@ class MemoryFiles:
     def code(self, path):
         return self.files.get(path)
 
+    def remembered(self, key, compute):
+        return compute()
+
     def list_folder(self, folder):
         return [path for path in self.files if posixpath.dirname(path) == folder]
 

@@ -9,7 +9,15 @@ from tree_sitter import Node
 
 from bicameral.locator.languages.ecmascript import builtins
 from bicameral.locator.languages.ecmascript.bindings import EVERYTHING, EXPORT, MODULE, Alias, Import, bindings_of
-from bicameral.locator.languages.ecmascript.declarations import SCOPES, SIGNATURES, TYPES, Path, assigned_path, scope_of
+from bicameral.locator.languages.ecmascript.declarations import (
+    SCOPES,
+    SIGNATURES,
+    TYPES,
+    Path,
+    Scope,
+    assigned_path,
+    scope_of,
+)
 from bicameral.locator.languages.ecmascript.members import CALLABLES, bases_of, has_word, is_getter, members_named
 from bicameral.locator.languages.ecmascript.modules import find_module, is_package
 from bicameral.locator.languages.ecmascript.nodes import (
@@ -62,7 +70,6 @@ class Meanings:
     def __init__(self, files: Files) -> None:
         self._files = files
         self._known: dict[Hashable, Things] = {}
-        self._modules: dict[tuple[str, str], CodeFile | None] = {}
         self._depth = 0
 
     def of(self, code: CodeFile, node: Node | None) -> Things:
@@ -301,9 +308,7 @@ class Meanings:
     # Modules
 
     def _imported(self, code: CodeFile, source: Import) -> Things:
-        if (code.path, source.module) not in self._modules:
-            self._modules[code.path, source.module] = find_module(self._files, code, source.module)
-        module = self._modules[code.path, source.module]
+        module = find_module(self._files, code, source.module)
         if module is None:
             return [OUTSIDE if is_package(source.module) else UNKNOWN]
         if module.language is None or module.language.family != "ecmascript":
@@ -314,7 +319,8 @@ class Meanings:
         return found
 
     def _module_value(self, code: CodeFile) -> Things:
-        return [Module(code), *self._place(code, code.root, ("exports",))]
+        is_assigned = ("exports",) in _top_scope(code).owners
+        return [Module(code), *(self._place(code, code.root, ("exports",)) if is_assigned else ())]
 
     def _exported(self, code: CodeFile, name: str) -> Things:
         """By `export`. What CommonJS assigns is found as a `Place`."""
@@ -327,7 +333,7 @@ class Meanings:
                 found += self._at_top(code, binding.path[0])
         if found:
             return found
-        for spot in scope_of(code, code.root).names.get(name, ()):
+        for spot in _top_scope(code).names.get(name, ()):
             declaration = (node := spot.node_in(code)) and node.parent
             if declaration and declaration.type in TYPES and has_word(declaration.parent, "export"):
                 return [Defined(code, declaration)]
@@ -468,6 +474,11 @@ class Meanings:
             elif isinstance(thing, Defined) and thing.node.type not in SIGNATURES | {"object", "internal_module"}:
                 found = [*found, Instance(*thing)]
         return found or [UNKNOWN]
+
+
+def _top_scope(code: CodeFile) -> Scope:
+    """An index file leads to dozens of others, whose trees may have been released. This doesn't parse them again."""
+    return code.cached("top scope", lambda: scope_of(code, code.root))
 
 
 def _joined(groups: Iterable[Things]) -> Things:

@@ -25,6 +25,10 @@ def is_package(specifier: str) -> bool:
 
 
 def find_module(files: Files, importer: CodeFile, specifier: str) -> CodeFile | None:
+    return files.remembered(("ecmascript module", importer.path, specifier), lambda: _find(files, importer, specifier))
+
+
+def _find(files: Files, importer: CodeFile, specifier: str) -> CodeFile | None:
     folder = posixpath.dirname(importer.path)
     stems: Iterable[str]
     stems = [posixpath.join(folder, specifier)] if specifier.startswith(".") else _named(files, folder, specifier)

@@ -38,6 +38,9 @@ class Files(Protocol):
     def paths_ending(self, suffix: str) -> Sequence[str]:
         """The paths that are `suffix`, or end with a slash and it."""
 
+    def remembered(self, key: Hashable, compute: Callable[[], _Value]) -> _Value:
+        """Work something out once from these files. It must hold no nodes."""
+
 
 class CodeFile:
     """Immutable. The text is already normalised."""

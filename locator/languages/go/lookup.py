@@ -80,12 +80,18 @@ def _in_files(package: list[CodeFile], name: str) -> list[Target]:
 
 
 def package_files(files: Files, code: CodeFile, word: str) -> list[CodeFile]:
-    """Those that mention a word. Only a test sees other tests."""
+    """Those that mention a word."""
+    package = files.remembered(("go package", code), lambda: _visible_files(files, code))
+    return [file for file in package if word in words_in(file)]
+
+
+def _visible_files(files: Files, code: CodeFile) -> list[CodeFile]:
+    """Only a test sees other tests."""
     is_test = code.path.endswith("_test.go")
     paths = sorted({code.path, *files.list_folder(posixpath.dirname(code.path))})
     paths = [path for path in paths if path.endswith(".go") and (is_test or not path.endswith("_test.go"))]
     others = (code if path == code.path else files.code(path) for path in paths)
-    return [file for file in others if file and word in words_in(file) and is_same_package(file, code)]
+    return [file for file in others if file and is_same_package(file, code)]
 
 
 def imported_files(files: Files, folder: str) -> list[CodeFile]:
@@ -118,6 +124,10 @@ def import_named(files: Files, code: CodeFile, name: str) -> str | None:
 
 def folder_of(files: Files, code: CodeFile, path: str) -> str | None:
     """Where an imported package is in the repository."""
+    return files.remembered(("go folder", code.path, path), lambda: _folder_of(files, code, path))
+
+
+def _folder_of(files: Files, code: CodeFile, path: str) -> str | None:
     modules = [
         (match[1], posixpath.dirname(manifest.path))
         for manifest in map(files.code, files.paths_ending("go.mod"))

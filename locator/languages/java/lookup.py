@@ -49,6 +49,9 @@ class JavaLookup(ClassLookup):
     def classes_named(self, code: CodeFile, name: str) -> list[ClassPart]:
         if not name[:1].isupper():
             return []
+        return list(self.files.remembered(("java classes", code, name), lambda: self._classes_named(code, name)))
+
+    def _classes_named(self, code: CodeFile, name: str) -> list[ClassPart]:
         classes, imports = declarations_of(code)
         if found := self.in_files([code], name):
             return found

@@ -6,7 +6,6 @@ The only other bodies that it reads are constructors', so an edit to one functio
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import replace
 
 from tree_sitter import Node
 
@@ -403,7 +402,7 @@ def _fields_of(owner: ClassObject) -> set[str]:
 
 
 def _reached_through(owner: ClassObject, member: Meaning) -> Meaning:
-    return replace(member, owner=owner) if isinstance(member, Routine) else member
+    return member._replace(owner=owner) if isinstance(member, Routine) else member
 
 
 def _scopes_at(code: CodeFile, byte: int) -> Sequence[Node]:

@@ -16,7 +16,11 @@ from bicameral.locator.languages.engine.syntax_errors import start_of_decorators
 from bicameral.locator.languages.python.bindings import Value, bindings_of
 from bicameral.locator.languages.python.calls import calls_in, only_passes_a_call_on
 from bicameral.locator.languages.python.lookup import Lookup
-from bicameral.locator.languages.python.minor import SIGN_OF_MINOR_PARTS, SIGN_OF_READ_SIGNATURES, unread_annotations
+from bicameral.locator.languages.python.minor import (
+    SIGN_OF_MINOR_PARTS,
+    has_sign_of_read_signatures,
+    unread_annotations,
+)
 from bicameral.locator.languages.python.outline import outline_of
 from bicameral.locator.languages.python.rules import RULES
 from bicameral.locator.languages.shared.logs import log_wording
@@ -75,7 +79,7 @@ class Python(Language):
         return [*log_wording(root, methods=("log",)), *unread_annotations(root)]
 
     def reads_annotations(self, code: CodeFile) -> bool:
-        return SIGN_OF_READ_SIGNATURES.search(code.text) is not None
+        return has_sign_of_read_signatures(code.text)
 
     def keeps_name(self, name: Node) -> bool:
         text = name.text or b""

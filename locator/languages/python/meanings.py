@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from enum import Enum, auto
+from typing import NamedTuple
 
 from bicameral.locator.languages.engine.calls import Function
 from bicameral.locator.languages.engine.code_file import CodeFile
@@ -16,58 +16,50 @@ class Opaque(Enum):
     PLAIN = auto()  # text or a number, from which nothing of the repository's can come
 
 
-@dataclass(frozen=True)
-class Foreign:
+class Foreign(NamedTuple):
     """Something from outside the repository."""
 
     name: str = ""  # its last name, if it was imported or is built in
 
 
-@dataclass(frozen=True)
-class Module:
+class Module(NamedTuple):
     importer: CodeFile
     name: str  # as the importer would spell it
 
 
-@dataclass(frozen=True)
-class ClassObject:
+class ClassObject(NamedTuple):
     code: CodeFile
     symbol: Symbol
 
 
-@dataclass(frozen=True)
-class Instance:
+class Instance(NamedTuple):
     of: ClassObject
 
 
-@dataclass(frozen=True)
-class Super:
+class Super(NamedTuple):
     of: ClassObject
+    is_super: bool = True  # or else, as tuples, it would equal an instance
 
 
-@dataclass(frozen=True)
-class Routine:
+class Routine(NamedTuple):
     function: Function
     owner: ClassObject | None = None  # the class through which it was reached, which is what `Self` means
 
 
-@dataclass(frozen=True)
-class Container:
+class Container(NamedTuple):
     """A built-in collection."""
 
     items: Meanings  # by subscript
     iterated: Meanings  # by `for`: a mapping gives its keys
 
 
-@dataclass(frozen=True)
-class Accessor:
+class Accessor(NamedTuple):
     """A method of a built-in collection."""
 
     result: Meanings
 
 
-@dataclass(frozen=True)
-class Assigned:
+class Assigned(NamedTuple):
     """The value of a module's or class's variable, not yet read, since it may be an object or the alias of a type."""
 
     code: CodeFile

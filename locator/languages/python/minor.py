@@ -13,13 +13,17 @@ from bicameral.locator.languages.shared.logs import SIGN_OF_LOGGING
 from bicameral.locator.languages.shared.nodes import child_of, compact, descendants, parts_of, text_of
 
 SIGN_OF_MINOR_PARTS = re.compile(SIGN_OF_LOGGING.pattern + rb"|->|cast|:[ \t]*[^\s#]")
-SIGN_OF_READ_SIGNATURES = re.compile(
-    r"(?m)^[ \t]*(?:from[ \t]+|import[ \t]+(?:[\w. ]+,[ \t]*)*)"
+_IMPORT_THAT_READS_SIGNATURES = re.compile(
+    r"\n[ \t]*+(?:from[ \t]+|import[ \t]+(?:[\w. ]+,[ \t]*)*)"
     r"(?:fastapi\w*|typer|litestar|ninja|blacksheep|strawberry|cyclopts|defopt|tyro|jsonargparse|injector|dishka|punq"
     r"|lagom|beartype|typeguard|mcp|fastmcp|langchain\w*|pydantic_ai|annotationlib|cython)\b"
-    r"|\b(?:get_type_hints|get_annotations|__annotations__|getfullargspec|return_annotation|singledispatch\w*"
+)
+_NAME_THAT_READS_SIGNATURES = (
+    r"\b(?:get_type_hints|get_annotations|__annotations__|getfullargspec|return_annotation|singledispatch\w*"
     r"|validate_call|validate_arguments)\b|\.annotation\b"
 )
+# Each of those names holds one of these. Trying the pattern on every line would take as long as parsing the file.
+_PARTS_OF_THOSE_NAMES = ("annotation", "get_type_hints", "getfullargspec", "singledispatch", "validate_")
 
 _TYPING = r"(?:typing|typing_extensions|t|te|tp)\."
 _INERT_DECORATOR = re.compile(
@@ -33,6 +37,14 @@ _HOLDS_VALUES = re.compile(rf"{_HOLDS_CALL.pattern}|\bLiteral\b")
 _TYPE_NAME = re.compile(
     r"""[("'\s]*(?:\w+\.)*(?:_?[A-Z]\w*|str|bytes|int|float|bool|list|dict|set|frozenset|tuple|type)\b(?!\.)"""
 )
+
+
+def has_sign_of_read_signatures(text: str) -> bool:
+    if _IMPORT_THAT_READS_SIGNATURES.search("\n" + text):
+        return True
+    lines = text.split("\n")
+    suspects = [line for part in _PARTS_OF_THOSE_NAMES if part in text for line in lines if part in line]
+    return bool(suspects and re.search(_NAME_THAT_READS_SIGNATURES, "\n".join(suspects)))
 
 
 def unread_annotations(root: Node) -> Iterator[MinorPart]:

@@ -8,6 +8,10 @@ from bicameral.locator.sequences import common_prefix_length
 
 
 def module_named(files: Files, importer: CodeFile, name: str) -> CodeFile | None:
+    return files.remembered(("python module", importer.path, name), lambda: _find(files, importer, name))
+
+
+def _find(files: Files, importer: CodeFile, name: str) -> CodeFile | None:
     relative = name.lstrip(".")
     stem = relative.replace(".", "/")
     folders = importer.path.split("/")[:-1]

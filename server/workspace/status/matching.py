@@ -1,6 +1,9 @@
 """Which of a region's verdicts are on the code at a place and, if none approves it, what has changed."""
 
+from __future__ import annotations
+
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from bicameral.ledger.events import Json
 from bicameral.ledger.model import Region, Verdict
@@ -12,9 +15,11 @@ from bicameral.locator.fingerprint.form import digest_of
 from bicameral.locator.fingerprint.helpers import Reach
 from bicameral.locator.fingerprint.stored import Leniency, uses_in
 from bicameral.locator.following.place import Place
-from bicameral.locator.following.uses import Use, certain_uses, possible_use
 from bicameral.locator.model import Span
 from bicameral.server.workspace.status.location import Location
+
+if TYPE_CHECKING:  # an edit check loads it only for code that had uses
+    from bicameral.locator.following.uses import Use
 
 MOST_USES_STORED = 3
 
@@ -67,6 +72,8 @@ class Matching:
 
     def to_json(self) -> Json:
         """What a verdict on this code stores."""
+        from bicameral.locator.following.uses import certain_uses
+
         uses = [list(use) for use in certain_uses(self.place, self._search, MOST_USES_STORED)]
         if not uses and self._earlier_uses:
             # A use that isn't certain goes on standing for those that were.
@@ -115,11 +122,15 @@ class Matching:
 
     @cached_property
     def _earlier_uses(self) -> list[Use]:
+        from bicameral.locator.following.uses import Use
+
         stored = next(filter(None, (uses_in(each.capture) for each in reversed(self._region.verdicts))), [])
         return [Use(*each) for each in stored]
 
     @property
     def _use(self) -> Use | None:
+        from bicameral.locator.following.uses import possible_use
+
         if not self._searched:
             self._searched = [possible_use(self.place, self._search, [use.path for use in self._earlier_uses])]
         return self._searched[0]
