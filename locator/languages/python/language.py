@@ -15,6 +15,7 @@ from bicameral.locator.languages.engine.minor import MinorPart
 from bicameral.locator.languages.engine.syntax_errors import start_of_decorators
 from bicameral.locator.languages.python.bindings import Value, bindings_of
 from bicameral.locator.languages.python.calls import calls_in, only_passes_a_call_on
+from bicameral.locator.languages.python.inert import is_inert
 from bicameral.locator.languages.python.lookup import Lookup
 from bicameral.locator.languages.python.minor import (
     SIGN_OF_MINOR_PARTS,
@@ -47,6 +48,8 @@ class Python(Language):
     functions = frozenset({"function_definition"})
     self_names = frozenset({"self", "cls"})
     resolves_outer_locals = True
+    has_dotted_origins = True
+    local_import = re.compile(rb"(?m)^[ \t]+from +(?P<module>[\w.]+) +import +(?P<names>\w+(?:, *\w+)*) *(?:#.*)?$")
     skips_bad_line = True
     lexicon = lexicons.PYTHON
 
@@ -80,6 +83,9 @@ class Python(Language):
 
     def reads_annotations(self, code: CodeFile) -> bool:
         return has_sign_of_read_signatures(code.text)
+
+    def is_inert(self, files: Files, code: CodeFile, use: str) -> bool:
+        return is_inert(files, code, use)
 
     def keeps_name(self, name: Node) -> bool:
         text = name.text or b""
