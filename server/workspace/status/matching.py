@@ -85,16 +85,14 @@ class Matching:
     def _fitting(self) -> list[Verdict]:
         """Oldest first. Those on this very code, or else those on code that differs from it in minor ways."""
         same = [each for each in unreplaced(self._region.verdicts) if self._is_same_code(each)]
+        # A verdict that it is wrong to leave the code unused is spent once something uses it.
+        same = [each for each in same if not (each.value == "drifted" and each.capture.get("unused") and self._use)]
         exact = [each for each in same if "text" not in each.capture or not self.compared(each).minor]
         fitting: list[Verdict] = []
         for verdict in reversed(exact or same):
-            if verdict.value == "drifted" and verdict.capture.get("unused"):
-                fits = self._use is None
-            else:
-                # Once someone has approved it unused, there is no need to search.
-                is_approved = any(each.value == "compliant" and each.capture.get("unused") for each in fitting)
-                fits = not uses_in(verdict.capture) or (not is_approved and self._use is not None)
-            if fits:
+            # Once someone has approved it unused, there is no need to search.
+            is_approved = any(each.value == "compliant" and each.capture.get("unused") for each in fitting)
+            if not uses_in(verdict.capture) or (not is_approved and self._use is not None):
                 fitting.append(verdict)
         return fitting[::-1]
 
