@@ -1,5 +1,6 @@
 """Helpers and callers, live on unsaved text."""
 
+import re
 from contextlib import closing
 
 from hypothesis import given, settings
@@ -26,7 +27,9 @@ class Limiter:
 
     def count(self, user):
         seen = user.failures
-        return len(seen)
+        def size(items):
+            return len(items)
+        return size(seen)
 
     def allow(self, user):
         tries = self.count(user)
@@ -84,7 +87,7 @@ def test_deleting_the_last_call_marks_the_code_that_it_called(repo, start_editor
 
 def test_reports_that_are_carried_over_a_keystroke_are_those_that_a_fresh_look_gives(repo):
     repo.write({"limiter.py": LIMITER})
-    for name in ("allow", "expire", "reset"):
+    for name in ("allow", "count.size", "expire", "reset"):
         verified(repo, f"Rule of {name}", f"limiter.py:Limiter.{name}")
 
     def shown(snapshot):
@@ -98,7 +101,7 @@ def test_reports_that_are_carried_over_a_keystroke_are_those_that_a_fresh_look_g
     def agree(edits):
         editing, lines = Editing(), LIMITER.split("\n")
         for position, statement in edits:
-            bodies = [number for number, line in enumerate(lines) if line.startswith(" " * 8)]
+            bodies = [number for number, line in enumerate(lines) if re.match(r" {8}(?!def)\S", line)]
             number = bodies[position % len(bodies)]
             if statement:
                 lines.insert(number, " " * 8 + statement)
@@ -110,3 +113,15 @@ def test_reports_that_are_carried_over_a_keystroke_are_those_that_a_fresh_look_g
     with closing(Workspace.open(repo.root, "lsp")) as workspace:
         saved = workspace.snapshot()
         agree()
+
+
+def test_a_keystroke_deep_in_a_constructors_statement_marks_the_code_that_reads_the_field(repo):
+    text = LIMITER.replace("self.limit = 3", "self.limit = (\n            3\n        )")
+    verified(repo.write({"limiter.py": text}), "Three tries", "limiter.py:Limiter.allow")
+    editing, statuses = Editing(), []
+    with closing(Workspace.open(repo.root, "lsp")) as workspace:
+        saved = workspace.snapshot()
+        for limit in ("3 ", "30", "3"):
+            editing.set_text("limiter.py", text.replace("3", limit))
+            statuses += [each.status for report in editing.snapshot(saved).reports() for each in report.regions]
+    assert statuses == ["reflected", "drifted", "reflected"]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.languages.engine.frame import ancestors_at
@@ -11,9 +11,13 @@ from bicameral.locator.views import View
 from bicameral.server.workspace.status.location import Location
 from bicameral.server.workspace.unsaved.hunks import Hunk, hunks_between, line_after
 
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
 LineMap = Callable[[str, int], int]  # a path and a line, to that line's number now
 
 MOST_HUNKS = 4
+_MOST_BYTES = 40_000  # a larger function is a wrapper around a whole module, which other code looks into
 _WORD = re.compile(r"[^\W\d]\w*")
 _ATTRIBUTE = re.compile(r"\.[ \t]*([^\W\d]\w*)")
 # Other code takes its types and constants from the bodies of these.
@@ -56,7 +60,7 @@ def body_edit(before: Mapping[str, CodeFile], after: Mapping[str, CodeFile]) -> 
     if len(functions) < len(hunks):
         return None
     edits = zip(functions, hunks, strict=True)
-    fields = {name for function, hunk in edits if _is_constructor(function) for name in _names_set(old, function, hunk)}
+    fields = {name for each, hunk in edits if _is_constructor(old, each) for name in _names_set(old, each, hunk)}
     return BodyEdit(new.path, hunks, functions, fields)
 
 
@@ -78,41 +82,53 @@ def shifted(location: Location, line_now: LineMap) -> Location:
 
 
 def _function_around(old: CodeFile, new: CodeFile, hunks: list[Hunk], hunk: Hunk) -> Symbol | None:
-    # With the line above it, which is unchanged, so that the hunk can't hold the function's head.
-    function = old.symbol_around(hunk.start, max(hunk.start, hunk.end))
-    if function is None or function.kind not in ("function", "method"):
-        return None
-    position = old.symbols.index(function)
-    now, following = new.symbols[position], new.symbols[position + 1 : position + 2]
-    if any(each.start_byte < now.end_byte for each in following):  # it holds other symbols, which see its variables
-        return None
+    """The innermost whose body holds the hunk. What it defines lies within its lines, and so is never carried."""
     first = line_after(hunks, hunk.start - 1) + 2
     start, end = new.line_bytes(first, first + max(len(hunk.lines), 1) - 1)
     start += len(new.data[start:end]) - len(new.data[start:end].lstrip())
-    definitions = (each for each in ancestors_at(new.root, start, start + 1) if each.start_byte >= now.start_byte)
-    body = next(filter(None, (each.child_by_field_name("body") for each in definitions)), None)
-    return function if body and body.start_byte <= start and end <= now.end_byte else None
+    for function, now in zip(reversed(old.symbols), reversed(new.symbols), strict=True):
+        # With the line above it, which is unchanged, so that the hunk can't hold the function's head.
+        if function.start_line <= hunk.start and hunk.end <= function.end_line and end <= now.end_byte:
+            is_function = function.kind in ("function", "method") and now.end_byte - now.start_byte <= _MOST_BYTES
+            body = _body_of(new, now, start) if is_function else None
+            return function if body and body.start_byte <= start else None
+    return None
 
 
-def _is_constructor(function: Symbol) -> bool:
+def _body_of(code: CodeFile, function: Symbol, byte_within: int) -> "Node | None":
+    around = ancestors_at(code.root, byte_within, byte_within + 1)
+    definitions = (each for each in around if each.start_byte >= function.start_byte)
+    return next(filter(None, (each.child_by_field_name("body") for each in definitions)), None)
+
+
+def _is_constructor(code: CodeFile, function: Symbol) -> bool:
     *owners, name = function.name.split(".")
-    return name in _CONSTRUCTORS or name in owners[-1:]
+    may_build = function.kind == "function" and code.data.find(b"this.", function.start_byte, function.end_byte) >= 0
+    return name in _CONSTRUCTORS or name in owners[-1:] or may_build
 
 
 def _names_set(old: CodeFile, constructor: Symbol, hunk: Hunk) -> set[str]:
-    """The words of the changed lines, and of the constructor's lines that share one: `n = 5`, then `self.limit = n`."""
+    """The words of the changed statements, and of those that share one: `n = 5`, then `self.limit = n`."""
     language = old.language
 
     def names(lines: Iterable[str]) -> set[str]:
         words = _words(lines)
         return {each for each in words if language and not (each in language.self_names or language.is_keyword(each))}
 
-    changed = names([*old.lines[hunk.start : hunk.end], *hunk.lines])
-    body = old.lines[constructor.start_line - 1 : constructor.end_line]
-    related = [line for line in body if not changed.isdisjoint(_words([line]))]
+    last = old.data[: constructor.end_byte].rstrip(b"; ")
+    body = _body_of(old, constructor, len(last) - 1)
+    statements = [each for each in body.named_children if not each.is_extra] if body else []
+    spans = [old.span(*each.byte_range) for each in statements] or [old.span(constructor.start_byte, len(last))]
+    texts = {each: "\n".join(old.lines[each.start_line - 1 : each.end_line]) for each in spans}
+    changed = [
+        *hunk.lines,
+        *(texts[each] for each in spans if each.start_line <= hunk.end and hunk.start < each.end_line),
+    ]
+    changed_names = names(changed)
+    changed += [text for text in texts.values() if not changed_names.isdisjoint(_words([text]))]
     if language and language.family == "python":  # where a field is only ever set through its object
-        return set(_ATTRIBUTE.findall("\n".join([*old.lines[hunk.start : hunk.end], *hunk.lines, *related])))
-    return changed | names(related)
+        return set(_ATTRIBUTE.findall("\n".join(changed)))
+    return names(changed)
 
 
 def _words(lines: Iterable[str]) -> set[str]:
