@@ -50,6 +50,9 @@ class Git:
         commit = self.ask("rev-parse", "--verify", "--quiet", f"{ref}^{{commit}}")
         return commit if commit and _COMMIT_ID.fullmatch(commit) else None
 
+    def is_shallow(self) -> bool:
+        return self.ask("rev-parse", "--is-shallow-repository") == "true"
+
     def is_unborn(self) -> bool:
         """Whether HEAD is on a branch that has no commit yet."""
         return self.resolve("HEAD") is None and self.ask("symbolic-ref", "--quiet", "HEAD") is not None

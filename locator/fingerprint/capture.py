@@ -46,7 +46,7 @@ def capture_lines(files: Files, code: CodeFile, start_line: int, end_line: int) 
 
 
 class Capture:
-    """Ask `same_code` whether it is what was judged: a fingerprint can't tell every rename or switched import."""
+    """Ask a `Comparison` whether it is what was judged: a fingerprint can't tell every rename or switched import."""
 
     def __init__(
         self,

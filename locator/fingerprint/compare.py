@@ -11,7 +11,6 @@ from bicameral.locator.fingerprint.capture import Capture
 from bicameral.locator.fingerprint.constants import COMPANION_KEY, Constant, shorten
 from bicameral.locator.fingerprint.edits import edits_between, likeness
 from bicameral.locator.fingerprint.form import SHAPE, Form, form_of
-from bicameral.locator.fingerprint.renames import with_calls_respelt
 from bicameral.locator.fingerprint.stored import (
     MAX_WORD_LENGTH,
     Excerpt,
@@ -41,17 +40,6 @@ class Change(NamedTuple):
     versions: Versions | None = None  # of the cause
     helper: HelperAddress | None = None  # set where the cause is a helper
     is_lost_use: bool = False  # nothing uses the region any more
-
-
-def same_code(stored: Mapping[str, Any], present: Capture) -> bool:
-    """Whether only harmless edits lie between the two. Helpers are `coverage`'s to compare."""
-    old = read_stored(stored)
-    return old is not None and (is_same(old, present) or is_same(with_calls_respelt(old, present), present))
-
-
-def changes(stored: Mapping[str, Any], present: Capture) -> list[Change]:
-    old = read_stored(stored)
-    return changes_between(with_calls_respelt(old, present), present) if old else [unreadable(present)]
 
 
 def unreadable(present: Capture) -> Change:

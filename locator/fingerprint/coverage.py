@@ -2,26 +2,39 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
 from typing import Any, NamedTuple
 
 from bicameral.locator.fingerprint.capture import Capture
 from bicameral.locator.fingerprint.compare import Change, Versions, changes_between, is_same, unreadable
-from bicameral.locator.fingerprint.helpers import Reach
+from bicameral.locator.fingerprint.edits import likeness
+from bicameral.locator.fingerprint.helpers import MOST_UNFOLLOWED, Reach, shown_name
 from bicameral.locator.fingerprint.leniency import lenient_pair
 from bicameral.locator.fingerprint.printers import are_statements, is_debug_printer, speaks_of_output
-from bicameral.locator.fingerprint.renames import functions_at, spellings, with_calls_respelt
+from bicameral.locator.fingerprint.renames import functions_at, named_like, spellings, with_calls_respelt
 from bicameral.locator.fingerprint.stored import (
+    RULES_VERSION,
+    Excerpt,
     HelperAddress,
     Leniency,
     Stored,
     StoredHelper,
+    covers_helpers,
     read_helpers,
     read_stored,
+    watched_in,
 )
 from bicameral.locator.languages.engine.calls import Function
 from bicameral.locator.languages.shared.logs import names_debug_printer
 from bicameral.locator.model import Span
+
+_LIKENESS_OF_A_RENAME = 0.6
+_OWN_RECEIVERS = ("", "self", "cls", "this")
+_VISIBILITY = re.compile(
+    rb"(?m)^[ \t]*(?:(?:export(?: default)?|pub(?:\(.*?\))?|public|private|protected|internal) +)+"
+)
 
 
 class _Piece(NamedTuple):
@@ -41,6 +54,7 @@ class Comparison:
     def __init__(self, stored: Mapping[str, Any], reach: Reach, leniency: Leniency) -> None:
         self.minor: list[str] = []  # the names of the helpers that differ only in minor ways; "" for the region
         self.addresses: dict[HelperAddress, HelperAddress] = {}  # where each stored helper is now
+        self.ignored: set[HelperAddress] = set()  # the stored helpers that were passed over
         self.is_broken = False  # a helper has a syntax error
         self._reach = reach
         self._leniency = leniency
@@ -53,6 +67,8 @@ class Comparison:
             self._structural.append(unreadable(reach.region))
         else:
             self._compare(_Piece(old, reach.region))
+            if self.is_same and not self.minor and covers_helpers(stored) and old.rules == RULES_VERSION:
+                self._structural += self._newly_reached(watched_in(stored).unfollowed)
 
     @property
     def is_same(self) -> bool:
@@ -77,7 +93,7 @@ class Comparison:
     def _is_harmless(self, piece: _Piece) -> bool:
         old, present = piece.old, piece.present
         if piece.helper:
-            old = _named_like(old, present)
+            old, present = _without_visibility(named_like(old, present), present)
         if is_same(old, present):
             return True
         if self._leniency.allows_minor:
@@ -139,18 +155,52 @@ class Comparison:
         address = (helper.path, helper.symbol)
         if function:
             self.addresses[address] = (function.code.path, function.symbol.name)
-        if address in self._leniency.ignored or self.addresses.get(address) in self._leniency.ignored:
-            return
+        if is_ignored := self._is_ignored(helper, function):
+            self.ignored.add(address)
         if function is None:
+            if is_ignored:
+                return
             phrase, span = f"{helper.symbol} was removed from {helper.path}", (calls or (region.span,))[0]
             versions = Versions(helper.text, "", 1)
             self._structural.append(Change(phrase, helper.symbol, region.path, span, (), versions, address))
         elif (position, function, is_result_unused) not in self._seen:
             self._seen.add((position, function, is_result_unused))
             present = self._reach.capture(function)
-            self.is_broken |= present.broken
-            if not present.broken:
-                self._compare(_Piece(helper.code, present, helper, function.symbol.name, calls, is_result_unused))
+            piece = _Piece(helper.code, present, helper, function.symbol.name, calls, is_result_unused)
+            if present.broken:
+                self.is_broken |= not is_ignored
+            elif not is_ignored:
+                self._compare(piece)
+            elif any(call.helpers for call in piece.old.calls):  # a wrapper doesn't speak for what it leads to
+                self._compare_helpers(piece._replace(old=with_calls_respelt(piece.old, present)), is_unchanged=False)
+
+    def _is_ignored(self, helper: StoredHelper, function: Function | None) -> bool:
+        """Through a rename, but not where other code has taken its place under a new name."""
+        ignored = self._leniency.ignored
+        if function and (function.code.path, function.symbol.name) in ignored:
+            return True
+        if (helper.path, helper.symbol) not in ignored:
+            return False
+        if function is None or function.symbol.name == helper.symbol:
+            return True
+        return likeness(helper.code.excerpt, self._reach.capture(function).cut.excerpt) >= _LIKENESS_OF_A_RENAME
+
+    def _newly_reached(self, unfollowed: Sequence[str]) -> Iterator[Change]:
+        """An override or a constructor that now takes a call, which went outside the repository or nowhere before.
+
+        A call on another object is left out, since a harmless annotation may be all that lets it be followed.
+        """
+        region, covered = self._reach.region, set(self.addresses.values())
+        for call in region.calls if len(unfollowed) < MOST_UNFOLLOWED else ():
+            if call.receiver not in _OWN_RECEIVERS or shown_name(region, call) in unfollowed:
+                continue
+            for function in filter(self._reach.helpers.__contains__, call.targets):
+                address = path, name = function.code.path, function.symbol.name
+                if address not in covered and address not in self._leniency.ignored:
+                    present, span = self._reach.capture(function), region.code.span(call.start_byte, call.end_byte)
+                    phrase = f"{name} was added, and `{region.spelling_of(call)}` now runs it"
+                    versions = Versions("", present.text, present.start_line)
+                    yield Change(phrase, name, path, function.symbol.name_span, (span,), versions, address)
 
 
 def is_same_region(stored: Mapping[str, Any], present: Capture) -> bool:
@@ -167,18 +217,22 @@ def _namesake(helper: StoredHelper, functions: Sequence[Function]) -> Function |
     return max(same, key=lambda each: each.code.path == helper.path, default=None)
 
 
-def _named_like(old: Stored, present: Capture) -> Stored:
-    """A name that may override counts for a region. A helper's doesn't, since the call still reaches it."""
-    excerpt, name = old.excerpt, present.cut.excerpt.own_name.encode()
-    start, end = excerpt.name_bytes
-    if not (end and name):
-        return old
-    data = excerpt.text.encode()
-    # Where it calls itself, the form has a blank that goes by its name.
-    if data.count(data[start:end]) > 1:
-        return old
-    text = (data[:start] + name + data[end:]).decode(errors="replace")
-    return old._replace(excerpt=excerpt._replace(text=text, name_bytes=(start, start + len(name))))
+def _without_visibility(old: Stored, present: Capture) -> tuple[Stored, Capture]:
+    """A helper that moves to another file must be made public, and the call reaches it all the same."""
+
+    def blanked(excerpt: Excerpt) -> Excerpt:
+        data, start = excerpt.text.encode(), excerpt.name_bytes[0]
+        head = _VISIBILITY.sub(lambda found: b" " * len(found[0]), data[:start])
+        return excerpt._replace(text=(head + data[start:]).decode())
+
+    before, now = (
+        _VISIBILITY.findall(each.text.encode(), 0, each.name_bytes[0]) for each in (old.excerpt, present.cut.excerpt)
+    )
+    if list(map(bytes.split, before)) == list(map(bytes.split, now)):
+        return old, present
+    plain = copy(present)
+    plain.cut = present.cut._replace(excerpt=blanked(present.cut.excerpt))
+    return old._replace(excerpt=blanked(old.excerpt)), plain
 
 
 def _changes_of(piece: _Piece) -> Iterator[Change]:

@@ -45,6 +45,17 @@ def with_calls_respelt(old: Stored, present: Capture) -> Stored:
     return _with_outside_names_respelt(old, present)
 
 
+def named_like(old: Stored, present: Capture) -> Stored:
+    """A name that may override counts for a region. A helper's doesn't, since the call still reaches it."""
+    before, now = old.excerpt.own_name, present.cut.excerpt.own_name
+    if not (before and now) or before == now:
+        return old
+    call = re.compile(rb"(?<![\w$])%b(?=\()" % re.escape(before.encode()))
+    is_still_called = call.search(present.cut.excerpt.text.encode())
+    own_calls = [] if is_still_called else [each.span() for each in call.finditer(old.excerpt.text.encode())]
+    return _rewritten(old, dict.fromkeys([old.excerpt.name_bytes, *own_calls], now))
+
+
 def _with_functions_renamed(old: Stored, present: Capture) -> Stored:
     """If `fetch(id)` is now `rows.load(id)` and no `fetch` is left, the stored text comes to say `rows.load(id)`."""
     if not old.calls:

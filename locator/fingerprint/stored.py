@@ -140,7 +140,7 @@ def read_stored(stored: object, helpers: Sequence[Any] = ()) -> Stored | None:
 def read_helpers(stored: Mapping[str, Any]) -> list[StoredHelper] | None:
     """None if any is malformed. A verdict from before helpers were covered has none."""
     try:
-        helpers, found = _typed(stored.get("helpers", []), list), []
+        helpers, found = _typed(_typed(stored, dict).get("helpers", []), list), []
         for each in helpers:
             if (code := read_stored(each, helpers)) is None:
                 return None

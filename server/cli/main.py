@@ -17,7 +17,7 @@ SECTIONS = {
         "bind": "record:bind",
         "unbind": "record:unbind",
         "resolve": "resolve:resolve",
-        "ignore": "helpers:ignore",
+        "ignore": "ignore:ignore",
         "ratify": "lifecycle:ratify",
         "amend": "lifecycle:amend",
         "supersede": "lifecycle:supersede",
@@ -44,7 +44,7 @@ SECTIONS = {
     },
     "Upkeep": {
         "doctor": "doctor:doctor",
-        "renew": "helpers:renew",
+        "renew": "renew:renew",
         "export": "transfer:export",
         "import": "transfer:import_ledger",
         "purge": "upkeep:purge",

@@ -16,8 +16,8 @@ from typing import NamedTuple
 from bicameral.locator.fingerprint.capture import capture_symbol
 from bicameral.locator.text import decode
 from tests.benchmarks.corpora import CORPORA, fetch
-from tests.benchmarks.verdicts import compared, stored_of
 from tests.fingerprints.memory import MemoryFiles
+from tests.fingerprints.verdicts import compared, stored_of
 
 TARGET = 0.01
 PROGRAMS = CORPORA.parent / "formatters"

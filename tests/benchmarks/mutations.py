@@ -16,8 +16,8 @@ from pygments.token import Comment, Name, Number, Operator, Punctuation, String
 from bicameral.locator.fingerprint.capture import capture_symbol
 from bicameral.locator.languages.engine.code_file import CodeFile
 from tests.benchmarks.formatters import sources
-from tests.benchmarks.verdicts import compared, stored_of
 from tests.fingerprints.memory import MemoryFiles
+from tests.fingerprints.verdicts import compared, stored_of
 
 EACH_KIND = 150  # for each language
 OTHER_OPERATOR = {

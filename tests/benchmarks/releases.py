@@ -11,8 +11,8 @@ from collections import Counter
 from bicameral.locator.fingerprint.capture import capture_symbol
 from bicameral.locator.text import decode
 from tests.benchmarks.corpora import fetch
-from tests.benchmarks.verdicts import compared, stored_of
 from tests.fingerprints.memory import MemoryFiles
+from tests.fingerprints.verdicts import compared, stored_of
 
 PAIRS = [("django", "4.0.2", "4.0.3"), ("sqlalchemy", "1.2.15", "1.2.16"), ("scrapy", "2.7.1", "2.8.0")]
 MAX_FALSE_ALARMS = 0.002

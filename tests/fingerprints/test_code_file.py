@@ -5,11 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bicameral.locator.fingerprint.capture import capture_lines, capture_symbol
-from bicameral.locator.fingerprint.compare import changes, same_code
 from bicameral.locator.languages import language_for, suffixes_of
 from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.model import Span
 from tests.fingerprints.memory import MemoryFiles, capture
+from tests.fingerprints.verdicts import changes, same_code
 
 PYTHON = """\
 LIMIT = 5

@@ -7,13 +7,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bicameral.locator.fingerprint import stored
-from bicameral.locator.fingerprint.compare import changes, same_code, similarity
+from bicameral.locator.fingerprint.compare import similarity
 from bicameral.locator.fingerprint.form import forget_forms
 from bicameral.locator.fingerprint.lines import find_lines
 from bicameral.locator.languages import language_for
 from bicameral.locator.languages.engine.writer import Writer
 from bicameral.locator.model import Span
 from tests.fingerprints.memory import capture
+from tests.fingerprints.verdicts import changes, same_code
 
 TEXT = """\
 from secrets import choice

@@ -3,9 +3,9 @@
 import pytest
 
 from bicameral.locator.fingerprint.capture import capture_symbol
-from bicameral.locator.fingerprint.compare import changes, same_code
 from bicameral.locator.model import Span
 from tests.fingerprints.memory import MemoryFiles, capture
+from tests.fingerprints.verdicts import changes, same_code
 
 LIMITS = "N = 111\nM = 222\n"
 EXPORTS = "export const N = 111, M = 222\n"

@@ -2,8 +2,8 @@
 
 import pytest
 
-from bicameral.locator.fingerprint.compare import changes, same_code
 from tests.fingerprints.memory import capture
+from tests.fingerprints.verdicts import changes, same_code
 
 HARMLESS = [
     ("return 'a' + // why\n `b` + ('c')", "return 'abc'"),

@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from bicameral.locator.fingerprint.compare import changes, same_code
 from bicameral.locator.languages.engine.code_file import CodeFile
 from tests.fingerprints.memory import capture
+from tests.fingerprints.verdicts import changes, same_code
 
 FILES = {
     "py": "def above():\n    return 1\n%s\ndef below():\n    return 2\n",

@@ -1,9 +1,9 @@
 import pytest
 
 from bicameral.locator.fingerprint.capture import capture_lines
-from bicameral.locator.fingerprint.compare import changes, same_code
 from bicameral.locator.fingerprint.lines import find_lines
 from tests.fingerprints.memory import MemoryFiles
+from tests.fingerprints.verdicts import changes, same_code
 
 PYTHON = """\
 def pay(user, card):

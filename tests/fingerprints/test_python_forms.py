@@ -5,8 +5,8 @@ from textwrap import indent
 
 import pytest
 
-from bicameral.locator.fingerprint.compare import changes, same_code
 from tests.fingerprints.memory import capture
+from tests.fingerprints.verdicts import changes, same_code
 
 HARMLESS = [
     ("return 'a'", 'return u"a"'),

@@ -3,10 +3,10 @@
 import pytest
 
 from bicameral.locator.fingerprint.capture import capture_lines
-from bicameral.locator.fingerprint.compare import same_code
 from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.model import Span
 from tests.fingerprints.memory import MemoryFiles, capture
+from tests.fingerprints.verdicts import same_code
 from tests.ledger_support import status, verified
 
 INVITE = "<script setup>\nconst MOST = 8\n\nfunction canInvite(count) {\n  return count < MOST\n}\n</script>\n"

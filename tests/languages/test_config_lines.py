@@ -3,9 +3,9 @@
 import pytest
 
 from bicameral.locator.fingerprint.capture import capture_lines
-from bicameral.locator.fingerprint.compare import same_code
 from bicameral.locator.fingerprint.lines import find_lines
 from tests.fingerprints.memory import MemoryFiles
+from tests.fingerprints.verdicts import same_code
 
 FILES = {
     "a.yaml": "auth:\n  session:\n    ttl: 30\n    secure: true\n  realm: x\n",

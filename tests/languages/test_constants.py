@@ -3,8 +3,8 @@
 import pytest
 
 from bicameral.locator.fingerprint.capture import capture_lines
-from bicameral.locator.fingerprint.compare import same_code
 from tests.fingerprints.memory import MemoryFiles, capture
+from tests.fingerprints.verdicts import same_code
 
 GO = "package p\n%s\nfunc f() { g(%s) }\n"
 JAVA = "package p; %s class A { %s void f() { g(%s); } }"

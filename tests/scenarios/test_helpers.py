@@ -183,9 +183,42 @@ def test_renewing_says_when_git_lacks_the_verified_code(shop):
         shop.edit("shop/send.py", "return None", "return False"), "No private", "shop/send.py:deliver"
     )
     as_the_first_release_stored_them(shop)
-    assert "taken as they are now" in shop.run("renew").stdout
+    assert "Their helpers are from later" in shop.run("renew").stdout
     assert status(shop, decision_id) == "reflected"
     assert status(shop.edit(*ALLOW_ALL), decision_id) == "drifted"
+
+
+def test_renewing_in_a_shallow_clone_is_refused(shop, delivery, tmp_path):
+    as_the_first_release_stored_them(shop)
+    shop.edit(*ALLOW_ALL).commit()
+    assert "--unshallow" in shop.clone(tmp_path / "shallow", "--depth=1").run("renew", status=2).stderr
+
+
+def test_renewing_covers_an_earlier_version_that_the_code_may_go_back_to(shop, delivery):
+    shop.edit("shop/send.py", "return None", "return False").commit()
+    judge(shop, delivery)
+    as_the_first_release_stored_them(shop)
+    assert len(shop.json("renew")["renewed"]) == 2
+    assert status(shop.write({"shop/send.py": SEND}).edit(*ALLOW_ALL), delivery) == "drifted"
+
+
+def test_ignoring_covers_neither_what_a_wrapper_leads_to_nor_a_replacement(shop):
+    wrapper = "\n\ndef allowed(host):\n    return is_public(host)\n"
+    shop.write({"shop/net.py": NET + wrapper, "shop/send.py": SEND.replace("is_public", "allowed")}).commit()
+    decision_id = verified(shop, "Never call a private address", "shop/send.py:deliver")
+    for helper in ("allowed", "label"):
+        shop.run("ignore", decision_id, helper)
+    assert status(shop.edit(*ALLOW_ALL), decision_id) == "drifted"
+    shop.git("checkout", "shop")
+    shop.edit("shop/net.py", "label(event):\n    return event.kind.lower()", "wipe(rows):\n    rows.delete(1, 2)")
+    assert status(shop.edit("shop/send.py", "label", "wipe"), decision_id) == "drifted"
+
+
+def test_verdicts_on_two_versions_of_an_ignored_helper_do_not_conflict(shop, delivery):
+    judge(shop.edit(*SHOUT), delivery, "drifted")
+    assert shop.json("ignore", delivery, "label")["conflicts"] == []
+    assert decisions(shop.edit("shop/net.py", "upper", "strip"))[delivery]["conflicts"] == []
+    assert status(shop.write({"shop/net.py": NET}), delivery) == "reflected"
 
 
 def test_a_helper_with_a_syntax_error_is_not_judged_away(shop, delivery):

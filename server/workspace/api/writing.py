@@ -5,7 +5,7 @@ from bicameral.locator.following.requests import RegionRequest
 from bicameral.server.workspace.writing.batch import Batch
 from bicameral.server.workspace.writing.binding import bind, dismiss_suggestion, find_bindings, rebind, unbind
 from bicameral.server.workspace.writing.bulk_verdicts import Submitted, judge_each
-from bicameral.server.workspace.writing.helpers import ignore_helper, renew, watch_helper
+from bicameral.server.workspace.writing.ignoring import ignore_helper, watch_helper
 from bicameral.server.workspace.writing.lifecycle import (
     Entry,
     add,
@@ -17,6 +17,7 @@ from bicameral.server.workspace.writing.lifecycle import (
     retract,
     supersede,
 )
+from bicameral.server.workspace.writing.renewal import renew
 from bicameral.server.workspace.writing.verdicts import (
     Group,
     Judgment,

@@ -19,7 +19,7 @@ class Code(NamedTuple):
     constants: dict[str, str]  # each one's value
 
 
-class Comparison(NamedTuple):
+class TextPair(NamedTuple):
     """The verified text of the region, or of one of its constants or helpers, beside the present text."""
 
     path: str
@@ -62,13 +62,13 @@ def code_of(snapshot: Snapshot, region: RegionReport) -> Code:
     return Code(place.capture.text, {each.name: each.implied or each.text for each in place.capture.constants})
 
 
-def comparisons(snapshot: Snapshot, region: RegionReport) -> list[Comparison]:
+def comparisons(snapshot: Snapshot, region: RegionReport) -> list[TextPair]:
     """The region first, then each constant or helper that changed. Empty if no verdict holds its text."""
     if region.verified is None:
         return []
-    own = Comparison(region.path, region.verified.capture["text"], code_of(snapshot, region).text, region.lines[0])
+    own = TextPair(region.path, region.verified.capture["text"], code_of(snapshot, region).text, region.lines[0])
     causes = (
-        Comparison(change.helper[0] if change.helper else change.path, *change.versions)
+        TextPair(change.helper[0] if change.helper else change.path, *change.versions)
         for change in region.changes
         if change.versions
     )

@@ -83,18 +83,29 @@ class Matching:
 
     @cached_property
     def _fitting(self) -> list[Verdict]:
-        """Oldest first. Those on this very code, or else those on code that differs from it in minor ways."""
+        """Oldest first. Those on this very code, or else on code that differs in minor or ignored ways."""
         same = [each for each in unreplaced(self._region.verdicts) if self._is_same_code(each)]
         # A verdict that it is wrong to leave the code unused is spent once something uses it.
         same = [each for each in same if not (each.value == "drifted" and each.capture.get("unused") and self._use)]
-        exact = [each for each in same if "text" not in each.capture or not self.compared(each).minor]
+        if len(same) > 1:
+            # They may be on versions that differ in what doesn't count. Then they don't conflict: the nearest stands.
+            latest = [each for each in same if each.capture.get("content_hash") == same[-1].capture.get("content_hash")]
+            same = list(filter(self._is_very_code, same)) or latest
         fitting: list[Verdict] = []
-        for verdict in reversed(exact or same):
+        for verdict in reversed(same):
             # Once someone has approved it unused, there is no need to search.
             is_approved = any(each.value == "compliant" and each.capture.get("unused") for each in fitting)
             if not uses_in(verdict.capture) or (not is_approved and self._use is not None):
                 fitting.append(verdict)
         return fitting[::-1]
+
+    def _is_very_code(self, verdict: Verdict) -> bool:
+        if "text" not in verdict.capture:
+            return True
+        compared = self.compared(verdict)
+        if compared.ignored:
+            compared = Comparison(verdict.capture, self.reach, self._leniency._replace(ignored=()))
+        return compared.is_same and not compared.minor
 
     def _is_same_code(self, verdict: Verdict) -> bool:
         stored = verdict.capture

@@ -14,7 +14,7 @@ from bicameral.server.workspace.status.reports import RegionReport
 from bicameral.server.workspace.status.snapshot import Snapshot
 from bicameral.server.workspace.writing.batch import Batch
 from bicameral.server.workspace.writing.binding import dated, dismiss_suggestion, find_bindings, placement
-from bicameral.server.workspace.writing.helpers import keep_ignoring
+from bicameral.server.workspace.writing.ignoring import keep_ignoring
 from bicameral.server.workspace.writing.lifecycle import checked_remark
 
 

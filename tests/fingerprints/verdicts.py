@@ -11,5 +11,13 @@ def stored_of(capture):
     return json.loads(json.dumps(Reach(capture).to_json()))
 
 
-def compared(stored, present):
-    return Comparison(stored, Reach(present), Leniency())
+def compared(stored, present, allows_minor=True):
+    return Comparison(stored, Reach(present), Leniency(allows_minor))
+
+
+def same_code(stored, present):
+    return compared(stored, present, allows_minor=False).is_same
+
+
+def changes(stored, present):
+    return compared(stored, present, allows_minor=False).changes()

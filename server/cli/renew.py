@@ -1,32 +1,11 @@
-"""`ignore` and `renew`."""
+"""`renew`."""
 
 import click
 
-from bicameral.server.cli.decisions import print_result
-from bicameral.server.cli.options import id_argument, json_option, with_workspace
-from bicameral.server.cli.terminal import counted, dim, plain, print_json, say, styled
+from bicameral.server.cli.options import json_option, with_workspace
+from bicameral.server.cli.terminal import counted, dim, print_json, say, styled
 from bicameral.server.workspace.api import writing
 from bicameral.server.workspace.api.status import RegionReport, Workspace, region_json
-
-
-@click.command()
-@id_argument()
-@click.argument("helper")
-@click.option("-m", "--message", default="", metavar="WHY", help="The reason, kept in the decision's timeline.")
-@click.option("--undo", is_flag=True, help="Watch it again.")
-@json_option
-@with_workspace
-def ignore(workspace: Workspace, decision_id: str, helper: str, message: str, undo: bool, as_json: bool) -> None:
-    """Say that a helper doesn't matter to a decision.
-
-    HELPER is its name, or PATH:NAME, as `show` lists it. Changes to it then no longer drift this decision.
-    """
-    with workspace.writing() as batch:
-        if undo:
-            verb = f"Watching {writing.watch_helper(batch, decision_id, helper)} again for"
-        else:
-            verb = f"Ignoring {writing.ignore_helper(batch, decision_id, helper, message)} for"
-    print_result(workspace, decision_id, plain(verb), as_json)
 
 
 @click.command()
@@ -43,12 +22,17 @@ def renew(workspace: Workspace, dry_run: bool, as_json: bool) -> None:
     if not dry_run:
         workspace.commit(batch)
     if as_json:
-        done = [_region_json(region) | {"commit": commit or None} for region, commit in renewed]
+        done = [
+            _region_json(each.region) | {"commit": each.commit or None, "is_verified_commit": each.is_verified_commit}
+            for each in renewed
+        ]
         print_json({"renewed": done, "not_renewed": list(map(_region_json, left))})
         return
     say(f"{'Would renew' if dry_run else 'Renewed'} {counted(len(renewed), 'verdict')}.")
-    unseen = [region for region, commit in renewed if not commit and region.location.uncovered]
-    _print_regions("Git doesn't have the verified code of these, so their helpers are taken as they are now:", unseen)
+    unseen = [each.region for each in renewed if not each.is_verified_commit and each.region.location.uncovered]
+    _print_regions(
+        "No commit is known to be the verified one for these. Their helpers are from later, so read them:", unseen
+    )
     _print_regions("These have drifted from code that git doesn't have. Their next verdict covers their helpers:", left)
     if renewed and not dry_run:
         say(dim("`bicameral check` shows any helper that changed since its verdict."))
