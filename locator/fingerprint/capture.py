@@ -11,6 +11,7 @@ from bicameral.locator.fingerprint import stored
 from bicameral.locator.fingerprint.constants import Constant, dependencies_of
 from bicameral.locator.fingerprint.excerpt import Cut, cut_out
 from bicameral.locator.fingerprint.form import Form, digest_of, form_of
+from bicameral.locator.fingerprint.held_functions import calls_through_constants
 from bicameral.locator.fingerprint.stored import Excerpt, context_fields, excerpt_fields
 from bicameral.locator.languages.engine.calls import Call, with_masked_calls
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
@@ -99,7 +100,9 @@ class Capture:
         language = self.code.language if has_code else None
         found = language.calls(self.files, self.code, self.start_byte, self.end_byte) if language else ()
         found = with_masked_calls(found, self.code) if language else ()
-        return [call for call in found if self.start_byte <= call.start_byte <= call.end_byte <= self.end_byte]
+        own = [call for call in found if self.start_byte <= call.start_byte <= call.end_byte <= self.end_byte]
+        held = calls_through_constants(self.files, self.code, self.constants, own)
+        return sorted([*own, *held], key=lambda call: call.start_byte) if held else own
 
     def spelling_of(self, call: Call) -> str:
         return self.code.data[call.start_byte : call.end_byte].decode(errors="replace")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from bicameral.locator.fingerprint.capture import Capture
@@ -38,12 +38,19 @@ class _Piece(NamedTuple):
 class Comparison:
     """Of one verdict. Telling whether anything differs is much cheaper than saying what."""
 
-    def __init__(self, stored: Mapping[str, Any], reach: Reach, leniency: Leniency) -> None:
+    def __init__(
+        self,
+        stored: Mapping[str, Any],
+        reach: Reach,
+        leniency: Leniency,
+        is_read_elsewhere: Callable[[Capture], bool] | None = None,
+    ) -> None:
         self.minor: list[str] = []  # the names of the helpers that differ only in minor ways; "" for the region
         self.addresses: dict[HelperAddress, HelperAddress] = {}  # where each stored helper is now
         self.is_broken = False  # a helper has a syntax error
         self._reach = reach
         self._leniency = leniency
+        self._is_read_elsewhere = is_read_elsewhere
         self._differing: list[_Piece] = []
         self._structural: list[Change] = []
         self._seen: set[tuple[int, Function, bool]] = set()
@@ -81,7 +88,7 @@ class Comparison:
         if is_same(old, present):
             return True
         if self._leniency.allows_minor:
-            old, present = lenient_pair(old, present, self._leniency.decision_text)
+            old, present = lenient_pair(old, present, self._leniency.decision_text, self._is_read_elsewhere)
             if is_same(old, present) or self._only_prints(piece):
                 self.minor.append(piece.name)
                 return True

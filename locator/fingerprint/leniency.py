@@ -3,14 +3,22 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from typing import TypeVar
 
 from bicameral.locator.fingerprint.capture import Capture
+from bicameral.locator.fingerprint.compare import is_same
 from bicameral.locator.fingerprint.constants import COMPANION_KEY, Constant, key_of
 from bicameral.locator.fingerprint.form import form_of
-from bicameral.locator.fingerprint.minor import ANNOTATION, MinorPart, annotations_may_be_read, minor_parts, without
+from bicameral.locator.fingerprint.minor import (
+    ANNOTATION,
+    MinorPart,
+    alias_may_run,
+    annotations_may_be_read,
+    minor_parts,
+    without,
+)
 from bicameral.locator.fingerprint.stored import Excerpt, Stored, StoredConstant
 
 _Constant = TypeVar("_Constant", Constant, StoredConstant)
@@ -20,9 +28,34 @@ _QUOTATION = re.compile(r"[\"“`]([^\"“”`]+)[\"”`]|(?<!\w)['‘](.+?)['�
 _FEWEST_WORDS_UNMARKED = 3  # that a decision may share with a message only by quoting it
 
 
-def lenient_pair(old: Stored, present: Capture, decision_text: str) -> tuple[Stored, Capture]:
-    are_annotations_read = annotations_may_be_read(present.code)
+def lenient_pair(
+    old: Stored, present: Capture, decision_text: str, is_read_elsewhere: Callable[[Capture], bool] | None = None
+) -> tuple[Stored, Capture]:
+    """`is_read_elsewhere` may search the project, so it is asked only where nothing but annotations differs."""
+    sides = ((old.excerpt, old.constants), (present.cut.excerpt, present.constants))
+    if annotations_may_be_read(present.code) or any(_names_alias_that_may_run(*side) for side in sides):
+        return _pair(old, present, decision_text, are_annotations_read=True)
+    pair = _pair(old, present, decision_text, are_annotations_read=False)
+    if is_read_elsewhere and is_same(*pair):
+        annotated = _pair(old, present, decision_text, are_annotations_read=True)
+        if not is_same(*annotated) and is_read_elsewhere(present):
+            return annotated
+    return pair
 
+
+def _names_alias_that_may_run(excerpt: Excerpt, constants: Sequence[Constant | StoredConstant]) -> bool:
+    """Whether an annotation that looks minor does, directly or through other aliases."""
+    annotations = [part for part in minor_parts(excerpt) if part.kind == ANNOTATION]
+    keys = {
+        key_of(reference.path, excerpt)
+        for reference in form_of(excerpt).references
+        if any(part.start_byte <= reference.start_byte < part.end_byte for part in annotations)
+    }
+    keys |= _keys_read([each.excerpt for each in constants if not keys.isdisjoint(each.keys)], constants)
+    return any(alias_may_run(each.excerpt) for each in constants if not keys.isdisjoint(each.keys))
+
+
+def _pair(old: Stored, present: Capture, decision_text: str, *, are_annotations_read: bool) -> tuple[Stored, Capture]:
     def blanked(excerpt: Excerpt, path: str = present.path) -> Excerpt:
         def is_inert(use: str) -> bool:
             """Stored text is held to the present code too, so that both sides lose the same parts."""

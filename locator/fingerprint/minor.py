@@ -14,7 +14,15 @@ from bicameral.locator.languages.engine.gaps import read
 from bicameral.locator.languages.engine.minor import ANNOTATION, LOG_WORDING, MinorPart, spaces_for
 from bicameral.locator.recent import Recent
 
-__all__ = ["ANNOTATION", "LOG_WORDING", "MinorPart", "annotations_may_be_read", "minor_parts", "without"]
+__all__ = [
+    "ANNOTATION",
+    "LOG_WORDING",
+    "MinorPart",
+    "alias_may_run",
+    "annotations_may_be_read",
+    "minor_parts",
+    "without",
+]
 
 _MAX_REMEMBERED_CHARACTERS = 1_000_000
 _recent_parts: Recent[Sequence[MinorPart]] = Recent(_MAX_REMEMBERED_CHARACTERS)
@@ -45,6 +53,11 @@ def annotations_may_be_read(code: CodeFile) -> bool:
     """Whether the file gives reason to think that even its undecorated functions have their signatures read."""
     language = code.language
     return language is not None and code.cached("reads annotations", lambda: language.reads_annotations(code))
+
+
+def alias_may_run(value: Excerpt) -> bool:
+    language = language_named(value.language)
+    return language is not None and language.alias_may_run(value.text)
 
 
 def _find_parts(excerpt: Excerpt) -> Sequence[MinorPart]:

@@ -11,6 +11,8 @@ from itertools import islice
 from typing import Literal, NamedTuple
 
 from bicameral.locator.code_search import CodeSearch
+from bicameral.locator.fingerprint.capture import Capture
+from bicameral.locator.fingerprint.minor import annotations_may_be_read
 from bicameral.locator.following.entry_points import is_entry_point
 from bicameral.locator.following.mentions import UNNAMED, Mention, mentions_of
 from bicameral.locator.following.place import Place
@@ -24,6 +26,7 @@ from bicameral.locator.model import Symbol
 from bicameral.locator.path_kinds import is_test
 from bicameral.locator.reads import Reads
 from bicameral.locator.sequences import common_prefix_length
+from bicameral.locator.views import View
 
 MAX_TEXT_CHARACTERS = 100
 
@@ -85,23 +88,43 @@ def possible_use(place: Place, search: CodeSearch, likely_paths: Iterable[str]) 
     return None
 
 
+def is_given_to_reader_of_signatures(capture: Capture, reads: Reads, search: CodeSearch) -> bool:
+    """Whether a file in which annotations may be read passes on a function of this code, as in `Depends(f)`."""
+    code, language = capture.code, capture.code.language
+    if language is None:
+        return False
+    holders = (
+        language.signature_holder(code, each)
+        for each in code.symbols
+        if each.kind in ("function", "method")
+        and each.start_byte < capture.end_byte
+        and capture.start_byte < each.end_byte
+    )
+    reads.note_everything()  # any file may start or stop doing so
+    return any(
+        _Subject(reads.view, code, holder, language, search).is_passed_on_where_annotations_are_read()
+        for holder in filter(None, holders)
+    )
+
+
 class _Subject:
     """The symbol whose uses are sought."""
 
-    def __init__(self, place: Place, symbol: Symbol, language: Language, search: CodeSearch) -> None:
-        self.code, self.symbol, self.language = place.code, symbol, language
-        self.files = Reads(place.reads.view)  # its own, since the answer doesn't rest on all that was looked at
-        self._view, self._search = place.reads.view, search
+    def __init__(self, view: View, code: CodeFile, symbol: Symbol, language: Language, search: CodeSearch) -> None:
+        self.code, self.symbol, self.language = code, symbol, language
+        self.files = Reads(view)  # its own, since the answer doesn't rest on all that was looked at
+        self._view, self._search = view, search
         self._owner = symbol.name.rpartition(".")[0]
         self._suffixes = suffixes_of(language.family)
         self._calls: dict[tuple[str, int, int], list[Call]] = {}
 
     def likeliest_mentions(self) -> Iterator[tuple[CodeFile, Mention]]:
-        for code in self._loaded(self._likeliest_paths()):
-            mentions = list(mentions_of(code, self.symbol.own_name))
-            for alias in [each.path[0] for each in mentions if each.role == "alias"]:
-                mentions += mentions_of(code, alias)
-            yield from ((code, each) for each in mentions if each.role == "code" and not self._holds(code, each))
+        return self._mentions_in_code(self._loaded(self._likeliest_paths()))
+
+    def is_passed_on_where_annotations_are_read(self) -> bool:
+        mentions = self._mentions_in_code(filter(annotations_may_be_read, self._loaded(self._source_paths)))
+        values = ((code, mention) for code, mention in mentions if _is_value(code, mention))
+        return any(self.is_certainly_meant_by(*each) for each in islice(values, _MENTIONS_FOR_A_STATUS))
 
     def all_mentions(self, likely_paths: Sequence[str]) -> Iterator[tuple[CodeFile, Mention, tuple[str, ...]]]:
         """Each with the files that gave the symbol the name that it goes by there."""
@@ -241,6 +264,13 @@ class _Subject:
         around = _symbol_at(code, mention.start_byte) if self._shares_scope_with(code) else None
         return around is not None and around.name.startswith(f"{self.symbol.name}.")
 
+    def _mentions_in_code(self, files: Iterable[CodeFile]) -> Iterator[tuple[CodeFile, Mention]]:
+        for code in files:
+            mentions = list(mentions_of(code, self.symbol.own_name))
+            for alias in [each.path[0] for each in mentions if each.role == "alias"]:
+                mentions += mentions_of(code, alias)
+            yield from ((code, each) for each in mentions if each.role == "code" and not self._holds(code, each))
+
     def _mentions_in(
         self, paths: Iterable[str], name: str, names: dict[str, tuple[str, ...]]
     ) -> Iterator[tuple[CodeFile, Mention, tuple[str, ...]]]:
@@ -297,12 +327,18 @@ def _subject(place: Place, search: CodeSearch) -> _Subject | None:
     language = place.code.language
     if place.kind != "symbol" or place.symbol is None or language is None or language.family not in _FAMILIES:
         return None
-    return _Subject(place, place.symbol, language, search)
+    return _Subject(place.reads.view, place.code, place.symbol, language, search)
 
 
 def _may_hold_uses(path: str) -> bool:
     is_readable = is_source(path) or _NAMES_CODE.search(path) is not None
     return is_readable and not is_test(path) and not _NOT_THE_PROJECTS.search(path)
+
+
+def _is_value(code: CodeFile, mention: Mention) -> bool:
+    """Not so where it is called, applied as a decorator, or asked for a member."""
+    is_decorator = code.data.endswith(f"@{'.'.join(mention.path)}".encode(), 0, mention.end_byte)
+    return not (mention.is_called or is_decorator or code.data.startswith(b".", mention.end_byte))
 
 
 def _call_or_statement_at(code: CodeFile, mention: Mention) -> tuple[int, int]:

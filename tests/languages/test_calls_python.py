@@ -168,3 +168,22 @@ def test_half_typed_code_raises_nothing():
 def test_wrappers(body, expected):
     code = MemoryFiles({"a.py": f"async def f(self, x):\n {body}\n"}).code("a.py")
     assert code.language.is_wrapper(code, code.symbols[0]) is expected
+
+
+@pytest.mark.parametrize(
+    ("definition", "is_listed"),
+    [
+        ("class Order(BaseModel):\n    count: int = Field(le=5)\n", True),
+        ("class Base(BaseModel):\n    count: int\nclass Order(Base): pass\n", True),
+        ("class Order(Exception): pass\n", False),
+        ("class Order(Enum):\n    ONE: int = 1\n", False),
+    ],
+)
+def test_building_a_class_from_its_fields_could_not_be_followed(definition, is_listed):
+    imports = "from enum import Enum\nfrom pydantic import BaseModel, Field\n"
+    files = MemoryFiles({"shop.py": f"{imports}{definition}def place(count):\n    return Order(count)\n"})
+    code = files.code("shop.py")
+    [place] = code.symbols_named("place")
+    found = code.language.calls(files, code, place.start_byte, place.end_byte)
+    listed = [(code.data[call.start_byte : call.end_byte], call.targets) for call in found]
+    assert listed == ([(b"Order", ())] if is_listed else [])

@@ -222,6 +222,14 @@ class Language:
         """Whether annotations that look minor may be read at run time in this file."""
         return False
 
+    def alias_may_run(self, value: str) -> bool:
+        """Whether a constant's value is more than a type, so that an annotation that names it is there to be read."""
+        return False
+
+    def signature_holder(self, code: CodeFile, function: Symbol) -> Symbol | None:
+        """What code would pass on to have this function's annotations read, if anything."""
+        return None
+
     def is_inert(self, files: Files, code: CodeFile, use: str) -> bool:
         """Whether something that a minor part relies on, as this file spells it, evidently reads no annotation."""
         return False

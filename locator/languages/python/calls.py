@@ -99,7 +99,9 @@ class _Finder:
     def _run_by_calling(self, callee: Meaning, methods_of_class: tuple[str, ...]) -> Meanings:
         if isinstance(callee, ClassObject):
             methods = any_of(self._inference.members((callee,), name) for name in methods_of_class)
-            return tuple(each for each in methods if isinstance(each, Routine))
+            routines = tuple(each for each in methods if isinstance(each, Routine))
+            # A dataclass or a model is built by code that is made from its fields, and that no file holds.
+            return UNKNOWN if not routines and self._inference.declares_fields(callee) else routines
         return self._inference.members((callee,), "__call__") if isinstance(callee, Instance) else (callee,)
 
     def _call(self, node: Node, routines: list[Routine]) -> Call | None:

@@ -77,6 +77,10 @@ class Inference:
             return UNKNOWN
         return self._values(any_of([self._member(owner, name) for owner in owners]))
 
+    def declares_fields(self, owner: ClassObject) -> bool:
+        classes = (each for each in self._lineage(owner) if isinstance(each, ClassObject) and not _is_enum(each))
+        return any(variables_of(code, definition_of(code, symbol)).annotations for code, symbol in classes)
+
     def is_imported(self, code: CodeFile, name: Node) -> bool:
         text = text_of(name)
         for scope in reversed(_scopes_at(code, name.start_byte)):

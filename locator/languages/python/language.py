@@ -15,11 +15,13 @@ from bicameral.locator.languages.engine.minor import MinorPart
 from bicameral.locator.languages.engine.syntax_errors import start_of_decorators
 from bicameral.locator.languages.python.bindings import Value, bindings_of
 from bicameral.locator.languages.python.calls import calls_in, only_passes_a_call_on
+from bicameral.locator.languages.python.definitions import definition_of, is_property
 from bicameral.locator.languages.python.inert import is_inert
 from bicameral.locator.languages.python.lookup import Lookup
 from bicameral.locator.languages.python.minor import (
     SIGN_OF_MINOR_PARTS,
     has_sign_of_read_signatures,
+    is_more_than_a_type,
     unread_annotations,
 )
 from bicameral.locator.languages.python.outline import outline_of
@@ -83,6 +85,14 @@ class Python(Language):
 
     def reads_annotations(self, code: CodeFile) -> bool:
         return has_sign_of_read_signatures(code.text)
+
+    def alias_may_run(self, value: str) -> bool:
+        return is_more_than_a_type(value)
+
+    def signature_holder(self, code: CodeFile, function: Symbol) -> Symbol | None:
+        if function.own_name in ("__init__", "__new__"):
+            return next(iter(code.symbols_named(function.name.rpartition(".")[0])), None)
+        return None if is_property(definition_of(code, function)) else function
 
     def is_inert(self, files: Files, code: CodeFile, use: str) -> bool:
         return is_inert(files, code, use)

@@ -20,10 +20,10 @@ _IMPORT_THAT_READS_SIGNATURES = re.compile(
 )
 _NAME_THAT_READS_SIGNATURES = (
     r"\b(?:get_type_hints|get_annotations|__annotations__|getfullargspec|return_annotation|singledispatch\w*"
-    r"|validate_call|validate_arguments)\b|\.annotation\b"
+    r"|validate_call|validate_arguments|Depends)\b|\.annotation\b"
 )
 # Each of those names holds one of these. Trying the pattern on every line would take as long as parsing the file.
-_PARTS_OF_THOSE_NAMES = ("annotation", "get_type_hints", "getfullargspec", "singledispatch", "validate_")
+_PARTS_OF_THOSE_NAMES = ("annotation", "get_type_hints", "getfullargspec", "singledispatch", "validate_", "Depends")
 
 _TYPING = r"(?:typing|typing_extensions|t|te|tp)\."
 _INERT_DECORATOR = re.compile(
@@ -36,6 +36,9 @@ _COMPILING_DECORATOR = re.compile(r"(?i)jit|script|cython|compile|kernel|typeche
 _CAST = re.compile(rf"(?:{_TYPING})?cast")
 _HOLDS_CALL = re.compile(r"[\w\])]\s*\(|\bAnnotated\b")
 _HOLDS_VALUES = re.compile(rf"{_HOLDS_CALL.pattern}|\bLiteral\b")
+_TYPE_CONSTRUCTOR = re.compile(
+    r"\b(?:TypeVar(?:Tuple)?|ParamSpec|NewType|TypeAliasType|ForwardRef|TypedDict|[nN]amed[tT]uple|type)\s*\("
+)
 _TYPE_NAME = re.compile(
     r"""[("'\s]*(?:\w+\.)*(?:_?[A-Z]\w*|str|bytes|int|float|bool|list|dict|set|frozenset|tuple|type)\b(?!\.)"""
 )
@@ -47,6 +50,10 @@ def has_sign_of_read_signatures(text: str) -> bool:
     lines = text.split("\n")
     suspects = [line for part in _PARTS_OF_THOSE_NAMES if part in text for line in lines if part in line]
     return bool(suspects and re.search(_NAME_THAT_READS_SIGNATURES, "\n".join(suspects)))
+
+
+def is_more_than_a_type(value: str) -> bool:
+    return _HOLDS_CALL.search(_TYPE_CONSTRUCTOR.sub("[", _without_comments(value))) is not None
 
 
 def unread_annotations(root: Node) -> Iterator[MinorPart]:
@@ -134,4 +141,8 @@ def _is_only_a_type(annotation: Node | None) -> bool:
 
 def _code_of(annotation: Node | None) -> str:
     """Without comments. What is in quotes is searched as well."""
-    return re.sub(r"#[^\n\"']*\n", "", text_of(annotation))
+    return _without_comments(text_of(annotation))
+
+
+def _without_comments(text: str) -> str:
+    return re.sub(r"#[^\n\"']*\n", "", text)

@@ -9,6 +9,7 @@ from bicameral.ledger.events import Json
 from bicameral.ledger.model import Region, Verdict
 from bicameral.ledger.status import unreplaced, verified_verdict, with_replaced
 from bicameral.locator.code_search import CodeSearch
+from bicameral.locator.fingerprint.capture import Capture
 from bicameral.locator.fingerprint.compare import Change
 from bicameral.locator.fingerprint.coverage import Comparison
 from bicameral.locator.fingerprint.form import digest_of
@@ -58,7 +59,9 @@ class Matching:
 
     def compared(self, verdict: Verdict) -> Comparison:
         if verdict.event.id not in self._comparisons:
-            self._comparisons[verdict.event.id] = Comparison(verdict.capture, self.reach, self._leniency)
+            self._comparisons[verdict.event.id] = Comparison(
+                verdict.capture, self.reach, self._leniency, self._is_signature_read
+            )
         return self._comparisons[verdict.event.id]
 
     def covered_lines(self) -> list[tuple[str, int, int]]:
@@ -95,6 +98,11 @@ class Matching:
             if not uses_in(verdict.capture) or (not is_approved and self._use is not None):
                 fitting.append(verdict)
         return fitting[::-1]
+
+    def _is_signature_read(self, capture: Capture) -> bool:
+        from bicameral.locator.following.uses import is_given_to_reader_of_signatures
+
+        return is_given_to_reader_of_signatures(capture, self.place.reads, self._search)
 
     def _is_same_code(self, verdict: Verdict) -> bool:
         stored = verdict.capture
