@@ -199,7 +199,9 @@ class Comparison:
         """
         region, covered = self._reach.region, set(self.addresses.values())
         for call in region.calls if len(unfollowed) < MOST_UNFOLLOWED else ():
-            if call.receiver not in _OWN_RECEIVERS or shown_name(region, call) in unfollowed:
+            shown = shown_name(region, call)
+            is_constructed = any(not shown.endswith(each.symbol.own_name) for each in call.targets)
+            if call.receiver not in _OWN_RECEIVERS or (shown in unfollowed and not is_constructed):
                 continue
             for function in filter(self._reach.helpers.__contains__, call.targets):
                 address = path, name = function.code.path, function.symbol.name
