@@ -13,6 +13,7 @@ import tempfile
 from collections import Counter
 from contextlib import closing, contextmanager
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 from bicameral.server.workspace.api import status, writing
@@ -118,6 +119,7 @@ def replay(repo, case):
     commits = repo.git("rev-list", "--first-parent", "--reverse", steps, "--", case["source"], ":!*_test.go").split()
     alarms, unparsed = [], set()
     with verified_at(repo, case["first"], case["decisions"]) as workspace:
+        sizes = [len(each.to_line().encode()) for each in workspace.store.read().events if each.type == "judged"]
         for commit in commits:
             check_out(repo, commit)
             with workspace.writing() as batch:
@@ -132,6 +134,7 @@ def replay(repo, case):
                     else:
                         writing.judge_decision(batch, report.decision.id, None, COMPLIANT)
     print(f"  {case['repo']}: {len(alarms)} alarms for {len(case['decisions'])} decisions over {len(commits)} commits")
+    print(f"    a verdict's event: median {median(sizes) / 1000:.1f} KB, largest {max(sizes) / 1000:.1f} KB")
     return alarms
 
 
