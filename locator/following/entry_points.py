@@ -1,10 +1,13 @@
 """Code that a framework or the language may reach by itself, so that it needs no use in the project."""
 
 import re
-from collections.abc import Iterator
+from itertools import islice
 
 from tree_sitter import Node
 
+from bicameral.locator.following.decorators import is_registered
+from bicameral.locator.following.default_exports import exported_as_default_at
+from bicameral.locator.languages.ecmascript.modules import find_module
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.language import Callee, Reference
 from bicameral.locator.languages.shared.nodes import parts_of, text_of
@@ -15,16 +18,34 @@ _SPECIAL_NAME = re.compile(
     r"|ToString|Equals|GetHashCode|Dispose(?:Async)?"
 )
 _SETTINGS_FILE = re.compile(r"(?:^|/)(?:settings(?:/\w+)?|conf|\w+\.conf)\.py$")
-_DECORATORS = ("decorator", "annotation", "marker_annotation", "attribute_item", "attribute")
-_DECORATOR_NAME = re.compile(r"[@#\[\s]*(?:\w+(?:\.|::))*(\w+)")
-# These change how code runs, or say something of it, and hand it to nobody.
-_REGISTERS_NOTHING = re.compile(
-    r"staticmethod|classmethod|(?:cached_)?property|(?:lru_)?cache|(?:async)?contextmanager|wraps|dataclass|final"
-    r"|total_ordering|atomic|(?i:deprecated)|SuppressWarnings|SafeVarargs|Nullable|No[nt][Nn]ull|VisibleForTesting"
-    r"|FunctionalInterface|Transactional|Obsolete|MethodImpl|Pure|inline|cold|must_use|track_caller|derive|allow"
-    r"|expect|cfg|doc|repr|non_exhaustive|instrument"
+# Frameworks find these modules by their paths, and call their default exports.
+_LOADED_BY_PATH = re.compile(
+    r"(?:^|/)(?:pages/(?!.*components/).*|app/(?:.*/)?(?:page|layout|template|loading|error|not-found)"
+    r"|middleware|[\w.-]+\.config)\.\w+$"
 )
-_HERITAGE = ("argument_list", "class_heritage", "superclass", "super_interfaces", "base_list")
+# What the base classes of well-known frameworks and standard libraries call.
+_HOOK = re.compile(
+    r"run|call|close|save|delete|(?:full_)?clean|validate|create|update|destroy|list|retrieve|get|post|put|patch"
+    r"|dispatch|handle|forward|render|emit|format|filter|default|ready|setup|compare(?:To)?|accept|apply|iterator|hasNext"
+    r"|(?:clean|validate|visit|perform|resolve|process|on)_\w+|do_[A-Z]+|do(?:Get|Post|Filter)|form_(?:in)?valid"
+    r"|get_(?:queryset|object|context_data|absolute_url|success_url|permissions|initial|(?:form|serializer)(?:_\w+)?)"
+    r"|has_(?:\w+_)?permission|to_(?:representation|internal_value|python)|test_func|model_post_init"
+    r"|component(?:Did|Will)\w+|shouldComponentUpdate|getDerivedState\w+|(?:(?:dis)?connected|attributeChanged)Callback"
+    r"|canActivate|intercept|transform|onModule\w+|_(?:read|write|transform|flush|final|destroy)|_\w+_"
+    r"|Compare(?:To)?|Handle|(?:Start|Stop|Execute)Async|On(?:Get|Post|Action)\w*|Awake|Start|(?:Fixed|Late)?Update"
+    r"|[A-Z]+_FIELDS?"
+)
+_ENUM_BASE = re.compile(r"(?:Enum|Flag|Choices)$")
+_IMPLEMENTS_OR_DECLARES = re.compile(rb"\b(?:override|abstract|extern|native|partial)\s")
+_HERITAGE = (
+    "argument_list",
+    "class_heritage",
+    "superclass",
+    "super_interfaces",
+    "base_list",
+    "extends_interfaces",
+    "extends_type_clause",
+)
 _BASE = re.compile(r"(?:^|[,(:]|\bextends\b|\bimplements\b)\s*(?!extends\b|implements\b)([\w$.]+)")
 _TYPE_ARGUMENTS = re.compile(r"<[^<>]*>|\[[^\[\]]*\]")
 _BASES_THAT_CALL_NOTHING = frozenset({"object", "ABC", "Generic", "Serializable"})
@@ -32,20 +53,61 @@ _MAX_ANCESTORS = 20
 
 
 def is_entry_point(files: Files, code: CodeFile, symbol: Symbol) -> bool:
-    """When in doubt it is one, since losing a use would then be a false alarm."""
+    """Only on evidence that something outside calls it. A base class or a decorator is none in itself."""
     name = code.root.descendant_for_byte_range(*code.byte_range(symbol.name_span))
     if name is None or code.language is None or _SPECIAL_NAME.fullmatch(symbol.own_name):
         return True
     if symbol.kind == "constant" and (_SETTINGS_FILE.search(code.path) or _is_enum_member(name)):
         return True
-    if code.data.startswith(b"export default", symbol.start_byte) or _is_registered(code, symbol, name):
+    if _LOADED_BY_PATH.search(code.path) and exported_as_default_at(code, symbol) is not None:
         return True
-    owners = [each for each in code.symbols_named(symbol.name.rpartition(".")[0]) if each.kind == "class"]
-    if owners and owners[0].own_name == symbol.own_name:  # a constructor
+    if is_registered(files, code, symbol, name):
         return True
-    if owners and _bases(code, owners[0]) and (symbol.kind != "method" or code.language.keeps_name(name)):
-        return _may_override(files, code, owners[0], symbol.own_name)
-    return code.language.keeps_name(name)
+    owner = _owner(code, symbol)
+    if owner is None or code.language.family in ("go", "rust") or _is_in_interface(name):
+        return code.language.keeps_name(name)
+    if symbol.own_name == owner.own_name or symbol.own_name in code.language.special_methods:
+        return True
+    if _says_it_overrides(code, symbol, name):
+        return True
+    is_declared, outside_bases = _ancestry(files, code, owner, symbol.own_name)
+    return is_declared or (bool(outside_bases) and _is_for_a_base(code, symbol, outside_bases))
+
+
+def may_stand_in(files: Files, code: CodeFile, symbol: Symbol) -> bool:
+    """Whether a call of another class's method may reach this one. When in doubt it may."""
+    owner = _owner(code, symbol)
+    return is_entry_point(files, code, symbol) or bool(owner and _ancestry(files, code, owner, symbol.own_name)[1])
+
+
+def _owner(code: CodeFile, symbol: Symbol) -> Symbol | None:
+    return next((each for each in code.symbols_named(symbol.name.rpartition(".")[0]) if each.kind == "class"), None)
+
+
+def _is_in_interface(name: Node) -> bool:
+    body = name.parent and name.parent.parent
+    return body is not None and body.parent is not None and body.parent.type == "interface_declaration"
+
+
+def _says_it_overrides(code: CodeFile, symbol: Symbol, name: Node) -> bool:
+    """By a modifier, by naming its interface, or by calling the method that it replaces."""
+    before = (each for each in (name.parent or name).children if each.end_byte <= name.start_byte)
+    for each in before:
+        if each.type == "explicit_interface_specifier" or _IMPLEMENTS_OR_DECLARES.search((each.text or b"") + b" "):
+            return True
+    parent = rb"base" if code.path.endswith(".cs") else rb"super(?:\([^()]*\))?"
+    call = re.compile(rb"\b%s\s*\.\s*%s\b" % (parent, re.escape(symbol.own_name.encode())))
+    return name.type == "computed_property_name" or bool(call.search(code.data, name.end_byte, symbol.end_byte))
+
+
+def _is_for_a_base(code: CodeFile, symbol: Symbol, outside_bases: list[str]) -> bool:
+    name = symbol.own_name
+    if _HOOK.fullmatch(name):
+        return True
+    if symbol.kind == "method" or name.startswith("_") or not code.path.endswith(".py"):
+        return False
+    # A model's fields, a view's options and an enum's members are declared for the base to read.
+    return not name.isupper() or any(map(_ENUM_BASE.search, outside_bases))
 
 
 def _is_enum_member(name: Node) -> bool:
@@ -53,44 +115,49 @@ def _is_enum_member(name: Node) -> bool:
     return name.parent is not None and name.parent.type.startswith("enum_")
 
 
-def _is_registered(code: CodeFile, symbol: Symbol, name: Node) -> bool:
-    return any(not _REGISTERS_NOTHING.fullmatch(each) for each in _decorator_names(code, symbol, name))
-
-
-def _decorator_names(code: CodeFile, symbol: Symbol, name: Node) -> Iterator[str]:
-    pending = [code.root.descendant_for_byte_range(symbol.start_byte, name.end_byte) or name]
-    while pending:
-        node = pending.pop()
-        if node.type in _DECORATORS and (found := _DECORATOR_NAME.match(text_of(node))):
-            yield found[1]
-        else:
-            pending += [
-                each
-                for each in node.children
-                if symbol.start_byte < each.end_byte and each.start_byte < name.start_byte
-            ]
-
-
-def _may_override(files: Files, code: CodeFile, owner: Symbol, member: str) -> bool:
-    """Whether an ancestor has such a member, or is outside the project and may have one."""
-    pending = [(code, owner)]
-    for _ in range(_MAX_ANCESTORS):
-        if not pending:
-            return False
-        code, owner = pending.pop()
-        for base in _bases(code, owner):
-            reference = Reference(tuple(base.split(".")), 0, 0, False, owner.start_byte)
-            targets = code.language.resolve(files, code, "", reference) if code.language else ()
+def _ancestry(files: Files, code: CodeFile, owner: Symbol, member: str) -> tuple[bool, list[str]]:
+    """Whether an ancestor in the project declares such a member, and the ancestors that aren't the project's."""
+    ancestors = [(code, owner)]
+    outside: list[str] = []
+    for home, heir in islice(ancestors, _MAX_ANCESTORS):
+        for base in _bases(home, heir):
+            reference = Reference(tuple(base.split(".")), 0, 0, False, heir.start_byte)
+            targets = home.language.resolve(files, home, "", reference) if home.language else ()
             classes = [
                 (target.code, each)
                 for target in targets
                 if isinstance(target, Callee)
                 for each in target.code.symbols_named(target.symbol)
             ]
-            if not classes or any(file.symbols_named(f"{each.name}.{member}") for file, each in classes):
-                return True
-            pending += classes
-    return True
+            classes = classes or _types_named(files, home, base)
+            if any(_declares(file, each, member) for file, each in classes):
+                return True, outside
+            if not classes:
+                outside.append(base)
+            ancestors += classes
+    return False, outside
+
+
+def _types_named(files: Files, code: CodeFile, name: str) -> list[tuple[CodeFile, Symbol]]:
+    """Lookups pass over types that are no values. Java and C# name a type's file after it."""
+    homes = [code]
+    if code.path.endswith((".java", ".cs")):
+        name = name.rpartition(".")[2]
+        file_name = f"{name}.{code.path.rpartition('.')[2]}"
+        paths = (path for path in files.paths_ending(file_name) if path.rpartition("/")[2] == file_name)
+        homes += filter(None, map(files.code, paths))
+    if imported := re.search(rf"""\bimport\b[^;'"]*\b{re.escape(name)}\b[^;'"]*\bfrom\s*['"]([^'"]+)""", code.text):
+        homes += filter(None, [find_module(files, code, imported[1])])
+    return [(home, each) for home in homes for each in home.symbols_named(name) if each.kind != "constant"]
+
+
+def _declares(code: CodeFile, owner: Symbol, member: str) -> bool:
+    if code.symbols_named(f"{owner.name}.{member}"):
+        return True
+    # An interface's members needn't be symbols.
+    signature = re.compile(rb"[{;,\n]\s*(?:readonly\s+)?%s\??\s*[(<:]" % re.escape(member.encode()))
+    is_type = re.match(rb"(?:export\s+)?(?:interface|type)\b", code.data[owner.start_byte : owner.end_byte])
+    return bool(is_type and signature.search(code.data, owner.start_byte, owner.end_byte))
 
 
 def _bases(code: CodeFile, owner: Symbol) -> list[str]:

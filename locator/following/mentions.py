@@ -25,11 +25,15 @@ _CALLED = re.compile(rb"\s*\(")
 _IN_A_SENTENCE = re.compile(rb"(?:\w \0[ .,]?|(?<![\w.:])\0 \w)")
 _COMMENT_LINE = re.compile(rb"\s*(?:#|;|//|<!--|\{#)")
 _TEST_ATTRIBUTE = re.compile(rb"#\[(?:cfg\(test\)|(?:\w+::)*test\b)")
+_TEMPLATE_PART = re.compile(
+    rb"""(<!--.*?-->)|<(script|style)\b.*?</\2\s*>|\{[^{}]*\}|\s(?:v-|[@:#])[^\s=<>]*=(?:"[^"]*"|'[^']*')""", re.DOTALL
+)
 _REACH = 200  # bytes that are read on either side of a name
 
 Role = Literal[
     "code",  # reads the name
     "text",  # holds it where something may look it up: a string, a key, a template
+    "template",  # reads it in an expression of a component's template
     "binding",  # gives it to something: a definition, a parameter, a variable
     "pattern",  # either reads it or binds it
     "alias",  # imports or exports it under another
@@ -52,11 +56,31 @@ def mentions_of(code: CodeFile, name: str) -> Sequence[Mention]:
 def _mentions(code: CodeFile, name: str) -> Iterator[Mention]:
     is_parsed = code.language is not None and is_written_by_hand(code.text)
     for start, end in whole_words(code.data, name):
-        if is_parsed:
+        if is_parsed and code.scripts_among_text(start, end) is not None:
+            yield from _in_template(code, start, end)
+        elif is_parsed:
             if mention := _read(code, start, end):
                 yield mention
         elif not _COMMENT_LINE.match(code.data, code.data.rfind(b"\n", 0, start) + 1):
             yield Mention("text", start, end)
+    # A template may spell `OrderRow` as `<order-row>`, and `vFocus` as `v-focus`.
+    hyphenated = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", name).lower()
+    if code.path.endswith(".vue") and "-" in hyphenated:
+        for tag in re.finditer(rb"(?:<|\s(?=v-))(%s)(?![\w-])" % re.escape(hyphenated.encode()), code.data):
+            yield Mention("text", *tag.span(1))
+
+
+def _in_template(code: CodeFile, start: int, end: int) -> Iterator[Mention]:
+    parts = code.cached("template parts", lambda: list(_TEMPLATE_PART.finditer(code.data)))
+    part = next((each for each in parts if each.start() <= start < each.end()), None)
+    if part is None or part[2]:
+        yield Mention("text", start, end)
+    elif not part[1]:
+        before = code.data[part.start() : start]
+        is_in_value = before.startswith(b"{") or b"=" in before
+        expression = before if before.startswith(b"{") else before.partition(b"=")[2][1:]
+        is_quoted = any(expression.count(quote) % 2 for quote in (b"'", b'"', b"`"))
+        yield Mention("template" if is_in_value and not is_quoted and not before.endswith(b".") else "text", start, end)
 
 
 def _read(code: CodeFile, start: int, end: int) -> Mention | None:

@@ -13,7 +13,13 @@ from typing import Literal, NamedTuple
 from bicameral.locator.code_search import CodeSearch
 from bicameral.locator.fingerprint.capture import Capture
 from bicameral.locator.fingerprint.minor import annotations_may_be_read
-from bicameral.locator.following.entry_points import is_entry_point
+from bicameral.locator.following.default_exports import (
+    computed_imports,
+    exported_as_default_at,
+    imports_of_default,
+    words_in_imports_of,
+)
+from bicameral.locator.following.entry_points import is_entry_point, may_stand_in
 from bicameral.locator.following.mentions import UNNAMED, Mention, mentions_of
 from bicameral.locator.following.place import Place
 from bicameral.locator.index.selection import is_peripheral
@@ -63,6 +69,8 @@ def certain_uses(place: Place, search: CodeSearch, limit: int) -> list[Use]:
     """The nearest first, one for a line. None for code that a framework may call."""
     subject = _subject(place, search)
     if subject is None or is_test(place.code.path) or is_entry_point(subject.files, place.code, subject.symbol):
+        return []
+    if subject.is_exported_for_outsiders:
         return []
     uses: dict[Use, None] = {}
     for code, mention in islice(subject.likeliest_mentions(), _MENTIONS_FOR_A_VERDICT):
@@ -116,6 +124,7 @@ class _Subject:
         self._view, self._search = view, search
         self._owner = symbol.name.rpartition(".")[0]
         self._suffixes = suffixes_of(language.family)
+        self._default_at = exported_as_default_at(self.code, symbol)
         self._calls: dict[tuple[str, int, int], list[Call]] = {}
 
     def likeliest_mentions(self) -> Iterator[tuple[CodeFile, Mention]]:
@@ -133,6 +142,8 @@ class _Subject:
             names[self.symbol.own_name.removesuffix("Attribute") or self.symbol.own_name] = ()
         likely = [path for path in dict.fromkeys(likely_paths) if _may_hold_uses(path)]
         yield from self._mentions_in(likely, self.symbol.own_name, names)
+        if self._default_at is not None:
+            yield from self._mentions_as_default(likely, names)
         for name in list(names)[1:]:
             yield from self._mentions_in(likely, name, names)
         searched: set[str] = set()
@@ -141,11 +152,18 @@ class _Subject:
             yield from self._mentions_in(self._paths_naming(name), name, names)
 
     def is_certainly_meant_by(self, code: CodeFile, mention: Mention) -> bool:
+        if mention.role == "template":
+            namesakes = [each for each in code.symbols if each.own_name == self.symbol.own_name]
+            return namesakes == [self.symbol] if code.path == self.code.path else self._is_imported_by(code)
         answer = self.look_up(code, mention)
         return answer == "yes" if answer else self._is_plain(code, mention, _symbol_at(code, mention.start_byte))
 
     def look_up(self, code: CodeFile, mention: Mention) -> _Answer | None:
         """Whether a mention means the symbol. None if no lookup can tell."""
+        if mention.role == "template" and code.path != self.code.path and code.symbols_named(self.symbol.own_name):
+            return (
+                "no" if code.data[mention.start_byte : mention.end_byte].decode() == self.symbol.own_name else "maybe"
+            )
         if mention.role != "code" or not code.path.endswith(self._suffixes):
             return "maybe"
         is_bare, is_java = len(mention.path) == 1, self.language.name == "java"
@@ -248,6 +266,9 @@ class _Subject:
         definitions = {code.byte_range(each.name_span)[0] for each in code.symbols if each.own_name == mention.path[0]}
         return any(each.role in ("binding", "pattern") and each.start_byte not in definitions for each in others)
 
+    def _is_imported_by(self, code: CodeFile) -> bool:
+        return self._by_lookup(code, Mention("code", 0, 0, (self.symbol.own_name,)), None) == "yes"
+
     def _shares_scope_with(self, code: CodeFile) -> bool:
         is_package_wide = self.language.family == "go" and _folder(code.path) == _folder(self.code.path)
         return code.path == self.code.path or is_package_wide
@@ -259,6 +280,8 @@ class _Subject:
 
     def _holds(self, code: CodeFile, mention: Mention) -> bool:
         """Go and Rust define a type's methods outside it."""
+        if code.path == self.code.path and mention.start_byte == self._default_at:
+            return True
         if code.path == self.code.path and self.symbol.start_byte <= mention.start_byte < self.symbol.end_byte:
             return True
         around = _symbol_at(code, mention.start_byte) if self._shares_scope_with(code) else None
@@ -267,9 +290,12 @@ class _Subject:
     def _mentions_in_code(self, files: Iterable[CodeFile]) -> Iterator[tuple[CodeFile, Mention]]:
         for code in files:
             mentions = list(mentions_of(code, self.symbol.own_name))
+            if self._default_at is not None:
+                mentions += imports_of_default(self.files, code, self.code)
             for alias in [each.path[0] for each in mentions if each.role == "alias"]:
                 mentions += mentions_of(code, alias)
-            yield from ((code, each) for each in mentions if each.role == "code" and not self._holds(code, each))
+            reading = (each for each in dict.fromkeys(mentions) if each.role in ("code", "template"))
+            yield from ((code, each) for each in reading if not self._holds(code, each))
 
     def _mentions_in(
         self, paths: Iterable[str], name: str, names: dict[str, tuple[str, ...]]
@@ -281,9 +307,42 @@ class _Subject:
                 elif mention.role != "binding" and not self._holds(code, mention):
                     yield code, mention, names[name]
 
+    def _mentions_as_default(
+        self, likely_paths: Sequence[str], names: dict[str, tuple[str, ...]]
+    ) -> Iterator[tuple[CodeFile, Mention, tuple[str, ...]]]:
+        for code in self._loaded(dict.fromkeys([*likely_paths, *self._possible_importers])):
+            for mention in (*imports_of_default(self.files, code, self.code), *computed_imports(code)):
+                if mention.role == "alias":
+                    names.setdefault(mention.path[0], (code.path,))
+                else:
+                    yield code, mention, ()
+
+    @cached_property
+    def is_exported_for_outsiders(self) -> bool:
+        """A default export that the project never imports is there for whatever loads the module."""
+        return self._default_at is not None and not self._importers
+
+    @cached_property
+    def _importers(self) -> list[str]:
+        """The first few files that take it as a default export."""
+        candidates = self._loaded(self._possible_importers if self._default_at is not None else ())
+        importers = (code.path for code in candidates if any(imports_of_default(self.files, code, self.code)))
+        return list(islice(importers, _FILES_FOR_A_VERDICT))
+
+    @cached_property
+    def _possible_importers(self) -> list[str]:
+        paths = [path for word in words_in_imports_of(self.code.path) for path in self._paths_naming(word)]
+        folder = _folder(self.code.path)
+        is_index = self.code.path.rpartition("/")[2].startswith("index.")  # imported as `.` or `..`
+        for path in self._view.listing.paths:
+            if _folder(path) == folder or (is_index and path.startswith(folder)):
+                paths.append(path)
+        return [path for path in dict.fromkeys(paths) if path.endswith(self._suffixes) and _may_hold_uses(path)]
+
     def _likeliest_paths(self) -> Iterator[str]:
         yield self.code.path
-        others = [path for path in self._source_paths if path != self.code.path and not is_peripheral(path)]
+        paths = dict.fromkeys([*self._importers, *self._source_paths])
+        others = [path for path in paths if path != self.code.path and not is_peripheral(path)]
         if len(others) > _FILES_FOR_A_VERDICT:
             home = set(self._paths_naming(self._owner.partition(".")[0] or self._module_name))
             others.sort(key=lambda path: path not in home)
@@ -308,7 +367,7 @@ class _Subject:
 
     @cached_property
     def _may_stand_in(self) -> bool:
-        return is_entry_point(self.files, self.code, self.symbol)
+        return may_stand_in(self.files, self.code, self.symbol)
 
     @cached_property
     def _is_unique(self) -> bool:

@@ -66,7 +66,12 @@ CASES = {
     "a method": method("class Order", "", CERTAIN),
     "a method that no base has": method("class Order(Base)", "@staticmethod", CERTAIN),
     "an override": method("class Order(Base)", "", POSSIBLE, "saved"),
-    "a method under an outside base": method("class Order(orm.Model)", "", POSSIBLE),
+    "a method under an outside base": method("class Order(orm.Model)", "", CERTAIN),
+    "a private method under an outside base": method("class Order(orm.Model)", "", CERTAIN, "_may_cancel"),
+    "a hook of an outside base": method("class Order(orm.Model)", "", POSSIBLE, "clean"),
+    "a declared override": method("class Order(orm.Model)", "@override", POSSIBLE),
+    "a wrapped method": method("class Order", "@orm.reconnecting(3)", CERTAIN),
+    "a method handed to an object": method("class Order", "@bus.when('paid')", POSSIBLE),
     "a registered method": method("class Order", "@orm.on('save')", POSSIBLE),
     "a special method": method("class Order", "", POSSIBLE, "__call__"),
     "a dictionary's get": (
@@ -85,7 +90,68 @@ CASES = {
         JS | {"src/b.js": "const {check} = require('./access');\nmodule.exports = {check};\nexport {check};\n"},
         NONE,
     ),
-    "js: a default export": ("a.js:check", {"a.js": "function check() {}\nexport default check;\n"}, POSSIBLE),
+    "js: a default export": ("a.js:check", {"a.js": "function check() {}\nexport default check;\n"}, NONE),
+    "js: a default export that only outsiders import": (
+        "a.js:check",
+        {"a.js": "export default function check() {}\ncheck();\n"},
+        POSSIBLE,
+    ),
+    "js: a page": (
+        "pages/a.js:check",
+        {"pages/a.js": "export default function check() {}\n", "b.js": "import check from './pages/a';\ncheck();\n"},
+        POSSIBLE,
+    ),
+    "js: a whole module": (
+        "a.js:check",
+        {"a.js": "function check() {}\nmodule.exports = check;\n", "b.js": "const vet = require('./a');\nvet();\n"},
+        CERTAIN,
+    ),
+    "ts: a method of the project's interface": (
+        "a.ts:A.vet",
+        {
+            "i.ts": "export interface I { vet(): void }\n",
+            "a.ts": "import type {I} from './i';\nclass A implements I { vet() {} f() { this.vet(); } }\n",
+        },
+        POSSIBLE,
+    ),
+    "ts: an override": (
+        "a.ts:A.vet",
+        {"a.ts": "class A extends B { override vet() {} f() { this.vet(); } }"},
+        POSSIBLE,
+    ),
+    "java: an override": (
+        "A.java:A.vet",
+        {"A.java": "class A extends B { @Override void vet() {} void f() { vet(); } }"},
+        POSSIBLE,
+    ),
+    "java: a method of the project's interface": (
+        "A.java:A.vet",
+        {
+            "I.java": "interface I { void vet(); }",
+            "A.java": "class A implements I { public void vet() {} void f() { vet(); } }",
+        },
+        POSSIBLE,
+    ),
+    "c#: a public method under an outside base": (
+        "A.cs:A.Vet",
+        {"A.cs": "class A : IDisposable { public void Vet() {} void F() { Vet(); } }"},
+        CERTAIN,
+    ),
+    "c#: an override": (
+        "A.cs:A.Vet",
+        {"A.cs": "class A : B { public override void Vet() {} void F() { Vet(); } }"},
+        POSSIBLE,
+    ),
+    "a method that calls the one it replaces": (
+        "a.py:A.vet",
+        {"a.py": "import orm\nclass A(orm.B):\n    def vet(self): super().vet()\n    def f(self): self.vet()\n"},
+        POSSIBLE,
+    ),
+    "a decorator of the project that stores it": (
+        "a.py:vet",
+        {"a.py": "ALL = []\ndef rule(fn):\n    ALL.append(fn)\n    return fn\n@rule\ndef vet(): ...\nvet()\n"},
+        POSSIBLE,
+    ),
     "tsx: an element": ("a.tsx:Gate", {"a.tsx": "const Gate = () => <p/>;\nconst App = () => <Gate/>;\n"}, CERTAIN),
     "go: its package": ("access/a.go:Check", GO | {"access/b.go": "package access\nfunc f() { Check() }\n"}, CERTAIN),
     "go: another package": (

@@ -40,6 +40,7 @@ class CSharp(Language):
             **dict.fromkeys(("field_declaration", "enum_member_declaration"), "constant"),
         }
     )
+    special_methods = _SPECIAL_METHODS
     containers = frozenset(
         {"block", "declaration_list", "enum_member_declaration_list", "switch_body", "initializer_expression"}
     )

@@ -36,6 +36,7 @@ _SERVER_DIRECTIVE = re.compile(rb"""(?:\s|//[^\n]*|/\*.*?\*/)*+(["']use server["
 
 class EcmaScript(Language):
     definitions = outline.DEFINITIONS
+    special_methods = _SPECIAL_METHODS
     containers = frozenset({"statement_block", "class_body", "interface_body", "enum_body", "object", "switch_body"})
     comments = frozenset({"comment", "html_comment", "empty_statement"})
     optional_tokens = frozenset({",", ";"})

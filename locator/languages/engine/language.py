@@ -118,6 +118,7 @@ class Language:
     local_import: re.Pattern[bytes] | None = None  # an import inside a function, with groups `module` and `names`
 
     sign_of_minor_parts: re.Pattern[bytes] | None = None  # code without it has none, and isn't parsed for them
+    special_methods: frozenset[str] = frozenset()  # the language or a framework calls these by name
 
     def __init__(self) -> None:
         self._per_thread = threading.local()

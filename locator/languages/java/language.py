@@ -40,6 +40,7 @@ class Java(Language):
             **dict.fromkeys(("field_declaration", "constant_declaration", "enum_constant"), "constant"),
         }
     )
+    special_methods = _SPECIAL_METHODS
     containers = BODIES | {"block", "constructor_body", "enum_body_declarations", "switch_block", "array_initializer"}
     skips_bad_line = True
     lexicon = lexicons.JAVA
