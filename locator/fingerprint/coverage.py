@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from bicameral.locator.fingerprint.capture import Capture
 from bicameral.locator.fingerprint.compare import Change, Versions, changes_between, is_same, unreadable
 from bicameral.locator.fingerprint.edits import likeness
-from bicameral.locator.fingerprint.helpers import MOST_UNFOLLOWED, Reach, shown_name
+from bicameral.locator.fingerprint.helpers import MOST_UNFOLLOWED, Reach
 from bicameral.locator.fingerprint.leniency import lenient_pair
 from bicameral.locator.fingerprint.printers import are_statements, is_debug_printer, speaks_of_output
 from bicameral.locator.fingerprint.renames import functions_at, named_like, spellings, with_calls_respelt
@@ -31,7 +31,8 @@ from bicameral.locator.languages.shared.logs import names_debug_printer
 from bicameral.locator.model import Span
 
 _LIKENESS_OF_A_RENAME = 0.6
-_OWN_RECEIVERS = ("", "self", "cls", "this")
+_OWN_RECEIVER = re.compile(rb"(?<![\w.])(?:self|cls|this)\.$")
+_LONGEST_OWN_RECEIVER = len(" self.")
 _VISIBILITY = re.compile(
     rb"(?m)^[ \t]*(?:(?:export(?: default)?|pub(?:\(.*?\))?|public|private|protected|internal) +)+"
 )
@@ -199,9 +200,11 @@ class Comparison:
         """
         region, covered = self._reach.region, set(self.addresses.values())
         for call in region.calls if len(unfollowed) < MOST_UNFOLLOWED else ():
-            shown = shown_name(region, call)
+            before = region.code.data[region.start_byte : call.start_byte].rstrip()[-_LONGEST_OWN_RECEIVER:]
+            own_receiver = _OWN_RECEIVER.search(before)
+            shown = (own_receiver[0].decode() if own_receiver else "") + region.spelling_of(call)
             is_constructed = any(not shown.endswith(each.symbol.own_name) for each in call.targets)
-            if call.receiver not in _OWN_RECEIVERS or (shown in unfollowed and not is_constructed):
+            if (before.endswith(b".") and not own_receiver) or (shown in unfollowed and not is_constructed):
                 continue
             for function in filter(self._reach.helpers.__contains__, call.targets):
                 address = path, name = function.code.path, function.symbol.name

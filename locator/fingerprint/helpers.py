@@ -10,7 +10,7 @@ from bicameral.locator.fingerprint.capture import Capture, capture_symbol
 from bicameral.locator.fingerprint.form import digest_of
 from bicameral.locator.fingerprint.renames import digest_without_name
 from bicameral.locator.fingerprint.stored import Watched
-from bicameral.locator.languages.engine.calls import Call, Function
+from bicameral.locator.languages.engine.calls import Function
 
 MOST_WRAPPERS = 3  # in a row
 MOST_HELPERS = 80  # a bound file or class may call hundreds, and a verdict stores each
@@ -91,7 +91,7 @@ class Reach:
                 else:
                     is_followed = False
             if not is_followed:
-                self._unfollowed[shown_name(caller, call)] = None
+                self._unfollowed[".".join(filter(None, (call.receiver, caller.spelling_of(call))))] = None
         return added
 
     def _overlaps_region(self, function: Function) -> bool:
@@ -115,10 +115,6 @@ class Reach:
                 code, symbol = call.targets[0]
                 calls.append([start, end, code.path, symbol.name, digest_without_name(code, symbol)])
         return {"calls": calls} if calls else {}
-
-
-def shown_name(caller: Capture, call: Call) -> str:
-    return ".".join(filter(None, (call.receiver, caller.spelling_of(call))))
 
 
 def _address(function: Function) -> dict[str, Any]:
