@@ -50,6 +50,7 @@ def main():
             if breaks:
                 report_breaks(breaks, [try_break(clones[case["repo"]], case) for case in breaks], options)
             if replays:
+                report_sizes(replays, [verdict_sizes(clones[case["repo"]], case) for case in replays])
                 report_replays(
                     replays, [each for case in replays for each in replay(clones[case["repo"]], case)], options
                 )
@@ -119,7 +120,6 @@ def replay(repo, case):
     commits = repo.git("rev-list", "--first-parent", "--reverse", steps, "--", case["source"], ":!*_test.go").split()
     alarms, unparsed = [], set()
     with verified_at(repo, case["first"], case["decisions"]) as workspace:
-        sizes = [len(each.to_line().encode()) for each in workspace.store.read().events if each.type == "judged"]
         for commit in commits:
             check_out(repo, commit)
             with workspace.writing() as batch:
@@ -134,8 +134,19 @@ def replay(repo, case):
                     else:
                         writing.judge_decision(batch, report.decision.id, None, COMPLIANT)
     print(f"  {case['repo']}: {len(alarms)} alarms for {len(case['decisions'])} decisions over {len(commits)} commits")
-    print(f"    a verdict's event: median {median(sizes) / 1000:.1f} KB, largest {max(sizes) / 1000:.1f} KB")
     return alarms
+
+
+def verdict_sizes(repo, case):
+    """In kilobytes, of the first verdict on each decision."""
+    with verified_at(repo, case["first"], case["decisions"]) as workspace:
+        return [len(each.to_line()) / 1000 for each in workspace.store.read().events if each.type == "judged"]
+
+
+def report_sizes(cases, sizes):
+    named = {case["repo"]: each for case, each in zip(cases, sizes, strict=True)}
+    for name, each in (named | {"all": [size for each in sizes for size in each]}).items():
+        print(f"  A verdict's event in {name}: median {median(each):.1f} KB, largest {max(each):.1f} KB")
 
 
 def alarm(snapshot, report, repo, commit):
