@@ -23,6 +23,7 @@ def _read(surface, shop, run):
     run("show", ids["lockout"])
     run("show", ids["greeting"])
     run("why", f"{LOGIN}:5")
+    run("why", LOGIN)
     run("search", "failed", "logins")
     run("preflight", "change the fee and the failed login limit", "--file", LOGIN, "--file", CHECKOUT)
     run("locate", "shipping cost")

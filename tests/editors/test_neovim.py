@@ -132,7 +132,7 @@ def test_suggestion_cause_restore_and_rebind_as_code_actions(project):
 
         editor.keys("1G$r7")
         editor.until(editor.warnings)
-        act("", "all 2 decisions that read LIMIT still comply")
+        act("", "all 2 decisions that rest on LIMIT still comply")
         editor.until(lambda: not editor.warnings())
 
         before = editor.text()

@@ -37,7 +37,8 @@ def test_every_surface_gives_the_same_statuses(shop, start):
         verified(shop): "drifted",
         verified(shop, "Greet by name", f"{PATH}:greet"): "reflected",
         add(shop, "Count recent failures only", f"{PATH}:5"): "pending",
-        (newer := add(shop, "Invoices are numbered")): "ungrounded",
+        add(shop, "Receipts are kept for a year"): "ungrounded",
+        (newer := add(shop, "Invoices are numbered")): "pending",  # on the code that it takes over
         (older := verified(shop, "Invoices are lettered")): "superseded",
     }
     with writing(shop) as batch:
