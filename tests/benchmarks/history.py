@@ -145,7 +145,8 @@ def verdict_sizes(repo, case):
 
 def report_sizes(cases, sizes):
     named = {case["repo"]: each for case, each in zip(cases, sizes, strict=True)}
-    for name, each in (named | {"all": [size for each in sizes for size in each]}).items():
+    named["all"] = [size for each in sizes for size in each]
+    for name, each in named.items():
         print(f"  A verdict's event in {name}: median {median(each):.1f} KB, largest {max(each):.1f} KB")
 
 
