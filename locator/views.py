@@ -23,7 +23,7 @@ from bicameral.locator.project import OWN_FOLDER
 from bicameral.locator.text import MAX_FILE_BYTES, decode
 
 ABSENT = ""
-_SETTLED_NS = SLOWEST_TICK_NS * 5 // 4  # one moment stands for files on any disk
+_SETTLED_NS = SLOWEST_TICK_NS * 5 // 4  # for files on any disk
 _LFS_POINTER = "version https://git-lfs.github.com/spec/"
 _Value = TypeVar("_Value")
 
@@ -152,7 +152,7 @@ class View(ABC):
         """A file that was asked for, and that a partial clone lacks."""
         return None
 
-    def moment(self) -> Sequence[int]:
+    def bookmark(self) -> Sequence[int]:
         """Plain data, for a later view's `touched_since`."""
         return ()
 
@@ -164,7 +164,7 @@ class View(ABC):
         """Whether every file is sure to be as it was in that view."""
         return state == self.identity
 
-    def touched_since(self, moment: Sequence[int]) -> Collection[str] | None:
+    def touched_since(self, bookmark: Sequence[int]) -> Collection[str] | None:
         """At least the files that differ from that view's. None if any may."""
         return None
 
@@ -217,7 +217,7 @@ class WorkTree(View):
     def paths_unlike_work_tree(self) -> Collection[str]:
         return ()
 
-    def moment(self) -> Sequence[int]:
+    def bookmark(self) -> Sequence[int]:
         return [self.listing.checksum, self._settled_ns]
 
     def state(self) -> str:
@@ -237,12 +237,12 @@ class WorkTree(View):
             self._states[settled_ns] = f"{settled_ns} {_digest(ascii(facts).encode())}"
         return self._states[settled_ns]
 
-    def touched_since(self, moment: Sequence[int]) -> Collection[str] | None:
+    def touched_since(self, bookmark: Sequence[int]) -> Collection[str] | None:
         # Moving a folder touches none of its files, but changes the listing.
-        # After the clock was set back, what is touched seems older than the moment.
-        if not moment or moment[0] != self.listing.checksum or moment[1] > self._settled_ns:
+        # After the clock was set back, what is touched seems older than the bookmark.
+        if not bookmark or bookmark[0] != self.listing.checksum or bookmark[1] > self._settled_ns:
             return None
-        return [path for path, status in self._statuses.items() if last_touched_ns(status) >= moment[1]]
+        return [path for path, status in self._statuses.items() if last_touched_ns(status) >= bookmark[1]]
 
     @cached_property
     def stamps(self) -> Mapping[str, str]:

@@ -2,7 +2,7 @@
 
 from lsprotocol import types
 
-from bicameral.ledger.text import one_line
+from bicameral.ledger.text import first_of, one_line
 from bicameral.locator.model import Span
 from bicameral.server.lsp.markup import BRIEF_CHARACTERS, Markdown, PlainText
 from bicameral.server.lsp.navigation import decision_named_at
@@ -112,8 +112,7 @@ def _card(
         card.append(markup.text(f"— {origin}"))
     card.append(markup.text(" ".join(_standing(report, region))))
     for heading, names in (what_is_watched(region) if region else {}).items():
-        more = f" and {len(names) - MOST_NAMES} more" if names[MOST_NAMES:] else ""
-        card.append(markup.text(f"{heading}: {', '.join(names[:MOST_NAMES])}{more}"))
+        card.append(markup.text(f"{heading}: {first_of(names, MOST_NAMES)}"))
     return card + [markup.text(f"Conflict: {each}") for each in conflicts(report)]
 
 

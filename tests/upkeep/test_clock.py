@@ -59,9 +59,9 @@ def test_a_file_touched_after_the_clock_went_back_is_not_taken_for_untouched(rep
     with monkeypatch.context() as ahead:
         later = time.time_ns() + int(YEARS.total_seconds() * 1e9)
         ahead.setattr(time, "time_ns", lambda: later)
-        moment = opened.codebase().work_tree.moment()
+        bookmark = opened.codebase().work_tree.bookmark()
     repo.write({"a.py": "A = 2\n"})
-    assert opened.codebase().work_tree.touched_since(moment) is None
+    assert opened.codebase().work_tree.touched_since(bookmark) is None
 
 
 def test_what_the_guard_stored_while_the_clock_was_ahead_expires(monkeypatch):

@@ -38,9 +38,9 @@ from bicameral.server.workspace.status.ordering import by_feature, by_urgency, f
 from bicameral.server.workspace.status.passages import passage_beyond
 from bicameral.server.workspace.status.reports import RegionReport, Report, awaiting_verdict, ids_with
 from bicameral.server.workspace.status.rule_check import RuleOutcome
-from bicameral.server.workspace.status.rule_findings import decided_by, note_on_rule, what_is_violated
 from bicameral.server.workspace.status.rule_json import rule_json, rules_over_json, ruling_json, violation_json
 from bicameral.server.workspace.status.rule_reports import RuleReport, Violation
+from bicameral.server.workspace.status.rule_wording import decided_by, note_on_rule, what_is_violated
 from bicameral.server.workspace.status.snapshot import Snapshot
 from bicameral.server.workspace.status.undocumented import undocumented_in_commit, undocumented_in_file
 from bicameral.server.workspace.status.wording import judge_of, what_changed

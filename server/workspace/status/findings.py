@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from bicameral.ledger.model import Decision
+from bicameral.ledger.text import first_of
 from bicameral.locator.model import Span
 from bicameral.server.workspace.status.causes import Cause, cause_of, is_own_change
 from bicameral.server.workspace.status.reports import RegionReport, Report
-from bicameral.server.workspace.status.rule_findings import what_is_violated
 from bicameral.server.workspace.status.rule_reports import RuleReport, Violation
+from bicameral.server.workspace.status.rule_wording import what_is_violated
 from bicameral.server.workspace.status.wording import CHANGES_NAMED, what_changed, what_changed_at
 
 Code = Literal[
@@ -150,8 +151,7 @@ def note_on(region: RegionReport) -> str:
         names = ", ".join(name or region.symbol or "the bound code" for name in minor)
         notes.append(f"only log wording, debug output or annotations changed since the verdict, in {names}")
     if uncovered := region.location.uncovered:
-        helpers = ", ".join(symbol for _, symbol in uncovered[:CHANGES_NAMED])
-        helpers += f" and {len(uncovered) - CHANGES_NAMED} more" if uncovered[CHANGES_NAMED:] else ""
+        helpers = first_of([symbol for _, symbol in uncovered], CHANGES_NAMED)
         remedy = "`bicameral renew`" if region.needs_renewal else "a new verdict"
         notes.append(f"its verdict doesn't cover {helpers} until {remedy}")
     return "; ".join(notes)

@@ -12,8 +12,8 @@ from bicameral.locator.fingerprint import stored
 from bicameral.locator.reads import still_hold
 from bicameral.locator.views import View, WorkTree
 from bicameral.server.workspace.status.cache_files import read_cache, write_cache
+from bicameral.server.workspace.status.last_seen import LastSeen, LastSeenRegions
 from bicameral.server.workspace.status.location import Location
-from bicameral.server.workspace.status.sightings import Sighting, Sightings
 from bicameral.server.workspace.status.survey import Survey
 
 _DAMAGE = (OSError, ValueError, TypeError, KeyError, AttributeError)
@@ -31,12 +31,12 @@ class LocationCache:
         self._survey: Survey | None = None
         self._in_work_tree: dict[str, Location | str] = {}  # a hook needs a few, so each stays JSON until it is used
         self._elsewhere: dict[str, Location] = {}  # the latest of any other view
-        self.sightings = Sightings()
+        self.last_seen = LastSeenRegions()
 
     def forget_unsaved(self, paths: Collection[str]) -> None:
         """For buffers that were reverted, so that the next edit is taken to start from the saved code."""
         with self._lock:
-            for key in self.sightings.forget_unsaved(paths):
+            for key in self.last_seen.forget_unsaved(paths):
                 self._elsewhere.pop(key, None)
 
     def get(self, key: str, view: View) -> Location | None:
@@ -71,7 +71,7 @@ class LocationCache:
             self._load()
             self._in_work_tree = {key: each for key, each in self._in_work_tree.items() if key in keys}
             self._elsewhere = {key: each for key, each in self._elsewhere.items() if key in keys}
-            self.sightings.saved = {key: each for key, each in self.sightings.saved.copy().items() if key in keys}
+            self.last_seen.saved = {key: each for key, each in self.last_seen.saved.copy().items() if key in keys}
             self._survey, self.has_news = None, True
 
     def save(self) -> None:
@@ -80,7 +80,7 @@ class LocationCache:
             self.has_news = False
             read = self._survey.answers if self._survey else ()
             digests = {path: known for path in read if (known := self._digests.get(path))}
-            lines = [_encoded({"survey": self._survey, "digests": digests, "sightings": self.sightings.saved.copy()})]
+            lines = [_encoded({"survey": self._survey, "digests": digests, "last_seen": self.last_seen.saved.copy()})]
             for key, each in self._in_work_tree.items():
                 # Changes quote code, which stays out of this file.
                 if isinstance(each, str) or not each.changes:
@@ -97,7 +97,7 @@ class LocationCache:
             self._in_work_tree = {key: fields for key, _, fields in (line.partition("\t") for line in others)}
             self._survey = header["survey"] and Survey(*header["survey"])
             self._digests.update({path: tuple(known) for path, known in header["digests"].items()} | self._digests)
-            self.sightings.saved = {key: Sighting(*each) for key, each in header["sightings"].items()}
+            self.last_seen.saved = {key: LastSeen(*each) for key, each in header["last_seen"].items()}
 
 
 def _encoded(value: Any) -> str:

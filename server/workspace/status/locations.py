@@ -15,9 +15,9 @@ from bicameral.locator.recent import Recent
 from bicameral.locator.views import Buffers, View
 from bicameral.server.workspace.status.baseline import MOST_BASELINES, Lineage
 from bicameral.server.workspace.status.codebase import Codebase
+from bicameral.server.workspace.status.last_seen import LastSeen
 from bicameral.server.workspace.status.location import REMOVED, Footprints, Location, anchor_of
 from bicameral.server.workspace.status.location_cache import LocationCache
-from bicameral.server.workspace.status.sightings import Sighting
 from bicameral.server.workspace.status.untouched import location_if_untouched
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ class Locations:
             location = location_if_untouched(region, self.view) or self._locate(region)
             location = location._replace(history=self._history_of(region)) if location.is_lost else location
             self.cache.put(key, self.view, location)
-        self._note_sighting(region, key, location)
+        self._note_seen(region, key, location)
         return location
 
     def key_of(self, region: Region) -> str:
@@ -120,7 +120,7 @@ class Locations:
         """Where lost code last was, if not at its anchor: by the saved files, by history, or as last seen."""
         from bicameral.server.workspace.status.trail import last_anchor
 
-        anchor, seen = anchor_of(region.placements[-1]), self._last_sighting(region)
+        anchor, seen = anchor_of(region.placements[-1]), self._last_seen(region)
         if isinstance(self.view, Buffers):
             saved = self.in_view(self.view.work_tree).of(region)
             if saved.fingerprint != REMOVED and not saved.guessed_for:
@@ -137,7 +137,7 @@ class Locations:
 
     def _baselines(self, region: Region) -> list[Verdict]:
         """The approvals that the code in view may have come from, the likeliest first."""
-        last_seen = self._last_sighting(region).approval
+        last_seen = self._last_seen(region).approval
         if not isinstance(self.view, Buffers):
             lineage = Lineage(region, self.codebase, self.ref, lambda commit: self._verdicts_at(commit, region))
             return lineage.baselines(last_seen)
@@ -163,21 +163,21 @@ class Locations:
                 known[commit, key] = matching.verdict_ids if matching else ()
         return known[commit, key]
 
-    def _last_sighting(self, region: Region) -> Sighting:
-        return Sighting() if self.view.commit else self.cache.sightings.last(self.key_of(region), self.branch)
+    def _last_seen(self, region: Region) -> LastSeen:
+        return LastSeen() if self.view.commit else self.cache.last_seen.last(self.key_of(region), self.branch)
 
-    def _note_sighting(self, region: Region, key: str, location: Location) -> None:
+    def _note_seen(self, region: Region, key: str, location: Location) -> None:
         is_found = location.fingerprint != REMOVED and not location.guessed_for
         has_moved = (location.path, location.symbol) != (region.path, region.symbol)
         has_versions = len(at_hand(region.verdicts)) > 1
-        if self.view.commit or not is_found or not (has_moved or has_versions or key in self.cache.sightings):
+        if self.view.commit or not is_found or not (has_moved or has_versions or key in self.cache.last_seen):
             return
         place = (location.path, location.symbol) if has_moved else ("", "")
-        sighting = Sighting(self.branch, location.baseline, *place)
+        seen = LastSeen(self.branch, location.baseline, *place)
         if isinstance(self.view, Buffers):
-            self.cache.sightings.note_unsaved(key, sighting, location.reads)
+            self.cache.last_seen.note_unsaved(key, seen, location.reads)
         elif self.view is self.codebase.work_tree:
-            self.cache.sightings.note_saved(key, sighting)
+            self.cache.last_seen.note_saved(key, seen)
 
 
 def _last_known_line(anchor: Anchor, view: View) -> int:

@@ -8,8 +8,8 @@ from bicameral.ledger.text import counted
 from bicameral.locator.rules.terms import Terms
 from bicameral.server.workspace.status.affected import files_at, rules_over
 from bicameral.server.workspace.status.reports import Report
-from bicameral.server.workspace.status.rule_findings import note_on_rule, what_is_violated
 from bicameral.server.workspace.status.rule_reports import RuleReport, Violation, terms_of
+from bicameral.server.workspace.status.rule_wording import note_on_rule, what_is_violated
 from bicameral.server.workspace.status.snapshot import Snapshot
 
 RULE_EVENTS = ("rule_added", "rule_dismissed", "waived", "unwaived")

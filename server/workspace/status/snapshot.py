@@ -184,7 +184,7 @@ class Snapshot:
         caches, work_tree = self.codebase.sweep_caches, self.codebase.work_tree
         in_force = {terms for _, terms in self.rules_in_force}
         if self.ledger.stamp:
-            caches.follow(in_force, len(self.ledger.purged))
+            caches.drop_all_but(in_force, len(self.ledger.purged))
         sweeps = caches.in_work_tree(rules, in_force, work_tree)
         return sweeps if self.view is work_tree else carried_to(self.view, work_tree, sweeps)
 

@@ -39,8 +39,8 @@ def locate_on_spare_cores(regions: Sequence[Region], locations: Locations) -> No
         return
     from bicameral.locator.workers import Workers, spare_cores
 
-    # A sighting may settle a tie, and a worker has none.
-    keys = {each: key for each in regions if (key := locations.key_of(each)) not in locations.cache.sightings}
+    # Where code was last seen may settle a tie, and a worker does not know it.
+    keys = {each: key for each in regions if (key := locations.key_of(each)) not in locations.cache.last_seen}
     shared = [each for each in keys if not locations.cache.get(keys[each], locations.view)]
     tasks = [shared[start : start + _REGIONS_IN_A_TASK] for start in range(0, len(shared), _REGIONS_IN_A_TASK)]
     locate = partial(_locate, locations.codebase.checkout, locations.view.cache.limits, locations.ref)

@@ -19,12 +19,12 @@ class Survey(NamedTuple):
     holders: dict[str, list[str]]  # the same, for just the reads that say where a region is
     scopes: dict[str, list[str]]  # by decision id, the globs
     clues: dict[str, list[list[str]]]  # by decision id: lost code can turn up only beside all the words of one list
-    moment: Sequence[int] = ()  # of the view in which that code was last missing
+    bookmark: Sequence[int] = ()  # of the view in which that code was last missing
 
     def outdated_in(self, view: View) -> set[str]:
         now = answers_to(self.answers, view)
         changed = (read for read, answer in self.answers.items() if now[read] != answer)
-        touched = view.touched_since(self.moment) if self.clues else ()
+        touched = view.touched_since(self.bookmark) if self.clues else ()
         turned_up = self.clues.keys() if touched is None else self._lost_in(touched, view)
         return {each for read in changed for each in self.readers[read]} | turned_up
 
@@ -61,8 +61,8 @@ class Survey(NamedTuple):
                 holders.setdefault(read, []).append(decision.id)
             if globs := [scope.path for scope in decision.scopes]:
                 scopes[decision.id] = globs
-        moment = view.moment() if clues else ()
-        return Survey(self.ledger_stamp, answers, readers, holders, scopes, clues, moment)
+        bookmark = view.bookmark() if clues else ()
+        return Survey(self.ledger_stamp, answers, readers, holders, scopes, clues, bookmark)
 
     def _lost_in(self, paths: Collection[str], view: View) -> set[str]:
         texts = [code.text for path in paths if (code := view.code(path))] if self.clues else []

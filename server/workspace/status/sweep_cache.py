@@ -33,7 +33,7 @@ class SweepCaches:
             self.of_tried.keep_only(lambda known: known[-MOST_TRIED:])
         return sweeps
 
-    def follow(self, in_force: set[Terms], purges: int) -> None:
+    def drop_all_but(self, in_force: set[Terms], purges: int) -> None:
         """Drop what the ledger has dropped. What was tried may have come from the words of a purged decision."""
         self.of_ledger.keep_only(in_force.intersection)
         if self._purges not in (None, purges):

@@ -2,6 +2,7 @@
 
 import re
 
+from bicameral.ledger.text import first_of
 from bicameral.locator.following.requests import RegionRequest
 from bicameral.locator.model import SymbolAt
 from bicameral.locator.path_kinds import is_test
@@ -31,9 +32,7 @@ def with_path(snapshot: Snapshot, request: RegionRequest) -> RegionRequest:
     found = [each for each in found if not each.symbol.name.endswith(f"{name}.{name}")] or found
     places = list(dict.fromkeys(map(_label, found)))
     if len(places) > 1:
-        more = f" and {len(places) - _CHOICES_SHOWN} more" if len(places) > _CHOICES_SHOWN else ""
-        choices = ", ".join(places[:_CHOICES_SHOWN])
-        raise WorkspaceError(f"{len(places)} symbols are named {name}. Choose one: {choices}{more}.")
+        raise WorkspaceError(f"{len(places)} symbols are named {name}. Choose one: {first_of(places, _CHOICES_SHOWN)}.")
     if found:
         return RegionRequest(found[0].path, found[0].symbol.name)
     if "." not in request.path and not any(snapshot.view.listing.ending(request.path)):

@@ -6,6 +6,7 @@ from itertools import count
 from bicameral.ledger import ids
 from bicameral.ledger.events import Json
 from bicameral.ledger.model import Rule, Waiver
+from bicameral.ledger.text import first_of
 from bicameral.locator.following.requests import RegionRequest
 from bicameral.server.workspace.errors import StaleHash, WorkspaceError
 from bicameral.server.workspace.status.affected import is_under
@@ -100,8 +101,7 @@ def _found_at(
             raise StaleHash(f"The code has changed, and no longer has the violation {place}. Look at it again.")
         if not (found := by_id.get(place) or _at(batch, place, violations)):
             labels = list(dict.fromkeys(each.label for rule in rules for each in rule.unwaived or rule.violations))
-            more = f" and {len(labels) - _PLACES_NAMED:,} more" if labels[_PLACES_NAMED:] else ""
-            others = f"It has them at {', '.join(labels[:_PLACES_NAMED])}{more}." if labels else "It has none."
+            others = f"It has them at {first_of(labels, _PLACES_NAMED)}." if labels else "It has none."
             raise WorkspaceError(f"{rules[0].decision.id} has no violation at {place}. {others}")
         chosen.update((each.rule_id, each.path, each.breach.hit.number) for each in found)
 

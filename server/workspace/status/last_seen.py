@@ -4,35 +4,35 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 
-class Sighting(NamedTuple):
+class LastSeen(NamedTuple):
     branch: str = ""
     approval: str = ""  # the id of the one that its code was, or came from
     path: str = ""  # with `symbol`, where it last was, if that isn't at its anchor
     symbol: str = ""
 
 
-class Sightings:
+class LastSeenRegions:
     """By `Locations.key_of`, so a new verdict or binding starts afresh."""
 
     def __init__(self) -> None:
-        self.saved: dict[str, Sighting] = {}  # in the work tree; these are kept between runs
-        self._unsaved: dict[str, tuple[Sighting, Collection[str]]] = {}  # in buffers, with the files that it read
+        self.saved: dict[str, LastSeen] = {}  # in the work tree; these are kept between runs
+        self._unsaved: dict[str, tuple[LastSeen, Collection[str]]] = {}  # in buffers, with the files that it read
 
     def __contains__(self, key: str) -> bool:
         return key in self.saved or key in self._unsaved
 
-    def last(self, key: str, branch: str) -> Sighting:
+    def last(self, key: str, branch: str) -> LastSeen:
         unsaved = self._unsaved.get(key)
-        sighting = unsaved[0] if unsaved else self.saved.get(key)
-        return sighting if sighting and sighting.branch == branch else Sighting(branch)
+        seen = unsaved[0] if unsaved else self.saved.get(key)
+        return seen if seen and seen.branch == branch else LastSeen(branch)
 
-    def note_saved(self, key: str, sighting: Sighting) -> None:
-        if self.saved.get(key) != sighting:
-            self.saved[key] = sighting
+    def note_saved(self, key: str, seen: LastSeen) -> None:
+        if self.saved.get(key) != seen:
+            self.saved[key] = seen
             self._unsaved.pop(key, None)
 
-    def note_unsaved(self, key: str, sighting: Sighting, reads: Collection[str]) -> None:
-        self._unsaved[key] = sighting, reads
+    def note_unsaved(self, key: str, seen: LastSeen, reads: Collection[str]) -> None:
+        self._unsaved[key] = seen, reads
 
     def forget_unsaved(self, paths: Collection[str]) -> list[str]:
         """For buffers that were reverted. Returns the keys that this concerns."""
