@@ -6,11 +6,12 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from bicameral.ledger.errors import DamagedJournal, LedgerError
 from bicameral.ledger.events import Event, encode
+from bicameral.ledger.sqlite_uris import uri_of
 
 SCHEMA_VERSION = 1
 LOCK_WAIT_SECONDS = 30.0
@@ -104,7 +105,7 @@ class Journal:
             log = Path(f"{self.path}-wal")
             if log.exists() and log.stat().st_size:
                 raise
-            return self._query(sql, parameters, "?immutable=1")
+            return self._query(sql, parameters, "immutable=1")
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
@@ -149,7 +150,7 @@ class Journal:
             elif self.path:
                 if purpose == "write":
                     self.path.parent.mkdir(exist_ok=True)
-                uri, wait = _uri_of(self.path.absolute()) + options, self.lock_wait_seconds
+                uri, wait = uri_of(str(self.path.absolute()), options), self.lock_wait_seconds
                 with closing(sqlite3.connect(uri, uri=True, timeout=wait, isolation_level=None)) as connection:
                     yield connection
         except (sqlite3.DatabaseError, OSError) as error:
@@ -189,12 +190,6 @@ class Journal:
         if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
             return LedgerError(f"{said} Another process holds it locked; try again.")
         return _Unwritable(f"{said} Check that the disk isn't full and that the folder isn't read-only.")
-
-
-def _uri_of(path: PurePath) -> str:
-    """SQLite refuses a URI that names a host, so that of a UNC path is written as a part of its path."""
-    uri = path.as_uri()
-    return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
 
 
 class _Unwritable(LedgerError):

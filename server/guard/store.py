@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import Any, TypeVar
 
+from bicameral.ledger.sqlite_uris import uri_of
 from bicameral.locator.files import has_link_on_the_way
 from bicameral.server.workspace.api.project import LocalFiles, Project
 
@@ -69,8 +70,9 @@ class Store:
         with ExitStack() as afterwards, closing(self.database), suppress(OSError, sqlite3.Error):
             path = self.database.execute("PRAGMA database_list").fetchone()[2]
             if path and os.path.getsize(f"{path}-wal") < MOST_LOG_BYTES:
-                name = path.replace("%", "%25").replace("?", "%3f").replace("#", "%23")
-                reader = afterwards.enter_context(closing(sqlite3.connect(f"file:{name}?mode=ro", timeout=0, uri=True)))
+                reader = afterwards.enter_context(
+                    closing(sqlite3.connect(uri_of(path, "mode=ro"), timeout=0, uri=True))
+                )
                 reader.execute("PRAGMA user_version")
 
     @contextmanager

@@ -11,7 +11,7 @@ from pathlib import Path, PureWindowsPath
 import pytest
 
 from bicameral.ledger import files
-from bicameral.ledger.storage import journal
+from bicameral.ledger.sqlite_uris import uri_of
 from bicameral.locator.checkout import is_plain_path
 from bicameral.locator.project import find_project
 from bicameral.server.mcp.tools.table import TOOLS
@@ -155,11 +155,11 @@ def test_the_running_program_steps_aside_for_an_upgrade(tmp_path, monkeypatch, i
 
 
 def test_sqlite_takes_the_uri_of_a_unc_path(tmp_path):
-    assert journal._uri_of(PureWindowsPath(r"C:\my shop\j")) == "file:///C:/my%20shop/j"
-    assert journal._uri_of(PureWindowsPath(r"\\server\share\j")) == "file:////server/share/j"
+    assert uri_of(r"C:\my shop\j") == "file:///C:/my shop/j?"
+    assert uri_of(r"\\server\share\j", "mode=ro") == "file:////server/share/j?mode=ro"
     # Linux reads //tmp/x as /tmp/x, so the first folder can play the server.
-    sqlite3.connect(journal._uri_of(PureWindowsPath(f"/{tmp_path}/j")), uri=True).close()
-    assert (tmp_path / "j").exists()
+    sqlite3.connect(uri_of(str(PureWindowsPath(f"/{tmp_path}/é 5%41 #1?"))), uri=True).close()
+    assert (tmp_path / "é 5%41 #1?").exists()
 
 
 @pytest.mark.parametrize(
