@@ -27,8 +27,8 @@ class CodeCache:
     def __init__(self, limits: CacheLimits = AMPLE) -> None:
         self.limits = limits
         self.digests: dict[str, tuple[object, str]] = {}  # by path, each with the file stamp that it was read at
-        self._kept = _Shelf(limits)
-        self._borrowed: _Shelf | None = None
+        self._kept = _Pool(limits)
+        self._borrowed: _Pool | None = None
         self._this_thread = threading.local()
         self.facts: Recent[tuple[Any]] = Recent(_MOST_FACTS)  # for `View.fact`
 
@@ -42,7 +42,7 @@ class CodeCache:
 
     def add(self, path: str, digest: str, text: str) -> CodeFile:
         code = CodeFile(path, text, self._count_tree)
-        self._shelf().files.add((path, digest), code, len(text))
+        self._pool().files.add((path, digest), code, len(text))
         return code
 
     @contextmanager
@@ -57,25 +57,25 @@ class CodeCache:
     def shrink(self) -> None:
         """For a server, between jobs. The trees that a pass over many files left are no use to a keystroke."""
         borrowed, self._borrowed = self._borrowed, None
-        for shelf in filter(None, (borrowed, self._kept if self._kept.has_overflowed else None)):
-            shelf.has_overflowed = False
-            for code in shelf.trees.clear():
+        for pool in filter(None, (borrowed, self._kept if self._kept.has_overflowed else None)):
+            pool.has_overflowed = False
+            for code in pool.trees.clear():
                 code.release_tree()
 
-    def _shelf(self) -> "_Shelf":
+    def _pool(self) -> "_Pool":
         if not getattr(self._this_thread, "is_searching", False):
             return self._kept
-        shelf = self._borrowed = self._borrowed or _Shelf(AMPLE)
-        return shelf
+        pool = self._borrowed = self._borrowed or _Pool(AMPLE)
+        return pool
 
     def _count_tree(self, code: CodeFile) -> None:
-        shelf = self._shelf()
-        for stale in shelf.trees.add(code, code, len(code.text)):
-            shelf.has_overflowed = True
+        pool = self._pool()
+        for stale in pool.trees.add(code, code, len(code.text)):
+            pool.has_overflowed = True
             stale.release_tree()
 
 
-class _Shelf:
+class _Pool:
     def __init__(self, limits: CacheLimits) -> None:
         self.files = Recent[CodeFile](limits.files)
         self.trees = Recent[CodeFile](limits.trees)

@@ -28,7 +28,7 @@ class Traces:
 
     def __init__(self, subjects: Collection[str], events: Iterable[Event] = ()) -> None:
         self.subjects = frozenset(subjects)
-        self.texts = {text for event in events if event.subject in self.subjects for text in _words_of(event)}
+        self.texts = {text for event in events if event.subject in self.subjects for text in _texts_of(event)}
         long = {text for text in self.texts if len(text) >= _DISTINCTIVE_CHARACTERS}
         self.spellings = _spellings(long)
         self._whole = self.spellings | {encode(text) for text in self.texts} | self.subjects
@@ -152,7 +152,7 @@ def _from_backup(path: Path, traces: Traces) -> None:
     write_whole(path, exports.to_bytes(kept))
 
 
-def _words_of(event: Event) -> list[str]:
+def _texts_of(event: Event) -> list[str]:
     data, source = event.data, event.data["source"] if event.type in ("recorded", "cited") else {}
     texts = [data.get(name) for name in ("text", "explanation", "note", "reason")]
     return [text for text in (*texts, source.get("quote"), source.get("statement")) if text and isinstance(text, str)]

@@ -68,9 +68,9 @@ def rows_of(path: str, stamp: str, text: str) -> FileRows:
     for passage in found:
         statistics.extend([*map(str.count, passage.fields, repeat(" ")), passage.prior])
     terms = [passage.fields for passage in found]
-    return FileRows(path, stamp, file.data, words_of(file.data), entries, terms, is_test, statistics.tobytes())
+    return FileRows(path, stamp, file.data, tokenizable(file.data), entries, terms, is_test, statistics.tobytes())
 
 
-def words_of(data: bytes) -> bytes:
+def tokenizable(data: bytes) -> bytes:
     """FTS5's fast tokenizer takes every character beyond ASCII for a letter, so such text is split for it."""
     return data if data.isascii() else b" ".join(identifiers(data))

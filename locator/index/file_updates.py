@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Callable, Sequence
 
-from bicameral.locator.index.file_rows import FileRows, rows_of, settled_stamp, text_to_index, words_of
+from bicameral.locator.index.file_rows import FileRows, rows_of, settled_stamp, text_to_index, tokenizable
 from bicameral.locator.index.passages import FIELDS
 from bicameral.locator.index.tables import Tables, rows_of_file
 
@@ -15,7 +15,7 @@ def remove_files(connection: sqlite3.Connection, paths: Sequence[str]) -> None:
             continue
         if data := tables.text(file_id):
             delete_words = "INSERT INTO file_words (file_words, rowid, words) VALUES ('delete', ?, ?)"
-            connection.execute(delete_words, (file_id, words_of(data)))
+            connection.execute(delete_words, (file_id, tokenizable(data)))
             for table in ("file_texts", "file_statistics"):
                 connection.execute(f"DELETE FROM {table} WHERE id = ?", (file_id,))
             for table in ("entries", "terms"):

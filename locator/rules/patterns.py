@@ -66,7 +66,7 @@ class Pattern(Structural):
     def __init__(self, pattern: str, languages: Collection[str]) -> None:
         super().__init__(languages)
         self._pattern = pattern
-        self.words = words_of(pattern)
+        self.words = words_in_pattern(pattern)
 
     def is_definition_in(self, language: str) -> bool:
         readings = self.config_in(language)["readings"]
@@ -110,7 +110,7 @@ def why_unreadable(pattern: str, language: str) -> str:
     )
 
 
-def words_of(pattern: str) -> set[str]:
+def words_in_pattern(pattern: str) -> set[str]:
     return set(_WORD.findall(pattern)) - {""}
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from bicameral.locator.rules.model import BadRule
 from bicameral.locator.rules.pattern_process import AST_GREP
-from bicameral.locator.rules.patterns import Config, Structural, any_reading, why_unreadable, words_of
+from bicameral.locator.rules.patterns import Config, Structural, any_reading, why_unreadable, words_in_pattern
 from bicameral.locator.rules.repeated_keys import repeated_key
 from bicameral.locator.rules.terms import Terms
 
@@ -98,7 +98,7 @@ def _checked(value: Any, language: str) -> Any:
 def _words_needed(rule: Any) -> set[str]:
     if not isinstance(rule, dict):
         return set()
-    words = words_of(rule["pattern"]) if isinstance(rule.get("pattern"), str) else set()
+    words = words_in_pattern(rule["pattern"]) if isinstance(rule.get("pattern"), str) else set()
     needed = [rule.get(key) for key in ("has", "inside", "follows", "precedes")]
     needed += rule["all"] if isinstance(rule.get("all"), list) else []
     if isinstance(rule.get("any"), list) and rule["any"]:

@@ -21,7 +21,7 @@ PROBLEMS_SHOWN = 5
 def ledger_json(workspace: Workspace) -> Json:
     snapshot = workspace.snapshot()
     reports = snapshot.reports()
-    workspace.save_locations()
+    workspace.save_caches()
     return {
         "project": workspace.root.name,
         "branch": snapshot.branch,

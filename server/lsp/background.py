@@ -120,7 +120,7 @@ class Background:
         workspace = self._workspace
         with workspace.footing.held():
             overview = Overview(workspace, workspace.snapshot(), self._suggestions) if workspace.has_ledger() else None
-        workspace.save_locations()
+        workspace.save_caches()
         return overview
 
     async def _index(self) -> None:

@@ -112,7 +112,7 @@ class BicameralServer(MCPServer[None]):
                         if is_paged
                         else fitted(answer())
                     )
-                self._session.workspace.save_locations()
+                self._session.workspace.save_caches()
             except EXPECTED_ERRORS as error:
                 raise ToolError(explain(error)) from error
             self._session.note_checks(json.dumps(reply))

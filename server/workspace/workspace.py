@@ -149,7 +149,7 @@ class Workspace:
         """Those that differ from the last commit, as of when the ledger was last read."""
         return uncommitted_event_files(self.git, self.team_store.last_checkpoint())
 
-    def save_locations(self) -> None:
+    def save_caches(self) -> None:
         """Keep what snapshots have found out, for the next process. They write nothing themselves."""
         of_ledger = (self.solo_store, self.team_store)
         for cache in (*of_ledger, self._locations, self._sweeps.of_ledger, self._sweeps.of_tried, self._sweeps.words):
@@ -211,7 +211,7 @@ class Workspace:
         return self.index
 
     def close(self) -> None:
-        self.save_locations()
+        self.save_caches()
         self.git.close()
         if "index" in self.__dict__:
             self.index.close()

@@ -42,7 +42,7 @@ def govern(workspace, label):
             batch.emit("approved", decision_id, {"changes": [], "seen": []})
         print(f"{label}-{number}", flush=True)
         workspace.snapshot().reports()
-        workspace.save_locations()
+        workspace.save_caches()
 
 
 def migrate(workspace, label):

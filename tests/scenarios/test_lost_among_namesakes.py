@@ -83,7 +83,7 @@ def test_a_server_finds_it_wherever_it_comes_back(lost):
         def found_in(buffers=()):
             saved = workspace.snapshot()
             [report] = (with_edits(saved, buffers) if buffers else saved).reports()
-            workspace.save_locations()
+            workspace.save_caches()
             return {each.path for each in report.regions if each.status == "reflected"}
 
         assert found_in() == set()

@@ -92,7 +92,7 @@ def test_code_that_was_cut_and_later_pasted_rests_on_its_constant_again(repo, wo
 
 def test_a_survey_that_was_damaged_but_still_parses_is_not_believed(repo, workspace):
     workspace.snapshot().reports()
-    workspace.save_locations()
+    workspace.save_caches()
     cache = repo.root / ".git/bicameral/locations.json"
     cache.write_text(cache.read_text().replace('"shop/rates.py":[', '"shop/ratez.py":[', 1))
     with closing(Workspace.open(repo.root, "cli")) as reopened:

@@ -20,10 +20,10 @@ from bicameral.locator.languages.engine.names import (
     IsWanted,
     Name,
     Use,
+    bare_pieces,
     last_word,
     members,
     name_of,
-    words_of,
 )
 from bicameral.locator.languages.shared.class_names import EVERY_CLASS, ClassNames, Role
 from bicameral.locator.languages.shared.library import words
@@ -160,7 +160,7 @@ class CSharpNames(ClassNames):
 
     def short_names(self, name: Name) -> Iterator[Name]:
         """Nothing in a name says where its namespace ends."""
-        parts = words_of(name)
+        parts = bare_pieces(name)
         if parts[0] in ("System", "Microsoft") or any(each.use.name[0] == name[0] for each in self.imports):
             starts = (index for index in range(1, len(parts)) if not self._is_namespace(parts[: index + 1]))
             is_platform = parts[0] == "System"

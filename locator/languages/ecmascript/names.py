@@ -23,9 +23,9 @@ from bicameral.locator.languages.engine.names import (
     Names,
     Use,
     WithoutSources,
+    bare_pieces,
     members,
     name_of,
-    words_of,
 )
 from bicameral.locator.languages.shared.nodes import child_of, parts_of, text_of
 
@@ -72,7 +72,7 @@ class EcmaScriptNames(Names):
                 yield from (use for use, _ in _read_from(head, origin))
 
     def spellings(self, use: Use, forbidden: str) -> Iterator[Name]:
-        name, words = use.name, words_of(use.name)
+        name, words = use.name, bare_pieces(use.name)
         yield name
         if words[1:] and (words[0] in _GLOBAL_OBJECTS or words[1] in _GLOBALS_OF_MODULES.get(words[0], ())):
             words = words[1:]
@@ -81,7 +81,7 @@ class EcmaScriptNames(Names):
         if forbidden.startswith("globalThis.") and use.through < 0 and all(each.use != use for each in self.imports):
             yield ("globalThis", *members(words))
         package = 2 if name[0].startswith("@") else 1
-        yield name[:package] + members(words_of(name[package:]))  # `lodash/get` is `lodash.get`
+        yield name[:package] + members(bare_pieces(name[package:]))  # `lodash/get` is `lodash.get`
 
     def rule_name(self, use: Use) -> str | None:
         for each in self.imports:

@@ -169,7 +169,7 @@ def members(words: Iterable[str], separator: str = ".") -> Name:
     return tuple(separator + word for word in words)
 
 
-def words_of(name: Name) -> list[str]:
+def bare_pieces(name: Name) -> list[str]:
     return [piece.lstrip("./:") for piece in name]
 
 

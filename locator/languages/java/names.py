@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from bicameral.locator.languages.engine.names import EVERY_NAME, Imported, Name, Use, name_of, words_of
+from bicameral.locator.languages.engine.names import EVERY_NAME, Imported, Name, Use, bare_pieces, name_of
 from bicameral.locator.languages.java.calls import JavaCalls
 from bicameral.locator.languages.java.lookup import JavaLookup, dotted_name_in, import_in
 from bicameral.locator.languages.java.rules import BODIES, CLASSES
@@ -91,11 +91,11 @@ class JavaNames(ClassNames):
         folder = f"/{posixpath.dirname(self.code.path)}"
         root = folder.removesuffix("/" + self._package.replace(".", "/")) + "/"
         roots = dict.fromkeys((root, root.replace("/src/test/", "/src/main/")))
-        folders = ((each + "/".join(words_of(namespace))).lstrip("/") for each in roots)
+        folders = ((each + "/".join(bare_pieces(namespace))).lstrip("/") for each in roots)
         return [path for each in folders for path in self.files.list_folder(each) if path.endswith(self.suffix)]
 
     def short_names(self, name: Name) -> Iterator[Name]:
-        parts = words_of(name)
+        parts = bare_pieces(name)
         index = next((index for index, word in enumerate(parts) if word[:1].isupper()), 0)
         if index and (parts[index] not in self.platform_classes or parts[:index] == ["java", "lang"]):
             yield name_of(parts[index:])

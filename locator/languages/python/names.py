@@ -23,10 +23,10 @@ from bicameral.locator.languages.engine.names import (
     Names,
     Use,
     WithoutSources,
+    bare_pieces,
     is_under,
     members,
     name_of,
-    words_of,
 )
 from bicameral.locator.languages.python.bindings import Import, imports_in
 from bicameral.locator.languages.python.instances import name_of_parameter
@@ -92,7 +92,7 @@ class PythonNames(Names):
 
     def spellings(self, use: Use, forbidden: str) -> Iterator[Name]:
         if use.name[0] == "builtins" and use.name[1:]:
-            yield name_of(words_of(use.name[1:]))
+            yield name_of(bare_pieces(use.name[1:]))
         if not use.name[0].startswith("."):
             yield use.name
             return
@@ -163,8 +163,8 @@ class PythonNames(Names):
     def _stem_of(self, name: Name) -> str:
         """A module's path, if the repository's root is on Python's."""
         if name[0].startswith("."):
-            return "/".join((*self._package_of(name), *words_of(name[1:])))
-        return "/".join(words_of(name))
+            return "/".join((*self._package_of(name), *bare_pieces(name[1:])))
+        return "/".join(bare_pieces(name))
 
     def _package_of(self, relative: Name) -> list[str]:
         folders = self.code.path.split("/")[:-1]
@@ -299,7 +299,7 @@ def _module(spelling: str) -> Name:
 
 
 def _spelled(name: Name) -> str:
-    return name[0] + ".".join(words_of(name[1:])) if name[0].startswith(".") else "".join(name)
+    return name[0] + ".".join(bare_pieces(name[1:])) if name[0].startswith(".") else "".join(name)
 
 
 def _bound_to(source: Import) -> Name:

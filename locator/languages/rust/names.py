@@ -21,10 +21,10 @@ from bicameral.locator.languages.engine.names import (
     Names,
     Use,
     WithoutSources,
+    bare_pieces,
     last_word,
     members,
     name_of,
-    words_of,
 )
 from bicameral.locator.languages.rust.calls import SCOPES
 from bicameral.locator.languages.rust.imports import Path, leaves_of
@@ -99,7 +99,7 @@ class RustNames(Names):
 
     def spellings(self, use: Use, forbidden: str) -> Iterable[Name]:
         macro = use.name[-1:] if use.name[-1] == _MACRO else ()
-        path = tuple(words_of(use.name[: len(use.name) - len(macro)]))
+        path = tuple(bare_pieces(use.name[: len(use.name) - len(macro)]))
         paths = [path]
         if macro and path[-1] in _ALSO_MODULES and forbidden in (f"{crate}::{path[-1]}" for crate in _STANDARD):
             return ()
@@ -118,7 +118,7 @@ class RustNames(Names):
     def rule_name(self, use: Use) -> str | None:
         if use.name[0] not in _RELATIVE:
             return "".join(use.name)
-        path = from_crate_root(WithoutSources(self.files), self.code, tuple(words_of(use.name)))
+        path = from_crate_root(WithoutSources(self.files), self.code, tuple(bare_pieces(use.name)))
         return "::".join(path).replace("::!", _MACRO) if path[1:] else None
 
     def file_uses(self, is_wanted: IsWanted) -> Iterator[FileUse]:
@@ -128,7 +128,7 @@ class RustNames(Names):
         inside |= {each.local for each in self.imports if each.use.name[0] in inside}
         chains = (use for head in sorted(heads & inside) for use in self.uses_of(head) if use.spare == MAX_PIECES)
         for use in (*(each.use for each in self.imports), *chains):
-            path = file_of(files, self.code, tuple(words_of(use.name))) if use.name[0] in inside else None
+            path = file_of(files, self.code, tuple(bare_pieces(use.name))) if use.name[0] in inside else None
             if path and is_wanted(path) and use.through not in reported:
                 reported.add(use.start_byte)
                 yield FileUse(use.start_byte, use.end_byte, path)

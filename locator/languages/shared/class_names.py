@@ -19,10 +19,10 @@ from bicameral.locator.languages.engine.names import (
     Name,
     Names,
     Use,
+    bare_pieces,
     is_under,
     members,
     name_of,
-    words_of,
 )
 from bicameral.locator.languages.shared.classes import ClassLookup, ClassPart
 from bicameral.locator.languages.shared.nodes import parts_of, text_of
@@ -131,7 +131,7 @@ class ClassNames(Names):
             yield use.name
             yield from self.short_names(use.name)
             return
-        words = words_of(use.name[1:])
+        words = bare_pieces(use.name[1:])
         written = name_of(words)
         yield from self.short_names(written)
         namespace, has_head, _ = f".{forbidden}.".rpartition(f".{words[0]}.")
@@ -157,7 +157,7 @@ class ClassNames(Names):
     def file_uses(self, is_wanted: IsWanted) -> Iterator[FileUse]:
         reported = set()  # the namespaces whose import says it all
         for use, local, _, _ in self.imports:
-            if local != EVERY_CLASS and (found := self._wanted_class(words_of(use.name), is_wanted)):
+            if local != EVERY_CLASS and (found := self._wanted_class(bare_pieces(use.name), is_wanted)):
                 yield FileUse(use.start_byte, use.end_byte, found.code.path)
             elif local != EVERY_NAME and (paths := self.files_of(use.name)) and all(map(is_wanted, paths)):
                 reported.add("".join(use.name))
@@ -165,7 +165,7 @@ class ClassNames(Names):
         classes = (word for word in words_in(self.code) if word[:1].isupper())
         for word in sorted(word for word in classes if self.may_declare(word, is_wanted)):
             for use in (use for use in self.uses_of(word) if use.name[0] == _AS_WRITTEN):
-                words = words_of(use.name[1:])
+                words = bare_pieces(use.name[1:])
                 found = self._project_class(word) if words[0] == word else self._wanted_class(words, is_wanted)
                 if found and is_wanted(found.code.path) and found.declared.namespace not in reported:
                     yield FileUse(use.start_byte, use.end_byte, found.code.path)

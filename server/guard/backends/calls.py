@@ -36,7 +36,7 @@ def _assess_other_tool(call: ToolCall) -> Risk:
 
 def _is_named_for_harm(tool: str) -> bool:
     """By its first verb, so that `get_merge_request` only reads."""
-    from bicameral.server.guard.shell.programs.verbs import DESTROYING, HARMLESS, SENDING, words_of
+    from bicameral.server.guard.shell.programs.verbs import DESTROYING, HARMLESS, SENDING, split_name
 
     harmful = DESTROYING | SENDING | {"merge"}
-    return next((word for word in words_of(tool) if word in harmful | HARMLESS), "") in harmful
+    return next((word for word in split_name(tool) if word in harmful | HARMLESS), "") in harmful

@@ -36,7 +36,7 @@ class Function:
 
     @cached_property
     def words(self) -> frozenset[str]:
-        return words_of(text_of(self.body))
+        return distinct_words(text_of(self.body))
 
 
 class Outline:
@@ -75,7 +75,7 @@ class Outline:
             key = (*operands, str(assertion.strength), str(assertion.tolerance))
             if _is_unreachable(node) or _is_caught(node):
                 assertion, key = assertion._replace(strength=VACUOUS), (*key, "disarmed")
-            owner.checks.append(Check(assertion, key, words_of(" ".join(assertion.operands)), node))
+            owner.checks.append(Check(assertion, key, distinct_words(" ".join(assertion.operands)), node))
         elif node.type in syntax.call_types:
             owner.calls.add(re.split(r"[.:]", field_text(node, "function") or field_text(node, "name"))[-1])
         if skip := syntax.skip(node):
@@ -89,7 +89,7 @@ class Outline:
         return owner
 
 
-def words_of(text: str) -> frozenset[str]:
+def distinct_words(text: str) -> frozenset[str]:
     return frozenset(re.findall(r"\w+", text))
 
 

@@ -65,11 +65,11 @@ def _between(before: _Side, after: _Side) -> list[Finding]:
 
 def _rules_for(snapshot: Snapshot, texts: Collection[str | None]) -> set[Terms]:
     """Those in force, less any whose words no text holds. A file without a text is reported by every rule over it."""
-    words_of = snapshot.codebase.sweep_caches.words.of
+    words_needed_by = snapshot.codebase.sweep_caches.words.of
     return {
         terms
         for _, terms in snapshot.rules_in_force
-        if any(text is None or all(word in text for word in words_of(terms)) for text in texts)
+        if any(text is None or all(word in text for word in words_needed_by(terms)) for text in texts)
     }
 
 

@@ -65,7 +65,7 @@ def judge(call: Call) -> None:
         return
     stem, extension = os.path.splitext(call.name)
     # The name of a script, or of one of a family of programs, is read like a task's.
-    named_for_it = (extension or "-" in stem) and _hazard([words_of(stem)], "") is risk.DESTRUCTIVE
+    named_for_it = (extension or "-" in stem) and _hazard([split_name(stem)], "") is risk.DESTRUCTIVE
     if named_for_it or re.fullmatch(_LOSING_NAME, stem):
         call.flag(risk.DESTRUCTIVE, "may delete data, by its name")
     elif re.fullmatch(_DEPLOYING_SCRIPT, call.name):
@@ -97,11 +97,11 @@ def judge_subcommands(call: Call, subcommands: list[str]) -> None:
     """Or a task's name. Each may join several words, as `db:drop` and `deleteCluster` do."""
     # The program may be named by a path, as in `go run ./cmd/migrate down`.
     context = " ".join([call.name, *(word for word in call.arguments if word == "--force" or word.startswith("./"))])
-    if hazard := _hazard(list(map(words_of, subcommands)), context):
+    if hazard := _hazard(list(map(split_name, subcommands)), context):
         call.effects.flag(hazard, f"{_DEEDS[hazard]} ({' '.join([call.name, *subcommands])})")
 
 
-def words_of(name: str) -> list[str]:
+def split_name(name: str) -> list[str]:
     return [word.lower() for word in re.findall(r"[A-Z]?[a-z0-9]+|[A-Z]+", name)]
 
 
