@@ -93,4 +93,24 @@ def whole_words(data: bytes, word: str, letter: re.Pattern[bytes] = _WORD_BYTE) 
 
 def point_at(data: bytes, byte: int) -> tuple[int, int]:
     """The row and column of a byte, from 0, as a parser counts them."""
-    return data.count(b"\n", 0, byte), byte - data.rfind(b"\n", 0, byte) - 1
+    return data.count(b"\n", 0, byte), byte - line_start(data, byte)
+
+
+def line_start(data: bytes, byte: int) -> int:
+    return data.rfind(b"\n", 0, byte) + 1
+
+
+def line_end(data: bytes, byte: int) -> int:
+    """Where its line feed is, or would be."""
+    end = data.find(b"\n", byte)
+    return end if end >= 0 else len(data)
+
+
+def line_before(data: bytes, byte: int) -> bytes:
+    """What stands before a byte on its line."""
+    return data[line_start(data, byte) : byte]
+
+
+def starts_line(data: bytes, byte: int) -> bool:
+    """Whether only white space stands before it."""
+    return not line_before(data, byte).strip()

@@ -13,6 +13,7 @@ from bicameral.locator.fingerprint.form import LOCAL, Form
 from bicameral.locator.fingerprint.stored import Excerpt
 from bicameral.locator.fingerprint.words import CLOSERS, places_of, replaced, words_of
 from bicameral.locator.sequences import common_end_lengths
+from bicameral.locator.text import line_end, line_start
 
 _MAX_DIFFLIB_PAIRS = 250_000
 _MAX_PAIRS_UNSPLIT = 1_000_000
@@ -65,8 +66,8 @@ class Side:
 
     def line_around(self, byte: int) -> tuple[int, int]:
         byte = max(byte, 0)
-        start, end = self.data.rfind(b"\n", 0, byte) + 1, self.data.find(b"\n", byte)
-        line = self.data[start : end if end >= 0 else None]
+        start = line_start(self.data, byte)
+        line = self.data[start : line_end(self.data, byte)]
         return start + len(line) - len(line.lstrip()), start + len(line.rstrip())
 
 

@@ -10,6 +10,7 @@ from bicameral.locator.fingerprint.words import words_of
 from bicameral.locator.languages import language_named
 from bicameral.locator.languages.engine.gaps import read
 from bicameral.locator.recent import Recent
+from bicameral.locator.text import starts_line
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -73,13 +74,9 @@ def _blank_comments(
             start, end = max(node.start_byte - len(before), 0), node.end_byte - len(before)
             if b"\0" in left_out[start:end]:
                 break
-            if node.type in language.comments or (node.type == "string" and _starts_line(data, start)):
+            if node.type in language.comments or (node.type == "string" and starts_line(data, start)):
                 shown[start:end] = _ALL_BUT_LINE_ENDS.sub(b" ", data[start:end])
                 position = max(position, end)
                 break
             node = node.parent
     return bytes(shown)
-
-
-def _starts_line(data: bytes, byte: int) -> bool:
-    return not data[data.rfind(b"\n", 0, byte) + 1 : byte].strip()

@@ -12,6 +12,7 @@ from bicameral.locator.languages.engine.frame import ancestors_at
 from bicameral.locator.languages.engine.gaps import widened
 from bicameral.locator.languages.engine.language import Reference
 from bicameral.locator.model import LINES, Span
+from bicameral.locator.text import line_start
 
 # A function larger than this is a wrapper around a whole module, and its variables count as the module's.
 _MAX_OUTER_FUNCTION_BYTES = 40_000
@@ -57,7 +58,7 @@ def _cut_out(code: CodeFile, start_byte: int, end_byte: int, kind: str, scope: s
         # Cutting the neighbours away went wrong, so keep more and more of them.
         for node in (*path[1:2], None):
             low, high = node.byte_range if node else (0, len(code.data))
-            low = code.source.rfind(b"\n", 0, low) + 1
+            low = line_start(code.source, low)
             before = (language.preamble if node else "") + code.source[low:start_byte].decode(errors="replace")
             excerpt = excerpt._replace(before=before, after=code.source[end_byte:high].decode(errors="replace") + "\n")
             if (form := form_of(excerpt)).is_frame_sound:

@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from bicameral.locator.index.selection import is_written_by_hand
 from bicameral.locator.languages.engine.code_file import CodeFile
-from bicameral.locator.text import whole_words
+from bicameral.locator.text import line_start, whole_words
 
 UNNAMED = "(value)"  # in a path, a receiver that is no plain name: `load().save`
 
@@ -61,7 +61,7 @@ def _mentions(code: CodeFile, name: str) -> Iterator[Mention]:
         elif is_parsed:
             if mention := _read(code, start, end):
                 yield mention
-        elif not _COMMENT_LINE.match(code.data, code.data.rfind(b"\n", 0, start) + 1):
+        elif not _COMMENT_LINE.match(code.data, line_start(code.data, start)):
             yield Mention("text", start, end)
     # A template may spell `OrderRow` as `<order-row>`, and `vFocus` as `v-focus`.
     hyphenated = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", name).lower()

@@ -10,6 +10,7 @@ from bicameral.locator.index.selection import is_peripheral
 from bicameral.locator.index.terms import identifiers, terms, terms_of
 from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.model import LINES, Span, Symbol
+from bicameral.locator.text import line_start
 
 # The kind of an entry that has no name: a top-level statement, such as a route with its anonymous handler.
 # `context` is its path and enclosing symbols. `summary` is its docstring and the comment above it.
@@ -100,11 +101,11 @@ def _encloses(outer: Symbol, inner: Symbol) -> bool:
 
 def _comment_start(data: bytes, offset: int) -> int:
     """Where the comment lines directly above `offset` begin, or `offset` if there are none."""
-    start, end = offset, data.rfind(b"\n", 0, offset)
+    start, end = offset, line_start(data, offset) - 1
     for _ in range(_MAX_COMMENT_LINES):
         if end < 0:
             break
-        above = data.rfind(b"\n", 0, end)
+        above = line_start(data, end) - 1
         line = data[above + 1 : end].lstrip()
         if line.startswith(_COMMENT_STARTS):
             start = above + 1

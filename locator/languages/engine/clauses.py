@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from bicameral.locator.languages.engine.lexicons import Lexicon
 from bicameral.locator.languages.engine.pieces import DIRECTIVE, GROUP, SIGN, Piece
+from bicameral.locator.text import line_before
 
 SEPARATORS = (b",", b";")
 _ONLY_INFIX = frozenset(b"= == != === !== <= += -= *= /= %= |= &= := ?? % . ?. => ->".split())
@@ -126,5 +127,5 @@ class Level(NamedTuple):
         )
 
     def _margin(self, piece: Piece) -> int:
-        line = self.data[self.data.rfind(b"\n", 0, piece.start) + 1 : piece.start]
+        line = line_before(self.data, piece.start)
         return len(line) - len(line.lstrip())

@@ -15,7 +15,7 @@ from bicameral.locator.languages.engine.gaps import Gap, read, widened
 from bicameral.locator.languages.engine.syntax_errors import errors_in, without_bad_line
 from bicameral.locator.model import Span, Symbol
 from bicameral.locator.sequences import common_end_lengths
-from bicameral.locator.text import point_at
+from bicameral.locator.text import point_at, starts_line
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Tree
@@ -144,14 +144,18 @@ class CodeFile:
 
     def comment_at(self, line: int) -> tuple[str, int, int] | None:
         """The comment on a line, joined with those directly above and below: its words, first line and last line."""
+
+        def stands_alone(node: Node) -> bool:
+            return starts_line(self.data, node.start_byte)
+
         comment = self._comment_on(line)
         if comment is None:
             return None
         run = [comment]
-        if self._stands_alone(comment):
-            while (above := self._comment_on(self._lines_of(run[0])[0] - 1)) and self._stands_alone(above):
+        if stands_alone(comment):
+            while (above := self._comment_on(self._lines_of(run[0])[0] - 1)) and stands_alone(above):
                 run.insert(0, above)
-            while (below := self._comment_on(self._lines_of(run[-1])[1] + 1)) and self._stands_alone(below):
+            while (below := self._comment_on(self._lines_of(run[-1])[1] + 1)) and stands_alone(below):
                 run.append(below)
         lines = (line for node in run for line in self.text_of(node).split("\n"))
         words = " ".join(_COMMENT_MARKERS.sub("", line) for line in lines).split()
@@ -264,6 +268,3 @@ class CodeFile:
 
     def _lines_of(self, node: Node) -> tuple[int, int]:
         return self.line_at(node.start_byte), self.line_at(node.end_byte - 1)
-
-    def _stands_alone(self, node: Node) -> bool:
-        return not self.data[node.start_byte - node.start_point.column : node.start_byte].strip()

@@ -5,6 +5,8 @@ from __future__ import annotations
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from bicameral.locator.text import line_before
+
 if TYPE_CHECKING:
     from tree_sitter import Node
 
@@ -29,7 +31,7 @@ def frame_around(language: Language, code: CodeFile, start_byte: int, end_byte: 
         if container is not None:
             before += [data[position : _end_of_opener(container)].rstrip(b" \t"), b"\n"]
         position = min(item.start_byte, start_byte)
-        indentation = _line_before(data, position)
+        indentation = line_before(data, position)[-_MAX_INDENTATION:]
         before.append(indentation if indentation.isspace() else b" " * len(indentation))
     before.append(data[position:start_byte])
 
@@ -39,7 +41,7 @@ def frame_around(language: Language, code: CodeFile, start_byte: int, end_byte: 
         position = max(position, item.end_byte)
         if container is not None:
             if language.filler and container.start_byte >= start_byte and item.next_named_sibling:
-                indentation = _line_before(data, item.start_byte)
+                indentation = line_before(data, item.start_byte)[-_MAX_INDENTATION:]
                 after += [indentation, language.filler.encode(), b"\n"] if indentation.isspace() else []
             closer = container.child(container.child_count - 1)
             position = max(position, closer.start_byte if closer.type in _CLOSERS else container.end_byte)
@@ -53,10 +55,6 @@ def ancestors_at(root: Node, start_byte: int, end_byte: int) -> list[Node]:
         while node != target and (child := node.child_with_descendant(target)):
             path.append(node := child)
     return path
-
-
-def _line_before(data: bytes, byte: int) -> bytes:
-    return data[max(byte - _MAX_INDENTATION, 0) : byte].rpartition(b"\n")[2]
 
 
 def _end_of_opener(container: Node) -> int:

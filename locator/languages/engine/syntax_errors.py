@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from bicameral.locator.text import line_end, line_start
+
 if TYPE_CHECKING:
     from tree_sitter import Node, Tree
 
@@ -41,7 +43,7 @@ def without_bad_line(language: Language, data: bytes, tree: Tree) -> tuple[Tree,
     """If blanking one line mends the file, the tree of the rest, with every offset as it was, and that line's bytes."""
     if not _has_spread(tree.root_node):
         return None
-    suspects = dict.fromkeys(_line_around(data, byte) for byte in _suspect_bytes(language, data, tree))
+    suspects = dict.fromkeys((line_start(data, at), line_end(data, at)) for at in _suspect_bytes(language, data, tree))
     for start, end in islice(suspects, min(_MAX_ATTEMPTS, _MAX_ATTEMPTED_BYTES // len(data))):
         mended = language.parse(data[:start] + b" " * (end - start) + data[end:])
         if not mended.root_node.has_error:
@@ -74,9 +76,4 @@ def _suspect_bytes(language: Language, data: bytes, tree: Tree) -> Iterator[int]
     # What is left open comes last among the loose tokens, and the parser often stumbles on the line after the fault.
     for start, _ in sorted(errors, key=lambda error: (data[error[0] : error[1]] not in (b"(", b"[", b"{"), -error[0])):
         yield start
-        yield len(data[: data.rfind(b"\n", 0, start) + 1].rstrip())
-
-
-def _line_around(data: bytes, byte: int) -> tuple[int, int]:
-    end = data.find(b"\n", byte)
-    return data.rfind(b"\n", 0, byte) + 1, end if end >= 0 else len(data)
+        yield len(data[: line_start(data, start)].rstrip())

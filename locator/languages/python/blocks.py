@@ -8,6 +8,7 @@ from bicameral.locator.languages.python.literals import is_plain_string
 from bicameral.locator.languages.python.outline import COMPOUND_STATEMENTS, DEFINITIONS
 from bicameral.locator.languages.shared.rules import lone_statement
 from bicameral.locator.model import LINES
+from bicameral.locator.text import line_before
 
 
 def write_block(writer: Writer, node: Node) -> None:
@@ -58,7 +59,7 @@ def _check_indentation(writer: Writer, block: Node, statements: list[Node]) -> N
         line_end = data.find(b"\n", start, end)
         if line_end >= 0 and _runs_on(writer, statement, line_end):
             writer.errors.append((start, end))
-        indentation = data[data.rfind(b"\n", 0, start) + 1 : start].lstrip(b"\f")
+        indentation = line_before(data, start).lstrip(b"\f")
         if not indentation.strip():
             if expected is not None and indentation != expected:
                 writer.errors.append(statement.byte_range)

@@ -10,6 +10,7 @@ from tree_sitter import Node
 from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.languages.engine.language import MAX_SYMBOL_NESTING
 from bicameral.locator.model import Symbol
+from bicameral.locator.text import line_before
 
 DEFINITIONS = frozenset({"function_definition", "class_definition", "decorated_definition"})
 COMPOUND_STATEMENTS = frozenset(
@@ -91,8 +92,7 @@ class _Outliner:
 
     def _end_of_code(self, node: Node, end: int) -> int:
         """The grammar counts comments below a body as part of it."""
-        data = self._code.data
-        if not data[data.rfind(b"\n", 0, end) + 1 : end].lstrip().startswith(b"#"):
+        if not line_before(self._code.data, end).lstrip().startswith(b"#"):
             return end
         while code := [child for child in node.children if child.type != "comment"]:
             node = code[-1]

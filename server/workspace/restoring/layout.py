@@ -6,14 +6,11 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from bicameral.locator.text import line_start, starts_line
 from bicameral.server.workspace.restoring.versions import Version
 
 if TYPE_CHECKING:
     from tree_sitter import Node
-
-
-def line_start(data: bytes, byte: int) -> int:
-    return data.rfind(b"\n", 0, byte) + 1
 
 
 def next_line_start(data: bytes, byte: int) -> int:
@@ -28,10 +25,6 @@ def indent_at(data: bytes, byte: int) -> bytes:
     return indent_of(data[line_start(data, byte) : next_line_start(data, byte)])
 
 
-def starts_line(version: Version, byte: int) -> bool:
-    return not version.data[line_start(version.data, byte) : byte].strip()
-
-
 def ends_line(version: Version, byte: int) -> bool:
     """Nothing follows but a separator and a comment."""
     end = next_line_start(version.data, byte)
@@ -40,7 +33,7 @@ def ends_line(version: Version, byte: int) -> bool:
 
 
 def stands_alone(version: Version, nodes: Sequence[Node]) -> bool:
-    return starts_line(version, nodes[0].start_byte) and ends_line(version, version.end_of(nodes[-1]))
+    return starts_line(version.data, nodes[0].start_byte) and ends_line(version, version.end_of(nodes[-1]))
 
 
 def comments_between(version: Version, start: int, end: int) -> list[tuple[int, int]]:
@@ -54,7 +47,8 @@ def comments_above(version: Version, byte: int) -> list[tuple[int, int]]:
     found: list[tuple[int, int]] = []
     top = line_start(version.data, byte)
     for start, end in reversed(comments_between(version, version.low, top)):
-        if next_line_start(version.data, end) != top or not (starts_line(version, start) and ends_line(version, end)):
+        is_alone = starts_line(version.data, start) and ends_line(version, end)
+        if next_line_start(version.data, end) != top or not is_alone:
             break
         found.insert(0, (start, end))
         top = line_start(version.data, start)

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import TYPE_CHECKING, NamedTuple
 
+from bicameral.locator.text import line_before, line_start, starts_line
 from bicameral.server.workspace.restoring import layout
 from bicameral.server.workspace.restoring.differences import Approach, Difference, Run
-from bicameral.server.workspace.restoring.layout import comments_between, indent_at, line_start, next_line_start
+from bicameral.server.workspace.restoring.layout import comments_between, indent_at, next_line_start
 from bicameral.server.workspace.restoring.versions import Key, Token, Version
 
 if TYPE_CHECKING:
@@ -110,7 +111,7 @@ class Splicer:
             return not old.nodes or any(b"\n" in text for text in texts)
         if new.before:
             return layout.ends_line(self._new, self._new.end_of(new.before))
-        return new.after is not None and layout.starts_line(self._new, new.after.start_byte)
+        return new.after is not None and starts_line(self._new.data, new.after.start_byte)
 
     def _removed_bytes(self, difference: Difference) -> tuple[int, int]:
         version, (old, (nodes, before, after), _) = self._new, difference
@@ -224,8 +225,8 @@ class Splicer:
 
     def _keep_comment(self, splices: list[Splice], start: int, end: int) -> None:
         new, comment = self._new, self._new.data[start:end]
-        is_beside = not layout.starts_line(new, start)
-        code = new.data[line_start(new.data, start) : start].strip() if is_beside else self._code_below(end)
+        is_beside = not starts_line(new.data, start)
+        code = line_before(new.data, start).strip() if is_beside else self._code_below(end)
         for position, splice in enumerate(splices):
             lines = splice.text.split(b"\n")
             for index, line in enumerate(lines[:-1]):
