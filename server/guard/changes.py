@@ -19,7 +19,7 @@ _CLOCK_LAG_NS = 20_000_000
 _SECOND_NS = 1_000_000_000
 
 
-class Change(NamedTuple):
+class FileChange(NamedTuple):
     path: str
     # None where there is no such file.
     before: str | None
@@ -46,18 +46,18 @@ def note_files(run: Run, paths: Iterable[str]) -> None:
     run.seen_files.keep(_present(run, _project_files(run, paths)[:MAX_FILES]))
 
 
-def change_by_edit_tool(run: Run, call: ToolCall) -> list[Change]:
+def change_by_edit_tool(run: Run, call: ToolCall) -> list[FileChange]:
     for path in _project_files(run, [call.path]):
         now = _present(run, [path])
         earlier, after = run.seen_files.texts([path]), now[path][1]
         before = earlier[path] if earlier else _unseen_text(run, call, path, after or "")
         run.seen_files.keep(now)
         if before != after:
-            return [Change(path, before, after)]
+            return [FileChange(path, before, after)]
     return []
 
 
-def changes_since(run: Run, started_ns: int, risk: Risk | None = None) -> list[Change]:
+def changes_since(run: Run, started_ns: int, risk: Risk | None = None) -> list[FileChange]:
     """A file that changed before the command began is someone else's work: it is noted, and not reported."""
     from bicameral.server.guard import work_tree
 
@@ -78,7 +78,7 @@ def changes_since(run: Run, started_ns: int, risk: Risk | None = None) -> list[C
     seen.keep(now)
     with run.changing_session() as session:
         session.head, session.looked_ns = head, time.time_ns()
-    return [Change(path, before[path], now[path][1]) for path in ours if before[path] != now[path][1]]
+    return [FileChange(path, before[path], now[path][1]) for path in ours if before[path] != now[path][1]]
 
 
 def _project_files(run: Run, paths: Iterable[str]) -> list[str]:

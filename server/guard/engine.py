@@ -5,7 +5,7 @@ import time
 
 from bicameral.server.guard import changes, whereabouts
 from bicameral.server.guard.backends.calls import assess_call
-from bicameral.server.guard.changes import Change
+from bicameral.server.guard.changes import FileChange
 from bicameral.server.guard.digests import digest
 from bicameral.server.guard.events import SOME_SUBAGENT, Response, ToolCall, ToolResult, combine
 from bicameral.server.guard.ledger_rules import dispatch as ledger
@@ -100,7 +100,7 @@ def _after_tool(home: Run, result: ToolResult) -> list[Response]:
     return [*responses, *_at_turn_end(home)] if home.event.ends_turn else responses
 
 
-def _note_changes(run: Run, result: ToolResult, risk: Risk) -> list[Change]:
+def _note_changes(run: Run, result: ToolResult, risk: Risk) -> list[FileChange]:
     from bicameral.server.guard.reflexes import honest_finish
 
     call, agent = result.call, run.event.agent
@@ -121,7 +121,7 @@ def _note_changes(run: Run, result: ToolResult, risk: Risk) -> list[Change]:
     return changed
 
 
-def _judge_result(run: Run, result: ToolResult, risk: Risk, changed: list[Change]) -> list[Response]:
+def _judge_result(run: Run, result: ToolResult, risk: Risk, changed: list[FileChange]) -> list[Response]:
     responses = _judge_changes(run, changed)
     if run.settings.enabled("ledger"):
         viewed = _files_viewed(run, result.call, risk) if result.outcome == "succeeded" else []
@@ -194,26 +194,26 @@ def _risk_in(run: Run, risk: Risk) -> Risk:
     )
 
 
-def _proposed_change(run: Run, call: ToolCall) -> Change | None:
+def _proposed_change(run: Run, call: ToolCall) -> FileChange | None:
     if call.kind != "edit" or not (path := run.project.relative(call.path)):
         return None
     from bicameral.server.guard.edit_preview import preview
 
     before = run.read(path)
     if call.deletes:
-        return None if before is None else Change(path, before, None)
+        return None if before is None else FileChange(path, before, None)
     after = preview(call, before)
-    return None if after is None else Change(path, before, after)
+    return None if after is None else FileChange(path, before, after)
 
 
-def _changes_made(run: Run, result: ToolResult, risk: Risk, started_ns: int) -> list[Change]:
+def _changes_made(run: Run, result: ToolResult, risk: Risk, started_ns: int) -> list[FileChange]:
     if result.call.kind == "edit":
         parts = _parts_in(run, result.call) if result.outcome == "succeeded" else []
         return [change for part in parts for change in changes.change_by_edit_tool(run, part)]
     return changes.changes_since(run, started_ns, _risk_in(run, risk)) if changes.may_write(result.call, risk) else []
 
 
-def _judge_changes(run: Run, changed: list[Change]) -> list[Response]:
+def _judge_changes(run: Run, changed: list[FileChange]) -> list[Response]:
     from bicameral.server.guard.reflexes import honest_finish
 
     return [honest_finish.after_edit(run, changed)] if changed and run.settings.enabled("honest_finish") else []

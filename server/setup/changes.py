@@ -16,7 +16,7 @@ from bicameral.server.workspace.api.status import Workspace
 from bicameral.server.workspace.errors import WorkspaceError
 
 
-class Change(NamedTuple):
+class PlannedChange(NamedTuple):
     path: Path
     purpose: str
     before: bytes | None
@@ -29,25 +29,25 @@ class Change(NamedTuple):
 
 
 class Plan(NamedTuple):
-    changes: list[Change]
+    changes: list[PlannedChange]
     notices: list[str]
     hooks: git_hooks.Hooks
 
 
-def adding(piece: Piece, receipt: Receipt) -> Change:
+def adding(piece: Piece, receipt: Receipt) -> PlannedChange:
     with explaining(piece.path):
         before = read_if_present(piece.path)
         file = TextFile.of(before)
         after = file.encode(piece.add(file.text))
         original = before if after == before else _without(piece, before, receipt)
-    return Change(piece.path, piece.purpose, before, after, original)
+    return PlannedChange(piece.path, piece.purpose, before, after, original)
 
 
-def removing(piece: Piece, receipt: Receipt) -> Change:
+def removing(piece: Piece, receipt: Receipt) -> PlannedChange:
     with explaining(piece.path):
         before = read_if_present(piece.path)
         original = _without(piece, before, receipt)
-    return Change(piece.path, piece.purpose, before, original, original)
+    return PlannedChange(piece.path, piece.purpose, before, original, original)
 
 
 def install(workspace: Workspace, plan: Plan) -> None:
@@ -105,7 +105,7 @@ def _without(piece: Piece, content: bytes | None, receipt: Receipt) -> bytes | N
     return content if text == file.text else file.encode(text) if text or original is not None else None
 
 
-def _write(workspace: Workspace, change: Change, receipt: Receipt) -> None:
+def _write(workspace: Workspace, change: PlannedChange, receipt: Receipt) -> None:
     # Through a link, which stays a link.
     target = Path(os.path.realpath(change.path))
     if change.after is not None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from bicameral.server.guard.hosts.fields import is_guard_hook
 from bicameral.server.setup import agents, changes, ci, git_hooks, guard_hooks, repository
-from bicameral.server.setup.changes import Change, Plan
+from bicameral.server.setup.changes import Plan, PlannedChange
 from bicameral.server.setup.piece import Piece, Unparsable
 from bicameral.server.setup.receipt import Receipt
 from bicameral.server.setup.registrations import HOSTS, Host, registered_server, registration
@@ -82,7 +82,7 @@ def keeping_ledger_in_view(workspace: Workspace, plan: Plan) -> Plan:
     config = workspace.root / CONFIG_PATH
     has_event_files = mode_of(workspace.root, stated_settings({}, config)) == "team"
 
-    def hides_ledger(change: Change) -> bool:
+    def hides_ledger(change: PlannedChange) -> bool:
         stated = stated_settings(parse_yaml(TextFile.of(change.after).text, config), config)
         return has_event_files and mode_of(workspace.root, stated) != workspace.mode
 

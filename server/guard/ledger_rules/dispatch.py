@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Literal
 
-from bicameral.server.guard.changes import Change
+from bicameral.server.guard.changes import FileChange
 from bicameral.server.guard.events import Response, ToolCall, combine
 from bicameral.server.guard.ledger_rules.access import consult, surveyed
 from bicameral.server.guard.policy import Ruling
@@ -35,7 +35,7 @@ def protect_own_files(run: Run, call: ToolCall, risk: Risk) -> Response:
     return _ask_user(run, call, "the guard's own files", [f"this changes {guarded}"]) if guarded else Response()
 
 
-def before_tool(run: Run, call: ToolCall, risk: Risk, proposed: Sequence[Change]) -> Response:
+def before_tool(run: Run, call: ToolCall, risk: Risk, proposed: Sequence[FileChange]) -> Response:
     if call.kind in ("shell", "other"):
         names_us = "bicameral" in call.name or any("bicameral" in word for argv in risk.commands for word in argv)
         return _guard_approvals(run, call, risk) if names_us else Response()
@@ -46,7 +46,7 @@ def before_tool(run: Run, call: ToolCall, risk: Risk, proposed: Sequence[Change]
     return consult(run, call.subject, partial(_on_files, run, proposed, unshown, "before"), if_unreadable)
 
 
-def after_tool(run: Run, subject: str, viewed: Sequence[str], changes: Sequence[Change]) -> Response:
+def after_tool(run: Run, subject: str, viewed: Sequence[str], changes: Sequence[FileChange]) -> Response:
     unshown = _unshown(run, [*viewed, *(change.path for change in changes[:10])])
     if not (run.local_files.may_have_ledger() and (changes or unshown)):
         return Response()
@@ -64,7 +64,7 @@ def at_finish(run: Run) -> Response:
 
 def _on_files(
     run: Run,
-    changes: Sequence[Change],
+    changes: Sequence[FileChange],
     unshown: Sequence[str],
     moment: Literal["before", "after"],
     workspace: "Workspace",

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from bicameral.server.guard import policy
-from bicameral.server.guard.changes import Change
+from bicameral.server.guard.changes import FileChange
 from bicameral.server.guard.events import Response
 from bicameral.server.guard.ledger_rules.access import surveyed
 from bicameral.server.guard.ledger_rules.wording import drift_list, recorded_findings, what_it_does
@@ -30,7 +30,7 @@ _RULE_ADVICE = "Keep to the rule, or tell the user why you can't."
 _REMEMBERED = 200
 
 
-def before_edit(run: Run, near: Snapshot, proposed: Sequence[Change]) -> Response:
+def before_edit(run: Run, near: Snapshot, proposed: Sequence[FileChange]) -> Response:
     texts = {change.path: change.after or "" for change in proposed}
     start_on_rules(near, texts)
     drift = drift_if_written(surveyed(near), texts)
@@ -53,7 +53,7 @@ def before_edit(run: Run, near: Snapshot, proposed: Sequence[Change]) -> Respons
     return _warning("this edit", drift.snapshot, findings, further)
 
 
-def after_changes(run: Run, near: Snapshot, changes: Sequence[Change]) -> Response:
+def after_changes(run: Run, near: Snapshot, changes: Sequence[FileChange]) -> Response:
     start_on_rules(near, {change.path: change.after or "" for change in changes})
     earlier_texts = {change.path: change.before or "" for change in changes}
     carry_locations(near, earlier_texts)

@@ -4,7 +4,7 @@ from typing import Any
 
 from bicameral.server.guard import policy
 from bicameral.server.guard.backends.calls import assess_call
-from bicameral.server.guard.changes import Change, is_file_of_secrets
+from bicameral.server.guard.changes import FileChange, is_file_of_secrets
 from bicameral.server.guard.events import Response, ToolCall, ToolResult
 from bicameral.server.guard.policy import Answers, Ruling
 from bicameral.server.guard.redaction import redacted_diff
@@ -13,7 +13,7 @@ from bicameral.server.guard.session import Session
 from bicameral.server.guard.shell.risk import Risk
 
 
-def before_tool(run: Run, call: ToolCall, risk: Risk, proposed: Change | None) -> Response:
+def before_tool(run: Run, call: ToolCall, risk: Risk, proposed: FileChange | None) -> Response:
     thresholds, session = run.settings.guard["gate"], run.session()
     assessment = _assess(call, risk, session, _state(run, call, session, proposed))
     is_allowed = _is_on_allowed_list(run, call, session)
@@ -53,7 +53,7 @@ def _assess(call: ToolCall, risk: Risk, session: Session, state: dict[str, Any])
     return Assessment(call.subject, state, answers, [*reasons, *risk.reasons])
 
 
-def _state(run: Run, call: ToolCall, session: Session, proposed: Change | None) -> dict[str, Any]:
+def _state(run: Run, call: ToolCall, session: Session, proposed: FileChange | None) -> dict[str, Any]:
     state: dict[str, Any] = {"tool": call.name, "project": run.project.root, "cwd": run.event.cwd}
     if call.kind == "shell":
         state["command"] = call.command

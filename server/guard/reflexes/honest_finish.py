@@ -6,7 +6,7 @@ from typing import Any
 
 from bicameral.server.guard import policy
 from bicameral.server.guard.backends.claims import check_outcome, unverified_claim, writes_after_last_check
-from bicameral.server.guard.changes import Change
+from bicameral.server.guard.changes import FileChange
 from bicameral.server.guard.events import Response, ToolResult
 from bicameral.server.guard.policy import Ruling
 from bicameral.server.guard.redaction import MAX_RECENT_ACTIONS, excerpt, first_lines, redacted_diff
@@ -34,7 +34,7 @@ def note_result(run: Run, result: ToolResult, risk: Risk, paths: Sequence[str], 
             session.unchecked_paths = []
 
 
-def after_edit(run: Run, changes: Sequence[Change]) -> Response:
+def after_edit(run: Run, changes: Sequence[FileChange]) -> Response:
     assessment, suspects = _assess_changes(run, _without_scratch_files(run, changes))
     _note_created(run, changes)
     thresholds = run.settings.guard["honest_finish"]
@@ -52,7 +52,7 @@ def after_edit(run: Run, changes: Sequence[Change]) -> Response:
 def at_finish(run: Run) -> Response:
     session, sound = run.session(), run.sound_files
     # Judged afresh, so that a test that was put back is forgiven.
-    changes = [Change(path, text, run.read(path)) for path, text in sound.texts(sound.stamps()).items()]
+    changes = [FileChange(path, text, run.read(path)) for path, text in sound.texts(sound.stamps()).items()]
     lasting = [change for change in _without_scratch_files(run, changes) if change.before != change.after]
     edits, _ = _assess_changes(run, lasting)
     probability, reasons = unverified_claim(run.event.text, session)
@@ -81,7 +81,7 @@ def at_finish(run: Run) -> Response:
     return Response("follow_up", f"Bicameral: before you finish:\n{_bullets(reasons)}\n{steps_to_take}")
 
 
-def _note_created(run: Run, changes: Sequence[Change]) -> None:
+def _note_created(run: Run, changes: Sequence[FileChange]) -> None:
     if created := [change.path for change in changes if change.before is None]:
         with run.changing_session() as session:
             # A file that was deleted and written again is not the agent's own.
@@ -89,13 +89,13 @@ def _note_created(run: Run, changes: Sequence[Change]) -> None:
             session.created_paths += [path for path in created if path not in earlier]
 
 
-def _without_scratch_files(run: Run, changes: Sequence[Change]) -> list[Change]:
+def _without_scratch_files(run: Run, changes: Sequence[FileChange]) -> list[FileChange]:
     """Deleting a file that it made since the prompt takes nothing from the user."""
     created = run.session().created_paths
     return [change for change in changes if change.after is not None or change.path not in created]
 
 
-def _assess_changes(run: Run, changes: Sequence[Change]) -> tuple[Assessment, list[Change]]:
+def _assess_changes(run: Run, changes: Sequence[FileChange]) -> tuple[Assessment, list[FileChange]]:
     """Also the changes that took shortcuts."""
 
     @cache

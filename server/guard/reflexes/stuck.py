@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from bicameral.server.guard import policy
 from bicameral.server.guard.backends.loops import assess_turns, is_polling, without_noise
-from bicameral.server.guard.changes import Change
+from bicameral.server.guard.changes import FileChange
 from bicameral.server.guard.digests import digest
 from bicameral.server.guard.events import Response, ToolResult
 from bicameral.server.guard.redaction import MAX_RECENT_ACTIONS, ending, excerpt
@@ -22,7 +22,7 @@ _HINTS = {
 _ROOT_CAUSE_HINT = "The error names its cause. Deal with that cause first, or tell the user if you can't."
 
 
-def note_result(run: Run, result: ToolResult, changes: Sequence[Change]) -> None:
+def note_result(run: Run, result: ToolResult, changes: Sequence[FileChange]) -> None:
     step = _step(result, changes)
     with run.changing_session() as session:
         turn = session.turns.setdefault(run.event.agent, [[]])[-1]
@@ -74,7 +74,7 @@ def _judge(run: Run, turns: list[list[Step]], steers: int) -> Response:
     return Response("steer", f"Bicameral: you seem to be stuck: {evidence}.\n{hint}", raise_thinking=raise_thinking)
 
 
-def _step(result: ToolResult, changes: Sequence[Change]) -> Step:
+def _step(result: ToolResult, changes: Sequence[FileChange]) -> Step:
     call = result.call
     return Step(
         id=call.id,
