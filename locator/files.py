@@ -26,8 +26,13 @@ def last_touched_ns(status: os.stat_result) -> int:
 
 def is_unsettled(modified_ns: int, since_ns: int) -> bool:
     """Whether a write after `since_ns` may leave this same time, because the file system's clock ticks slowly."""
-    tick = SLOWEST_TICK_NS if modified_ns % 1_000_000_000 == 0 else 20_000_000
+    tick = tick_ns(modified_ns)
     return since_ns - tick < modified_ns < time.time_ns() + tick
+
+
+def tick_ns(file_time_ns: int) -> int:
+    """How far a file's time may lie behind the write that set it. Some file systems keep whole seconds."""
+    return SLOWEST_TICK_NS if file_time_ns % 1_000_000_000 == 0 else 20_000_000
 
 
 def has_link_on_the_way(path: str | os.PathLike[str]) -> bool:

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from bicameral.locator.files import last_touched_ns, stamp
+from bicameral.locator.files import last_touched_ns, stamp, tick_ns
 from bicameral.server.guard.events import ToolCall
 from bicameral.server.guard.run import Run
 from bicameral.server.guard.shell.judge import judge_file_access
@@ -14,9 +14,6 @@ from bicameral.server.guard.shell.risk import Risk
 MAX_FILES = 200
 
 _GIT_HISTORY_COMMANDS = frozenset(("bisect", "checkout", "merge", "pull", "rebase", "reset", "switch"))
-# File times come from a clock that runs a little behind, and some file systems keep whole seconds.
-_CLOCK_LAG_NS = 20_000_000
-_SECOND_NS = 1_000_000_000
 
 
 class FileChange(NamedTuple):
@@ -122,4 +119,4 @@ def _touched_since(path: str, started_ns: int) -> bool:
     while not os.path.exists(path):
         path = os.path.dirname(path)
     touched_ns = last_touched_ns(os.stat(path))
-    return touched_ns + (_CLOCK_LAG_NS if touched_ns % _SECOND_NS else 2 * _SECOND_NS) >= started_ns
+    return touched_ns + tick_ns(touched_ns) >= started_ns
