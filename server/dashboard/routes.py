@@ -99,9 +99,9 @@ class _Handlers:
         also = [_whole_number("entry", each) for each in asked.get("also", "").split(",") if each]
         if (only := asked.get("only", "")) not in ("", "objections"):
             raise HTTPException(400, "Leave `only` out, or give `only=objections`.")
-        view = audit.View(only, before)
-        page = audit.read_page(root, view, GUARD_PAGE_SIZE, offset, also)
-        return reply(audit.read_status(root) | page | view._asdict())
+        stretch = audit.Stretch(only, before)
+        page = audit.read_page(root, stretch, GUARD_PAGE_SIZE, offset, also)
+        return reply(audit.read_status(root) | page | stretch._asdict())
 
     async def changes(self, request: Request) -> Response:
         return StreamingResponse(self._changes.stream(), media_type="text/event-stream")

@@ -25,8 +25,8 @@ Entry = dict[str, Any]
 T = TypeVar("T")
 
 
-class View(NamedTuple):
-    """A stretch of the record that stays the same as new entries come."""
+class Stretch(NamedTuple):
+    """A part of the record that stays the same as new entries come."""
 
     only: str = ""  # or "objections"
     before: int = 0  # an entry's number; 0 for the newest
@@ -43,15 +43,17 @@ def read_entries(root: str | os.PathLike[str], limit: int = 50, offset: int = 0)
     return _reading(find_project(root), lambda store: entries(store, limit, offset))
 
 
-def read_page(root: str | os.PathLike[str], view: View, limit: int, offset: int, also: Sequence[int]) -> dict[str, Any]:
+def read_page(
+    root: str | os.PathLike[str], stretch: Stretch, limit: int, offset: int, also: Sequence[int]
+) -> dict[str, Any]:
     """Newest first. The entries numbered in `also` are included wherever they lie, so that one being read stays."""
 
     def read(store: Store) -> dict[str, Any]:
-        chosen = _IS_OBJECTION if view.only == "objections" else "1"
+        chosen = _IS_OBJECTION if stretch.only == "objections" else "1"
         query = f"SELECT id, entry FROM audit WHERE {chosen} AND id < ? ORDER BY id DESC LIMIT ? OFFSET ?"
-        rows = store.database.execute(query, (view.before or sys.maxsize, limit + 1, offset)).fetchall()
+        rows = store.database.execute(query, (stretch.before or sys.maxsize, limit + 1, offset)).fetchall()
         query = f"SELECT id FROM audit WHERE {chosen} AND id >= ? ORDER BY id LIMIT 1 OFFSET ?"
-        newer = store.database.execute(query, (view.before, limit)).fetchone() if view.before else None
+        newer = store.database.execute(query, (stretch.before, limit)).fetchone() if stretch.before else None
         query = "SELECT id, entry FROM audit WHERE id IN (SELECT value FROM json_each(?))"
         shown = dict([*rows[:limit], *store.database.execute(query, (json.dumps(also),))])
         [(objections,)] = store.database.execute(f"SELECT count(*) FROM audit WHERE {_IS_OBJECTION}")
