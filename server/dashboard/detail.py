@@ -9,7 +9,7 @@ from bicameral.ledger.events import Json
 from bicameral.ledger.model import Decision
 from bicameral.ledger.text import shorten
 from bicameral.server.dashboard.listing import BRIEF_CHARACTERS
-from bicameral.server.dashboard.rules import content_hashes
+from bicameral.server.workspace.api.rules import violation_hashes
 from bicameral.server.workspace.api.search import suggest_if_indexed, suggest_rules
 from bicameral.server.workspace.api.status import (
     RegionReport,
@@ -29,7 +29,7 @@ def page_json(snapshot: Snapshot, decision_id: str) -> Json:
     report = snapshot.find(decision_id)
     decision, [shown] = report.decision, readings_json(snapshot, [report])
     code = {region.id: _code_json(snapshot, region) for region in report.regions}
-    hashes = content_hashes(report)
+    hashes = violation_hashes(report)
     suggested = [each.to_json() for each in suggest_rules(snapshot, [decision]).get(decision.id, ())]
     for rule in (*shown["rules"], *suggested):
         _add_line_texts(snapshot, rule["violations"][:MOST_VIOLATIONS_QUOTED])
@@ -77,7 +77,7 @@ def _code_json(snapshot: Snapshot, region: RegionReport) -> Json:
 def _add_line_texts(snapshot: Snapshot, violations: list[Json]) -> None:
     """A forbidden name says little without the rest of its line."""
     for path, found in groupby(violations, itemgetter("file_path")):
-        lines = code.text.split("\n") if (code := snapshot.view.code(path)) else []
+        lines = code.lines if (code := snapshot.view.code(path)) else ()
         for violation in found:
             line = "".join(lines[violation["lines"][0] - 1 : violation["lines"][0]]).strip()
             if violation["text"] and violation["text"] in line and len(line) <= BRIEF_CHARACTERS:

@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-import time
 from html import escape
 from urllib.parse import quote
 
@@ -13,6 +12,7 @@ from bicameral.server.dashboard.detail import readings_json
 from bicameral.server.dashboard.listing import problems_json, rows_json
 from bicameral.server.workspace.api.search import PLAIN_LETTERS, searchable
 from bicameral.server.workspace.api.status import Report, Snapshot, Workspace, note_on_rule
+from bicameral.server.workspace.api.writing import now
 
 _STYLES = ("base.css", "decisions.css", "detail.css", "rules.css", "report.css")
 # The page doesn't show these, and they would repeat the text of code that it leaves out.
@@ -50,7 +50,7 @@ def _report_json(workspace: Workspace, snapshot: Snapshot, ref: str | None, repo
         "ref": ref or snapshot.branch,
         "commit": snapshot.commit,
         "is_work_tree": ref is None,
-        "written": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
+        "written": now(),
         "plain_letters": PLAIN_LETTERS,
         **problems_json(snapshot),
         "decisions": [row | readings[row["decision_id"]] for row in rows_json(reports)],

@@ -24,7 +24,7 @@ from bicameral.server.workspace.api import writing
 from bicameral.server.workspace.api.search import ids_matching
 from bicameral.server.workspace.api.status import Workspace
 from bicameral.server.workspace.api.writing import Batch
-from bicameral.server.workspace.errors import EXPECTED_ERRORS, ProjectGone, StaleRevision, explain
+from bicameral.server.workspace.errors import EXPECTED_ERRORS, ProjectGone, StaleHash, StaleRevision, explain
 
 GUARD_PAGE_SIZE = 100
 MOST_RANKED = 50
@@ -148,7 +148,7 @@ def _refuse(request: Request, error: Exception) -> Response:
         return refusal(request, error.status_code, error.detail)
     if isinstance(error, ProjectGone):
         return refusal(request, 410, explain(error))
-    if isinstance(error, StaleRevision):
+    if isinstance(error, StaleRevision | StaleHash):
         return refusal(request, 409, explain(error))
     if isinstance(error, EXPECTED_ERRORS):
         return refusal(request, 404 if isinstance(error, UnknownDecision) else 400, explain(error))

@@ -6,7 +6,6 @@ import copy
 import os
 import socket
 import subprocess
-import sys
 import threading
 from contextlib import suppress
 from pathlib import Path
@@ -14,6 +13,7 @@ from pathlib import Path
 import uvicorn
 
 from bicameral.ledger.events import Json
+from bicameral.locator.interpreter import python_command
 from bicameral.server.dashboard.access import LOOPBACK, Access
 from bicameral.server.dashboard.changes import Changes
 from bicameral.server.dashboard.routes import make_app
@@ -59,7 +59,7 @@ class Dashboard:
 
     def open_browser(self) -> None:
         """In a process of its own, since a browser prints to the streams that it inherits, and MCP lives on those."""
-        command = [sys.executable, "-I", "-m", "webbrowser", "-t", self.access.invite()]
+        command = python_command("-m", "webbrowser", "-t", self.access.invite())
         nowhere = subprocess.DEVNULL
         with suppress(OSError):
             opener = subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere, start_new_session=True)

@@ -1,10 +1,11 @@
 """A write applies to what its author was shown. These name what that was, and refuse once it is no longer so."""
 
-from collections.abc import Collection, Iterable
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
 
 from bicameral.ledger import ids
 from bicameral.server.workspace.errors import StaleHash
-from bicameral.server.workspace.status.reports import RegionReport
+from bicameral.server.workspace.status.reports import RegionReport, Report
 from bicameral.server.workspace.status.wording import judge_of
 from bicameral.server.workspace.writing.batch import Batch
 
@@ -15,6 +16,22 @@ def group_hash(regions: Iterable[RegionReport]) -> str:
     """Differs once a member comes or goes, or its code or its decision's wording changes."""
     members = (f"{each.decision.id} {each.id} {each.content_hash} {each.decision.shown_revision}" for each in regions)
     return ids.digest(_HASH_LENGTH, *sorted(members))
+
+
+def violation_hashes(report: Report) -> dict[str, str]:
+    """By violation id. Each covers its rule's violations in the whole file, since an import's waiver takes its uses."""
+    by_file = defaultdict(list)
+    for rule in report.rules:
+        for violation in rule.violations:
+            by_file[rule.id, violation.path].append((violation.id, violation.text))
+    digests = {key: ids.digest(10, *(part for each in found for part in each)) for key, found in by_file.items()}
+    return {violation_id: digests[key] for key, found in by_file.items() for violation_id, _ in found}
+
+
+def require_violations_as_shown(batch: Batch, decision_id: str, shown: Mapping[str, str]) -> None:
+    """`shown` is all or part of what `violation_hashes` gave."""
+    if not shown.items() <= violation_hashes(batch.report(decision_id)).items():
+        raise StaleHash("Nothing was recorded: this file's violations have changed. Look at them again first.")
 
 
 def require_no_unseen_verdict(batch: Batch, region: RegionReport, verdict: str, seen_ids: Collection[str]) -> None:
