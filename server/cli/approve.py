@@ -2,10 +2,10 @@
 
 import click
 
+from bicameral.ledger.text import counted
 from bicameral.server.cli.check_changes import change_json, print_changes
-from bicameral.server.cli.options import json_option, with_workspace
-from bicameral.server.cli.setup import can_ask, yes_option
-from bicameral.server.cli.terminal import counted, dim, plain, print_json, say
+from bicameral.server.cli.options import json_option, with_workspace, yes_option
+from bicameral.server.cli.terminal import can_ask, dim, plain, print_json, say
 from bicameral.server.workspace.api.checking import MAIN_BRANCH, Demands, Inspection, Sides
 from bicameral.server.workspace.api.status import Workspace
 from bicameral.server.workspace.errors import WorkspaceError

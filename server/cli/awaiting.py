@@ -2,7 +2,8 @@
 
 from bicameral.ledger.events import Json
 from bicameral.server.cli.check_changes import DIFF_LINES_SHOWN, print_changes, remedies
-from bicameral.server.cli.check_formats import failure_json, print_cleared_by_agents
+from bicameral.server.cli.check_json import failure_json
+from bicameral.server.cli.check_text import print_cleared_by_agents
 from bicameral.server.cli.terminal import plain, say
 from bicameral.server.workspace.api.checking import awaiting_a_person
 from bicameral.server.workspace.api.status import Workspace

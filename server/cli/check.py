@@ -6,7 +6,8 @@ from pathlib import Path
 
 import click
 
-from bicameral.server.cli import check_formats, check_markdown, check_sarif
+from bicameral.ledger.text import counted
+from bicameral.server.cli import check_github, check_json, check_markdown, check_sarif, check_text
 from bicameral.server.cli.options import (
     expanded,
     from_shell,
@@ -15,17 +16,17 @@ from bicameral.server.cli.options import (
     warn_of_problems,
     with_workspace,
 )
-from bicameral.server.cli.terminal import counted, say
+from bicameral.server.cli.terminal import say
 from bicameral.server.workspace.api.checking import MAIN_BRANCH, STAGED, Demands, Inspection, Sides
 from bicameral.server.workspace.api.routine import unstaged_event_files
 from bicameral.server.workspace.api.status import Workspace
 from bicameral.server.workspace.errors import WorkspaceError, explain
 
 FORMATS = {
-    "text": check_formats.print_text,
-    "json": check_formats.print_as_json,
+    "text": check_text.print_text,
+    "json": check_json.print_as_json,
     "sarif": check_sarif.print_sarif,
-    "github": check_formats.print_annotations,
+    "github": check_github.print_annotations,
     "markdown": check_markdown.print_markdown,
 }
 
@@ -87,7 +88,7 @@ def check(
         _note_unstaged_events(workspace)
     elif output == "text":
         note_unshared_events(workspace, ref)
-    check_formats.complain_of_blind_spots(inspection)
+    check_text.complain_of_blind_spots(inspection)
     if not inspection.passed:
         raise click.exceptions.Exit(1 if inspection.failures else 2)
 

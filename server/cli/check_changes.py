@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from shlex import quote
 
 from bicameral.ledger.events import Json
-from bicameral.server.cli.terminal import counted, dim, plain, print_diff, say, styled
+from bicameral.ledger.text import counted
+from bicameral.server.cli.terminal import dim, plain, print_diff, say, styled
 from bicameral.server.workspace.api.checking import Inspection, LedgerChange
 from bicameral.server.workspace.api.status import Finding, diff, finding_json, is_diff_header
 
@@ -42,7 +43,7 @@ def print_changes(inspection: Inspection, changes: Sequence[LedgerChange], diff_
         if former := former_words(group):
             say("  " + dim(f"It said: {former}"))
         for finding in excused_by(group):
-            say(f"  {dim('That lets through:')} {plain(finding.message)} {dim(f'({place_of(finding)})')}")
+            say(f"  {dim('That lets through:')} {plain(finding.message)} {dim(f'({finding.place.label})')}")
             print_diff(shortened(diff_of(inspection, finding, diff_lines), diff_lines), "    ")
         say()
 
@@ -79,10 +80,9 @@ def standing_of(inspection: Inspection, group: Sequence[LedgerChange]) -> tuple[
     """A label, and its colour."""
     if any(each.is_forbidden for each in group):
         return "ledger lost", "red"
-    if any(each.awaits_review for each in group):
-        if inspection.demands.require_review:
-            return "needs approval", "red"
-    elif any(each.approved_by for each in group):
+    if any(map(inspection.fails_on, group)):
+        return "needs approval", "red"
+    if any(each.approved_by for each in group) and not any(each.awaits_review for each in group):
         return "approved", "green"
     return "cleared" if excused_by(group) else "changed", "yellow"
 
@@ -113,10 +113,6 @@ def remedies(inspection: Inspection) -> list[str]:
         command = f"bicameral approve --base {quote(sides.base_label)}"
         found.append(f"To approve {changes}, a second person runs `{command}` on this branch, and commits the result.")
     return found
-
-
-def place_of(finding: Finding) -> str:
-    return f"{finding.place.path}:{finding.place.span.start_line}"
 
 
 def diff_of(inspection: Inspection, finding: Finding, most_lines: int | None = None) -> str:

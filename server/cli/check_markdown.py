@@ -7,9 +7,9 @@ from typing import TypeVar
 import click
 
 from bicameral.ledger.model import Decision
-from bicameral.server.cli import check_changes, check_formats
+from bicameral.ledger.text import counted
+from bicameral.server.cli import check_changes, check_wording
 from bicameral.server.cli.forge_markdown import code, diff_block, fitting, folded, phrase, text
-from bicameral.server.cli.terminal import counted
 from bicameral.server.workspace.api.checking import Inspection, LedgerChange
 from bicameral.server.workspace.api.status import Finding, Report, attribute, by_cause, decided_by
 
@@ -35,7 +35,7 @@ def markdown_of(inspection: Inspection) -> str:
         *_moved_out_of_rules(inspection),
         *_changed_sources(inspection),
         *_background(inspection),
-        f"<sub>{phrase(check_formats.extent_of(inspection))}</sub>",
+        f"<sub>{phrase(check_wording.extent_of(inspection))}</sub>",
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
@@ -103,7 +103,7 @@ def _break_in_full(inspection: Inspection, group: list[Finding]) -> str:
         what = f"{_placed(first)}{commit}"
         listed = _list(decisions, _decision, most=LISTED) if len(decisions) > 1 else ""
         parts = [f"{title}\\\n{what}", listed, _diff(inspection, first)]
-    return "\n\n".join(filter(None, [*parts, phrase(check_formats.remedy_for(inspection, first))]))
+    return "\n\n".join(filter(None, [*parts, phrase(check_wording.remedy_for(inspection, first))]))
 
 
 def _unlisted(group: list[Finding]) -> list[Finding]:
@@ -196,7 +196,7 @@ def _background(inspection: Inspection) -> list[str]:
 
 
 def _placed(finding: Finding) -> str:
-    return f"{phrase(finding.message)} ({code(check_changes.place_of(finding))})"
+    return f"{phrase(finding.message)} ({code(finding.place.label)})"
 
 
 def _touched(report: Report) -> str:

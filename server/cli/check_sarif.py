@@ -5,7 +5,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from bicameral.ledger.events import Json
-from bicameral.server.cli.check_formats import sentence_of
+from bicameral.server.cli.check_wording import sentence_of
 from bicameral.server.cli.terminal import print_json
 from bicameral.server.workspace.api.checking import Inspection
 from bicameral.server.workspace.api.status import Finding

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 
 from bicameral.ledger.model import Source
 from bicameral.ledger.status import STATUSES_BY_URGENCY, Status
+from bicameral.ledger.text import counted
 from bicameral.server.cli.rule_text import print_rule, print_rule_briefly
-from bicameral.server.cli.terminal import counted, dim, plain, print_diff, print_json, say, status_word, styled
+from bicameral.server.cli.terminal import dim, plain, print_diff, print_json, say, status_word, styled
 from bicameral.server.workspace.api.status import (
     RegionReport,
     Report,

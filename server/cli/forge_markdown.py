@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from bicameral.ledger.text import fence_for, one_line
-from bicameral.server.cli.terminal import inert, plain
+from bicameral.ledger.text import fence_for, inert, one_line
+from bicameral.server.cli.terminal import plain
 
 TEXT_CHARACTERS = 240
 DIFF_CHARACTERS = 160

@@ -1,10 +1,9 @@
 """`hook`, `guard status` and `guard why`."""
 
-import json
-
 import click
 
 from bicameral.server.cli.options import json_option, repo_option, with_workspace
+from bicameral.server.cli.terminal import print_json, say
 from bicameral.server.guard.hosts import HOST_NAMES
 from bicameral.server.workspace.api.status import Workspace
 from bicameral.server.workspace.errors import WorkspaceError
@@ -34,7 +33,10 @@ def status(workspace: Workspace, as_json: bool) -> None:
     from bicameral.server.guard.display import hud_lines
 
     found = read_status(workspace.root)
-    click.echo(json.dumps(found, indent=2) if as_json else "\n".join(hud_lines(found)))
+    if as_json:
+        print_json(found)
+    else:
+        say("\n".join(hud_lines(found)))
 
 
 @guard.command()
@@ -54,4 +56,7 @@ def why(workspace: Workspace, n: int, as_json: bool) -> None:
         if found["health"] == "degraded":
             raise WorkspaceError(found["problems"][0])
         raise WorkspaceError("The guard has judged nothing here yet. `bicameral setup --guard` installs it.")
-    click.echo(json.dumps(entries[0], indent=2) if as_json else "\n".join(why_lines(entries[0])))
+    if as_json:
+        print_json(entries[0])
+    else:
+        say("\n".join(why_lines(entries[0])))

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 
 import click
 
+from bicameral.ledger.text import counted
 from bicameral.locator.files import real_path
 from bicameral.server.cli.options import expanded, json_option, with_workspace
-from bicameral.server.cli.terminal import complain, counted, dim, plain, print_json, say, styled
+from bicameral.server.cli.terminal import complain, dim, plain, print_json, say, styled
 from bicameral.server.workspace.api.status import Workspace
 
 if TYPE_CHECKING:

@@ -6,10 +6,7 @@ from bicameral.server.cli.decisions import print_result
 from bicameral.server.cli.options import id_argument, json_option, with_workspace
 from bicameral.server.cli.terminal import plain, print_json, say, styled
 from bicameral.server.workspace.api import writing
-from bicameral.server.workspace.api.status import (
-    Workspace,
-    detail_json,
-)
+from bicameral.server.workspace.api.status import Workspace, detail_json
 
 revision_option = click.option(
     "--revision", default="", metavar="REVISION", help="Refuse if it has changed since `show` gave this revision."
@@ -101,7 +98,7 @@ def retract(workspace: Workspace, decision_id: str, message: str, as_json: bool)
     """
     with workspace.writing() as batch:
         writing.retract(batch, decision_id, message)
-    snapshot = workspace.snapshot()
+    snapshot = workspace.snapshot_after_writing()
     report = snapshot.find(decision_id)
     if as_json:
         print_json(detail_json(snapshot, report))

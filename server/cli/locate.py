@@ -5,9 +5,7 @@ import click
 from bicameral.server.cli.options import json_option, with_workspace
 from bicameral.server.cli.terminal import dim, plain, print_json, say, styled
 from bicameral.server.workspace.api import search
-from bicameral.server.workspace.api.status import (
-    Workspace,
-)
+from bicameral.server.workspace.api.status import Workspace
 
 
 @click.command()

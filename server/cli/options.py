@@ -3,7 +3,7 @@
 import functools
 import os
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -11,13 +11,12 @@ from typing import Any
 import click
 from click.shell_completion import CompletionItem
 
+from bicameral.ledger.events import Problem
 from bicameral.ledger.files import write_whole
-from bicameral.server.cli.terminal import complain, counted, dim, plain, say
+from bicameral.ledger.text import counted, one_line
+from bicameral.server.cli.terminal import complain, dim, plain, say
 from bicameral.server.workspace.api.routine import counting_usage, unshared_event_files
-from bicameral.server.workspace.api.status import (
-    Snapshot,
-    Workspace,
-)
+from bicameral.server.workspace.api.status import Snapshot, Workspace
 from bicameral.server.workspace.errors import EXPECTED_ERRORS
 
 PROBLEMS_SHOWN = 5
@@ -26,6 +25,8 @@ repo_option = click.option(
     "--repo", metavar="DIR", type=click.Path(file_okay=False), help="The repository. Default: the one you are in."
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
+ref_option = click.option("--ref", metavar="REF", help="As of a git ref, instead of the work tree.")
+yes_option = click.option("--yes", "-y", is_flag=True, help="Ask nothing.")
 
 
 def with_workspace(command: Callable[..., None]) -> Callable[..., None]:
@@ -50,7 +51,9 @@ def complete_ids(context: click.Context, parameter: click.Parameter, typed: str)
         decisions = Workspace.open(context.params.get("repo"), "cli").snapshot().ledger.decisions
     except EXPECTED_ERRORS:
         return []
-    return [CompletionItem(each.id, help=plain(each.text)[:60]) for each in decisions if each.id.startswith(typed)]
+    return [
+        CompletionItem(each.id, help=one_line(plain(each.text), 60)) for each in decisions if each.id.startswith(typed)
+    ]
 
 
 def from_shell(workspace: Workspace, typed: str) -> str:
@@ -111,9 +114,12 @@ def note_unshared_events(workspace: Workspace, ref: str | None) -> None:
 
 def warn_of_problems(snapshot: Snapshot) -> Snapshot:
     """Say which stored lines were skipped, since a decision may be missing for it."""
-    problems = snapshot.ledger.problems
-    for problem in problems[:PROBLEMS_SHOWN]:
-        complain("warning", f"skipped {problem}")
-    if len(problems) > PROBLEMS_SHOWN:
-        complain("warning", f"and {len(problems) - PROBLEMS_SHOWN} more; `bicameral doctor` lists them.")
+    warn_of_skipped(snapshot.ledger.problems, PROBLEMS_SHOWN, "; `bicameral doctor` lists them")
     return snapshot
+
+
+def warn_of_skipped(problems: Sequence[Problem], most: int, where_the_rest_are: str = "") -> None:
+    for problem in problems[:most]:
+        complain("warning", f"skipped {problem}")
+    if len(problems) > most:
+        complain("warning", f"and {len(problems) - most:,} more{where_the_rest_are}.")

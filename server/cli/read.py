@@ -11,6 +11,7 @@ from bicameral.server.cli.options import (
     id_argument,
     json_option,
     note_unshared_events,
+    ref_option,
     snapshot_for,
     with_workspace,
 )
@@ -25,22 +26,20 @@ from bicameral.server.workspace.api.status import (
     decision_json,
     decisions_behind,
     detail_json,
+    in_feature,
 )
-
-ref_option = click.option("--ref", metavar="REF", help="As of a git ref, instead of the work tree.")
 
 
 @click.command("list")
 @click.option("--status", multiple=True, type=click.Choice(STATUSES_BY_URGENCY), help="Only these. May be repeated.")
-@click.option("--feature", default="", metavar="NAME", help="Only feature groups whose name holds this.")
+@click.option("--feature", default="", metavar="NAME", help="Only feature groups whose name or id holds this.")
 @ref_option
 @json_option
 @with_workspace
 def list_decisions(workspace: Workspace, status: tuple[str, ...], feature: str, ref: str | None, as_json: bool) -> None:
     """List the decisions by feature, with their status."""
     snapshot = snapshot_for(workspace, ref)
-    reports = [report for report in snapshot.reports() if not status or report.status in status]
-    reports = [report for report in reports if feature.casefold() in report.decision.feature_group.casefold()]
+    reports = [report for report in in_feature(snapshot.reports(), feature) if not status or report.status in status]
     if as_json:
         print_json({"decisions": decisions_json(snapshot, reports)})
         return

@@ -6,10 +6,7 @@ from bicameral.server.cli.decisions import print_result
 from bicameral.server.cli.options import from_shell, id_argument, json_option, with_workspace
 from bicameral.server.cli.terminal import dim, say
 from bicameral.server.workspace.api import writing
-from bicameral.server.workspace.api.status import (
-    Report,
-    Workspace,
-)
+from bicameral.server.workspace.api.status import Report, Workspace
 
 REGION_FORMS = """\b
 A REGION is one of:

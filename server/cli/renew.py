@@ -2,8 +2,9 @@
 
 import click
 
+from bicameral.ledger.text import counted
 from bicameral.server.cli.options import json_option, with_workspace
-from bicameral.server.cli.terminal import counted, dim, print_json, say, styled
+from bicameral.server.cli.terminal import dim, print_json, say, styled
 from bicameral.server.workspace.api import writing
 from bicameral.server.workspace.api.status import RegionReport, Workspace, region_json
 

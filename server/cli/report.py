@@ -2,9 +2,9 @@
 
 import click
 
-from bicameral.server.cli.options import json_option, snapshot_for, with_workspace, write_output
-from bicameral.server.cli.read import ref_option
-from bicameral.server.cli.terminal import counted, plain, print_json, say
+from bicameral.ledger.text import counted
+from bicameral.server.cli.options import json_option, ref_option, snapshot_for, with_workspace, write_output
+from bicameral.server.cli.terminal import plain, print_json, say
 from bicameral.server.dashboard.report import report_html
 from bicameral.server.workspace.api.status import Workspace
 

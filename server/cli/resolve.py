@@ -5,14 +5,12 @@ import re
 import click
 
 from bicameral.ledger.events import VERDICTS
+from bicameral.ledger.text import counted
 from bicameral.server.cli.decisions import print_brief
 from bicameral.server.cli.options import complete_ids, from_shell, json_option, with_workspace
-from bicameral.server.cli.terminal import counted, print_json, say
+from bicameral.server.cli.terminal import print_json, say
 from bicameral.server.workspace.api import writing
-from bicameral.server.workspace.api.status import (
-    Workspace,
-    decision_json,
-)
+from bicameral.server.workspace.api.status import Workspace, decision_json
 from bicameral.server.workspace.errors import WorkspaceError
 
 _ID = re.compile(r"(d-)?[0-9a-z]+", re.IGNORECASE)

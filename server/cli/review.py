@@ -1,21 +1,17 @@
 """`bicameral review`."""
 
-import sys
 from collections import Counter
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
 
 import click
 
+from bicameral.ledger.text import counted
 from bicameral.server.cli.decisions import INDENT, print_brief, tally
 from bicameral.server.cli.options import json_option, warn_of_problems, with_workspace
 from bicameral.server.cli.rule_text import print_rule_briefly, print_suggested_rules
-from bicameral.server.cli.terminal import counted, dim, plain, print_json, say, status_word, styled
-from bicameral.server.workspace.api.status import (
-    Workspace,
-    decision_json,
-    note_on,
-)
+from bicameral.server.cli.terminal import can_ask, dim, plain, print_json, say, status_word, styled
+from bicameral.server.workspace.api.status import Workspace, decision_json, note_on
 
 if TYPE_CHECKING:
     from bicameral.server.workspace.api.review import Queue
@@ -50,7 +46,7 @@ def review(
     if as_json:
         print_json(queue.to_json(snapshot) | {"awaiting_a_person": awaiting_json(workspace)})
         return
-    if any(queue) and sys.stdin.isatty() and sys.stdout.isatty():
+    if any(queue) and can_ask():
         _walk_through(workspace, queue)
     elif any(queue):
         _print_queue(queue)

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from itertools import groupby
-from shlex import join, quote
+from shlex import join
 from typing import TYPE_CHECKING
 
-from bicameral.server.cli.terminal import counted, dim, plain, say, status_word, styled
+from bicameral.ledger.text import counted
+from bicameral.server.cli.check_wording import remedy_for_rule
+from bicameral.server.cli.terminal import dim, plain, print_remedy, say, status_word, styled
 from bicameral.server.workspace.api.status import (
     Finding,
     RuleOutcome,
@@ -60,10 +62,10 @@ def print_rule_failures(outcome: RuleOutcome) -> None:
     for _, findings in groupby(outcome.violated, lambda each: (each.decision_id, each.rule and each.rule.id)):
         _print_violated(list(findings))
     for finding in outcome.emptied:
-        decision, remedy = finding.decision, f"bicameral unbind {finding.decision_id} {finding.binding_id}"
-        say(f"{styled('covers nothing', 'yellow')}  {styled(decision.text if decision else '')}")
+        say(f"{styled('covers nothing', 'yellow')}  {styled(finding.decision.text if finding.decision else '')}")
         say(f"  {dim(finding.decision_id)}  {plain(finding.message)}, though it did at the base")
-        say("  " + dim(f"If the files moved, make the rule again, then: {remedy}") + "\n")
+        print_remedy(remedy_for_rule(finding))
+        say()
 
 
 def print_rule_summary(outcome: RuleOutcome) -> None:
@@ -89,10 +91,8 @@ def _print_violated(findings: Sequence[Finding]) -> None:
         _print_violation(rule, violation, "    ")
     if more := len(violations[VIOLATIONS_SHOWN:]):
         say("    " + dim(f"… and {more:,} more: `bicameral show {decision.id}` lists them"))
-    remedy = f"If it has to stay: bicameral waive {decision.id} {quote(violations[0].label)} -m WHY"
-    if rule.failure:
-        remedy = f"To remove the rule: bicameral unbind {decision.id} {rule.id}"
-    say("  " + dim(remedy) + "\n")
+    print_remedy(remedy_for_rule(findings[0]))
+    say()
 
 
 def _print_violation(rule: RuleReport, violation: Violation, indent: str) -> None:

@@ -6,12 +6,13 @@ from typing import Any
 
 import click
 
+from bicameral.ledger.text import counted
 from bicameral.locator.rules.terms import FORMS, Terms
 from bicameral.locator.text import read_text
 from bicameral.server.cli.decisions import print_result
 from bicameral.server.cli.options import expanded, from_shell, id_argument, json_option, with_workspace
 from bicameral.server.cli.rule_text import print_rule
-from bicameral.server.cli.terminal import complain, counted, dim, plain, print_json, say, styled
+from bicameral.server.cli.terminal import complain, dim, plain, print_json, say, styled
 from bicameral.server.workspace.api import rules
 from bicameral.server.workspace.api.status import Workspace, decision_json, rule_json
 from bicameral.server.workspace.errors import IdleRule, WorkspaceError

@@ -6,10 +6,7 @@ from bicameral.server.cli.decisions import INDENT, print_brief
 from bicameral.server.cli.options import expanded, from_shell, json_option, warn_of_problems, with_workspace
 from bicameral.server.cli.terminal import plain, print_json, say, styled
 from bicameral.server.workspace.api import search as searching
-from bicameral.server.workspace.api.status import (
-    Report,
-    Workspace,
-)
+from bicameral.server.workspace.api.status import Report, Workspace
 
 _SILENCES = {
     "no_matches": "No decision bears on this.",

@@ -1,13 +1,13 @@
 """`setup` and `uninstall`."""
 
-import sys
 from typing import TYPE_CHECKING
 
 import click
 
+from bicameral.ledger.text import counted
 from bicameral.server.cli.doctor import print_diagnosis
-from bicameral.server.cli.options import with_workspace
-from bicameral.server.cli.terminal import complain, counted, dim, plain, say, styled
+from bicameral.server.cli.options import with_workspace, yes_option
+from bicameral.server.cli.terminal import can_ask, complain, dim, plain, say, styled
 from bicameral.server.workspace.api import upkeep
 from bicameral.server.workspace.api.status import Workspace
 from bicameral.server.workspace.errors import WorkspaceError
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from bicameral.server.setup.changes import Plan
     from bicameral.server.setup.wiring import Choices
 
-yes_option = click.option("--yes", "-y", is_flag=True, help="Ask nothing.")
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
 
 _ACTION_COLOURS = {"create": "green", "edit": "yellow", "delete": "red"}
@@ -126,10 +125,6 @@ def uninstall(workspace: Workspace, delete_ledger: bool, yes: bool, dry_run: boo
         say("\nDeleted the ledger." + (" The event files of bicameral-mcp are left as they are." if kept else ""))
     elif workspace.local_files.may_have_ledger():
         say("\nThe ledger is kept. `bicameral uninstall --delete-ledger` deletes it.")
-
-
-def can_ask() -> bool:
-    return sys.stdin.isatty() and sys.stdout.isatty()
 
 
 def _agrees(outbound: upkeep.Unpublished) -> bool:

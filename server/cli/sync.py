@@ -8,13 +8,13 @@ from contextlib import closing, suppress
 
 import click
 
-from bicameral.ledger.text import shorten
+from bicameral.ledger.text import counted, shorten
 from bicameral.server.cli.options import repo_option
-from bicameral.server.cli.terminal import complain, counted, plain, print_json, say
+from bicameral.server.cli.terminal import complain, plain, print_json, say
 from bicameral.server.workspace.api.project import find_project, has_other_work_trees, is_linked, work_tree_of
 from bicameral.server.workspace.errors import EXPECTED_ERRORS, explain
 
-REGIONS_SHOWN = 8
+FINDINGS_SHOWN = 8
 
 _TEXT_CHARACTERS = 300
 _MOVES_HEAD = re.compile(
@@ -75,14 +75,14 @@ def _catch_up(folder: str) -> list[str]:
 
     with closing(Workspace.open(folder, "cli")) as workspace:
         catch_up_with_team(workspace)
-        drifted = Check().run(workspace.snapshot()).drifted
+        drifted = Check().run(workspace.snapshot()).failures
     if not drifted:
         return []
     lines = [f"Bicameral: {counted(len({finding.decision_id for finding in drifted}), 'decision')} drifted."]
-    for finding in drifted[:REGIONS_SHOWN]:
-        if region := finding.region:
-            lines.append(f"  {region.decision.id}  {shorten(plain(region.decision.text), _TEXT_CHARACTERS)}")
-            lines.append("    " + shorten(plain(f"{region.label}: {finding.message}"), _TEXT_CHARACTERS))
-    if len(drifted) > REGIONS_SHOWN:
-        lines.append(f"  and {counted(len(drifted) - REGIONS_SHOWN, 'more region')}")
+    for finding in drifted[:FINDINGS_SHOWN]:
+        if decision := finding.decision:
+            lines.append(f"  {decision.id}  {shorten(plain(decision.text), _TEXT_CHARACTERS)}")
+            lines.append("    " + shorten(plain(f"{finding.label}: {finding.message}"), _TEXT_CHARACTERS))
+    if len(drifted) > FINDINGS_SHOWN:
+        lines.append(f"  and {counted(len(drifted) - FINDINGS_SHOWN, 'more finding')}")
     return [*lines, f"Work tree: {plain(str(workspace.root))}"] if is_linked(workspace.checkout.project) else lines

@@ -1,13 +1,12 @@
 """`export` and `import`."""
 
 import sys
-from collections.abc import Sequence
 
 import click
 
-from bicameral.ledger.events import Problem
-from bicameral.server.cli.options import json_option, with_workspace, write_output
-from bicameral.server.cli.terminal import complain, counted, plain, print_json, say
+from bicameral.ledger.text import counted
+from bicameral.server.cli.options import json_option, warn_of_skipped, with_workspace, write_output
+from bicameral.server.cli.terminal import complain, plain, print_json, say
 from bicameral.server.workspace.api import upkeep
 from bicameral.server.workspace.api.status import Workspace
 from bicameral.server.workspace.errors import WorkspaceError
@@ -22,7 +21,7 @@ PROBLEMS_SHOWN = 20
 def export(workspace: Workspace, file: str, as_json: bool) -> None:
     """Write the whole ledger to a file, or to standard output."""
     held = upkeep.export_ledger(workspace)
-    _warn_of(held.problems)
+    warn_of_skipped(held.problems, PROBLEMS_SHOWN)
     if file == "-" and as_json:
         print_json(upkeep.export_as_json(held))
         return
@@ -50,7 +49,7 @@ def import_ledger(workspace: Workspace, file: str, as_json: bool) -> None:
     name = "standard input" if file == "-" else file
     with click.open_file(file, "rb") as stream:
         imported = upkeep.import_ledger(workspace, name, stream.read(upkeep.MAX_IMPORT_BYTES + 1))
-    _warn_of(imported.skipped)
+    warn_of_skipped(imported.skipped, PROBLEMS_SHOWN)
     if unread := imported.kept_unread:
         complain("warning", f"kept {counted(len(unread), 'event')} that this version can't read: {unread[0].reason}.")
     if as_json:
@@ -67,10 +66,3 @@ def import_ledger(workspace: Workspace, file: str, as_json: bool) -> None:
             say(f"Commit {plain(imported.event_file)} to share them.")
     if imported.skipped:
         raise click.exceptions.Exit(1)
-
-
-def _warn_of(problems: Sequence[Problem]) -> None:
-    for problem in problems[:PROBLEMS_SHOWN]:
-        complain("warning", f"skipped {problem}")
-    if len(problems) > PROBLEMS_SHOWN:
-        complain("warning", f"and {len(problems) - PROBLEMS_SHOWN:,} more.")

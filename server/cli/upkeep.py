@@ -3,9 +3,9 @@
 import click
 
 from bicameral.ledger.events import Json
-from bicameral.server.cli.options import id_argument, json_option, repo_option, with_workspace
-from bicameral.server.cli.setup import can_ask, yes_option
-from bicameral.server.cli.terminal import complain, counted, dim, inert, plain, print_json, say, styled
+from bicameral.ledger.text import counted, inert
+from bicameral.server.cli.options import id_argument, json_option, repo_option, with_workspace, yes_option
+from bicameral.server.cli.terminal import can_ask, complain, dim, plain, print_json, say, styled
 from bicameral.server.workspace.api import upkeep
 from bicameral.server.workspace.api.routine import clear_usage, usage_summary
 from bicameral.server.workspace.api.status import Workspace

@@ -89,3 +89,10 @@ def test_a_throwaway_ledger_leaves_nothing(shop, monkeypatch):
     monkeypatch.setenv("SURREAL_URL", "memory://")
     assert json.loads(shop.run("add", LOCKOUT, "--at", f"{PATH}:greet", "--json").stdout)["status"] == "pending"
     assert (decisions(shop), (shop.root / ".git/bicameral").exists()) == ({}, False)
+
+
+@pytest.mark.parametrize(("typed", "expected"), [("SIGN IN", 1), ("sign-in", 1), ("uncategorized", 1), ("pay", 0)])
+def test_a_feature_is_named_as_an_agent_would_name_it(shop, typed, expected):
+    shop.run("add", LOCKOUT, "--feature", "Sign in")
+    add(shop, "Carts last a week")
+    assert len(shop.json("list", "--feature", typed)["decisions"]) == expected

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.ledger_support import add
 from tests.support import BIN
 from tests.upkeep.shop import run, verify_login
 
@@ -48,6 +49,15 @@ def test_a_commit_is_quiet_until_there_is_drift(repo):
     assert answer["hookEventName"] == "PostToolUse" and DRIFT in answer["additionalContext"]
     for event in ("", "[]", '{"tool_input": {"command": "git merge-base a b; echo commit"}}'):
         assert run(repo, "sync", "--claude", stdin=event).output == ""
+
+
+def test_a_commit_that_breaks_a_rule_is_reported(repo):
+    verify_login(repo)
+    repo.run("rule", add(repo, "Nothing is unpickled"), "--forbid-use", "pickle")
+    run(repo, "setup")
+    repo.write({"cache.py": "import pickle\n"}).git("add", "-A")
+    said = git_says(repo, "commit", "-qm", "Cache")
+    assert "1 decision drifted" in said and "cache.py:1: uses pickle" in said
 
 
 @pytest.mark.parametrize("way", ["--no-rebase", "--rebase"])

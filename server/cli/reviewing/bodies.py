@@ -4,8 +4,9 @@ from rich.console import Group, RenderableType
 from rich.syntax import Syntax
 from rich.text import Text
 
+from bicameral.ledger.text import inert
 from bicameral.server.cli.reviewing.card import Face
-from bicameral.server.cli.terminal import STATUS_COLOURS, inert, plain
+from bicameral.server.cli.terminal import STATUS_COLOURS, plain
 from bicameral.server.workspace.api.status import Report, note_on_rule
 
 _MOST_COLOURED_LINES = 2000  # colouring more would keep the card waiting

@@ -5,9 +5,10 @@ from functools import partial
 
 from rich.text import Text
 
+from bicameral.ledger.text import inert
 from bicameral.server.cli.reviewing.bodies import code_body, face_of
 from bicameral.server.cli.reviewing.card import Card, Face, Key, Option, Outcome, Question
-from bicameral.server.cli.terminal import inert, plain
+from bicameral.server.cli.terminal import plain
 from bicameral.server.workspace.api import writing
 from bicameral.server.workspace.api.review import Choice, Suggested, choices_for, choices_in, preview_of
 from bicameral.server.workspace.api.status import Snapshot, Workspace

@@ -6,9 +6,10 @@ from functools import partial
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from bicameral.ledger.text import counted
 from bicameral.server.cli.reviewing.bodies import code_body, face_of
 from bicameral.server.cli.reviewing.card import Card, Face, Key, Option, Outcome, Question
-from bicameral.server.cli.terminal import counted, plain
+from bicameral.server.cli.terminal import plain
 from bicameral.server.workspace.api import rules
 from bicameral.server.workspace.api.search import SuggestedRule
 from bicameral.server.workspace.api.status import RuleReport, Snapshot, Violation, Workspace, judge_of, what_is_violated

@@ -1,7 +1,6 @@
 """What commands and servers do along the way. Every command imports this, so it stays light."""
 
 from bicameral.server.workspace.upkeep.team_routine import (
-    UnsharedFiles,
     catch_up_with_team,
     unpushed_event_files,
     unshared_event_files,

@@ -3,7 +3,6 @@
 from bicameral.ledger.ids import is_violation_id
 from bicameral.server.workspace.search.names_at_cursor import decisions_naming, name_to_forbid
 from bicameral.server.workspace.writing.rules import (
-    AddedRule,
     add_rule,
     add_rule_ahead_of_code,
     dismiss_rule,

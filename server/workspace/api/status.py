@@ -34,7 +34,14 @@ from bicameral.server.workspace.status.findings import (
     note_on,
     what_is_watched,
 )
-from bicameral.server.workspace.status.ordering import by_feature, by_urgency, feature_id, features_named, urgency_of
+from bicameral.server.workspace.status.ordering import (
+    by_feature,
+    by_urgency,
+    feature_id,
+    features_named,
+    in_feature,
+    urgency_of,
+)
 from bicameral.server.workspace.status.passages import passage_beyond
 from bicameral.server.workspace.status.reports import RegionReport, Report, awaiting_verdict, ids_with
 from bicameral.server.workspace.status.rule_check import RuleOutcome

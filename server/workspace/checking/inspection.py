@@ -21,7 +21,7 @@ from bicameral.server.workspace.settings import CONFIG_PATH
 from bicameral.server.workspace.status.affected import is_under, resting_on_files
 from bicameral.server.workspace.status.causes import Cause
 from bicameral.server.workspace.status.check import Check, Outcome
-from bicameral.server.workspace.status.findings import Code, Finding, Mark, whole_line
+from bicameral.server.workspace.status.findings import Finding, FindingCode, Mark, whole_line
 from bicameral.server.workspace.status.reports import RegionReport, Report, regions_with
 
 
@@ -112,6 +112,9 @@ class Inspection:
     def unreviewed(self) -> list[LedgerChange]:
         return [each for each in self.changes if each.awaits_review and self.demands.require_review]
 
+    def fails_on(self, change: LedgerChange) -> bool:
+        return change.is_forbidden or (change.awaits_review and self.demands.require_review)
+
     def require_approvable(self) -> None:
         """An approval is worth nothing if its author is unknown, or couldn't see what it covers."""
         if self.unreviewed and not self.sides.workspace.email:
@@ -185,7 +188,7 @@ def _once_each(findings: Iterable[Finding]) -> list[Finding]:
     return list(first.values())
 
 
-def _finding_of(code: Code, change: LedgerChange) -> Finding:
+def _finding_of(code: FindingCode, change: LedgerChange) -> Finding:
     message = f"{change.summary}, by {change.actor}"
     if change.decision is None and change.decision_id:
         message = f"{change.decision_id} {message}"

@@ -1,7 +1,7 @@
 """What stands behind a finding: the code, its diff, and the commit. These parse files and read git, so ask for few."""
 
 import math
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from bicameral.locator.fingerprint.compare import Change
 from bicameral.server.workspace.status.attribution import attribute, attributions_of, is_partly_uncommitted
@@ -10,8 +10,11 @@ from bicameral.server.workspace.status.reports import RegionReport
 from bicameral.server.workspace.status.snapshot import Snapshot
 from bicameral.server.workspace.status.wording import CHANGES_NAMED, distinct_changes, line_of, what_changed
 
+if TYPE_CHECKING:
+    from bicameral.server.workspace.status.diffs import Diff
 
-class Code(NamedTuple):
+
+class PresentCode(NamedTuple):
     text: str
     constants: dict[str, str]  # each one's value
 
@@ -40,7 +43,7 @@ def drift_evidence(snapshot: Snapshot, finding: Finding) -> str:
         return what_changed(region, remark)
     if not origins and (attribution := attribute(snapshot, region)):
         origins = {f" {attribution}"}
-    place = "" if region.is_removed else f" ({finding.place.path}:{finding.place.span.start_line})"
+    place = "" if region.is_removed else f" ({finding.place.label})"
     # Several changes with their lines would bury each other, and the diff has those lines.
     said = finding.message if distinct_changes(region)[1:] else what_changed(region, line_of)
     return said + place + "".join(origins)
@@ -51,12 +54,12 @@ def remark_on(snapshot: Snapshot, region: RegionReport) -> str:
     return drift_evidence(snapshot, drift_finding(region)) if region.status == "drifted" else note_on(region)
 
 
-def code_of(snapshot: Snapshot, region: RegionReport) -> Code:
+def code_of(snapshot: Snapshot, region: RegionReport) -> PresentCode:
     """Empty if it is gone."""
     place = snapshot.place_of(region)
     if place is None:
-        return Code("", {})
-    return Code(place.capture.text, {each.name: each.implied or each.text for each in place.capture.constants})
+        return PresentCode("", {})
+    return PresentCode(place.capture.text, {each.name: each.implied or each.text for each in place.capture.constants})
 
 
 def comparisons(snapshot: Snapshot, region: RegionReport) -> list[TextPair]:
@@ -76,11 +79,9 @@ def diff(
     snapshot: Snapshot, region: RegionReport, most_lines: float = math.inf, most_characters: float = math.inf
 ) -> str:
     """From the verified code to the present code. To fit, it gives up what is around the changes, but never them."""
-    from bicameral.server.workspace.status.diffs import Diff
-
     text = ""
-    if region.compared and not region.location.why_unread:
-        for text in Diff(snapshot, region, region.compared).in_shorter_and_shorter_forms():
+    if whole := _diff_of(snapshot, region):
+        for text in whole.in_shorter_and_shorter_forms():
             if text.count("\n") < most_lines and len(text) <= most_characters:
                 break
     return text
@@ -88,18 +89,18 @@ def diff(
 
 def changed_lines(snapshot: Snapshot, region: RegionReport) -> list[str]:
     """Of its diff, those that went or came, each with its sign."""
-    from bicameral.server.workspace.status.diffs import Diff
-
-    text = (
-        Diff(snapshot, region, region.compared).changes_alone()
-        if region.compared and not region.location.why_unread
-        else ""
-    )
-    return [line for line in text.split("\n") if line.startswith(("+", "-")) and not is_diff_header(line)]
+    lines = whole.changes_alone().split("\n") if (whole := _diff_of(snapshot, region)) else []
+    return [line for line in lines if line.startswith(("+", "-")) and not is_diff_header(line)]
 
 
 def is_diff_header(line: str) -> bool:
     return line.startswith(("--- ", "+++ ")) and line.endswith((" (verified)", " (now)"))
+
+
+def _diff_of(snapshot: Snapshot, region: RegionReport) -> "Diff | None":
+    from bicameral.server.workspace.status.diffs import Diff
+
+    return Diff(snapshot, region, region.compared) if region.compared and not region.location.why_unread else None
 
 
 def _origin(snapshot: Snapshot, region: RegionReport, change: Change) -> str:

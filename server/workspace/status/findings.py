@@ -12,7 +12,7 @@ from bicameral.server.workspace.status.rule_reports import RuleReport, Violation
 from bicameral.server.workspace.status.rule_wording import what_is_violated
 from bicameral.server.workspace.status.wording import CHANGES_NAMED, what_changed, what_changed_at
 
-Code = Literal[
+FindingCode = Literal[
     "drifted",
     "violated",
     "pending",
@@ -37,9 +37,13 @@ class Mark(NamedTuple):
     message: str
     related: tuple["Mark", ...] = ()
 
+    @property
+    def label(self) -> str:
+        return f"{self.path}:{self.span.start_line}"
+
 
 class Finding(NamedTuple):
-    code: Code
+    code: FindingCode
     decision: Decision | None  # None for a finding about a whole source
     message: str  # without the decision's own words
     marks: tuple[Mark, ...]  # at least one
@@ -49,7 +53,9 @@ class Finding(NamedTuple):
     violation: Violation | None = None
 
     @classmethod
-    def at(cls, code: Code, decision: Decision | None, mark: Mark, region: RegionReport | None = None) -> "Finding":
+    def at(
+        cls, code: FindingCode, decision: Decision | None, mark: Mark, region: RegionReport | None = None
+    ) -> "Finding":
         return cls(code, decision, mark.message, (mark,), region)
 
     @property

@@ -29,12 +29,18 @@ def by_feature(reports: Iterable[Report]) -> dict[str, list[Report]]:
 
 
 def features_named(reports: Iterable[Report], name_filter: str) -> dict[str, list[Report]]:
-    """As `by_feature`, for the features whose name or id holds the filter. The unnamed one gets a name."""
-    wanted = name_filter.strip().casefold()
+    """As `by_feature`, for those `in_feature`. The unnamed one gets a name."""
     found: dict[str, list[Report]] = {}
-    for name, group in by_feature(reports).items():
+    for name, group in by_feature(in_feature(reports, name_filter)).items():
         found.setdefault(name or UNGROUPED, []).extend(group)
-    return {name: group for name, group in found.items() if wanted in name.casefold() or wanted in feature_id(name)}
+    return found
+
+
+def in_feature(reports: Iterable[Report], name_filter: str) -> list[Report]:
+    """Those whose feature's name or id holds the filter."""
+    wanted = name_filter.strip().casefold()
+    named = ((report, report.decision.feature_group or UNGROUPED) for report in reports)
+    return [report for report, name in named if wanted in name.casefold() or wanted in feature_id(name)]
 
 
 def feature_id(name: str) -> str:

@@ -136,8 +136,7 @@ class Snapshot:
         return self.locations.matching_of(region.region)
 
     def place_of(self, region: RegionReport) -> "Place | None":
-        matching = self.matching_of(region)
-        return matching.place if matching else None
+        return self.locations.place_of(region.region)
 
     def reports_near(self, paths: Collection[str]) -> list[Report]:
         """At least those that these files concern in any way, oldest first. `affected` narrows them down."""
