@@ -5,9 +5,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
+from bicameral.locator.listing import Listing
 from bicameral.locator.model import Symbol, SymbolAt
 from bicameral.locator.text import decode, whole_words
-from bicameral.locator.views import Listing, View, WorkTree
+from bicameral.locator.views import View, WorkTree
 
 if TYPE_CHECKING:
     from bicameral.locator.index.store import Index

@@ -13,8 +13,8 @@ from typing import NamedTuple
 from bicameral.locator.checkout import NEVER_SOURCE, Checkout
 from bicameral.locator.files import SLOWEST_TICK_NS, is_unsettled, stamp, stamp_of
 from bicameral.locator.ignore_rules import files_with_rules, ignored_among
+from bicameral.locator.listing import Names
 from bicameral.locator.project import OWN_FOLDER
-from bicameral.locator.views import Names
 
 _TRUSTED_SECONDS = 60  # bounds the harm of whatever no stamp shows
 _MAX_WATCHED_FOLDERS_WITHOUT_CODE = 40

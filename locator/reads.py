@@ -4,7 +4,8 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar, cast
 
 from bicameral.locator.languages.engine.code_file import CodeFile
-from bicameral.locator.views import ABSENT, View, checksum_of
+from bicameral.locator.listing import checksum_of
+from bicameral.locator.views import ABSENT, View
 
 # A read is a path, or one of these, which no path can be.
 EVERYTHING = "/everything"

@@ -1,4 +1,4 @@
-"""The views of the code: the work tree, an editor's buffers over it, a git commit, and what is staged.
+"""The views of the code: the work tree, and an editor's buffers over it. `git_views.py` has those from git.
 
 A view remembers what it has read, so it never changes. Make a new one to see later changes.
 """
@@ -8,18 +8,16 @@ import os
 import stat
 import time
 from abc import ABC, abstractmethod
-from bisect import bisect_left
-from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple, TypeVar, cast
-from zlib import crc32
 
 from bicameral.locator.checkout import Checkout, is_plain_path
 from bicameral.locator.code_cache import CodeCache
 from bicameral.locator.files import SLOWEST_TICK_NS, last_touched_ns, stamp, stamp_of
 from bicameral.locator.git import Git
 from bicameral.locator.languages.engine.code_file import CodeFile
-from bicameral.locator.project import OWN_FOLDER
+from bicameral.locator.listing import Listing, Names
 from bicameral.locator.text import MAX_FILE_BYTES, decode
 
 ABSENT = ""
@@ -31,63 +29,6 @@ _Value = TypeVar("_Value")
 class Loaded(NamedTuple):
     digest: str
     code: CodeFile | None
-
-
-class Names(tuple[str, ...]):
-    """Paths, with what it takes to look them up. Views that have the same ones share that."""
-
-    @cached_property
-    def members(self) -> frozenset[str]:
-        return frozenset(self)
-
-    def starting(self, start: str) -> Iterator[str]:
-        return _starting(self._sorted, start)
-
-    def ending(self, suffix: str) -> Iterator[str]:
-        """In whole names of files and folders."""
-        return (each[-2::-1] for each in _starting(self._sorted_backwards, f"/{suffix}"[::-1]))
-
-    @cached_property
-    def _sorted(self) -> list[str]:
-        return sorted(self)
-
-    @cached_property
-    def _sorted_backwards(self) -> list[str]:
-        return sorted([f"/{path}"[::-1] for path in self])
-
-
-class Listing:
-    """The files of a view that git doesn't ignore."""
-
-    def __init__(self, names: Sequence[str], is_file: Callable[[str], bool] = bool) -> None:
-        """`is_file` may cost a call to the system, so it is asked only of the names that an answer would hold."""
-        self.names = names if isinstance(names, Names) else Names(names)
-        self._is_file = is_file
-        self._endings: dict[str, Sequence[str]] = {}
-        self._folders: dict[str, Sequence[str]] = {}
-
-    def __contains__(self, path: object) -> bool:
-        return isinstance(path, str) and path in self.names.members and self._is_file(path)
-
-    @cached_property
-    def paths(self) -> Sequence[str]:
-        return list(filter(self._is_file, self.names))
-
-    @cached_property
-    def checksum(self) -> int:
-        return checksum_of(self.paths)
-
-    def in_folder(self, folder: str) -> Sequence[str]:
-        if folder not in self._folders:
-            start = f"{folder}/" if folder else ""
-            inside = (path for path in self.names.starting(start) if path.find("/", len(start)) < 0)
-            self._folders[folder] = list(filter(self._is_file, inside))
-        return self._folders[folder]
-
-    def ending(self, suffix: str) -> Sequence[str]:
-        if suffix not in self._endings:
-            self._endings[suffix] = sorted(filter(self._is_file, self.names.ending(suffix)))
-        return self._endings[suffix]
 
 
 class View(ABC):
@@ -143,9 +84,9 @@ class View(ABC):
         """For a file that is here, and that `code` doesn't give. Empty for any other."""
         if self.digest(path) != ABSENT:
             return "" if self.code(path) else "is no longer text"
-        return f"is over the limit of {MAX_FILE_BYTES >> 20} MiB" if self._is_too_large(path) else ""
+        return f"is over the limit of {MAX_FILE_BYTES >> 20} MiB" if self.is_too_large(path) else ""
 
-    def _is_too_large(self, path: str) -> bool:
+    def is_too_large(self, path: str) -> bool:
         return False
 
     def unfetched_read(self) -> str | None:
@@ -252,7 +193,7 @@ class WorkTree(View):
             for path, status in self._statuses.items()
         }
 
-    def _is_too_large(self, path: str) -> bool:
+    def is_too_large(self, path: str) -> bool:
         file = f"{self._root}/{path}"
         return is_plain_path(path) and os.path.isfile(file) and os.lstat(file).st_size > MAX_FILE_BYTES
 
@@ -333,153 +274,13 @@ class Buffers(View):
     def paths_unlike_work_tree(self) -> Collection[str]:
         return self.buffers.keys()
 
-    def _is_too_large(self, path: str) -> bool:
-        return self.work_tree._is_too_large(path)
+    def is_too_large(self, path: str) -> bool:
+        return self.work_tree.is_too_large(path)
 
     def _list(self) -> Listing:
         saved = self.work_tree.listing
         unsaved = [path for path in self.buffers if path not in saved and self.work_tree.digest(path) == ABSENT]
         return Listing([*saved.paths, *unsaved]) if unsaved else saved
-
-
-class GitView(View):
-    """A view that takes files from git's objects."""
-
-    has_ignored_files = False
-
-    def __init__(self, git: Git, work_tree: WorkTree) -> None:
-        super().__init__(work_tree.cache)
-        self.git = git
-        self._work_tree = work_tree
-        self._unread: set[str] = set()  # absent, too large or never fetched
-        self._is_fetched: dict[str, bool] = {}
-
-    @cached_property
-    def blobs(self) -> dict[str, str]:
-        """Each file's blob id, with those of Bicameral's own folder."""
-        return self._list_blobs()
-
-    def read(self, path: str) -> bytes | None:
-        content = self.git.blob(self._name_of(path), MAX_FILE_BYTES) if is_plain_path(path) else None
-        if content is None:
-            self._unread.add(path)
-        return content
-
-    def is_ignored(self, path: str) -> bool:
-        return False
-
-    def why_unseen(self, path: str) -> str:
-        is_unfetched = self.digest(path) == ABSENT and self._lacks(path)
-        return "wasn't fetched into this partial clone" if is_unfetched else super().why_unseen(path)
-
-    def unfetched_read(self) -> str | None:
-        return next(filter(self._lacks, sorted(self._unread)), None)
-
-    def paths_unlike_work_tree(self) -> Collection[str]:
-        return self._differing
-
-    @abstractmethod
-    def _list_blobs(self) -> dict[str, str]: ...
-
-    @abstractmethod
-    def _tracked_unlike_work_tree(self) -> Collection[str]: ...
-
-    def _name_of(self, path: str) -> str:
-        return self.blobs.get(path, "")
-
-    def _is_too_large(self, path: str) -> bool:
-        return path in self.blobs and not self._lacks(path)
-
-    def _lacks(self, path: str) -> bool:
-        if path in self.blobs and path not in self._is_fetched:
-            self._is_fetched[path] = self.git.has_object(self.blobs[path])
-        return not self._is_fetched.get(path, True)
-
-    @cached_property
-    def _differing(self) -> set[str]:
-        # Git reports no difference for a file that a sparse checkout leaves out.
-        on_one_side = set(self._work_tree.listing.paths).symmetric_difference(self.listing.paths)
-        return {*self._tracked_unlike_work_tree(), *on_one_side}
-
-    def _list(self) -> Listing:
-        return Listing([path for path in self.blobs if not path.startswith(f"{OWN_FOLDER}/")])
-
-
-class CommitView(GitView):
-    commit: str
-
-    def __init__(self, git: Git, commit: str, work_tree: WorkTree) -> None:
-        super().__init__(git, work_tree)
-        self.commit = commit
-
-    @cached_property
-    def is_listed(self) -> bool:
-        """Not so in a partial clone that lacks the commit's folders."""
-        return bool(self.blobs) or self.git.has_trees_of(self.commit)
-
-    def _list_blobs(self) -> dict[str, str]:
-        return self.git.files(self.commit)
-
-    def _tracked_unlike_work_tree(self) -> Collection[str]:
-        return self.git.changed_paths(self.commit, None)
-
-    def _name_of(self, path: str) -> str:
-        # Naming it by its path spares listing the commit.
-        return f"{self.commit}:{path}" if path.isprintable() else super()._name_of(path)
-
-    def _lacks(self, path: str) -> bool:
-        return not self.is_listed or super()._lacks(path)
-
-
-class Staged(GitView):
-    """What `git commit` would commit."""
-
-    def renames_since(self, git: Git, commit: str) -> dict[str, str]:
-        if commit not in self._renames:
-            self._renames[commit] = git.staged_renames(commit)
-        return self._renames[commit]
-
-    def _list_blobs(self) -> dict[str, str]:
-        return self.git.staged_files()
-
-    def _tracked_unlike_work_tree(self) -> Collection[str]:
-        return self.git.unstaged_paths()
-
-
-class FilledWorkTree(GitView):
-    """A sparse checkout, with the files that it leaves out taken from git."""
-
-    has_ignored_files = True
-
-    def __init__(self, git: Git, work_tree: WorkTree, left_out: dict[str, str]) -> None:
-        super().__init__(git, work_tree)
-        self._left_out = left_out
-
-    def read(self, path: str) -> bytes | None:
-        return super().read(path) if path in self.blobs else self._work_tree.read(path)
-
-    def is_ignored(self, path: str) -> bool:
-        return path not in self.listing
-
-    def _list_blobs(self) -> dict[str, str]:
-        return self._left_out
-
-    def _tracked_unlike_work_tree(self) -> Collection[str]:
-        return ()
-
-    def _list(self) -> Listing:
-        return Listing(sorted([*self._work_tree.listing.paths, *super()._list().paths]))
-
-
-def checksum_of(paths: Sequence[str]) -> int:
-    return crc32("\0".join(paths).encode(errors="replace"))
-
-
-def _starting(ordered: list[str], start: str) -> Iterator[str]:
-    position = bisect_left(ordered, start)
-    while position < len(ordered) and ordered[position].startswith(start):
-        yield ordered[position]
-        position += 1
 
 
 def _digest(content: bytes | None) -> str:

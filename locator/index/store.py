@@ -14,8 +14,8 @@ from bicameral.locator.index.file_updates import remove_files, synchronise_files
 from bicameral.locator.index.reading_ahead import reading_ahead
 from bicameral.locator.index.selection import is_indexable_path
 from bicameral.locator.index.tables import Tables
+from bicameral.locator.listing import Listing
 from bicameral.locator.model import SymbolAt
-from bicameral.locator.views import Listing
 
 Result = TypeVar("Result")
 

@@ -6,9 +6,9 @@ import sys
 import time
 
 from bicameral.locator.languages.engine.code_file import CodeFile
+from bicameral.locator.listing import Listing
 from bicameral.locator.rules.names import ForbiddenUse
 from bicameral.locator.text import read_text
-from bicameral.locator.views import Listing
 from tests.benchmarks.corpora import fetch
 from tests.fingerprints.memory import MemoryFiles
 

@@ -10,8 +10,9 @@ from bicameral.locator.checkout import find_checkout
 from bicameral.locator.code_cache import CodeCache
 from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.languages.python.nesting import ScopeFinder, scopes_at
+from bicameral.locator.listing import Listing
 from bicameral.locator.text import MAX_FILE_BYTES, whole_words
-from bicameral.locator.views import Listing, WorkTree
+from bicameral.locator.views import WorkTree
 
 PATHS = st.lists(st.sampled_from(["a", "b", "ab", "a.b", "é"]), min_size=1, max_size=4).map("/".join)
 NESTED = CodeFile(

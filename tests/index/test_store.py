@@ -11,7 +11,7 @@ import pytest
 
 from bicameral.locator.index.selection import MAX_INDEXED_BYTES
 from bicameral.locator.index.store import Index
-from bicameral.locator.views import Listing
+from bicameral.locator.listing import Listing
 from bicameral.server.workspace.workspace import Workspace
 from tests.index.shop import database_of, files_of, hits_for, indexed, names_for
 

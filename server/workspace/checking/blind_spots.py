@@ -12,7 +12,7 @@ from bicameral.ledger.storage.event_files import (
     may_hide_events,
     readable_events,
 )
-from bicameral.locator.views import Staged
+from bicameral.locator.git_views import Staged
 from bicameral.server.workspace.checking.losses import lost_events, missing_from
 from bicameral.server.workspace.checking.sides import Sides
 from bicameral.server.workspace.settings import CONFIG_PATH

@@ -9,8 +9,9 @@ from bicameral.ledger.fold import fold
 from bicameral.ledger.ledger import Ledger, without_undone
 from bicameral.ledger.storage.event_files import is_event_file
 from bicameral.ledger.storage.stored_ledger import joined
+from bicameral.locator.git_views import FilledWorkTree, GitView, Staged
 from bicameral.locator.text import decode
-from bicameral.locator.views import FilledWorkTree, GitView, Staged, View
+from bicameral.locator.views import View
 from bicameral.server.workspace.errors import WorkspaceError
 from bicameral.server.workspace.settings import CONFIG_PATH, MAX_CONFIG_BYTES, Settings, parse_yaml, stated_settings
 from bicameral.server.workspace.status.codebase import Codebase

@@ -12,8 +12,8 @@ from bicameral.locator.document_history import Document, History, Touched
 from bicameral.locator.index.citations import Cited
 from bicameral.locator.index.kept_history import kept_history
 from bicameral.locator.index.store import Index
+from bicameral.locator.listing import Listing
 from bicameral.locator.text import decode
-from bicameral.locator.views import Listing
 from bicameral.server.workspace.status.snapshot import Snapshot
 
 _ADR_NUMBER = re.compile(r"(?:adr[ _-]?)?(\d{1,5})(?![\d])(?!-\d\d-\d\d)", re.IGNORECASE)

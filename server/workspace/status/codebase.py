@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 from bicameral.locator.code_search import CodeSearch
 from bicameral.locator.following.anchor import Anchor
 from bicameral.locator.git import Commit, Git
+from bicameral.locator.git_views import CommitView
 from bicameral.locator.languages.engine.code_file import CodeFile
-from bicameral.locator.views import CommitView, WorkTree
+from bicameral.locator.views import WorkTree
 from bicameral.server.workspace.status.sweep_cache import SweepCaches
 
 if TYPE_CHECKING:

@@ -10,8 +10,9 @@ from bicameral.ledger.ledger import Ledger
 from bicameral.ledger.model import Decision, Region, Rule
 from bicameral.ledger.status import decision_status, rule_on_region
 from bicameral.locator.fingerprint.stored import Leniency
+from bicameral.locator.git_views import GitView
 from bicameral.locator.rules.terms import Terms
-from bicameral.locator.views import GitView, View
+from bicameral.locator.views import View
 from bicameral.server.workspace.errors import WorkspaceError
 from bicameral.server.workspace.settings import Settings
 from bicameral.server.workspace.status.codebase import Codebase

@@ -2,7 +2,8 @@
 
 from bicameral.ledger.model import Verdict
 from bicameral.locator.fingerprint.stored import uses_in, watched_in
-from bicameral.locator.views import ABSENT, GitView
+from bicameral.locator.git_views import GitView
+from bicameral.locator.views import ABSENT
 from bicameral.server.workspace.status.location import Location
 from bicameral.server.workspace.status.locations import Locations
 
