@@ -9,7 +9,8 @@ import pytest
 from bicameral.server.cli.main import main
 from bicameral.server.lsp import commands, custom_requests
 from tests import tutorial
-from tests.support import BIN, PROJECT
+from tests.mcp_client import Sidecar
+from tests.support import BIN, PROJECT, running
 
 PAGES = {page: page.read_text() for page in [PROJECT / "README.md", *(PROJECT / "docs").rglob("*.md")]}
 MANUAL = "\n".join(PAGES.values())
@@ -43,6 +44,27 @@ def test_every_lsp_command_and_variable_is_documented():
     variables = set(re.findall(r'"((?:BICAMERAL|TYPESAFE)_[A-Z_]+)"', SOURCE))
     assert variables
     assert [name for name in [*commands.COMMANDS, *custom_requests.REQUESTS, *variables] if name not in MANUAL] == []
+
+
+def test_every_mcp_tool_has_a_row_with_its_arguments(repo):
+    page = PAGES[PROJECT / "docs/reference/mcp.md"]
+    rows = dict(re.findall(r"^\| `(\w+)` \| (.*?) \|", page, re.MULTILINE))
+    with running(Sidecar(repo.root)) as sidecar:
+        tools = sidecar.request("tools/list", {})["tools"]
+    for tool in tools:
+        arguments = tool["inputSchema"]["properties"].keys() - {"brief", "page", "work_tree"}
+        assert set(re.findall(r"`(\w+)`", rows[tool["name"]])) == arguments, tool["name"]
+        assert set(re.findall(r"`(\w+)`\*", rows[tool["name"]])) == set(tool["inputSchema"].get("required", ()))
+
+
+@pytest.mark.parametrize(
+    ("page", "in_source"),
+    [("dashboard.md", r'Route\(\s*"(/api/[^"]+)"'), ("doctor.md", r'Diagnosis\(\s*"([a-z-]+)"')],
+)
+def test_every_route_and_diagnosis_is_documented(page, in_source):
+    names = re.findall(in_source, SOURCE)
+    assert names
+    assert [name for name in names if f"{name}`" not in PAGES[PROJECT / "docs/reference" / page]] == []
 
 
 def test_every_command_line_in_the_manual_names_real_commands_and_options():
@@ -81,6 +103,7 @@ def test_the_rules_in_the_guide_find_what_they_say(repo):
     [
         ("refunds.py", "today", "now", "`today` changed to `now` in `def "),
         ("refunds.py", "def can_refund(today):\n    return today < 30", "", "can_refund was removed from "),
+        ("refunds.py", "< 30", "<=", "can_refund doesn't parse"),
         ("views.py", "can_refund(1)", "True", "nothing uses can_refund any more"),
     ],
 )
