@@ -54,7 +54,7 @@ _MAX_ANCESTORS = 20
 
 def is_entry_point(files: Files, code: CodeFile, symbol: Symbol) -> bool:
     """Only on evidence that something outside calls it. A base class or a decorator is none in itself."""
-    name = code.root.descendant_for_byte_range(*code.byte_range(symbol.name_span))
+    name = code.name_node(symbol)
     if name is None or code.language is None or _SPECIAL_NAME.fullmatch(symbol.own_name):
         return True
     if symbol.kind == "constant" and (_SETTINGS_FILE.search(code.path) or _is_enum_member(name)):
@@ -161,7 +161,7 @@ def _declares(code: CodeFile, owner: Symbol, member: str) -> bool:
 
 
 def _bases(code: CodeFile, owner: Symbol) -> list[str]:
-    name = code.root.descendant_for_byte_range(*code.byte_range(owner.name_span))
+    name = code.name_node(owner)
     bases = []
     for clause in parts_of(name and name.parent):
         text = text_of(clause) if clause.type in _HERITAGE else ""

@@ -156,7 +156,11 @@ class _Subject:
             namesakes = [each for each in code.symbols if each.own_name == self.symbol.own_name]
             return namesakes == [self.symbol] if code.path == self.code.path else self._is_imported_by(code)
         answer = self.look_up(code, mention)
-        return answer == "yes" if answer else self._is_plain(code, mention, _symbol_at(code, mention.start_byte))
+        return (
+            answer == "yes"
+            if answer
+            else self._is_plain(code, mention, code.symbol_holding(mention.start_byte, mention.start_byte + 1))
+        )
 
     def look_up(self, code: CodeFile, mention: Mention) -> _Answer | None:
         """Whether a mention means the symbol. None if no lookup can tell."""
@@ -170,7 +174,7 @@ class _Subject:
         is_method = mention.is_called or code.data.endswith(b"::", 0, mention.start_byte)
         if is_java and self.symbol.kind == ("constant" if is_method else "method"):  # the two may share a name
             return "no"
-        around = _symbol_at(code, mention.start_byte)
+        around = code.symbol_holding(mention.start_byte, mention.start_byte + 1)
         if answer := self._by_calls(code, mention, around):
             return answer
         if is_bare and not (is_java and mention.is_called) and self._is_shadowed(code, mention, around):
@@ -284,7 +288,9 @@ class _Subject:
             return True
         if code.path == self.code.path and self.symbol.start_byte <= mention.start_byte < self.symbol.end_byte:
             return True
-        around = _symbol_at(code, mention.start_byte) if self._shares_scope_with(code) else None
+        around = (
+            code.symbol_holding(mention.start_byte, mention.start_byte + 1) if self._shares_scope_with(code) else None
+        )
         return around is not None and around.name.startswith(f"{self.symbol.name}.")
 
     def _mentions_in_code(self, files: Iterable[CodeFile]) -> Iterator[tuple[CodeFile, Mention]]:
@@ -406,13 +412,8 @@ def _call_or_statement_at(code: CodeFile, mention: Mention) -> tuple[int, int]:
     return next((node for node in around if _CALL_OR_STATEMENT.search(node.type)), code.root).byte_range
 
 
-def _symbol_at(code: CodeFile, byte: int) -> Symbol | None:
-    around = (each for each in code.symbols if each.start_byte <= byte < each.end_byte)
-    return min(around, key=lambda each: each.end_byte - each.start_byte, default=None)
-
-
 def _use(code: CodeFile, mention: Mention) -> Use:
-    line, around = code.line_at(mention.start_byte), _symbol_at(code, mention.start_byte)
+    line, around = code.line_at(mention.start_byte), code.symbol_holding(mention.start_byte, mention.start_byte + 1)
     text = code.lines[line - 1].strip()
     shown = text if len(text) <= MAX_TEXT_CHARACTERS else text[: MAX_TEXT_CHARACTERS - 1] + "…"
     return Use(code.path, around.name if around else "", line, shown)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from zlib import crc32
 
 from bicameral.locator.languages.engine.code_file import CodeFile
-from bicameral.locator.model import Span, Symbol
+from bicameral.locator.model import Span
 from bicameral.locator.rules.model import Match
 
 LACKING = "lacking"
@@ -79,10 +79,11 @@ def _samples(sketch: str) -> Iterable[str]:
 
 
 def _hit(match: Match, code: CodeFile, number: int, through: int) -> Hit:
-    span, symbol = code.span(match.start_byte, match.end_byte), _symbol_around(match, code)
+    span, symbol = code.span(match.start_byte, match.end_byte), code.symbol_holding(match.start_byte, match.end_byte)
     text = code.data[match.start_byte : match.end_byte].decode(errors="replace")
     # A match of a whole definition is the same one while its body is edited.
-    is_definition = symbol and symbol.kind != "constant" and match.end_byte == symbol.end_byte and _holds(span, symbol)
+    is_whole = symbol and span[:2] <= symbol.name_span[:2] and match.end_byte == symbol.end_byte
+    is_definition = symbol and is_whole and symbol.kind != "constant"
     key = _key_of("" if is_definition else match.subject or _uncommented(match, code))
     line_key = _key_of(code.data[slice(*code.line_bytes(span[0], span[0]))][:_TEXT_CHARACTERS].decode(errors="ignore"))
     shown = " ".join(text[: _TEXT_CHARACTERS * 4].split())[:_TEXT_CHARACTERS]
@@ -108,12 +109,3 @@ def _key_of(text: str) -> str:
     """A string is not the name that it spells, but its kind of quote and how it is split don't count."""
     plain = _LAYOUT.sub("", text).translate(_ONE_QUOTE).replace('""', "")
     return blake2b(plain.lower().encode(errors="replace"), digest_size=5).hexdigest()
-
-
-def _symbol_around(match: Match, code: CodeFile) -> Symbol | None:
-    around = (each for each in code.symbols if each.start_byte <= match.start_byte and match.end_byte <= each.end_byte)
-    return min(around, key=lambda each: each.end_byte - each.start_byte, default=None)
-
-
-def _holds(span: Span, symbol: Symbol) -> bool:
-    return span[:2] <= symbol.name_span[:2]

@@ -25,6 +25,7 @@ from bicameral.locator.languages.shared.class_calls import ClassCalls, Invocatio
 from bicameral.locator.languages.shared.class_types import OUTSIDE, Overload, Type
 from bicameral.locator.languages.shared.library import LAMBDA, NULL
 from bicameral.locator.languages.shared.nodes import (
+    ancestor_of,
     child_of,
     descendants,
     operator_of,
@@ -243,8 +244,7 @@ class CSharpCalls(ClassCalls):
         if holder and holder.type in ("variable_declarator", "arrow_expression_clause"):
             holder = holder.parent
         elif holder and holder.type == "return_statement":
-            while holder and holder.type not in (*FUNCTIONS, *FIELDS):
-                holder = holder.parent
+            holder = ancestor_of(holder, (*FUNCTIONS, *FIELDS))
         elif holder and holder.type != "property_declaration":
             return None
         written = holder and (holder.child_by_field_name("returns") or holder.child_by_field_name("type"))

@@ -17,6 +17,7 @@ from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.language import MAX_SYMBOL_NESTING, Outside, Target
 from bicameral.locator.languages.shared.classes import Class, ClassLookup, ClassPart, Declarations, Import, Path
 from bicameral.locator.languages.shared.nodes import child_of, compact, descendants, parts_of, text_of
+from bicameral.locator.languages.shared.paths import folders_above
 from bicameral.locator.languages.shared.values import Value, enum_members, fixed_in_constructor, typed_value
 
 _CLASS_NAME = re.compile(r"\b(?:class|struct|interface|enum|record(?!\s+(?:class|struct)\b))\s+(\w+)")
@@ -144,9 +145,8 @@ def _folders(path: str, namespaces: list[str]) -> Iterator[str]:
         if words[0] not in ("System", "Microsoft")
         for head in (".".join(words[: index + 1]), words[index])
     }
-    while path:
-        path = posixpath.dirname(path)
-        yield from (path, *(posixpath.join(path, tail) for tail in tails))
+    for folder in folders_above(path):
+        yield from (folder, *(posixpath.join(folder, tail) for tail in tails))
 
 
 def _read_members(found: Declarations, body: Node, owner: Class, depth: int = 0) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
+from bicameral.locator.languages.shared.paths import folders_above
 
 # What `<ImplicitUsings>` opens in every kind of project.
 IMPLICIT = frozenset(
@@ -25,9 +26,7 @@ def global_usings(files: Files, code: CodeFile) -> set[str]:
 
     def read() -> set[str]:
         found: set[str] = set()
-        folders = code.path.split("/")[:-1]
-        for depth in range(len(folders), -1, -1):
-            folder = "/".join(folders[:depth])
+        for folder in folders_above(code.path):
             paths = [*files.list_folder(folder), *files.list_folder(f"{folder}/Properties".lstrip("/"))]
             holders = (files.code(path) for path in paths if _HOLDS_GLOBAL_USINGS.search(path))
             found.update("".join(names) for file in holders if file for names in _GLOBAL_USING.findall(file.text))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Iterable
 from functools import partial
 
 from tree_sitter import Node
@@ -49,7 +49,8 @@ from bicameral.locator.languages.ecmascript.things import (
 )
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.frame import ancestors_at
-from bicameral.locator.languages.shared.nodes import child_of, operator_of, parts_of
+from bicameral.locator.languages.shared.memo import Memo
+from bicameral.locator.languages.shared.nodes import child_of, first_part, operator_of, parent_beyond, parts_of
 
 NAMES = ("identifier", "shorthand_property_identifier", "type_identifier")
 INVOKERS = ("bind", "call", "apply")
@@ -69,8 +70,7 @@ class Meanings:
 
     def __init__(self, files: Files) -> None:
         self._files = files
-        self._known: dict[Hashable, Things] = {}
-        self._depth = 0
+        self._once = Memo[Things](_MAX_DEPTH, too_deep=[UNKNOWN], in_circle=[]).answer
 
     def of(self, code: CodeFile, node: Node | None) -> Things:
         return self._once(("value", code, node), lambda: self._evaluate(code, node)) if node else [UNKNOWN]
@@ -94,16 +94,6 @@ class Meanings:
             if scope.type in SCOPES and (spots := scope_of(code, scope).names.get(text)):
                 return scope, [node for spot in spots[-_MAX_THINGS:] if (node := spot.node_in(code))]
         return code.root, []
-
-    def _once(self, key: Hashable, compute: Callable[[], Things]) -> Things:
-        if key not in self._known:
-            if self._depth > _MAX_DEPTH:
-                return [UNKNOWN]
-            self._known[key] = []  # for a definition that goes round in a circle
-            self._depth += 1
-            self._known[key] = compute()
-            self._depth -= 1
-        return self._known[key]
 
     # Expressions
 
@@ -215,7 +205,7 @@ class Meanings:
         return [UNKNOWN]
 
     def _this_in_function(self, code: CodeFile, function: Node, holder: Node) -> Things:
-        first = next(iter(parts_of(function.child_by_field_name("parameters"))), None)
+        first = first_part(function.child_by_field_name("parameters"))
         if first and (pattern := first.child_by_field_name("pattern")) and pattern.type == "this":
             return self._typed(code, first.child_by_field_name("type"), None)
         literal = holder.parent if holder.type == "pair" else holder
@@ -391,7 +381,7 @@ class Meanings:
         own = members_named(code, literal, name)
         for spread in reversed(members_named(code, literal, EVERYTHING)):
             if not own or spread.start_byte > own[-1].start_byte:
-                found = self.member(self.of(code, next(iter(parts_of(spread)), None)), name)
+                found = self.member(self.of(code, first_part(spread)), name)
                 if is_known(found) or (found and not own):
                     return found
         accessors = [each for each in own if is_getter(each)]
@@ -488,9 +478,7 @@ def _joined(groups: Iterable[Things]) -> Things:
 
 def _name_given_to(value: Node) -> Node | None:
     """The variable or member that a value is put in, or that `Object.assign` merges it into."""
-    holder = value.parent
-    while holder and holder.type in ("parenthesized_expression", "as_expression", "satisfies_expression"):
-        holder = holder.parent
+    holder = parent_beyond(value, ("parenthesized_expression", "as_expression", "satisfies_expression"))
     if holder and holder.type == "arguments" and holder.parent:
         is_merged = dotted_path(holder.parent.child_by_field_name("function")) == ("Object", "assign")
         return parts_of(holder)[0] if is_merged else None

@@ -66,7 +66,7 @@ def symbol_of(code: CodeFile, function: Node) -> Symbol | None:
 
 def function_of(code: CodeFile, symbol: Symbol) -> Node | None:
     """None where the symbol is a call that wraps a function, as `memo(...)` does."""
-    name = code.root.descendant_for_byte_range(*code.byte_range(symbol.name_span))
+    name = code.name_node(symbol)
     holder = name and name.parent
     if holder and holder.type == "member_expression":
         holder = holder.parent

@@ -11,6 +11,7 @@ from typing import Any
 
 from bicameral.locator.languages import components
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
+from bicameral.locator.languages.shared.paths import folders_above, path_from
 
 _SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".json")
 _SOURCE_SUFFIXES = {".js": (".ts", ".tsx"), ".jsx": (".tsx",), ".mjs": (".mts",), ".cjs": (".cts",)}
@@ -30,13 +31,13 @@ def find_module(files: Files, importer: CodeFile, specifier: str) -> CodeFile | 
 
 def places_of(files: Files, importer: CodeFile, specifier: str) -> Iterator[str]:
     """Where in the repository a specifier may lead, the likeliest first. A suffix may be left out."""
-    folder = posixpath.dirname(importer.path)
+    folders = folders_above(importer.path)
     stems: Iterable[str]
-    stems = [posixpath.join(folder, specifier)] if specifier.startswith(".") else _named(files, folder, specifier)
+    stems = [posixpath.join(folders[0], specifier)] if specifier.startswith(".") else _named(files, folders, specifier)
     if specifier.startswith("$lib/") and importer.path.endswith(".svelte"):
         # SvelteKit declares this alias only in a generated file, which git ignores.
-        stems = chain(stems, _named(files, folder, "@/" + specifier[1:]))
-    return (stem for stem in map(posixpath.normpath, stems) if not stem.startswith(("/", "../")) and stem != "..")
+        stems = chain(stems, _named(files, folders, "@/" + specifier[1:]))
+    return filter(None, (path_from("", stem) for stem in stems))
 
 
 def _find(files: Files, importer: CodeFile, specifier: str) -> CodeFile | None:
@@ -57,12 +58,10 @@ def _paths_for(stem: str) -> Iterator[str]:
     yield from (f"{stem}/index{suffix}" for suffix in _SUFFIXES)
 
 
-def _named(files: Files, folder: str, specifier: str) -> Iterator[str]:
+def _named(files: Files, folders: list[str], specifier: str) -> Iterator[str]:
     """By the nearest tsconfig.json and package.json, by the custom that `@/` is `src/`, and then as a workspace."""
     if specifier.startswith("node:"):
         return
-    parts = folder.split("/") if folder else []
-    folders = ["/".join(parts[:length]) for length in range(len(parts), -1, -1)]
     if config := next(_files_in(files, folders, ("tsconfig.json", "jsconfig.json")), None):
         yield from _by_compiler_options(files, config, specifier)
     if specifier.startswith(_ROOT_ALIASES):
@@ -92,8 +91,8 @@ def _by_compiler_options(files: Files, nearest: CodeFile, specifier: str) -> Ite
             if paths is None and isinstance(options.get("paths"), dict):
                 paths_folder, paths = config_folder, options["paths"]
         for name in (*reversed(_texts_in(settings.get("extends"))), *_texts_in(settings.get("references"))):
-            path = posixpath.normpath(posixpath.join(config_folder, name)).removesuffix(".json") + ".json"
-            if not path.startswith(("/", "..")) and (other := files.code(path)):
+            path = path_from(config_folder, name)
+            if path and (other := files.code(path.removesuffix(".json") + ".json")):
                 configs.append(other)
     yield from (posixpath.join(base_url or paths_folder, target) for target in _mapped(paths, specifier))
     if base_url is not None:

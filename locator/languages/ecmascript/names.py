@@ -27,7 +27,7 @@ from bicameral.locator.languages.engine.names import (
     members,
     name_of,
 )
-from bicameral.locator.languages.shared.nodes import child_of, parts_of, text_of
+from bicameral.locator.languages.shared.nodes import child_of, first_part, parts_of, text_of
 
 _GLOBAL_OBJECTS = ("globalThis", "window", "self", "global")
 _GLOBAL_PREFIX = re.compile(rf"^(?:{'|'.join(_GLOBAL_OBJECTS)})\.")
@@ -119,7 +119,7 @@ class EcmaScriptNames(Names):
                 if holder.type in ("import_statement", "export_statement"):
                     source = (child_of(holder, "import_require_clause") or holder).child_by_field_name("source")
                 elif holder.type == "call_expression" and not (word == "require" and self._is_own_require(keyword)):
-                    source = next(iter(parts_of(child_of(holder, "arguments"))), None)
+                    source = first_part(child_of(holder, "arguments"))
                 else:
                     continue
                 if source and _literal(source):
@@ -287,7 +287,7 @@ def _receiver_of(value: Node) -> Node | None:
     is_awaited = value.type == "call_expression" and text_of(parent.child_by_field_name("property")) == "then"
     callbacks = parts_of(child_of(parent.parent, "arguments")) if is_awaited else []
     field = callbacks[0].child_by_field_name if callbacks else None
-    first = field and (field("parameter") or next(iter(parts_of(field("parameters"))), None))
+    first = field and (field("parameter") or first_part(field("parameters")))
     return first and (first.child_by_field_name("pattern") or first)
 
 

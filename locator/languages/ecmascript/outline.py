@@ -17,7 +17,7 @@ from bicameral.locator.languages.ecmascript.nodes import (
     required,
 )
 from bicameral.locator.languages.engine.code_file import CodeFile
-from bicameral.locator.languages.shared.nodes import name_inside
+from bicameral.locator.languages.shared.nodes import name_inside, parent_beyond
 from bicameral.locator.model import Symbol
 
 _BY_VALUE = "by value"  # what is assigned decides the kind
@@ -154,9 +154,7 @@ def _is_value_of(code: CodeFile, function: Node, owner: Symbol) -> bool:
     """In `const a = function b() {}`, there is one symbol."""
     if owner.kind not in ("function", "method"):
         return False
-    parent = function.parent
-    while parent and parent.type in ("parenthesized_expression", "arguments", "call_expression"):
-        parent = parent.parent
+    parent = parent_beyond(function, ("parenthesized_expression", "arguments", "call_expression"))
     if parent is None or DEFINITIONS.get(parent.type) != _BY_VALUE:
         return False
     return parent.start_byte <= code.byte_range(owner.name_span)[0]

@@ -8,6 +8,7 @@ from bicameral.locator.languages.ecmascript import literals
 from bicameral.locator.languages.ecmascript.lookup import AS_TYPE
 from bicameral.locator.languages.ecmascript.nodes import bound_names, required
 from bicameral.locator.languages.engine.writer import Scope, Use, Writer
+from bicameral.locator.languages.shared.nodes import parent_beyond
 from bicameral.locator.languages.shared.rules import lone_result
 from bicameral.locator.languages.shared.values import IMPORTED
 
@@ -119,7 +120,5 @@ def _is_callback(scope: Scope, function: Node) -> bool:
     """Nobody sees the parameter names of a function that is written in a call, inside another function."""
     if scope.parent is None or scope.parent.enclosing("function").kind != "function":
         return False
-    parent = function.parent
-    while parent and parent.type == "parenthesized_expression":
-        parent = parent.parent
+    parent = parent_beyond(function, ("parenthesized_expression",))
     return parent is not None and parent.type in ("arguments", "jsx_expression")

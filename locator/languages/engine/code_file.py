@@ -136,6 +136,14 @@ class CodeFile:
         around = (symbol for symbol in self.symbols if symbol.start_line <= start_line and end_line <= symbol.end_line)
         return min(around, key=lambda symbol: symbol.end_byte - symbol.start_byte, default=None)
 
+    def symbol_holding(self, start_byte: int, end_byte: int) -> Symbol | None:
+        """The innermost symbol that holds these bytes."""
+        around = (symbol for symbol in self.symbols if symbol.start_byte <= start_byte and end_byte <= symbol.end_byte)
+        return min(around, key=lambda symbol: symbol.end_byte - symbol.start_byte, default=None)
+
+    def name_node(self, symbol: Symbol) -> Node | None:
+        return self.root.descendant_for_byte_range(*self.byte_range(symbol.name_span))
+
     def class_around(self, name: str) -> str:
         """The dotted name of the innermost class that is the symbol `name` or holds it, if there is one."""
         while name and not any(symbol.kind == "class" for symbol in self.symbols_named(name)):

@@ -259,7 +259,7 @@ class Language:
 
     def value_of(self, code: CodeFile, constant: Symbol) -> tuple[int, int]:
         """The bytes of a constant's value, or of all of it where the value can't be told apart."""
-        node = code.root.descendant_for_byte_range(*code.byte_range(constant.name_span))
+        node = code.name_node(constant)
         while node and node.start_byte >= constant.start_byte and node.end_byte <= constant.end_byte:
             if value := node.child_by_field_name("value") or node.child_by_field_name("right"):
                 return value.byte_range

@@ -17,7 +17,13 @@ from bicameral.locator.languages.go.meanings import (
     declaration_of,
 )
 from bicameral.locator.languages.shared.call_sites import calls_that_leave, nodes_within, receiver_text
-from bicameral.locator.languages.shared.nodes import child_of, descendants, parts_of, text_of
+from bicameral.locator.languages.shared.nodes import (
+    child_of,
+    descendants,
+    parts_of,
+    text_of,
+    without_parentheses,
+)
 from bicameral.locator.model import Symbol
 
 _CALLS = ("call_expression", "type_conversion_expression")
@@ -30,8 +36,8 @@ def calls_in(files: Files, code: CodeFile, start_byte: int, end_byte: int) -> li
     kinds = ("identifier", "selector_expression", "generic_type", "call_expression")
     for node, parent in nodes_within(code, start_byte, end_byte, kinds):
         if node.type == "call_expression":
-            callee = _callee_of(node)
-            if callee and _is_lost(meanings, code, callee, start_byte):
+            callee = without_parentheses(node.children[0])
+            if _is_lost(meanings, code, callee, start_byte):
                 calls.append(_call_at(meanings, code, callee, ()))
         elif name := _name_read(node, parent):
             local = meanings.local(code, name) if name.type == "identifier" else None
@@ -70,13 +76,6 @@ def _name_read(node: Node, parent: Node) -> Node | None:
     if holder and parent in map(holder.child_by_field_name, ("key", "left", "alias")):
         return None
     return node
-
-
-def _callee_of(call: Node) -> Node | None:
-    callee = call.child_by_field_name("function")
-    while callee and callee.type == "parenthesized_expression":
-        callee = next(iter(parts_of(callee)), None)
-    return callee
 
 
 def _is_lost(meanings: Meanings, code: CodeFile, callee: Node, start_byte: int) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from enum import Enum
+from functools import partial
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -13,7 +14,8 @@ from bicameral.locator.languages.engine.calls import Function
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.go import lookup
 from bicameral.locator.languages.go.locals import Local, Locals
-from bicameral.locator.languages.shared.nodes import child_of, descendants, operator_of, parts_of, text_of
+from bicameral.locator.languages.shared.memo import Memo
+from bicameral.locator.languages.shared.nodes import child_of, descendants, first_part, operator_of, parts_of, text_of
 from bicameral.locator.languages.shared.values import words_in
 
 PREDECLARED = frozenset(
@@ -70,7 +72,7 @@ Meaning = Leaves | Package | Functions | Value | Elements | TypeName | None  # N
 def declaration_of(function: Function) -> Node | None:
     """The node with a function's parameters and body."""
     code, symbol = function
-    name = code.root.descendant_for_byte_range(*code.byte_range(symbol.name_span))
+    name = code.name_node(symbol)
     node = name and name.parent
     if node and node.type == "var_spec":
         return child_of(node.child_by_field_name("value"), "func_literal")
@@ -83,21 +85,12 @@ class Meanings:
     def __init__(self, files: Files, caller: CodeFile) -> None:
         self._files = files
         self._caller = caller
-        self._known: dict[tuple[str, Node], Meaning] = {}
+        self._known = Memo[Meaning](_MAX_DEPTH, too_deep=None, in_circle=None)
         self._package_names: dict[tuple[str, str], Meaning] = {}
         self._locals: dict[tuple[str, Node], Locals] = {}
-        self._depth = 0
 
     def of(self, code: CodeFile, node: Node | None) -> Meaning:
-        if node is None or self._depth > _MAX_DEPTH:
-            return None
-        key = (code.path, node)
-        if key not in self._known:
-            self._known[key] = None  # for a definition that goes round in a circle
-            self._depth += 1
-            self._known[key] = self._evaluate(code, node)
-            self._depth -= 1
-        return self._known[key]
+        return node and self._known.answer((code.path, node), partial(self._evaluate, code, node))
 
     def local(self, code: CodeFile, name: Node) -> Local | None:
         top = code.root.child_with_descendant(name) or name
@@ -141,7 +134,7 @@ class Meanings:
             operand = self.of(code, field("operand"))
             return self._element(operand) if operator_of(node) == "<-" else operand
         if kind in ("parenthesized_expression", "slice_expression", "generic_type", "type_instantiation_expression"):
-            return self.of(code, next(iter(parts_of(node)), None))
+            return self.of(code, first_part(node))
         if kind == "binary_expression" and operator_of(node) in ("+", "-", "*", "/", "%", "|", "&", "^", "&^"):
             sides = [self.of(code, side) for side in parts_of(node)]
             return next((side for side in sides if side is not OUTSIDE), OUTSIDE)
@@ -217,7 +210,7 @@ class Meanings:
         if not found:
             return None
         code, symbol = found[0]
-        name_node = code.root.descendant_for_byte_range(*code.byte_range(symbol.name_span))
+        name_node = code.name_node(symbol)
         spec = name_node and name_node.parent
         if spec is None or symbol.kind == "class":
             return spec and TypeName(code, spec)
@@ -280,7 +273,7 @@ class Meanings:
         function = call.child_by_field_name("function")
         callee = self.of(code, function)
         if callee is OUTSIDE and function and function.type == "identifier":
-            first = next(iter(parts_of(call.child_by_field_name("arguments"))), None)
+            first = first_part(call.child_by_field_name("arguments"))
             if text_of(function) in ("new", "make"):
                 return _value(code, first)
             if text_of(function) in ("append", "min", "max"):

@@ -19,7 +19,7 @@ from bicameral.locator.languages.java.names import JavaNames
 from bicameral.locator.languages.java.rules import BODIES, CLASSES, FUNCTIONS, RULES
 from bicameral.locator.languages.shared.classes import values_of
 from bicameral.locator.languages.shared.logs import SIGN_OF_LOGGING, log_wording
-from bicameral.locator.languages.shared.nodes import child_of, compact, name_inside, parts_of, text_of
+from bicameral.locator.languages.shared.nodes import child_of, compact, name_inside, parent_beyond, parts_of, text_of
 from bicameral.locator.languages.shared.rules import LOCAL_CONSTANT
 from bicameral.locator.languages.shared.values import local_constant, position_of
 from bicameral.locator.model import Symbol
@@ -90,9 +90,7 @@ class Java(Language):
         modifiers = {compact(word) for word in (child_of(method, "modifiers") or name).children}
         if text_of(name) in _SPECIAL_METHODS or modifiers & {"@Override", "abstract", "native"}:
             return True
-        holder = method.parent
-        while holder and holder.type in (*BODIES, "enum_body_declarations"):
-            holder = holder.parent
+        holder = parent_beyond(method, (*BODIES, "enum_body_declarations"))
         is_plain_class = holder and holder.type in CLASSES and holder.type != "interface_declaration"
         may_override = not is_plain_class or child_of(holder, "superclass", "super_interfaces") is not None
         return may_override and not modifiers & {"private", "static"}

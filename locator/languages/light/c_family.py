@@ -12,7 +12,8 @@ from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.language import Reference, Target
 from bicameral.locator.languages.engine.writer import Use, Writer
 from bicameral.locator.languages.light.language import Light, PartlyParsed, write_text
-from bicameral.locator.languages.shared.nodes import child_of, compact, descendants, parts_of
+from bicameral.locator.languages.shared.nodes import child_of, compact, descendants, first_part, parts_of
+from bicameral.locator.languages.shared.paths import path_from
 from bicameral.locator.languages.shared.rules import spelled
 from bicameral.locator.languages.shared.values import words_in
 from bicameral.locator.model import Symbol
@@ -66,8 +67,8 @@ def _headers(files: Files, code: CodeFile) -> Iterator[CodeFile]:
     while pending and len(found) < _MAX_HEADERS:
         includer = pending.popleft()
         for name in includer.cached("includes", partial(_INCLUDE.findall, includer.text)):
-            beside = posixpath.normpath(posixpath.join(posixpath.dirname(includer.path), name))
-            header = None if beside.startswith(("/", "../")) else files.code(beside)
+            beside = path_from(posixpath.dirname(includer.path), name)
+            header = files.code(beside) if beside else None
             if header is None and (paths := files.paths_ending(name)):
                 header = files.code(max(sorted(paths), key=lambda path: common_prefix_length(path, code.path)))
             if header and header.path not in found:
@@ -114,7 +115,7 @@ class CFamily(PartlyParsed):
     def name_of(self, node: Node) -> Node | None:
         name = node.child_by_field_name("declarator") or node.child_by_field_name("name")
         while name and name.type.endswith("declarator"):
-            name = name.child_by_field_name("declarator") or next(iter(parts_of(name)), None)
+            name = name.child_by_field_name("declarator") or first_part(name)
         return name
 
     def extent_of(self, node: Node) -> tuple[int, int]:

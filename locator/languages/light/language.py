@@ -9,7 +9,15 @@ from tree_sitter import Node
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.language import Definition, Language, Reference, Target
 from bicameral.locator.languages.engine.writer import Rule, Writer
-from bicameral.locator.languages.shared.nodes import child_of, compact, descendants, name_inside, parts_of, text_of
+from bicameral.locator.languages.shared.nodes import (
+    ancestor_of,
+    child_of,
+    compact,
+    descendants,
+    name_inside,
+    parts_of,
+    text_of,
+)
 from bicameral.locator.model import Symbol
 
 _PLAIN_STRING = re.compile(r"""(['"])([^'"\\#$]*)\1""")
@@ -36,11 +44,9 @@ class Light(Language):
         return self.definitions[node.type]
 
     def keeps_name(self, name: Node) -> bool:
-        definition = name.parent
-        while definition and definition.type not in self.definitions:
-            definition = definition.parent
         if re.fullmatch(self.special_names, text_of(name)):
             return True
+        definition = ancestor_of(name, self.definitions)
         return definition is not None and self.may_override(definition, name)
 
     def may_override(self, definition: Node, name: Node) -> bool:
@@ -48,7 +54,7 @@ class Light(Language):
 
     def value_of(self, code: CodeFile, constant: Symbol) -> tuple[int, int]:
         """From after the equals sign to the end."""
-        node = code.root.descendant_for_byte_range(*code.byte_range(constant.name_span))
+        node = code.name_node(constant)
         while node and constant.start_byte <= node.start_byte and node.end_byte <= constant.end_byte:
             if (sign := child_of(node, "=")) and (
                 values := [n for n in parts_of(node) if n.start_byte > sign.start_byte]

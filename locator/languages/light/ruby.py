@@ -7,7 +7,7 @@ from tree_sitter import Node
 from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.languages.engine.writer import Writer
 from bicameral.locator.languages.light.language import Light, bracketed, write_as, write_quoted, write_text
-from bicameral.locator.languages.shared.nodes import descendants, parts_of
+from bicameral.locator.languages.shared.nodes import ancestor_of, descendants, parts_of
 from bicameral.locator.languages.shared.rules import with_separators
 
 # A trailing comma in these unpacks a list.
@@ -74,9 +74,7 @@ class Ruby(Light):
         return (call or node).start_byte, end
 
     def may_override(self, definition: Node, name: Node) -> bool:
-        holder = definition.parent
-        while holder and holder.type != "class":
-            holder = holder.parent
+        holder = ancestor_of(definition, ("class",))
         return definition.type in self.functions and bool(holder and holder.child_by_field_name("superclass"))
 
 

@@ -76,7 +76,7 @@ def bindings_of(code: CodeFile, owner: str) -> Bindings:
             reader.read(code.root)
             return reader.bindings
         for symbol in definitions_named(code, owner):
-            name = code.root.descendant_for_byte_range(*code.byte_range(symbol.name_span))
+            name = code.name_node(symbol)
             if body := name and name.parent and name.parent.child_by_field_name("body"):
                 reader.read(body)
         return reader.bindings
@@ -90,7 +90,7 @@ def instance_values(code: CodeFile, owner: str) -> Bindings:
     def read() -> Bindings:
         values: Bindings = {}
         for symbol in code.symbols_named(f"{owner}.__init__"):
-            name = code.root.descendant_for_byte_range(*code.byte_range(symbol.name_span))
+            name = code.name_node(symbol)
             if name and name.parent:
                 for attribute, value in fixed_attributes(name.parent):
                     values.setdefault(code.text_of(attribute), []).append(Value(*value.byte_range))

@@ -11,7 +11,7 @@ from bicameral.locator.model import Symbol
 
 
 def definition_of(code: CodeFile, symbol: Symbol) -> Node:
-    name = code.root.descendant_for_byte_range(*code.byte_range(symbol.name_span))
+    name = code.name_node(symbol)
     return (name and name.parent) or code.root
 
 

@@ -30,6 +30,7 @@ from bicameral.locator.languages.rust.signatures import (
 from bicameral.locator.languages.rust.types import DERIVED_METHODS, Bindings, Method, Type, Types, unless_involved
 from bicameral.locator.languages.shared.call_sites import calls_that_leave, receiver_text
 from bicameral.locator.languages.shared.members import TypeName
+from bicameral.locator.languages.shared.memo import Memo
 from bicameral.locator.languages.shared.nodes import child_of, descendants, parts_of, text_of
 from bicameral.locator.model import Symbol
 
@@ -62,10 +63,9 @@ class RustCalls:
         self._locals: dict[str, list[_Local]] = {}
         self._generic_items: list[Node] = []  # outer before inner
         self._bindings: dict[int, Bindings] = {}
-        self._known: dict[Node, Type | None] = {}
+        self._known = Memo[Type | None](_MAX_DEPTH, too_deep=None, in_circle=None)
         self._calls: list[Call] = []
         self._closure_ends: set[int] = set()  # of each `let` that puts a closure in the bytes asked about
-        self._depth = 0
 
     def between(self, start_byte: int, end_byte: int) -> list[Call]:
         ancestors = ancestors_at(self._code.root, start_byte, end_byte)
@@ -176,14 +176,7 @@ class RustCalls:
         return library.element_of(self._type_of(method.child_by_field_name("value")))
 
     def _type_of(self, node: Node | None) -> Type | None:
-        if node is None or self._depth > _MAX_DEPTH:
-            return None
-        if node not in self._known:
-            self._known[node] = None
-            self._depth += 1
-            self._known[node] = self._evaluate(node)
-            self._depth -= 1
-        return self._known[node]
+        return node and self._known.answer(node, partial(self._evaluate, node))
 
     def _evaluate(self, node: Node) -> Type | None:
         """It notes the call that the node makes, if any."""
@@ -343,7 +336,7 @@ class RustCalls:
 
 
 def is_wrapper(code: CodeFile, symbol: Symbol) -> bool:
-    name = code.root.descendant_for_byte_range(*code.byte_range(symbol.name_span))
+    name = code.name_node(symbol)
     function = name.parent if name else None
     parts = parts_of(function.child_by_field_name("body")) if function and function.type == "function_item" else []
     while len(parts) == 1 and (parts[0].type in _AROUND_A_CALL or _is_call_of(parts[0], "Ok")):

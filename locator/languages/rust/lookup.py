@@ -13,6 +13,7 @@ from bicameral.locator.languages.engine.language import Callee, Definition, Outs
 from bicameral.locator.languages.rust.imports import Path
 from bicameral.locator.languages.rust.items import Extent, Items, items_of, type_name
 from bicameral.locator.languages.rust.rules import CAST, OWN_MODULE
+from bicameral.locator.languages.shared.paths import path_from
 from bicameral.locator.languages.shared.values import definitions, hidden_by_error, is_first_visit
 
 _CRATE_NAME = re.compile(r"""(?ms)^\[(?:package|lib)\](?:(?!^\[).)*?^name\s*=\s*["']([^"']+)""")
@@ -172,9 +173,9 @@ class Lookup:
     def _first(self, *paths: str) -> _Module | None:
         return next(filter(None, (self._file("", path) for path in paths)), None)
 
-    def _file(self, folder: str, path: str) -> _Module | None:
-        path = posixpath.normpath(posixpath.join(folder, path))
-        code = None if path.startswith(("/", "..")) or not path.endswith(".rs") else self._files.code(path)
+    def _file(self, folder: str, relative: str) -> _Module | None:
+        path = path_from(folder, relative)
+        code = self._files.code(path) if path and path.endswith(".rs") else None
         return _Module(code, items_of(code)[-1]) if code else None
 
 

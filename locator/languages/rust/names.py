@@ -31,7 +31,7 @@ from bicameral.locator.languages.rust.imports import Path, leaves_of
 from bicameral.locator.languages.rust.items import Items, items_of
 from bicameral.locator.languages.rust.layout import crate_names, file_of, from_crate_root
 from bicameral.locator.languages.rust.rules import bound_names
-from bicameral.locator.languages.shared.nodes import child_of, text_of
+from bicameral.locator.languages.shared.nodes import ancestor_of, child_of, text_of
 from bicameral.locator.sequences import common_prefix_length
 
 _MACRO = "!"  # the last piece of a macro's name
@@ -241,9 +241,7 @@ def _from_top(path: Path, modules: Path) -> Path:
 def _scope_of(binding: Node) -> Bytes:
     if binding.type in ("for_expression", "match_arm"):
         return (binding.child_by_field_name("body") or binding).byte_range
-    around = binding
-    while around.parent and around.type not in SCOPES:
-        around = around.parent
+    around = ancestor_of(binding, (*SCOPES, "source_file")) or binding
     return binding.end_byte, (around.child_by_field_name("consequence") or around).end_byte
 
 

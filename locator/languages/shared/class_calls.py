@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -16,6 +17,7 @@ from bicameral.locator.languages.shared.class_types import OUTSIDE, ClassTypes, 
 from bicameral.locator.languages.shared.classes import Path
 from bicameral.locator.languages.shared.library import LAMBDA, Library, sequence_of, unless_involved
 from bicameral.locator.languages.shared.members import CONSTRUCTOR, TypeName, TypeVariables
+from bicameral.locator.languages.shared.memo import Memo
 from bicameral.locator.languages.shared.nodes import operator_of, text_of
 from bicameral.locator.languages.shared.overloads import Overloads
 
@@ -67,10 +69,9 @@ class ClassCalls(ABC):
         self.type_variables: list[tuple[Node, TypeVariables]] = []  # of generic functions
         self._locals: dict[str, list[Local]] = {}
         self._assigned: set[str] = set()
-        self._meanings: dict[int, Meaning] = {}
+        self._meanings = Memo[Meaning](_MAX_DEPTH, too_deep=None, in_circle=None)
         self._passed_results: dict[int, Type | None] = {}
         self._calls: list[Call] = []
-        self._depth = 0
 
     @abstractmethod
     def declare(self, node: Node, scope: Node) -> Iterable[Local]:
@@ -103,14 +104,7 @@ class ClassCalls(ABC):
         return calls_that_leave(self._calls, self.code, start_byte, end_byte)
 
     def meaning_of(self, node: Node | None) -> Meaning:
-        if node is None or self._depth > _MAX_DEPTH:
-            return None
-        if node.id not in self._meanings:
-            self._meanings[node.id] = None
-            self._depth += 1
-            self._meanings[node.id] = self.evaluate(node)
-            self._depth -= 1
-        return self._meanings[node.id]
+        return node and self._meanings.answer(node.id, partial(self.evaluate, node))
 
     def type_of(self, node: Node | None) -> Type | None:
         meaning = self.meaning_of(node)

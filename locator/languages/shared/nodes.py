@@ -18,8 +18,28 @@ def parts_of(node: Node | None) -> list[Node]:
     return [child for child in node.named_children if "comment" not in child.type] if node else []
 
 
+def first_part(node: Node | None) -> Node | None:
+    return next(iter(parts_of(node)), None)
+
+
 def child_of(node: Node | None, *kinds: str) -> Node | None:
     return next((child for child in node.children if child.type in kinds), None) if node else None
+
+
+def ancestor_of(node: Node, kinds: Collection[str]) -> Node | None:
+    """The nearest of these kinds."""
+    ancestor = node.parent
+    while ancestor and ancestor.type not in kinds:
+        ancestor = ancestor.parent
+    return ancestor
+
+
+def parent_beyond(node: Node, kinds: Collection[str]) -> Node | None:
+    """The nearest ancestor that is of none of these kinds: `f(...)` for the `a` of `f((a))`, beyond parentheses."""
+    parent = node.parent
+    while parent and parent.type in kinds:
+        parent = parent.parent
+    return parent
 
 
 def descendants(top: Node | None, kinds: Collection[str]) -> Iterator[Node]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
-from bicameral.locator.languages.shared.nodes import child_of, parts_of, text_of
+from bicameral.locator.languages.shared.nodes import child_of, first_part, parts_of, text_of
 from bicameral.locator.rules.manifests.model import Declared
 from bicameral.locator.rules.model import Unjudged
 from bicameral.locator.text import whole_words
@@ -19,6 +19,6 @@ def read(files: Files, code: CodeFile) -> Iterator[Declared]:
         word = ruby.root.descendant_for_byte_range(*extent)
         call = word and word.parent
         if call and call.child_by_field_name("method") == word:
-            first = next(iter(parts_of(call.child_by_field_name("arguments"))), None)
+            first = first_part(call.child_by_field_name("arguments"))
             if first and len(parts_of(first)) == 1 and (name := child_of(first, "string_content")):
                 yield Declared(text_of(name), *name.byte_range)

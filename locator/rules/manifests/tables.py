@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import posixpath
 import tomllib
 from collections.abc import Iterator
 
 from bicameral.locator.languages.config.language import Config
 from bicameral.locator.languages.config.model import Entry, Item
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
+from bicameral.locator.languages.shared.paths import folders_above
 from bicameral.locator.rules.model import Unjudged
 
 ANY = "*"
@@ -50,9 +52,8 @@ def string_in(entry: Entry | None) -> str:
 
 def files_above(files: Files, code: CodeFile, name: str) -> Iterator[Item]:
     """The documents of this name in a manifest's folder and those above it, the nearest first."""
-    folders = code.path.split("/")[:-1]
-    for depth in range(len(folders), -1, -1):
-        path = "/".join((*folders[:depth], name))
+    for folder in folders_above(code.path):
+        path = posixpath.join(folder, name)
         if other := code if path == code.path else files.code(path):
             try:
                 yield document_of(other)
