@@ -21,7 +21,8 @@ def print_ledger_changes(inspection: Inspection) -> None:
     if routine:
         say(styled(f"{'Other changes' if weighty else 'Changes'} to the ledger"))
         for change in routine[:ROUTINE_SHOWN]:
-            say(f"  {dim(change.decision_id or '')}  {plain(change.sentence)}")
+            subject = f"{dim(change.decision_id)}  " if change.decision_id else ""
+            say(f"  {subject}{plain(change.sentence)}")
         if more := len(routine[ROUTINE_SHOWN:]):
             say("  " + dim(f"… and {more:,} more: --json lists them"))
         say()

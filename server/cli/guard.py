@@ -55,7 +55,7 @@ def why(workspace: Workspace, n: int, as_json: bool) -> None:
             raise WorkspaceError(f"There is no judgment {n}. Give a number from 1 to {found['judgments']}.")
         if found["health"] == "degraded":
             raise WorkspaceError(found["problems"][0])
-        raise WorkspaceError("The guard has judged nothing here yet. `bicameral setup --guard` installs it.")
+        raise WorkspaceError("The guard has judged nothing here yet. If it isn't installed: `bicameral setup --guard`.")
     if as_json:
         print_json(entries[0])
     else:

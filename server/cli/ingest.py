@@ -21,8 +21,6 @@ CANDIDATES_SHOWN = 5
 PLACES_SHOWN = 12
 ALIKE_WARNINGS_SHOWN = 3
 
-_DRY_RUN = " This was a dry run: nothing was stored. Next: run it without --dry-run."
-
 
 @click.command()
 @click.argument("paths", nargs=-1, metavar="[PATH... | -]", type=click.Path(allow_dash=True, readable=False))
@@ -66,7 +64,7 @@ def ingest(workspace: Workspace, paths: tuple[str, ...], dry_run: bool, model: b
         for warning in _folded(result.warnings):
             complain("warning", warning)
         if not result.found_nothing:
-            say(_summary(result) + (_DRY_RUN if dry_run else _next_step(result)))
+            say(_summary(result) + (_after_dry_run(result) if dry_run else _next_step(result)))
     named = {Path(real_path(_locate(workspace, path))) for path in paths}
     if result.found_nothing or any(workspace.root / each.path in named for each in result.unreadable):
         sys.exit(1)
@@ -144,6 +142,11 @@ def _summary(result: "Ingested") -> str:
     if result.candidates:
         parts.append(counted(len(result.candidates), "candidate"))
     return f"Read {counted(result.sources, 'source')}: {', '.join(parts) or 'nothing to record'}."
+
+
+def _after_dry_run(result: "Ingested") -> str:
+    has_news = result.superseded or result.candidates or result.count("added") or result.count("amended")
+    return " This was a dry run: nothing was stored." + (" Next: run it without --dry-run." if has_news else "")
 
 
 def _next_step(result: "Ingested") -> str:

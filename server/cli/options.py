@@ -35,7 +35,7 @@ def with_workspace(command: Callable[..., None]) -> Callable[..., None]:
     @repo_option
     @functools.wraps(command)
     def run(repo: str | None, **arguments: Any) -> None:
-        name = click.get_current_context().command.name or ""
+        name = _command_name(click.get_current_context())
         with closing(Workspace.open(repo, "cli")) as workspace, counting_usage(workspace, name):
             command(workspace, **arguments)
 
@@ -123,3 +123,9 @@ def warn_of_skipped(problems: Sequence[Problem], most: int, where_the_rest_are: 
         complain("warning", f"skipped {problem}")
     if len(problems) > most:
         complain("warning", f"and {len(problems) - most:,} more{where_the_rest_are}.")
+
+
+def _command_name(context: click.Context) -> str:
+    """With its group, so that `guard why` isn't counted as `why`."""
+    group = context.parent if context.parent and context.parent.parent else None
+    return " ".join(each.command.name or "" for each in (group, context) if each)

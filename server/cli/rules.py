@@ -111,8 +111,10 @@ def waive(
             verb = f"Withdrew {counted(len(rules.withdraw_waivers(batch, decision_id, named, message)), 'waiver')} of"
         elif flags["baseline"]:
             verb = f"Waived {counted(len(rules.waive_all(batch, decision_id, message)), 'violation')} of"
+        elif waived := rules.waive(batch, decision_id, named, message):
+            verb = f"Waived {counted(len(waived), 'violation')} of"
         else:
-            verb = f"Waived {counted(len(rules.waive(batch, decision_id, named, message)), 'violation')} of"
+            verb = "Already waived, so its reason stands. To give another, first use --undo:"
     print_result(workspace, decision_id, verb, as_json)
 
 

@@ -112,6 +112,11 @@ def test_the_command_says_what_is_missing(shop, ruled):
     assert shop.json(*ahead, "--allow-empty")["rule"]["status"] == "pending"
 
 
+def test_waiving_again_says_that_the_first_reason_stands(shop, ruled):
+    shop.write({"shop/tax.py": TAX}).run("waive", ruled, "--baseline")
+    assert "Already waived" in shop.run("waive", ruled, "shop/tax.py:1", "-m", "Another reason").stdout
+
+
 def test_a_file_that_cannot_be_judged_is_named_and_never_passed(shop, ruled):
     large = "# padding\n" * (MAX_FILE_BYTES // 10 + 1)
     shop.write({"shop/half.py": "def f(:\n    requests\n", "shop/large.py": large, "shop/noise.py": b"\0\1\2requests"})

@@ -67,6 +67,12 @@ def test_ingesting_again_adds_nothing_and_undoes_nothing(repo):
     assert events(repo) == before
 
 
+def test_a_dry_run_advises_a_real_one_only_if_that_would_store_something(repo):
+    assert "Next:" in repo.write({"a.md": NOTES}).run("ingest", "a.md", "--dry-run").stdout
+    repo.run("ingest", "a.md")
+    assert "Next:" not in repo.run("ingest", "a.md", "--dry-run").stdout
+
+
 def test_a_dry_run_stores_nothing(repo):
     result = ask(repo.write({"a.md": NOTES, "b.vtt": TALK}), "ingest", ".", "--dry-run")
     assert (outcomes(result), len(result["candidates"])) == (["added", "added"], 1)

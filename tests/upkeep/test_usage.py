@@ -18,6 +18,12 @@ def test_calls_and_errors_are_counted_without_content(repo):
     assert ask(repo, "stats", "--clear")["tools"] == []
 
 
+def test_a_subcommand_is_not_counted_as_the_command_of_its_name(repo):
+    add(repo, "One")
+    run(repo, "guard", "why", status=2)
+    assert counts(repo) == {"add": (1, 0), "guard why": (1, 1)}
+
+
 def test_nothing_is_counted_without_a_ledger_or_against_the_settings(repo, monkeypatch):
     run(repo, "list")
     assert not (repo.root / ".git/bicameral").exists()

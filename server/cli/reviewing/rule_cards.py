@@ -13,7 +13,6 @@ from bicameral.server.cli.terminal import plain
 from bicameral.server.workspace.api import rules
 from bicameral.server.workspace.api.search import SuggestedRule
 from bicameral.server.workspace.api.status import RuleReport, Snapshot, Violation, Workspace, judge_of, what_is_violated
-from bicameral.server.workspace.errors import WorkspaceError
 
 _LINES_ABOVE, _LINES_BELOW = 3, 40
 
@@ -42,10 +41,6 @@ class _RuleCard(Card):
         if violation := self._violation(rule):
             return face._replace(title=violation.label, body=_in_its_file(snapshot, rule, violation))
         return face._replace(title=rule.label, body=Text(f"No violation in {counted(rule.files_covered, 'file')}."))
-
-    def _require_as_shown(self, now: Snapshot, shown: RuleReport) -> None:
-        if {each.id for each in self._report(now).unwaived} != {each.id for each in shown.unwaived}:
-            raise WorkspaceError("The violations changed while they were shown. Look at them again.")
 
 
 class ViolatedRuleCard(_RuleCard):
@@ -83,7 +78,7 @@ class ViolatedRuleCard(_RuleCard):
 
     def _waive_all(self, shown: RuleReport, reason: str) -> Outcome:
         with self.workspace.writing() as batch:
-            self._require_as_shown(batch.snapshot, shown)
+            rules.require_same_unwaived(self._report(batch.snapshot), shown)
             waived = rules.waive_all(batch, self._decision_id, reason, shown.id)
         return Outcome("waived in full", f"{counted(len(waived), 'violation')} waived")
 
@@ -125,7 +120,7 @@ class SuggestedRuleCard(_RuleCard):
 
     def _add_with_baseline(self, shown: RuleReport) -> Outcome:
         with self.workspace.writing() as batch:
-            self._require_as_shown(batch.snapshot, shown)
+            rules.require_same_unwaived(self._report(batch.snapshot), shown)
             added = rules.add_rule(batch, self._decision_id, shown.terms)
             debt = rules.waive_all(batch, self._decision_id, rule_id=added.rule_id)
         return Outcome(

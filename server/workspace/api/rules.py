@@ -8,7 +8,11 @@ from bicameral.server.workspace.writing.rules import (
     dismiss_rule,
     rule_report,
 )
-from bicameral.server.workspace.writing.shown import require_violations_as_shown, violation_hashes
+from bicameral.server.workspace.writing.shown import (
+    require_same_unwaived,
+    require_violations_as_shown,
+    violation_hashes,
+)
 from bicameral.server.workspace.writing.waiving import (
     waive,
     waive_all,

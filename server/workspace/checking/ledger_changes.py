@@ -61,7 +61,7 @@ class LedgerChange(NamedTuple):
     def sentence(self) -> str:
         why = f": “{self.reason}”" if self.reason else ""
         approval = f". {self.approval(str)}" if self.approval(str) else ""
-        return f"{self.summary}, by {self.actor}{why}{approval}"
+        return f"{self.summary.removesuffix('.')}, by {self.actor}{why}{approval}"
 
     def approval(self, shown: Callable[[str], str]) -> str:
         """`shown` formats the approver's name."""

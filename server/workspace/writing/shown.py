@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 from bicameral.ledger import ids
 from bicameral.server.workspace.errors import StaleHash
 from bicameral.server.workspace.status.reports import RegionReport, Report
+from bicameral.server.workspace.status.rule_reports import RuleReport
 from bicameral.server.workspace.status.wording import judge_of
 from bicameral.server.workspace.writing.batch import Batch
 
@@ -32,6 +33,12 @@ def require_violations_as_shown(batch: Batch, decision_id: str, shown: Mapping[s
     """`shown` is all or part of what `violation_hashes` gave."""
     if not shown.items() <= violation_hashes(batch.report(decision_id)).items():
         raise StaleHash("Nothing was recorded: this file's violations have changed. Look at them again first.")
+
+
+def require_same_unwaived(now: RuleReport, shown: RuleReport) -> None:
+    """Before all of a rule's violations are waived at once. The rule may be only a suggestion."""
+    if {each.id for each in now.unwaived} != {each.id for each in shown.unwaived}:
+        raise StaleHash("The violations changed while they were shown. Look at them again.")
 
 
 def require_no_unseen_verdict(batch: Batch, region: RegionReport, verdict: str, seen_ids: Collection[str]) -> None:
