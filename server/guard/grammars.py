@@ -14,7 +14,7 @@ def field_text(node: Node, field: str) -> str:
     return text_of(node.child_by_field_name(field))
 
 
-def descendants(node: Node) -> list[Node]:
+def named_nodes_in(node: Node) -> list[Node]:
     """The node and every named node under it, in source order."""
     found, pending = [], [node]
     while pending:

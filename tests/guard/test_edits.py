@@ -354,3 +354,16 @@ def test_a_vaguer_rejection_and_a_class_renamed_out_of_the_run_weaken(path, befo
 
 def test_a_syntax_error_is_no_stub():
     assert judge_edit("a.py", "def f(a):\n    return a < 6\n", "def f(a):\n    return a < (6\n") == []
+
+
+def test_a_comment_inside_an_assertions_parentheses_changes_nothing():
+    before = FILES["tests/test_cart.py"]
+    explained = "assert (  # with tax\n        cart.total == 3\n    )"
+    assert judge_edit("tests/test_cart.py", before, before.replace(TOTAL, explained)) == []
+    loosened = before.replace(TOTAL, explained.replace("== 3", "> 0"))
+    assert raised("tests/test_cart.py", before.replace(TOTAL, explained), loosened) == {WEAK}
+
+
+@pytest.mark.parametrize(("path", "questions"), [("cart.py", {STUB}), ("CART.PYW", {STUB}), ("cart.pyi", set())])
+def test_only_a_file_of_declarations_may_hold_empty_functions(path, questions):
+    assert raised(path, "", "def total(items): ...\n") == questions

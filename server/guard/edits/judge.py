@@ -1,10 +1,10 @@
 """The local Honest Finish: what an edit took away from the tests, or left unwritten."""
 
-import os
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from importlib import import_module
 
+from bicameral.locator.languages import name_of_language
 from bicameral.locator.path_kinds import has_test_name, is_test
 from bicameral.locator.sequences import common_end_lengths
 from bicameral.locator.text import MAX_FILE_BYTES, normalise
@@ -14,16 +14,16 @@ from bicameral.server.guard.edits.shortcut import Shortcut
 from bicameral.server.guard.edits.weakening import Weakening
 from bicameral.server.guard.grammars import parse
 
-# Each extension's grammar, and the class that reads it.
-_LANGUAGES = {
-    ".py": ("python", "Python"),
-    **dict.fromkeys((".js", ".jsx", ".mjs", ".cjs"), ("javascript", "JavaScript")),
-    **dict.fromkeys((".ts", ".mts", ".cts"), ("typescript", "JavaScript")),
-    ".tsx": ("tsx", "JavaScript"),
-    ".go": ("go", "Go"),
-    ".rs": ("rust", "Rust"),
-    ".java": ("java", "Java"),
+# The class that reads each language's tests.
+_READERS = {
+    **dict.fromkeys(("javascript", "typescript", "tsx"), "JavaScript"),
+    "python": "Python",
+    "go": "Go",
+    "rust": "Rust",
+    "java": "Java",
 }
+# Declarations have no bodies, and a component is mostly markup.
+_UNREAD_SUFFIXES = (".pyi", ".vue", ".svelte")
 # Enough to reach from an attribute or a decorator to the function that it belongs to.
 _MARGIN_BYTES = 300
 
@@ -44,7 +44,7 @@ def judge_edit(
     if old is None or new is None:
         return []
     shortcuts = [*stubs.swallowed_errors(old, new), *stubs.empty_tests(old, new)]
-    in_test_file = is_test(path.replace("\\", "/"))
+    in_test_file = is_test(path)
     if not in_test_file:
         shortcuts += stubs.placeholders(old, new)
     # A file that an edit left unparsable hides its tests from us, and will fail by itself.
@@ -56,16 +56,17 @@ def judge_edit(
     return sorted(dict.fromkeys(shortcuts), key=lambda shortcut: (-shortcut.probability, shortcut.line))
 
 
-def _language_of(path: str) -> tuple[str, str] | None:
-    return _LANGUAGES.get(os.path.splitext(path)[1].lower())
+def _language_of(path: str) -> str | None:
+    language = name_of_language(path)
+    return language if language in _READERS and not path.lower().endswith(_UNREAD_SUFFIXES) else None
 
 
-def _outline(language: tuple[str, str], source: bytes, head: int = 0, tail: int = 0) -> Outline | None:
+def _outline(language: str, source: bytes, head: int = 0, tail: int = 0) -> Outline | None:
     """Of what lies between an unchanged head and tail. None if it nests too deeply."""
-    grammar, reader = language
+    reader = _READERS[language]
     syntax = getattr(import_module(f"bicameral.server.guard.edits.languages.{reader.lower()}"), reader)()
     try:
-        return Outline(parse(grammar, source), syntax, range(head - _MARGIN_BYTES, len(source) - tail + _MARGIN_BYTES))
+        return Outline(parse(language, source), syntax, range(head - _MARGIN_BYTES, len(source) - tail + _MARGIN_BYTES))
     except RecursionError:
         return None
 

@@ -9,7 +9,7 @@ from tree_sitter import Node
 from bicameral.server.guard.edits.outline import Function, Outline, excerpt, line_of
 from bicameral.server.guard.edits.shortcut import LIKELY, POSSIBLE, Shortcut
 from bicameral.server.guard.edits.syntax import VACUOUS, Syntax, comments, does_nothing, says_unfinished, statements
-from bicameral.server.guard.grammars import descendants, text_of
+from bicameral.server.guard.grammars import named_nodes_in, text_of
 
 
 def placeholders(before: Outline, after: Outline) -> Iterator[Shortcut]:
@@ -90,7 +90,7 @@ def _guards_an_assertion(handler: Node, syntax: Syntax) -> bool:
     guarded = handler if handler.type == "call_expression" else handler.parent
     while guarded and guarded.type in ("with_item", "with_clause"):
         guarded = guarded.parent
-    return guarded is not None and any(syntax.assertion(node) for node in descendants(guarded))
+    return guarded is not None and any(syntax.assertion(node) for node in named_nodes_in(guarded))
 
 
 def _stub(probability: float, reason: str, node: Node) -> Shortcut:

@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 
 from tree_sitter import Node
 
-from bicameral.server.guard.grammars import descendants, field_text, text_of
+from bicameral.locator.languages.shared.nodes import without_parentheses
+from bicameral.server.guard.grammars import field_text, named_nodes_in, text_of
 
 # How much an assertion pins down.
 VACUOUS, EXISTS, PARTIAL, EXACT = range(4)
@@ -86,8 +87,7 @@ def comparison(left: str, operator: str, right: str) -> Assertion:
 
 def condition(node: Node) -> Assertion:
     """An assertion that this expression is true."""
-    while node.type == "parenthesized_expression" and node.named_children:
-        node = node.named_children[0]
+    node = without_parentheses(node)
     parts = [text_of(child) for child in node.children if not child.is_extra]
     if node.type in ("comparison_operator", "binary_expression", "boolean_operator"):
         operator = " ".join(parts[1:-1])
@@ -187,7 +187,7 @@ def is_unexplained_silence(handler: Node, body: Node | None) -> bool:
 
 
 def comments(node: Node) -> str:
-    return " ".join(text_of(child) for child in descendants(node) if child.type.endswith("comment"))
+    return " ".join(text_of(child) for child in named_nodes_in(node) if child.type.endswith("comment"))
 
 
 def says_unfinished(text: str) -> bool:

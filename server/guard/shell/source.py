@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from bicameral.server.guard.grammars import descendants, parse
+from bicameral.server.guard.grammars import named_nodes_in, parse
 from bicameral.server.guard.shell.risk import UnjudgeableError
 
 HEREDOC, HERE_STRING = "901", "902"
@@ -133,7 +133,7 @@ def _take_body(text: str, start: int, dash: str, delimiter: str, heredocs: list[
 
 def _swallowed_breaks(root: Node, source: bytes) -> list[int]:
     breaks: set[int] = set()
-    for node in descendants(root):
+    for node in named_nodes_in(root):
         if node.type in _ONE_LINE_NODES:
             gaps = (source.find(b"\n", left.end_byte, right.start_byte + 1) for left, right in pairwise(node.children))
             breaks.update(gap for gap in gaps if gap > 0 and not source[:gap].rstrip().endswith(b";"))
