@@ -6,7 +6,8 @@ from posixpath import basename
 from bicameral.server.workspace.api.edits import Finding
 
 _MAX_MESSAGE_CHARACTERS = 20_000
-_CLAUSE_END = r"(?<=[.!?;:])\s+|\n|\b(?:but|though|although|however|so|yet)\b|, and\b| [—–] "
+# Finer than the clauses of `claims`, where "Tests: passing" is one claim and a hedge has to reach what it hedges.
+_CLAUSE_END = r"(?<=[.!?;:])\s+|\n|\b(?:but|though|although|however|so|(?<!not )(?<!n't )yet)\b|, and\b| [—–] "
 _LEDGER = r"\b(?:decisions?|decided|adrs?|rules?|bicameral|drift\w*|verdicts?|waivers?|ratified)\b"
 _ADMISSION = (
     r"\b(?:drift\w*|depart\w*|deviat\w*|diverg\w*|contradict\w*|conflict\w*|violat\w*|break(?:s|ing)?|broke|differs?"
