@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 from bicameral.ledger.secret_shapes import CREDENTIALS, IN_LINKS, INTRODUCED, Shape, mask
-from bicameral.ledger.text import shorten
+from bicameral.ledger.text import one_line, shorten
 
 MARK = "[redacted]"
 MAX_STATE_CHARACTERS = 8000
@@ -18,7 +18,10 @@ MAX_RECENT_ACTIONS = 20
 _MAX_SCANNED_CHARACTERS = 100_000
 _MAX_DEPTH = 6
 _MAX_ITEMS = 40
+_LONGEST_WORD = 12
 
+# By the name's ending alone, unlike `is_secret_variable`: the value of TOKEN_URL must not be masked wherever it stands.
+_SECRET_VARIABLES = ("_KEY", "_TOKEN", "_SECRET", "PASSWORD", "_PASSWD", "_PASS", "_PWD", "_PASSPHRASE")
 _SECRET_WORDS = ("token", "key", "secret", "pass", "pwd", "credential", "auth")
 _SECRET_NAME = (
     r"(?:token|secret|passw(?:or)?d|passphrase|credentials?|[_.-](?:key|pass|pwd|auth)|(?:api|access|private|account)key)"
@@ -51,17 +54,25 @@ def redact(text: str) -> str:
     if len(text) > _MAX_SCANNED_CHARACTERS:
         head = text[:_MAX_SCANNED_CHARACTERS]
         text = head[: max(head.rfind(" "), head.rfind("\n"), 0)] + " …"
-    text = mask(_IN_COMMANDS + IN_LINKS + INTRODUCED, _without_credentials(text), MARK)
+    for value in _environment_secrets():
+        text = text.replace(value, MARK)
+    text = mask(_IN_COMMANDS + IN_LINKS + INTRODUCED, mask(CREDENTIALS, text, MARK), MARK)
     return text if text.isascii() else text.encode(errors="replace").decode()
 
 
 def holds_credential(text: str) -> bool:
     """Whether the text holds something that is a secret by its shape or value, whatever it is called."""
-    return _without_credentials(text) != text
+    # A development password is often a plain word, such as `postgres`, which an agent has every reason to look up.
+    values = (value for value in _environment_secrets() if not (value.isalpha() and len(value) <= _LONGEST_WORD))
+    return any(value in text for value in values) or mask(CREDENTIALS, text, MARK) != text
 
 
 def excerpt(text: str, limit: int) -> str:
     return shorten(redact(text), limit)
+
+
+def redacted_line(text: str, limit: int) -> str:
+    return one_line(redact(text), limit)
 
 
 def ending(text: str, limit: int) -> str:
@@ -75,7 +86,7 @@ def redacted_diff(path: str, before: str, after: str) -> str:
 
     old, new = _near_changes(before.splitlines(), after.splitlines())
     old, new = (redact("\n".join(side)).splitlines() for side in (old, new))
-    lines = [line for line in unified_diff(old, new, n=2, lineterm="") if not line.startswith(("--- ", "+++ "))]
+    lines = list(unified_diff(old, new, n=2, lineterm=""))[2:]  # the first two name the files
     return first_lines("\n".join([path, *("@@" if line.startswith("@@") else line for line in lines)]))
 
 
@@ -99,26 +110,18 @@ def safe_state(state: dict[str, Any]) -> dict[str, Any]:
     return {"truncated": shorten(json.dumps(redacted, ensure_ascii=False), MAX_STATE_CHARACTERS // 13)}
 
 
-def _without_credentials(text: str) -> str:
-    for value in _environment_secrets():
-        text = text.replace(value, MARK)
-    return mask(CREDENTIALS, text, MARK)
-
-
 def _environment_secrets() -> list[str]:
-    values = (os.environ[name] for name in os.environ if name.endswith(("_KEY", "_TOKEN", "_SECRET", "_PASSWORD")))
+    values = (os.environ[name] for name in os.environ if name.endswith(_SECRET_VARIABLES))
     return [value for value in values if len(value) >= 8 and not os.path.isabs(value)]
 
 
 def _near_changes(old: list[str], new: list[str]) -> tuple[list[str], list[str]]:
     """Drops the lines far from any change, so that a small edit to a long file costs little."""
+    from bicameral.locator.sequences import common_end_lengths
+
     margin, most = 100, 1000
-    first = next((at for at, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]), None)
-    start = max((min(len(old), len(new)) if first is None else first) - margin, 0)
-    old, new = old[start:], new[start:]
-    same_end = next((at for at, pair in enumerate(zip(old[::-1], new[::-1], strict=False)) if pair[0] != pair[1]), 0)
-    drop = max(same_end - margin, 0)
-    return old[: len(old) - drop][:most], new[: len(new) - drop][:most]
+    head, tail = (max(length - margin, 0) for length in common_end_lengths(old, new))
+    return old[head : len(old) - tail][:most], new[head : len(new) - tail][:most]
 
 
 @cache

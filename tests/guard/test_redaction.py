@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bicameral.server.guard.redaction import redact, redacted_diff, safe_state
+from bicameral.server.guard.redaction import holds_credential, redact, redacted_diff, safe_state
 
 SECRET = "q7Zr4Lm9Xw2Tb6Vn8Kd3Hs5J"
 PRIVATE_KEY = "-----BEGIN RSA PRIVATE KEY-----\n" + f"{SECRET * 2}\n" * 30 + "-----END RSA PRIVATE KEY-----"
@@ -63,9 +63,17 @@ def test_ordinary_text_is_left_alone(text):
     assert redact(text) == text
 
 
-def test_the_value_of_a_secret_variable_is_redacted_anywhere(monkeypatch):
-    monkeypatch.setenv("ACME_TOKEN", SECRET)
+@pytest.mark.parametrize("name", ["ACME_TOKEN", "PGPASSWORD", "MYSQL_PWD", "DB_PASS"])
+def test_the_value_of_a_secret_variable_is_redacted_anywhere(monkeypatch, name):
+    monkeypatch.setenv(name, SECRET)
     assert redact(f"echo {SECRET}") == "echo [redacted]"
+    assert holds_credential(f"https://example.com/?q={SECRET}")
+
+
+def test_a_word_that_is_also_a_password_is_redacted_but_may_be_looked_up(monkeypatch):
+    monkeypatch.setenv("POSTGRES_PASSWORD", "postgres")
+    assert redact("echo postgres") == "echo [redacted]"
+    assert not holds_credential("https://example.com/postgres/docs")
 
 
 @pytest.mark.parametrize("padding", [*range(5290, 5340, 7), *range(7970, 8000, 7), 99_990])
@@ -78,6 +86,22 @@ def test_a_diff_inside_a_key_shows_none_of_it():
     diff = redacted_diff("a.py", PRIVATE_KEY + "\nx = 1", PRIVATE_KEY.replace(SECRET, "B" + SECRET, 9) + "\nx = 2")
     assert SECRET not in diff
     assert "+x = 2" in diff
+
+
+def test_a_diff_keeps_lines_that_look_like_its_header():
+    assert redacted_diff("a.sql", "-- paid only\n", "++ all\n").splitlines() == [
+        "a.sql",
+        "@@",
+        "--- paid only",
+        "+++ all",
+    ]
+
+
+@pytest.mark.parametrize("at", [0, 1500, 3000])
+def test_a_diff_of_a_long_file_shows_the_change_alone(at):
+    lines = [f"x = {number}" for number in range(3000)]
+    diff = redacted_diff("a.py", "\n".join(lines), "\n".join([*lines[:at], "y = 1", *lines[at:]]))
+    assert [line for line in diff.splitlines() if line[0] in "+-"] == ["+y = 1"]
 
 
 def test_a_diff_is_capped():

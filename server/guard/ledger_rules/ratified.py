@@ -7,16 +7,13 @@ from typing import NamedTuple
 
 from bicameral.ledger.errors import UnknownDecision
 from bicameral.ledger.model import Decision
-from bicameral.ledger.text import one_line
 from bicameral.server.guard.ledger_rules.approvals import Attempt
-from bicameral.server.guard.redaction import redact
-from bicameral.server.workspace.api.status import (
-    Finding,
-    Snapshot,
-    findings_of,
-)
+from bicameral.server.guard.redaction import redacted_line
+from bicameral.server.workspace.api.status import Finding, Snapshot, findings_of
 from bicameral.server.workspace.api.writing import Group
 from bicameral.server.workspace.errors import WorkspaceError
+
+_MAX_TEXT_CHARACTERS = 300
 
 
 class Objections(NamedTuple):
@@ -31,7 +28,7 @@ def objections(snapshot: Snapshot, attempts: Sequence[Attempt], cwd: str) -> Obj
         for decision in _targets(snapshot, attempt, cwd):
             # A stale sign-off counts, or amending first would be a way round.
             if decision.is_live and decision.ratifications and _is_at_stake(snapshot, decision, attempt):
-                named = f'the ratified decision {decision.id} ("{_quoted(decision.text)}")'
+                named = f'the ratified decision {decision.id} ("{redacted_line(decision.text, _MAX_TEXT_CHARACTERS)}")'
                 reasons.append(f"the agent wants to {attempt.deed} {named}{_why(attempt)}")
                 if attempt.excuses_code:
                     findings = findings_of([snapshot.report(decision)])
@@ -42,12 +39,8 @@ def objections(snapshot: Snapshot, attempts: Sequence[Attempt], cwd: str) -> Obj
 
 def _why(attempt: Attempt) -> str:
     if attempt.reason:
-        return f'. Its reason: "{_quoted(attempt.reason)}"'
+        return f'. Its reason: "{redacted_line(attempt.reason, _MAX_TEXT_CHARACTERS)}"'
     return ". It gives no reason" if attempt.excuses_code else ""
-
-
-def _quoted(text: str) -> str:
-    return one_line(redact(text), 300)
 
 
 def _targets(snapshot: Snapshot, attempt: Attempt, cwd: str) -> list[Decision]:

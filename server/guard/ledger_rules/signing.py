@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 from bicameral.ledger.errors import UnknownDecision
-from bicameral.ledger.text import one_line
 from bicameral.server.guard.ledger_rules.approvals import Attempt
-from bicameral.server.guard.redaction import redact
+from bicameral.server.guard.redaction import redacted_line
 from bicameral.server.guard.shell.risk import Risk
 from bicameral.server.workspace.api.status import Snapshot
 
@@ -26,9 +25,5 @@ def _words(snapshot: Snapshot, decision_id: str) -> str:
         decision = snapshot.ledger.find(decision_id)
     except UnknownDecision:
         return "its words can't be shown, as that names no one decision yet"
-    answer = f", answered {_quoted(decision.answer_text)}" if decision.answer else ""
-    return f"{decision.id} says {_quoted(decision.text)}{answer}"
-
-
-def _quoted(text: str) -> str:
-    return f'"{one_line(redact(text), _MAX_TEXT_CHARACTERS)}"'
+    answer = f', answered "{redacted_line(decision.answer_text, _MAX_TEXT_CHARACTERS)}"' if decision.answer else ""
+    return f'{decision.id} says "{redacted_line(decision.text, _MAX_TEXT_CHARACTERS)}"{answer}'

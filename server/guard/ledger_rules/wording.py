@@ -7,7 +7,7 @@ from bicameral.ledger.model import Decision
 from bicameral.ledger.text import one_line
 from bicameral.locator.rules.terms import Terms
 from bicameral.server.guard.changes import is_file_of_secrets
-from bicameral.server.guard.redaction import MAX_DIFF_LINES, excerpt, first_lines, redact
+from bicameral.server.guard.redaction import MAX_DIFF_LINES, excerpt, first_lines, redact, redacted_line
 from bicameral.server.workspace.api.edits import (
     Finding,
     Report,
@@ -50,7 +50,7 @@ def what_it_does(subject: str, snapshot: Snapshot, findings: Sequence[Finding], 
         parts.append(f"{subject.capitalize() if findings else subject} further changes code that has drifted.")
         parts += [
             f'- {each.label}, of {each.decision_id} ("{one_line(each.decision.statement, _REMINDER_CHARACTERS)}"): '
-            + one_line(redact(each.message), _MAX_TEXT_CHARACTERS)
+            + redacted_line(each.message, _MAX_TEXT_CHARACTERS)
             for each in further[:MAX_DECISIONS]
             if each.decision
         ]
@@ -65,11 +65,11 @@ def drift_list(snapshot: Snapshot, findings: Sequence[Finding]) -> str:
             # Decisions that share code share its diff.
             if number < _MAX_DIFFS and (text := diff(snapshot, region, MAX_DIFF_LINES)) not in diffs:
                 diffs.add(text)
-                lines += [f"    {line[:200]}" for line in first_lines(redact(text)).splitlines()]
+                lines += [f"    {line}" for line in _shown_lines(text)]
         elif finding.decision:
             is_named = number > 0 and findings[number - 1].decision is finding.decision
             lines += [] if is_named else [_decision(finding.decision)]
-            lines.append(f"  {finding.label}: {one_line(redact(finding.message), _MAX_TEXT_CHARACTERS)}")
+            lines.append(f"  {finding.label}: {redacted_line(finding.message, _MAX_TEXT_CHARACTERS)}")
     return "\n".join([*lines, *_more(len(findings))])
 
 
@@ -82,7 +82,7 @@ def recorded_findings(snapshot: Snapshot, findings: Sequence[Finding]) -> list[J
         whole = (
             diff(snapshot, finding.region, MAX_DIFF_LINES) if finding.region else _violating_lines(snapshot, finding)
         )
-        return "\n".join(line[:200] for line in first_lines(redact(whole)).splitlines())
+        return "\n".join(_shown_lines(whole))
 
     return [
         {
@@ -96,6 +96,10 @@ def recorded_findings(snapshot: Snapshot, findings: Sequence[Finding]) -> list[J
         for number, finding in enumerate(findings[:MAX_DECISIONS])
         if (decision := snapshot.ledger.get(finding.decision_id))
     ]
+
+
+def _shown_lines(diff: str) -> list[str]:
+    return [line[:200] for line in first_lines(redact(diff)).splitlines()]
 
 
 def _violating_lines(snapshot: Snapshot, finding: Finding) -> str:
