@@ -3,11 +3,13 @@
 import urllib.request
 from urllib.parse import urlsplit
 
+from bicameral.server.loopback import is_loopback
+
 
 def opener_for(url: str) -> urllib.request.OpenerDirector:
     """It follows no redirect, which would take the request and its key somewhere that the user didn't name."""
     opener = urllib.request.OpenerDirector()
-    if urlsplit(url).hostname not in ("localhost", "127.0.0.1", "::1"):
+    if not is_loopback(urlsplit(url).hostname or ""):
         opener.add_handler(urllib.request.ProxyHandler())
     opener.add_handler(urllib.request.HTTPHandler())
     opener.add_handler(urllib.request.HTTPSHandler())

@@ -14,9 +14,9 @@ from bicameral.server.guard.shell.marks import DOWNLOADED, KEYED, SECRET, UNKNOW
 from bicameral.server.guard.shell.places import Places, has_wildcard, is_stream, resolve
 from bicameral.server.guard.shell.risk import Risk
 from bicameral.server.guard.shell.secrets import is_key_file, is_secret_file
+from bicameral.server.loopback import is_loopback
 
 _SOCKETS = ("/dev/tcp/", "/dev/udp/")
-_LOOPBACK = r"(?:[\w.-]+\.)?localhost|127(?:\.\d+){1,3}|0\.0\.0\.0|\[::1?\]|::1"
 
 
 class Effects:
@@ -200,7 +200,3 @@ def host_of(address: str) -> str:
     if authority.startswith("[") or authority == "::1":
         return authority[: authority.find("]") + 1] or authority
     return "localhost" if authority[:1] == ":" else authority.partition(":")[0]
-
-
-def is_loopback(host: str) -> bool:
-    return re.fullmatch(_LOOPBACK, host.lower()) is not None

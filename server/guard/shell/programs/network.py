@@ -6,10 +6,11 @@ from itertools import takewhile
 
 from bicameral.server.guard.shell import risk
 from bicameral.server.guard.shell.call import Call
-from bicameral.server.guard.shell.effects import host_of, is_loopback
+from bicameral.server.guard.shell.effects import host_of
 from bicameral.server.guard.shell.marks import SECRET, UNKNOWN, derived
 from bicameral.server.guard.shell.programs.files import copy
 from bicameral.server.guard.shell.tables import by_name
+from bicameral.server.loopback import is_loopback
 
 _DATABASES = "psql mysql mariadb mongo mongosh redis-cli sqlite3 duckdb pg_dump mysqldump"
 
