@@ -205,6 +205,18 @@ def test_a_file_with_no_file_type_is_ingested(project):
         assert shop.decision(project, SHIPPING)["source_ref"] == "notes/monday"
 
 
+def test_a_diff_keeps_to_its_repository_wherever_neovim_was_started(project, tmp_path_factory):
+    shop.record_and_verify(project, LOCKOUT, "--at", "shop/login.py:allow_login")
+    with open_neovim(tools.neovim(), tmp_path_factory.mktemp("elsewhere"), project.root / "shop/login.py") as editor:
+        editor.keys(f"{TEST_LINE}Gf=x")
+        editor.until(editor.warnings)
+        editor.command("Bicameral diff")
+        editor.until_on_screen(r">= MAX_FAILURES:.*> MAX_FAILURES:")
+        editor.command("Bicameral")
+        assert editor.lua("return #vim.lsp.get_clients({ name = 'bicameral' })") == 1
+        editor.choose("still complies")
+
+
 def test_failures_are_plain_and_text_stays_text(project):
     shop.record_and_verify(project, HOSTILE, "--at", "shop/login.py:allow_login")
     with open_neovim(tools.neovim(), project.root, "shop/login.py") as editor:

@@ -12,7 +12,7 @@ local function set_text(buffer, code)
   vim.bo[buffer].modifiable = false
 end
 
-local function fill_window(diff, side)
+local function fill_window(client, diff, side)
   local buffer = vim.api.nvim_get_current_buf()
   local options = vim.bo[buffer]
   options.buftype, options.bufhidden, options.buflisted, options.swapfile = 'nofile', 'wipe', false, false
@@ -20,7 +20,7 @@ local function fill_window(diff, side)
   vim.api.nvim_buf_set_name(buffer, ('bicameral://%d/%s/%s'):format(buffer, side, diff.file_path))
   set_text(buffer, diff[side])
   options.filetype = vim.filetype.match({ filename = diff.file_path }) or ''
-  vim.b[buffer].bicameral_side = side
+  vim.b[buffer].bicameral_side, vim.b[buffer].bicameral_root = side, client.root_dir
   vim.b[buffer].bicameral_target = { decision_id = diff.decision_id, region_id = diff.region_id, uri = diff.uri }
   -- A doubled % is a plain one. A single one could start an expression.
   vim.wo[0][0].winbar = side .. ': ' .. text.one_line(diff.symbol or diff.file_path):gsub('%%', '%%%%')
@@ -34,9 +34,9 @@ end
 function M.show(client, target)
   server.request(client, 'bicameral/diff', target, function(diff)
     vim.cmd.tabnew()
-    fill_window(diff, 'verified')
+    fill_window(client, diff, 'verified')
     vim.cmd('rightbelow vnew')
-    fill_window(diff, 'present')
+    fill_window(client, diff, 'present')
     if diff.cannot_restore then
       text.say('no safe undo: ' .. diff.cannot_restore .. '.')
     end

@@ -45,7 +45,9 @@ function M.client_for(buffer)
     return text.fail(('the program `%s` was not found. %s'):format(program, M.HOW_TO_INSTALL))
   end
   local folder = vim.fn.getcwd()
-  local id = M.start(buffer, M.root_of(buffer) or vim.fs.root(folder, '.git') or folder)
+  -- A side of a diff has no file, so it notes its repository.
+  local root = vim.b[buffer].bicameral_root or M.root_of(buffer)
+  local id = M.start(buffer, root or vim.fs.root(folder, '.git') or folder)
   client = id and vim.lsp.get_client_by_id(id)
   vim.wait(START_LIMIT_MS, function()
     return not client or client.initialized or client:is_stopped()
