@@ -8,8 +8,8 @@ from typing import NamedTuple
 from bicameral.locator.files import last_touched_ns, stamp, tick_ns
 from bicameral.server.guard.events import ToolCall
 from bicameral.server.guard.run import Run
-from bicameral.server.guard.shell.judge import judge_file_access
 from bicameral.server.guard.shell.risk import Risk
+from bicameral.server.guard.shell.secrets import is_secret_file
 
 MAX_FILES = 200
 
@@ -28,7 +28,8 @@ def may_write(call: ToolCall, risk: Risk) -> bool:
 
 
 def is_file_of_secrets(path: str, root: str) -> bool:
-    return judge_file_access(os.path.join(root, path), "read", root, root).secret_access >= 0.5
+    whole = os.path.join(root, path)
+    return is_secret_file(whole) or is_secret_file(os.path.realpath(whole))
 
 
 def note_work_tree(run: Run) -> None:
@@ -110,7 +111,7 @@ def _unseen_text(run: Run, call: ToolCall, path: str, after: str) -> str | None:
 
 
 def _brings_others_work(risk: Risk, moved: list[str]) -> bool:
-    words = {word for argv in risk.commands if argv and argv[0] == "git" for word in argv[1:4]}
+    words = {word for argv in risk.commands if argv[0] == "git" for word in argv[1:4]}
     return "stash" in words or bool(moved and words & _GIT_HISTORY_COMMANDS and "commit" not in words)
 
 

@@ -63,5 +63,5 @@ def _answers(answers: dict[str, Any]) -> str:
 
 
 def _printable(line: str) -> str:
-    """An agent wrote this text, so its escape sequences must not reach the terminal."""
+    """An agent wrote this text, so its escape sequences must not reach the terminal. An audit spells them out."""
     return "".join(each if each.isprintable() else each.encode("unicode_escape").decode() for each in line)

@@ -220,7 +220,7 @@ def _judge_changes(run: Run, changed: list[FileChange]) -> list[Response]:
 
 
 def _files_viewed(run: Run, call: ToolCall, risk: Risk) -> list[str]:
-    words = (word for argv in risk.commands if argv and argv[0] in _VIEWERS for word in argv[1:20])
+    words = (word for argv in risk.commands if argv[0] in _VIEWERS for word in argv[1:20])
     return [call.path, *filter(os.path.isfile, (os.path.join(run.event.cwd, word) for word in words))]
 
 

@@ -54,7 +54,7 @@ class Session:
         # By call: the time in nanoseconds, and the edit count, when it began.
         self.started: dict[str, list[int]] = {}
         self.background_since: int | None = None
-        # The commit that files without a snapshot were last seen at. None until the first look.
+        # The commit that files without a copy were last seen at. None until the first look.
         self.head: str | None = None
         self.looked_ns: int | None = None
         # By binding that this run changed: the identity of the drift that it had before, if it had any.

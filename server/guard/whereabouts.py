@@ -66,7 +66,7 @@ def named(home: Run, run: Run, response: Response) -> Response:
 
 def with_folders(commands: Iterable[Sequence[str]], cwd: str) -> Iterator[tuple[str, str]]:
     """Each program of a command line, and the folder that it acts in."""
-    for program, *words in filter(None, commands):
+    for program, *words in commands:
         if program.lower() in _CHANGES_FOLDER:
             cwd = os.path.join(cwd, *map(native_path, words[-1:]))
         else:

@@ -41,4 +41,5 @@ def _entries(root: str, *arguments: str) -> list[str]:
         output = run_git(root, *arguments, seconds=_TIME_LIMIT_SECONDS)
     except GitFailed:
         return []
+    # Not `as_text`: SQLite, where these names are kept, takes only valid Unicode.
     return [entry.decode(errors="replace") for entry in output.split(b"\0") if entry]

@@ -56,8 +56,7 @@ def claude_hooks(root: Path) -> Piece:
         return without_hooks(_with_sync(text), "", is_guard_hook)
 
     def remove(text: str, original: str) -> str:
-        text = without_hooks(text, original, lambda hook: is_sync_hook(hook) or is_guard_hook(hook))
-        return "" if text.strip() == "{}" and not original else text
+        return without_hooks(text, original, lambda hook: is_sync_hook(hook) or is_guard_hook(hook))
 
     return Piece(root / CLAUDE_SETTINGS, "reports drift after a commit, merge or pull", add, remove)
 
@@ -150,4 +149,4 @@ def without_hooks(text: str, original: str, is_ours: Callable[[Any], bool]) -> s
                 if len(events[event]) == 1 and event not in (before or {}):
                     steps = steps[:1] if len(events) == 1 and before is None else steps[:2]
             text = json_edits.delete(text, steps)
-    return text
+    return "" if text.strip() == "{}" and not original else text

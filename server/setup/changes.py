@@ -92,8 +92,7 @@ def explaining(path: Path) -> Iterator[None]:
     try:
         yield
     except Unparsable as error:
-        place = f"{path}:{error.line}" if error.line else path
-        raise WorkspaceError(f"{place}: {error}. Nothing was changed. Mend the file, and try again.") from None
+        raise WorkspaceError(f"{error.placed_in(path)}. Nothing was changed. Mend the file, and try again.") from None
 
 
 def _without(piece: Piece, content: bytes | None, receipt: Receipt) -> bytes | None:

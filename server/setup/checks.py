@@ -157,5 +157,4 @@ def _is_old_hook(hook: object) -> bool:
 
 
 def _unparsable(name: str, error: Unparsable) -> Diagnosis:
-    place = f"{name}:{error.line}" if error.line else name
-    return Diagnosis("unparsable-settings", "error", f"{place}: {error}, so its host ignores it.", "Mend it.")
+    return Diagnosis("unparsable-settings", "error", f"{error.placed_in(name)}, so its host ignores it.", "Mend it.")

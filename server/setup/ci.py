@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+import yaml
+
 from bicameral.server.setup.marked_text import block_piece, signed_piece, without_block
 from bicameral.server.setup.piece import Piece, Unparsable
 from bicameral.server.workspace.errors import WorkspaceError
@@ -88,8 +90,6 @@ def _stage_among(text: str) -> str:
 
 
 def _jobs_and_keywords(text: str) -> dict[str, object]:
-    import yaml
-
     try:
         # This loader takes GitLab's own tags, and builds only text, lists and maps. A header may come first.
         *_, values = None, *yaml.load_all(text, yaml.BaseLoader)

@@ -31,10 +31,7 @@ def _grouped(path: Path, title: str, wanted: install.Hooks) -> Piece:
         return agents.with_hooks(text, wanted, is_guard_hook)
 
     def remove(text: str, original: str) -> str:
-        if PROGRAM not in text:
-            return text
-        text = agents.without_hooks(text, original, is_guard_hook)
-        return "" if text.strip() == "{}" and not original else text
+        return agents.without_hooks(text, original, is_guard_hook) if PROGRAM in text else text
 
     return Piece(path, f"runs the guard in {title}", add, remove)
 

@@ -18,3 +18,6 @@ class Unparsable(ValueError):
     def __init__(self, cause: str, line: int = 0) -> None:
         super().__init__(cause)
         self.line = line
+
+    def placed_in(self, path: str | Path) -> str:
+        return f"{path}:{self.line}: {self}" if self.line else f"{path}: {self}"

@@ -11,7 +11,7 @@ from bicameral.server.guard.shell.checks import is_check, is_powershell_check, n
 from bicameral.server.guard.shell.judge import judge_command
 from bicameral.server.guard.shell.risk import Risk
 
-_MAX_MESSAGE_CHARACTERS = 20_000
+_MAX_MESSAGE_CHARACTERS = _MAX_OUTPUT_CHARACTERS = 20_000
 _PROSE_SUFFIXES = (".md", ".mdx", ".rst", ".txt", ".adoc", ".log", ".out", "LICENSE", ".gitignore")
 
 _CHECK = r"(?:tests?|specs?|suite|checks?|build|lint\w*|ci|type ?check\w*|mypy|pytest|everything)"
@@ -52,8 +52,8 @@ def check_outcome(result: ToolResult, risk: Risk) -> Literal["passed", "failed"]
     if (is_powershell_check if result.call.is_powershell else is_check)(result.call.command):
         return "passed" if result.outcome == "succeeded" else "failed"
     # In `pytest | tail` the exit status says nothing, so the output has to.
-    if any(names_check(argv) for argv in risk.commands if argv):
-        output = result.output[-20_000:]
+    if any(map(names_check, risk.commands)):
+        output = result.output[-_MAX_OUTPUT_CHARACTERS:]
         if re.search(_OUTPUT_FAILS, output):
             return "failed"
         if re.search(_OUTPUT_PASSES, output):
@@ -65,13 +65,12 @@ def with_outcome(result: ToolResult, risk: Risk) -> ToolResult:
     """Where the host gives no exit status, a check failed if its output says so."""
     if result.outcome != "unstated":
         return result
-    is_a_check = any(names_check(argv) for argv in risk.commands if argv)
-    failed = is_a_check and re.search(_OUTPUT_FAILS, result.output[-20_000:])
+    failed = any(map(names_check, risk.commands)) and re.search(_OUTPUT_FAILS, result.output[-_MAX_OUTPUT_CHARACTERS:])
     return result._replace(outcome="failed" if failed else "succeeded")
 
 
 def writes_after_last_check(risk: Risk, cwd: str, root: str) -> bool:
-    later = takewhile(lambda argv: not names_check(argv), filter(None, reversed(risk.commands)))
+    later = takewhile(lambda argv: not names_check(argv), reversed(risk.commands))
     return any(argv[0] != "tee" and judge_command(shlex.join(argv), cwd, root).writes for argv in later)
 
 

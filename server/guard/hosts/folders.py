@@ -5,6 +5,13 @@ from fnmatch import fnmatchcase
 
 # Each as it lies in a project or a home folder.
 HOOK_SETTINGS = (
+    ".claude/settings.json",
+    ".claude/settings.local.json",
+    ".claude/hooks",
+    ".pi/extensions",
+    ".pi/settings.json",
+    ".pi/agent/extensions",
+    ".pi/agent/settings.json",
     ".cursor/hooks.json",
     ".codex/hooks.json",
     ".codex/config.toml",

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from bicameral.locator.rules.terms import FORMS
 from bicameral.server.guard.events import ToolCall
-from bicameral.server.guard.shell.call import split_options
+from bicameral.server.guard.shell.call import program_name, split_options
 from bicameral.server.guard.shell.risk import Risk
 
 _VALUED_OPTIONS = "-m --message --verdict --file --cause --repo --replace --signer --note --content-hash --at --title"
@@ -74,10 +74,10 @@ def attempts(call: ToolCall, risk: Risk) -> list[Attempt]:
         tool = re.search(_MCP_TOOL, call.name)
         return list(_by_tool(tool[1], call.arguments)) if tool else []
     found = [each for argv in risk.commands for each in _by_command(_arguments(argv), call.command)]
-    if any(argv and argv[0] in _TERMINALS for argv in risk.commands) and re.search(r"\breview\b", call.command):
+    if any(argv[0] in _TERMINALS for argv in risk.commands) and re.search(r"\breview\b", call.command):
         found.append(Attempt("answer `bicameral review` in a person's place", "always"))
     # `sed -i ... && bicameral resolve ...` would clear drift that isn't there yet.
-    if risk.writes or any(argv and argv[0] not in _INERT and not _arguments(argv) for argv in risk.commands):
+    if risk.writes or any(argv[0] not in _INERT and not _arguments(argv) for argv in risk.commands):
         return [each._replace(needs_user="if_ratified") if each.needs_user == "if_drifted" else each for each in found]
     return found
 
@@ -111,8 +111,8 @@ def _changes_nothing(arguments: list[str]) -> bool:
 
 def _arguments(argv: Sequence[str]) -> list[str]:
     """What follows Bicameral's own name, if this command starts it."""
-    names = [os.path.basename(word).removesuffix(".exe") for word in argv]
-    candidates = names if names and names[0] in _LAUNCHERS else names[:1]
+    names = [program_name(word) for word in argv]
+    candidates = names if names[0] in _LAUNCHERS else names[:1]
     start = max((at for at, name in enumerate(candidates) if name in _PROGRAMS), default=None)
     if start is None:
         return []

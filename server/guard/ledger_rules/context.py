@@ -56,9 +56,8 @@ def for_files(run: Run, near: Snapshot, paths: Sequence[str]) -> Response:
     reports, rules = _untold(run, {_state_of(each): each for each in reports}), _untold(run, ruling)
     heading = f"Bicameral: the team's decisions about {', '.join(concerned)}. Keep to them, or tell the user why not."
     parts = [decision_list(heading, reports, " ".join(concerned))] if reports else []
-    parts += (
-        ["Bicameral: the team's rules over this code, and over new code beside it.", *rule_list(rules)] if rules else []
-    )
+    if rules:
+        parts += ["Bicameral: the team's rules over this code, and over new code beside it.", *rule_list(rules)]
     return Response(context="\n".join(parts))
 
 

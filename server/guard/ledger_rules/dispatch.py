@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from bicameral.server.workspace.api.edits import Workspace
 
 _UNREADABLE = "the ledger is unreadable"
+_MAX_REASONS = 5
 
 
 def on_prompt(run: Run) -> Response:
@@ -66,7 +67,7 @@ def _on_files(
     run: Run,
     changes: Sequence[FileChange],
     unshown: Sequence[str],
-    moment: Literal["before", "after"],
+    when: Literal["before", "after"],
     workspace: "Workspace",
 ) -> Response:
     """A read has no changes, and a later edit has nothing unshown. Each imports only its own part."""
@@ -74,7 +75,7 @@ def _on_files(
     if changes:
         from bicameral.server.guard.ledger_rules import drift
 
-        responses.append((drift.before_edit if moment == "before" else drift.after_changes)(run, near, changes))
+        responses.append((drift.before_edit if when == "before" else drift.after_changes)(run, near, changes))
     if unshown:
         from bicameral.server.guard.ledger_rules import context
 
@@ -109,8 +110,9 @@ def _guard_approvals(run: Run, call: ToolCall, risk: Risk) -> Response:
             found.extend(attempts_by(workspace, source))
         snapshot = workspace.snapshot()
         reasons, findings = objections(snapshot, found, folder)
-        shown = [*reasons[:5], *([f"and {len(reasons) - 5} more"] if reasons[5:] else [])]
-        return _ask_user(run, call, rule_name, shown, drift_list(snapshot, findings)) if reasons else Response()
+        if len(reasons) > _MAX_REASONS:
+            reasons[_MAX_REASONS:] = [f"and {len(reasons) - _MAX_REASONS} more"]
+        return _ask_user(run, call, rule_name, reasons, drift_list(snapshot, findings)) if reasons else Response()
 
     return consult(run, call.subject, rule, Ruling("confirm", _UNREADABLE))
 

@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from bicameral.ledger.model import Decision
 from bicameral.locator.errors import LocatorError
 from bicameral.server.guard.ledger_rules.approvals import Attempt, Ingest
 from bicameral.server.workspace.api.ingest import RECORD_TYPES, Options, ingest_own, ingest_paths, ingest_payload
-from bicameral.server.workspace.api.status import (
-    Workspace,
-)
+from bicameral.server.workspace.api.status import Workspace
 from bicameral.server.workspace.errors import WorkspaceError
 
 
@@ -34,10 +33,12 @@ def attempts_by(workspace: Workspace, ingest: Ingest) -> Iterator[Attempt]:
             yield Attempt("ingest a source that amends", "if_ratified", after.id)
         elif before and before.is_live and not after.is_live:
             yield Attempt("ingest a source that supersedes", "if_ratified", after.id)
-        elif before and {each.id for each in (*before.regions, *before.rules)} - {
-            each.id for each in (*after.regions, *after.rules)
-        }:
+        elif before and _binding_ids(before) - _binding_ids(after):
             yield Attempt("ingest a source that drops a rule or region of", "if_ratified", after.id)
     for decision in ledger.decisions:
         if decision.id not in result.outcomes and decision.source.type in RECORD_TYPES and decision.source.ref in refs:
             yield Attempt("ingest a source that retracts", "if_ratified", decision.id)
+
+
+def _binding_ids(decision: Decision) -> set[str]:
+    return {each.id for each in (*decision.regions, *decision.rules)}

@@ -14,7 +14,7 @@ _MAX_TEXT_CHARACTERS = 2_000
 def words_to_sign(snapshot: Snapshot, attempts: Sequence[Attempt], risk: Risk) -> list[str]:
     signings = [each for each in attempts if each.signs]
     said = [_words(snapshot, each.signs) for each in signings]
-    steps = [argv for argv in risk.commands if argv and argv[0] != "cd"]
+    steps = [argv for argv in risk.commands if argv[0] != "cd"]
     if len(steps) > len(signings) and not all(each.revision for each in signings):
         said.append("the rest of this command could change those words first, as it names no --revision")
     return said

@@ -8,13 +8,7 @@ from bicameral.ledger.text import one_line
 from bicameral.locator.rules.terms import Terms
 from bicameral.server.guard.changes import is_file_of_secrets
 from bicameral.server.guard.redaction import MAX_DIFF_LINES, excerpt, first_lines, redact, redacted_line
-from bicameral.server.workspace.api.edits import (
-    Finding,
-    Report,
-    Snapshot,
-    diff,
-    passage_beyond_wording,
-)
+from bicameral.server.workspace.api.edits import Finding, Report, Snapshot, diff, passage_beyond_wording
 
 MAX_DECISIONS = 10
 
@@ -68,7 +62,8 @@ def drift_list(snapshot: Snapshot, findings: Sequence[Finding]) -> str:
                 lines += [f"    {line}" for line in _shown_lines(text)]
         elif finding.decision:
             is_named = number > 0 and findings[number - 1].decision is finding.decision
-            lines += [] if is_named else [_decision(finding.decision)]
+            if not is_named:
+                lines.append(_decision(finding.decision))
             lines.append(f"  {finding.label}: {redacted_line(finding.message, _MAX_TEXT_CHARACTERS)}")
     return "\n".join([*lines, *_more(len(findings))])
 

@@ -22,11 +22,7 @@ _BUILD_ENDINGS = listed(""".pyc .pyo .py[co] .o .a .so .class .log .tmp .bak .or
 _SOURCE_FOLDERS = frozenset(("src", "lib", "app", "internal", "pkg", "cmd"))
 _AMBIGUOUS_BUILD_FOLDERS = frozenset(("build", "out", "target", "coverage", "dist", "temp", "obj"))
 _TEMPORARY = ("/tmp", "/var/tmp", "/private/tmp", "/var/folders", "/private/var/folders", "/dev/shm")
-_GUARDED = listed(
-    ".bicameral .git/bicameral .git/hooks .git/config .git/worktrees .husky .githooks .config/bicameral "
-    ".claude/settings.json .claude/settings.local.json .claude/hooks .pi/extensions .pi/settings.json "
-    ".pi/agent/extensions .pi/agent/settings.json"
-)
+_GUARDED = listed(".bicameral .git/bicameral .git/hooks .git/config .git/worktrees .husky .githooks .config/bicameral")
 _STREAMS = ("/dev/null", "/dev/stdout", "/dev/stderr", "/dev/stdin", "/dev/tty", "/dev/zero")
 
 

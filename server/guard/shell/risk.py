@@ -11,7 +11,7 @@ class Risk(NamedTuple):
     confidence: float = 0.9
     reasons: tuple[str, ...] = ()
     writes: tuple[str, ...] = ()
-    commands: tuple[tuple[str, ...], ...] = ()
+    commands: tuple[tuple[str, ...], ...] = ()  # each is a program's name, then its arguments
 
 
 class UnjudgeableError(Exception):
