@@ -216,3 +216,12 @@ def test_the_advice_for_overloads_on_one_line_binds_each(repo):
     ids = [verified(repo, f"Overload {number}", f"Tax.java:Tax.of#{number}") for number in (1, 2)]
     repo.edit("Tax.java", "return 2", "return 3")
     assert [status(repo, each) for each in ids] == ["reflected", "drifted"]
+
+
+@pytest.mark.parametrize("explanation", ["Read it", "Read it.\r\nTwice.", "It sends Bearer abc123def456ghi789"])
+def test_a_retried_verdict_adds_no_event(shop, explanation):
+    decision_id = add(shop, LOCKOUT, REGION)
+    for expected in (1, 0):
+        with writing(shop) as batch:
+            verdicts.judge_decision(batch, decision_id, None, verdicts.Judgment("compliant", explanation))
+        assert len(batch.events) == expected

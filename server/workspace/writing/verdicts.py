@@ -160,7 +160,8 @@ def _judge(batch: Batch, snapshot: Snapshot, report: RegionReport, judgment: Jud
             f"{report.label} is gone, so it can't comply. If it moved, use `bicameral bind {report.decision.id} "
             f"REGION --replace {report.id}`; if it no longer matters, give the verdict not_relevant."
         )
-    remarks = {"explanation": checked_remark(judgment.explanation), "confidence": judgment.confidence}
+    judgment = judgment._replace(explanation=checked_remark(judgment.explanation))
+    remarks = {"explanation": judgment.explanation, "confidence": judgment.confidence}
     if _repeats(batch, report, judgment):
         return
     if matching := snapshot.matching_of(report):
@@ -180,10 +181,4 @@ def _repeats(batch: Batch, report: RegionReport, judgment: Judgment) -> bool:
         return False
     last = report.standing[0]
     said = (last.value, last.revision, last.explanation, last.event.author, last.event.surface)
-    return said == (
-        judgment.verdict,
-        report.decision.revision,
-        judgment.explanation.strip(),
-        batch.author,
-        batch.surface,
-    )
+    return said == (judgment.verdict, report.decision.revision, judgment.explanation, batch.author, batch.surface)
