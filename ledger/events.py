@@ -66,6 +66,10 @@ class Problem(NamedTuple):
     line: int
     reason: str
 
+    @property
+    def needs_upgrade(self) -> bool:
+        return "a newer Bicameral" in self.reason
+
     def __str__(self) -> str:
         return f"{self.path}:{self.line}: {self.reason}" if self.line else f"{self.path}: {self.reason}"
 

@@ -11,6 +11,7 @@ class Ledger:
     def __init__(self, events: list[Event], problems: Sequence[Problem]) -> None:
         self.events_at_hand = events  # a stored ledger leaves old verdicts out, but has every other kind of event
         self.problems = problems
+        self.clock = events[-1].clock if events else 0
         self.is_whole = True  # False when only some decisions were read
         self.stamp = ""  # of the store when it was read; empty for a ledger that came from no store
         self.by_id: dict[str, Decision] = {}  # retracted ones included
@@ -32,10 +33,6 @@ class Ledger:
     def decisions(self) -> list[Decision]:
         """Oldest first, superseded ones included and retracted ones left out."""
         return [decision for decision in self.by_id.values() if decision.retraction is None]
-
-    @property
-    def clock(self) -> int:
-        return self.events_at_hand[-1].clock if self.events_at_hand else 0
 
     def events_about(self, subjects: Collection[str]) -> list[Event]:
         return [event for event in self.events if event.subject in subjects]

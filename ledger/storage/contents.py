@@ -10,13 +10,14 @@ from bicameral.ledger import ids
 from bicameral.ledger.events import Event, Json, Problem, UnreadableEvent, decode_line, encode, parse_event
 from bicameral.ledger.storage import event_files, legacy
 from bicameral.ledger.storage.journal import Journal, Publication
+from bicameral.ledger.storage.shelves import WorkTreeShelf
 
 # A publication that is known to be in a commit is owed to no work tree, so it has no root.
 COMMITTED = ""
 
 
 class Row(NamedTuple):
-    id: str
+    id: str  # the event's, followed by its subject where another subject's event had taken that id
     subject: str
     line: str
 
@@ -25,6 +26,11 @@ class Row(NamedTuple):
         """A newer format may lack an id. Its content then stands for one, so that copying it twice adds nothing."""
         line, event_id, subject = encode(record), record.get("id"), record.get("subject")
         return cls(event_id if _is_name(event_id) else ids.digest(20, line), subject if _is_name(subject) else "", line)
+
+    @property
+    def identity(self) -> tuple[str, str]:
+        """As `Event.identity`. Compare rows from different places by this, since their ids may differ."""
+        return self.id.removesuffix(f" {self.subject}"), self.subject
 
     def why_unread(self) -> str:
         try:
@@ -57,6 +63,23 @@ class Contents(NamedTuple):
         publications = [each._replace(root=each.root and str(root)) for each in self.publications]
         return self._replace(publications=publications)
 
+    def with_ids_of(self, known: Iterable[Row]) -> "Contents":
+        """Each row then has a known row's id exactly if the two are one event."""
+        known_ids = {row.identity: row.id for row in known}
+        taken = set(known_ids.values())
+        new = {
+            row.id: known_ids.get(row.identity) or (" ".join(row.identity) if row.id in taken else row.id)
+            for row in self.rows
+        }
+        if all(before == after for before, after in new.items()):
+            return self
+        return self._replace(
+            rows=[row._replace(id=new[row.id]) for row in self.rows],
+            publications=[
+                each._replace(event_ids=[new.get(old, old) for old in each.event_ids]) for each in self.publications
+            ],
+        )
+
 
 def of_journal(journal: Journal) -> Contents:
     rows = journal.query("SELECT id, subject, line FROM events ORDER BY rowid")
@@ -71,13 +94,15 @@ def of_journal(journal: Journal) -> Contents:
 def of_event_files(root: Path) -> Contents:
     """Each file is a publication, so a journal that takes these in knows that they are shared already."""
     rows: dict[str, Row] = {}
-    publications, problems = [], []
-    for path in sorted(path for path, _ in event_files.list_files(root)):
-        if (root / path).stat().st_size > event_files.MAX_EVENT_FILE_BYTES:
-            problems.append(Problem(path, 0, f"larger than {event_files.MAX_EVENT_FILE_BYTES >> 20} MiB"))
+    publications, problems, shelf = [], [], WorkTreeShelf(root)
+    for path in sorted(event_files.list_files(root)):
+        if (content := shelf.content(path)) is None:
+            continue
+        if reason := event_files.why_unreadable(path, content):
+            problems.append(Problem(path, 0, reason))
             continue
         found: list[Row] = []
-        for number, line in numbered_lines((root / path).read_bytes()):
+        for number, line in numbered_lines(content):
             try:
                 found += rows_of(decode_line(line))
             except UnreadableEvent as error:
@@ -92,7 +117,7 @@ def add_rows(by_id: dict[str, Row], rows: Iterable[Row]) -> list[Row]:
     added = []
     for row in rows:
         if by_id.get(row.id, row).subject != row.subject:
-            row = row._replace(id=f"{row.id} {row.subject}")
+            row = row._replace(id=" ".join(row.identity))
         by_id[row.id] = row
         added.append(row)
     return added
@@ -106,6 +131,7 @@ def all_publications(journal: Journal) -> list[Publication]:
 
 def add_to_journal(connection: sqlite3.Connection, contents: Contents) -> None:
     """What the journal already holds stands."""
+    contents = contents.with_ids_of(map(Row._make, connection.execute("SELECT id, subject, '' FROM events")))
     connection.executemany("INSERT OR IGNORE INTO events (id, subject, line) VALUES (?, ?, ?)", contents.rows)
     notes = [(topic, key, encode(value)) for topic, key, value in contents.notes]
     connection.executemany("INSERT OR IGNORE INTO notes VALUES (?, ?, ?)", notes)

@@ -66,17 +66,19 @@ def salvage(path: Path) -> Contents:
                 case [str(root), str(file), str(event_ids), int(written)] if event_ids.startswith("["):
                     publications.append(Publication(root, file, json.loads(event_ids), bool(written)))
                 case [str(event_id), str(), str(line)] if _is_event(event_id, line):
-                    rows[event_id] = Row.of(decode_line(line))
+                    rows[event_id] = Row.of(decode_line(line))._replace(id=event_id)
                 case [str(topic), str(key), str(value)] if topic.isidentifier() and not _EVENT_START.match(value):
                     notes.append(Note(topic, key, json.loads(value)))
+    listed = {row.identity for row in rows.values()}
     for page in pages.current:
-        rows |= {row.id: row for row in _carve(page.content) if row.id not in rows}
+        contents.add_rows(rows, (row for row in _carve(page.content) if row.identity not in listed))
     return Contents(list(rows.values()), notes, publications)
 
 
 def _is_event(event_id: str, line: str) -> bool:
     try:
-        return Row.of(decode_line(line)).id == event_id
+        row = Row.of(decode_line(line))
+        return event_id in (row.id, " ".join(row.identity))
     except UnreadableEvent:
         return False
 

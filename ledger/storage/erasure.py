@@ -93,8 +93,8 @@ def from_event_files(root: Path, traces: Traces) -> list[str]:
 def event_files_holding(root: Path, traces: Traces) -> list[str]:
     return sorted(
         path
-        for path, entry in event_files.list_files(root)
-        if entry.stat().st_size <= event_files.MAX_EVENT_FILE_BYTES
+        for path in event_files.list_files(root)
+        if (root / path).stat().st_size <= event_files.MAX_EVENT_FILE_BYTES
         and any(traces.owns_line(line) for _, line in contents.numbered_lines((root / path).read_bytes()))
     )
 

@@ -43,9 +43,13 @@ def may_hide_events(problem: Problem) -> bool:
     return not problem.reason.startswith(harmless)
 
 
-def list_files(root: Path) -> Iterator[tuple[str, "os.DirEntry[str]"]]:
-    """Each event file's path from the root. An entry's `stat` works only until the next is asked for."""
-    return ((f"{folder}/{entry.name}", entry) for folder, entries in list_folders(root) for entry in entries)
+def list_files(root: Path) -> Iterator[str]:
+    """Each event file's path from the root."""
+    return (f"{folder}/{entry.name}" for folder, entries in list_folders(root) for entry in entries)
+
+
+def any_under(root: Path) -> bool:
+    return any(list_files(root))
 
 
 def list_folders(root: Path, top: str = EVENTS_FOLDER) -> Iterator[tuple[str, Iterator["os.DirEntry[str]"]]]:

@@ -150,7 +150,7 @@ class TeamStore(Store):
         self.root = root
 
     def exists(self) -> bool:
-        return self.journal.exists() or any(event_files.list_files(self.root))
+        return self.journal.exists() or event_files.any_under(self.root)
 
     def read_blobs(self, blobs: Mapping[str, str], read_blob: Callable[[str], bytes]) -> StoredLedger:
         """Of the event files among these, which are git's ids by path. Those that the work tree has aren't read."""

@@ -24,6 +24,7 @@ class StoredLedger(Ledger):
         problems = (shelf.problem(path, *each) for path, found in checkpoint.problems.items() for each in found)
         super().__init__(in_order(events), sorted(problems, key=lambda each: each[:2]))
         self.checkpoint = checkpoint
+        self.clock = max([self.clock, *(each.clock for each in checkpoint.dossiers.values())])
         self._shelf = shelf
         self._replaced = frozenset(replaced)
         fold_into(self)
@@ -36,10 +37,6 @@ class StoredLedger(Ledger):
     @property
     def events(self) -> list[Event]:
         return self.events_about({event.subject for event in self.events_at_hand})
-
-    @property
-    def clock(self) -> int:
-        return max([super().clock, *(each.clock for each in self.checkpoint.dossiers.values())])
 
     def events_about(self, subjects: Collection[str]) -> list[Event]:
         stored = {each for each in subjects if each not in self._replaced and self._is_abridged(each)}

@@ -43,17 +43,22 @@ class Footing:
             raise ProjectGone(self.obstacle() or f"{_JUST_NOW} Try again.")
 
     @contextmanager
-    def held(self, is_write: bool = False) -> Iterator[None]:
+    def held(self) -> Iterator[None]:
         """The block's answer, or its error, counts only if the project stayed in place from its start to its end."""
         self.require()
         earlier_writes = self._writes_begun
-        self._writes_begun += is_write
         try:
             yield
         finally:
             if self._writes_begun != earlier_writes and not self.is_firm():
                 raise ProjectGone(f"{self.obstacle() or _JUST_NOW} {_OVERTAKEN}")
             self.require()
+
+    @contextmanager
+    def held_for_write(self) -> Iterator[None]:
+        with self.held():
+            self._writes_begun += 1
+            yield
 
     def obstacle(self) -> str:
         """Why a server can't go on at this path, or nothing. The cause is first, as editors cut a notice short."""

@@ -86,12 +86,8 @@ class LocalFiles:
     def caches_in(self, folder: str) -> list[str]:
         from glob import escape, glob
 
-        names = [
-            os.path.basename(each)
-            for each in (self._usual_index, self.locations, self.sweeps, self.tried_sweeps, self.verified_diff)
-        ]
-        names.append(os.path.basename(self.rule_words))
-        names += map(os.path.basename, (self.solo_checkpoint, self.team_checkpoint))
+        caches = (self._usual_index, self.locations, self.solo_checkpoint, self.team_checkpoint, self.verified_diff)
+        names = [*map(os.path.basename, (*caches, self.sweeps, self.tried_sweeps, self.rule_words))]
         names.append("sightings.json")  # what the locations were called in 0.1.0
         return [path for name in names for path in glob(os.path.join(escape(folder), f"{name}*"))]
 

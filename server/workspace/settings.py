@@ -46,9 +46,9 @@ def is_guided(stated: bool) -> bool:
 
 def mode_of(root: "Path", settings: Settings) -> str:
     """Where the settings don't say, event files mean a team."""
-    from bicameral.ledger.storage.event_files import list_files
+    from bicameral.ledger.storage import event_files
 
-    return settings.mode or ("team" if any(list_files(root)) else "solo")
+    return settings.mode or ("team" if event_files.any_under(root) else "solo")
 
 
 def user_config_path() -> str:

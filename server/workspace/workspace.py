@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from bicameral.ledger.events import Event
 from bicameral.ledger.ledger import Ledger
 from bicameral.ledger.model import Scope
-from bicameral.ledger.storage.event_files import MAX_EVENT_FILE_BYTES, is_event_file, list_files
+from bicameral.ledger.storage.event_files import MAX_EVENT_FILE_BYTES, is_event_file
 from bicameral.ledger.storage.journal import Journal
 from bicameral.ledger.storage.shelves import OutOfSight
 from bicameral.ledger.storage.store import SoloStore, Store, TeamStore
@@ -54,15 +54,10 @@ class Workspace:
         self.journal = Journal(None if self.is_throwaway else Path(local.journal))
         self.git = Git(checkout)
         self.code_cache = CodeCache(LEAN if surface == "lsp" else AMPLE)  # a language server is always on
-        self._locations = LocationCache(None if self.is_throwaway else Path(local.locations), self.code_cache)
-        self._sweeps = SweepCaches(
-            *(
-                None if self.is_throwaway else Path(each)
-                for each in (local.sweeps, local.tried_sweeps, local.rule_words)
-            )
-        )
-        self.solo_store = SoloStore(self.journal, self._cache_file(local.solo_checkpoint))
-        self.team_store = TeamStore(self.journal, self.root, self._cache_file(local.team_checkpoint))
+        self._locations = LocationCache(self.cache_path(local.locations), self.code_cache)
+        self._sweeps = SweepCaches(*map(self.cache_path, (local.sweeps, local.tried_sweeps, local.rule_words)))
+        self.solo_store = SoloStore(self.journal, CacheFile(self.cache_path(local.solo_checkpoint)))
+        self.team_store = TeamStore(self.journal, self.root, CacheFile(self.cache_path(local.team_checkpoint)))
         self.known_settings: Settings | None = None  # for a short-lived caller that has read them already
         self.commit_listeners: list[Callable[[list[Event]], None]] = []
         self._adopt_journal_from_before_git()
@@ -142,12 +137,13 @@ class Workspace:
         """Of the event files among these, which are git's blob ids by path."""
         return self.team_store.read_blobs(blobs, self._event_blob)
 
-    def has_event_files(self) -> bool:
-        return any(list_files(self.root))
-
     def uncommitted_event_files(self) -> list[str]:
         """Those that differ from the last commit, as of when the ledger was last read."""
         return uncommitted_event_files(self.git, self.team_store.last_checkpoint())
+
+    def cache_path(self, local_file: str) -> Path | None:
+        """None for a throwaway ledger, which keeps nothing."""
+        return None if self.is_throwaway else Path(local_file)
 
     def save_caches(self) -> None:
         """Keep what snapshots have found out, for the next process. They write nothing themselves."""
@@ -164,7 +160,7 @@ class Workspace:
         if batch.events:
             from bicameral.ledger.storage.backups import save_daily
 
-            with self.footing.held(is_write=True):
+            with self.footing.held_for_write():
                 self.local_files.prepare()
                 store = self._store_for(batch.snapshot.mode)
                 store.save()  # after the write, that would take another look at every event
@@ -240,9 +236,6 @@ class Workspace:
             "too large to read" if self.git.has_object(blob) else "it wasn't fetched into this partial clone"
         )
 
-    def _cache_file(self, path: str) -> CacheFile:
-        return CacheFile(None if self.is_throwaway else Path(path))
-
     def _adopt_journal_from_before_git(self) -> None:
         """After `git init`, move the journal to where `git clean` can't reach it."""
         local, older = self.local_files, Path(self.local_files.journal_from_before_git)
@@ -256,7 +249,9 @@ class Workspace:
                 for cache in local.caches_in(str(older.parent)):
                     with suppress(PermissionError):  # on Windows a running server holds the index
                         os.remove(cache)
-                records = (f"{local.guard_record}-wal", local.guard_record, local.usage, local.backups)
-                for new in map(Path, (*records, f"{local.journal}-wal", local.journal)):
-                    if older.with_name(new.name).exists():
-                        older.with_name(new.name).rename(new)
+                set_aside = (each.name for each in older.parent.glob("*.sqlite3.*-*"))  # damaged databases
+                records = (f"{local.guard_record}-wal", local.guard_record, local.usage, local.earlier_usage)
+                kept = (*records, local.backups, f"{local.journal}-wal", local.journal)
+                for name in (*set_aside, *map(os.path.basename, kept)):
+                    if older.with_name(name).exists():
+                        older.with_name(name).rename(os.path.join(local.shared_folder, name))

@@ -111,7 +111,7 @@ def plain_fold(lines):
 
 
 def fold_of_files(repo):
-    paths = sorted(path for path, _ in event_files.list_files(repo.root))
+    paths = sorted(event_files.list_files(repo.root))
     contents = {path: event_files.as_utf8((repo.root / path).read_bytes()) for path in paths}
     return plain_fold(((path, n), line) for path in paths for n, line in enumerate(contents[path].splitlines(), 1))
 

@@ -38,8 +38,10 @@ def test_nothing_stays_behind_in_the_project_after_git_init(repo):
     before = LocalFiles(find_project(repo.root))
     Path(before.verified_diff).write_text(TEXT)
     sqlite3.connect(before.guard_record).close()
+    shutil.copy(before.journal, f"{before.journal}.damaged-20260105T080000000000Z")
     repo.git("init", "-q")
     run(repo, "purge", decision_id)
+    assert files_holding(repo, TEXT) == []
     assert {name for name in os.listdir(before.shared_folder) if not name.endswith("-shm")} == {".gitignore"}
     assert Path(LocalFiles(find_project(repo.root)).guard_record).exists()
 

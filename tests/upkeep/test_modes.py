@@ -1,8 +1,24 @@
 import json
+import shutil
+
+import pytest
 
 from bicameral.ledger.model import Source
 from bicameral.server.workspace.writing import lifecycle
-from tests.upkeep.shop import TEAM, add, ask, event_files, findings, old_event, run, texts, verify_login, workspace
+from tests.support import Repo
+from tests.upkeep.shop import (
+    TEAM,
+    add,
+    ask,
+    event_files,
+    findings,
+    old_event,
+    repair,
+    run,
+    texts,
+    verify_login,
+    workspace,
+)
 
 
 def test_switching_to_team_shows_what_it_will_publish_and_needs_consent(repo, tmp_path):
@@ -73,3 +89,42 @@ def test_doctor_says_when_solo_mode_hides_team_events(team):
     (team.root / ".git/bicameral/journal.sqlite3").unlink()
     team.write({".bicameral/config.yaml": "mode: solo\n"})
     assert "team-events-unread" in findings(team)
+
+
+def with_borrowed_id(repo, line, folder):
+    """Another decision's event under the id of this line's."""
+    event = json.loads(line)
+    event |= {"subject": "d-other", "data": {"text": "Borrowed", "source": {}}}
+    return repo.write({f".bicameral/events/{folder}/1.jsonl": json.dumps(event) + "\n"})
+
+
+@pytest.mark.parametrize("folder", ["0", "zed"], ids=["read first", "read last"])
+def test_events_that_share_an_id_survive_a_change_of_mode_and_a_repair(team, folder):
+    add(team, "Mine")
+    [line] = event_files(team).values()
+    files = event_files(with_borrowed_id(team, line, folder))
+    run(team, "setup", "--solo")
+    assert texts(team) == ["Borrowed", "Mine"] and "team-events-unread" not in findings(team)
+    journal = team.root / ".git/bicameral/journal.sqlite3"
+    shutil.rmtree(journal.with_name("backups"))
+    journal.write_bytes(b"?" * 100 + journal.read_bytes()[100:])
+    assert "damaged-journal" in repair(team)
+    assert texts(team) == ["Borrowed", "Mine"]
+    run(team, "setup", "--team", "--yes")
+    assert event_files(team) == files
+
+
+def test_a_solo_event_is_published_though_a_team_event_has_its_id(repo):
+    add(repo, "Mine")
+    [(_, line)] = workspace(repo).journal.lines()
+    run(with_borrowed_id(repo, line, "zed"), "setup", "--team", "--yes")
+    assert texts(repo) == ["Borrowed", "Mine"]
+
+
+def test_an_import_takes_no_place_from_an_event_with_the_same_id(either, tmp_path):
+    add(either, "Mine")
+    [(_, line)] = workspace(either).journal.lines()
+    [file] = event_files(with_borrowed_id(Repo.create(tmp_path / "other"), line, "zed"))
+    assert [ask(either, "import", file)["events"] for _ in range(2)] == [1, 0]
+    assert texts(either) == ["Borrowed", "Mine"]
+    assert line in dict(workspace(either).journal.lines()).values()

@@ -107,8 +107,9 @@ def _is_clone_of_solo_project(sides: Sides) -> bool:
 
 
 def _deleted_since_commit(sides: Sides) -> Iterator[BlindSpot]:
-    commit = sides.head.commit
-    for path, blob in sorted(_changed_event_files(sides, commit)) if commit else ():
+    if not (commit := sides.head.commit):
+        return
+    for path, blob in sorted(_changed_event_files(sides, commit)):
         committed = sides.workspace.git.blob(blob, MAX_EVENT_FILE_BYTES) or b""
         if missing_from(sides.head.ledger, readable_events(committed)):
             reason = f"{path} has lost events since the last commit"
@@ -132,6 +133,6 @@ def _of_problem(problem: Problem, where: str) -> BlindSpot:
 
 
 def _remedy_for_unseen(problem: Problem) -> str:
-    if "newer" in problem.reason:
+    if problem.needs_upgrade:
         return _UPGRADE
     return _FETCH if "partial clone" in problem.reason else ""

@@ -1,12 +1,12 @@
 """Ingested files that no longer say what was read from them."""
 
 import posixpath
-from pathlib import Path
 from shlex import quote
 from typing import NamedTuple
 
 from bicameral.ledger import ids
 from bicameral.ledger.model import SourceRecord
+from bicameral.ledger.text import first_of
 from bicameral.locator.views import View
 from bicameral.server.workspace.status.cache_files import read_cache, write_cache
 from bicameral.server.workspace.status.snapshot import Snapshot
@@ -21,7 +21,7 @@ class ChangedSource(NamedTuple):
 
     @property
     def sentence(self) -> str:
-        decisions = ", ".join(self.decision_ids[:3]) + (" and more" if self.decision_ids[3:] else "")
+        decisions = first_of(self.decision_ids, 3)
         return f"{self.path} has changed since it was read. To update {decisions}: bicameral ingest {quote(self.path)}"
 
 
@@ -37,7 +37,7 @@ def changed_sources(workspace: Workspace, snapshot: Snapshot) -> list[ChangedSou
     if not in_doubt:
         return []
     # Reading a PDF takes seconds, and `check` runs before each commit.
-    cache = None if workspace.is_throwaway else Path(workspace.local_files.source_digests)
+    cache = workspace.cache_path(workspace.local_files.source_digests)
     known = dict(line.split(" ", 1) for line in read_cache(cache))
     keys = [ids.digest(20, last.path, *map(view.digest, _files_of(last))) for last in in_doubt]
     now = {key: known.get(key) or _digest_now(view, last) for key, last in zip(keys, in_doubt, strict=True)}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from bicameral.ledger.events import Event
 from bicameral.ledger.fold import fold
 from bicameral.ledger.ledger import Ledger, without_undone
-from bicameral.ledger.storage.event_files import is_event_file
+from bicameral.ledger.storage.event_files import any_under, is_event_file
 from bicameral.ledger.storage.stored_ledger import joined
 from bicameral.locator.git_views import FilledWorkTree, GitView, Staged
 from bicameral.locator.text import decode
@@ -178,7 +178,7 @@ def _side_to_check(workspace: Workspace, codebase: Codebase, target: str | None)
         left_out = codebase.files_left_out()
         view: View = FilledWorkTree(git, work_tree, left_out) if left_out else work_tree
         settings = _settings_in(view, "the index") if CONFIG_PATH in left_out else workspace.settings
-        return Side(view, "HEAD", settings, workspace.has_event_files() or any(map(is_event_file, left_out)))
+        return Side(view, "HEAD", settings, any_under(workspace.root) or any(map(is_event_file, left_out)))
     if target == STAGED:
         staged = Staged(git, work_tree)
         side = Side(staged, "HEAD", _settings_in(staged, "the index"), any(map(is_event_file, staged.blobs)))

@@ -11,12 +11,12 @@ from bicameral.ledger.events import Json
 from bicameral.ledger.storage import backups, damage
 from bicameral.ledger.storage.event_files import EVENTS_FOLDER, is_event_file, list_files
 from bicameral.ledger.storage.journal import Publication
+from bicameral.ledger.text import counted, first_of
 from bicameral.locator.git_process import find_git
 from bicameral.server.workspace.errors import EXPECTED_ERRORS, explain
 from bicameral.server.workspace.status.reports import regions_with
 from bicameral.server.workspace.upkeep import index_files, purge, recovery, sharing
 from bicameral.server.workspace.workspace import Workspace
-from bicameral.server.workspace.writing import renewal
 
 REPAIR = "Run `bicameral doctor --repair`."
 
@@ -125,7 +125,7 @@ def _journal(workspace: Workspace) -> Iterator[Diagnosis]:
     elif damage.awaiting_recovery(journal):
         yield Diagnosis("damaged-journal", "error", "The repair of a damaged journal was cut short.", REPAIR, recover)
     elif lost := recovery.only_in_backups(workspace):
-        message = f"The journal was deleted or emptied: the backups hold {_events(len(lost))} that it doesn't."
+        message = f"The journal was deleted or emptied: the backups hold {counted(len(lost), 'event')} that it doesn't."
         yield Diagnosis("journal-lost", "error", message, f"{REPAIR} To start afresh, `bicameral reset`.", recover)
     for path in damage.kept_aside(journal):
         yield Diagnosis(
@@ -150,10 +150,7 @@ def _clock(workspace: Workspace) -> Iterator[Diagnosis]:
 
 
 def _old_verdicts(workspace: Workspace) -> Iterator[Diagnosis]:
-    snapshot = workspace.snapshot()
-    # Only these are located, so a ledger with no such verdict costs nothing.
-    old = [each for each in snapshot.ledger.decisions if renewal.has_old_verdicts(each)]
-    regions = regions_with([snapshot.report(each) for each in old], "reflected")
+    regions = regions_with(workspace.snapshot().reports(), "reflected")
     if ids := list(dict.fromkeys(each.decision.id for each in regions if each.needs_renewal)):
         message = f"Verdicts from an earlier version don't watch their helpers, for {_some(ids)}."
         yield Diagnosis("verdicts-to-renew", "note", message, "Run `bicameral renew`.")
@@ -172,7 +169,7 @@ def _index(workspace: Workspace) -> Iterator[Diagnosis]:
 def _events_in_view(workspace: Workspace) -> Iterator[Diagnosis]:
     ledger = workspace.store.read()
     for problem in ledger.problems:
-        remedy = "Run `bicameral update`." if "newer" in problem.reason else "Mend the line, or restore it with git."
+        remedy = "Run `bicameral update`." if problem.needs_upgrade else "Mend the line, or restore it with git."
         yield Diagnosis("skipped-line", "warning", f"Skipped {problem}.", remedy)
     subjects = {event.subject for event in ledger.standing_events_at_hand if event.type not in _WITHOUT_DECISION}
     if orphans := sorted(subject for subject in subjects - ledger.purged if ledger.get(subject) is None):
@@ -188,18 +185,18 @@ def _other_mode(workspace: Workspace) -> Iterator[Diagnosis]:
     if workspace.is_throwaway:
         return
     if workspace.mode == "team" and (hidden := sharing.unpublished(workspace)).decisions:
-        ids = _some([decision.id for decision in hidden.decisions])
+        events, ids = counted(len(hidden.rows), "event"), _some([decision.id for decision in hidden.decisions])
         yield Diagnosis(
             "unpublished-events",
             "warning",
-            f"Team mode isn't showing {_events(len(hidden.rows))} that you recorded in solo mode, about {ids}.",
+            f"Team mode isn't showing {events} that you recorded in solo mode, about {ids}.",
             "`bicameral setup --team` shows them and offers to publish them.",
         )
     if workspace.mode == "solo" and (shared := sharing.only_in_event_files(workspace).rows):
         yield Diagnosis(
             "team-events-unread",
             "warning",
-            f"Solo mode isn't showing {_events(len(shared))} in {EVENTS_FOLDER}.",
+            f"Solo mode isn't showing {counted(len(shared), 'event')} in {EVENTS_FOLDER}.",
             "Join the team with `bicameral setup --team`, or copy them with `bicameral setup --solo`.",
         )
 
@@ -207,12 +204,12 @@ def _other_mode(workspace: Workspace) -> Iterator[Diagnosis]:
 def _event_files(workspace: Workspace) -> Iterator[Diagnosis]:
     if workspace.mode != "team":
         return
-    here = {path for path, _ in list_files(workspace.root)}
+    here = set(list_files(workspace.root))
     changed = workspace.git.uncommitted(EVENTS_FOLDER) if workspace.checkout.git_dir else []
     if uncommitted := [path for path in changed if path in here]:
         message = f"Uncommitted event files, which teammates can't see: {_some(uncommitted)}."
         yield Diagnosis("uncommitted-events", "warning", message, "Commit them: git add .bicameral && git commit")
-    if removed := [path for path in changed if path not in here and path.endswith(".jsonl")]:
+    if removed := [path for path in changed if path not in here and is_event_file(path)]:
         message = f"Committed event files are missing from the work tree: {_some(removed)}."
         remedy = f"After a purge, commit that. Otherwise: git checkout HEAD -- {EVENTS_FOLDER}"
         yield Diagnosis("removed-events", "warning", message, remedy)
@@ -241,7 +238,7 @@ def _purges(workspace: Workspace) -> Iterator[Diagnosis]:
 
 def _rule_hiding_events(workspace: Workspace) -> str | None:
     """The ignore rule, as `file:line (pattern)`, that hides an event file, or would hide the next one."""
-    paths = [*(path for path, _ in list_files(workspace.root)), f"{EVENTS_FOLDER}/author/event.jsonl", ""]
+    paths = [*list_files(workspace.root), f"{EVENTS_FOLDER}/author/event.jsonl", ""]
     answer = workspace.git.ask("check-ignore", "--verbose", "--no-index", "-z", "--stdin", given="\0".join(paths))
     fields = (answer or "").split("\0")
     rules = zip(fields[::4], fields[1::4], fields[2::4], strict=False)
@@ -255,12 +252,7 @@ def _restore(workspace: Workspace, publications: list[Publication]) -> str:
 
 
 def _some(names: list[str]) -> str:
-    named = ", ".join(names[:_NAMED])
-    return f"{named} and {len(names) - _NAMED:,} more" if len(names) > _NAMED else named
-
-
-def _events(count: int) -> str:
-    return "1 event" if count == 1 else f"{count:,} events"
+    return first_of(names, _NAMED)
 
 
 SHARING_CHECKS = (_other_mode, _ignore_rules, _events_out_of_sight)  # what can keep decisions from a team

@@ -1,27 +1,22 @@
 """A git URL from which another machine can install the very code that runs here."""
 
-import json
 import re
 from importlib.metadata import distribution
 from pathlib import Path
 from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 from bicameral.locator.checkout import find_checkout
 from bicameral.locator.git import Git
-from bicameral.server.workspace.upkeep.origins import DISTRIBUTION
+from bicameral.server.workspace.upkeep.origins import DISTRIBUTION, origin_record, path_of
 
 
 def install_source() -> str:
     """`URL@COMMIT`. Empty if it came from an archive, or from a folder whose commit no remote is known to have."""
-    try:
-        record = json.loads(distribution(DISTRIBUTION).read_text("direct_url.json") or "")
-        url, folder = str(record["url"]), record.get("subdirectory")
-        commit = record["vcs_info"]["commit_id"] if "vcs_info" in record else ""
-    except (ValueError, KeyError, TypeError):
+    if (record := origin_record(distribution(DISTRIBUTION))) is None:
         return ""
+    url, folder, commit = record["url"], record.get("subdirectory"), record.get("vcs_info", {}).get("commit_id")
     if "dir_info" in record:
-        url, commit = _remote_of(Path(url2pathname(urlsplit(url).path)))
+        url, commit = _remote_of(path_of(url))
     parts = urlsplit(url)
     if not commit or parts.scheme not in ("https", "ssh"):
         return ""

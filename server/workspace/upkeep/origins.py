@@ -28,18 +28,28 @@ class Offer(NamedTuple):
     requirement: list[str]  # the installer's arguments; always a location
 
 
-def find_offer(installed: Distribution) -> Offer | None:
+def origin_record(installed: Distribution) -> Json | None:
     """None if the installer recorded no location, as when it was given a name."""
     try:
-        record = json.loads(installed.read_text("direct_url.json") or "")
-        url = str(record["url"])
+        record: Json = json.loads(installed.read_text("direct_url.json") or "")
+        return record if isinstance(record["url"], str) else None
     except (ValueError, KeyError, TypeError):
         return None
+
+
+def path_of(file_url: str) -> Path:
+    return Path(url2pathname(urlsplit(file_url).path))
+
+
+def find_offer(installed: Distribution) -> Offer | None:
+    if (record := origin_record(installed)) is None:
+        return None
+    url = record["url"]
     if "vcs_info" in record:
         return _from_git(url, record) if record["vcs_info"].get("vcs") == "git" else None
     if not url.startswith("file:"):
         return Offer(url, None, True, [url])
-    path = Path(url2pathname(urlsplit(url).path))
+    path = path_of(url)
     if "dir_info" in record:
         return _from_folder(path / record.get("subdirectory", ""), record, installed)
     return _from_archive(path, record)

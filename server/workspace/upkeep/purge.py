@@ -132,7 +132,7 @@ def _everything_stored(workspace: Workspace) -> list[contents.Row]:
 
 def _backed_up(workspace: Workspace) -> list[contents.Row]:
     saved = backups.readable(backups.saved(workspace.journal))
-    return list({row.id: row for backup in saved for row in backup.rows}.values())
+    return list({row.identity: row for backup in saved for row in backup.rows}.values())
 
 
 @contextmanager
@@ -144,8 +144,8 @@ def _noting(failures: list[str], path: Path) -> Iterator[None]:
 
 
 def _elsewhere(workspace: Workspace, traces: Traces, events: list[Event], shared: Contents) -> Iterator[str]:
-    owned = {row.id for row in shared.rows if traces.owns(row)}
-    remaining = {row.id for row in contents.of_event_files(workspace.root).rows} & owned
+    owned, left = any(map(traces.owns, shared.rows)), contents.of_event_files(workspace.root)
+    remaining = {row.id for row in left.rows if traces.owns(row)}
     published = {each for publication in contents.all_publications(workspace.journal) for each in publication.event_ids}
     if workspace.checkout.git_dir:
         was_shared = owned or any(event.id in published and event.type != "purged" for event in events)
@@ -154,7 +154,7 @@ def _elsewhere(workspace: Workspace, traces: Traces, events: list[Event], shared
             if was_shared
             else "Git history still holds whatever was committed that mentions it."
         )
-    for publication in shared.publications:
+    for publication in left.publications:
         if remaining.intersection(publication.event_ids):
             yield f"{publication.path} was written by bicameral-mcp, so it is left as it is. Edit it by hand."
     refs = {event.data["source"].get("ref") for event in events if event.type in ("recorded", "cited")}

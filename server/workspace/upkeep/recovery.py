@@ -44,8 +44,11 @@ def recover(workspace: Workspace) -> str:
 def only_in_backups(workspace: Workspace) -> list[Row]:
     """Only a reset or a purge removes events, so these mean that the journal was deleted or emptied."""
     local = contents.of_journal(workspace.journal).rows
+    saved = backups.readable(backups.since_last_reset(workspace.journal))
+    known = {row.identity for row in local}
+    if not (rows := {row.identity: row for each in saved for row in each.rows if row.identity not in known}):
+        return []
     shared = contents.of_event_files(workspace.root).rows if workspace.mode == "team" else ()
-    known = {row.id for row in (*local, *shared)}
-    rows = {row.id: row for each in backups.readable(backups.since_last_reset(workspace.journal)) for row in each.rows}
+    known = {row.identity for row in shared}
     purged = erasure.Traces(erasure.tombstoned([*local, *shared, *rows.values()]))
-    return [row for row in rows.values() if row.id not in known and not purged.owns(row)]
+    return [row for row in rows.values() if row.identity not in known and not purged.owns(row)]

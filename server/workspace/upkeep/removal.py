@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from bicameral.ledger.storage.event_files import EVENTS_FOLDER, list_files
+from bicameral.ledger.text import first_of
 from bicameral.server.workspace.errors import WorkspaceError
 from bicameral.server.workspace.upkeep import index_files
 from bicameral.server.workspace.workspace import Workspace
@@ -14,7 +15,7 @@ _NAMED = 5
 
 def delete_ledger(workspace: Workspace) -> list[str]:
     """With its backups and caches. Returns the event files that stay, which are those of bicameral-mcp."""
-    paths = sorted(path for path, _ in list_files(workspace.root))
+    paths = sorted(list_files(workspace.root))
     kept = [path for path in paths if path.rpartition("/")[0] == EVENTS_FOLDER]
     workspace.close()
     # A file that another process holds open, which Windows won't delete, doesn't stop the rest.
@@ -31,7 +32,7 @@ def delete_ledger(workspace: Workspace) -> list[str]:
         with suppress(OSError):
             emptied.rmdir()
     if left:
-        named = ", ".join(map(str, sorted(left)[:_NAMED]))
+        named = first_of(sorted(map(str, left)), _NAMED)
         raise WorkspaceError(
             f"Deleted the ledger, except {named}, which may be in use or read-only. "
             "Close the editors and agents that run Bicameral here, and run this again."

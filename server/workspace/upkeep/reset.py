@@ -72,13 +72,13 @@ def _replay(workspace: Workspace, wiped: Json) -> Json:
 def _plan(workspace: Workspace) -> Json:
     ledger, is_team = workspace.store.read(), workspace.mode == "team"
     local = contents.of_journal(workspace.journal)
-    shared = {row.id for row in contents.of_event_files(workspace.root).rows} if is_team else set()
+    shared = {row.identity for row in contents.of_event_files(workspace.root).rows} if is_team else set()
     return {
         "wiped": False,
         "mode": workspace.mode,
         "decisions_wiped": 0 if is_team else len(ledger.decisions),
         "decisions_kept": len(ledger.decisions) if is_team else 0,
-        "events_wiped": sum(row.id not in shared and TOMBSTONE not in row.line for row in local.rows),
+        "events_wiped": sum(row.identity not in shared and TOMBSTONE not in row.line for row in local.rows),
         "notes_wiped": len(local.notes),
         "backup": None,
         "replay_plan": [*_streams(workspace), *([] if is_team else _sources(workspace, ledger))],

@@ -17,7 +17,8 @@ from bicameral.server.workspace.status.uncommitted import pathspecs_for
 from bicameral.server.workspace.workspace import Workspace
 from bicameral.server.workspace.writing.binding import without_private_text
 
-_OWN_FILE = re.compile(rf"{re.escape(event_files.EVENTS_FOLDER)}/[\w@+][\w@.+-]*/[\w-]+\.jsonl", re.ASCII)
+# A publication may come from an imported file, and must not name a place outside its folder.
+_SAFE_TO_WRITE = re.compile(rf"{re.escape(event_files.EVENTS_FOLDER)}/[\w@+][\w@.+-]*/[\w-]+\.jsonl", re.ASCII)
 _ABSOLUTE_PATH = re.compile(r"(?:/|~/|[A-Za-z]:[\\/]|\\\\|file://)")
 
 
@@ -30,9 +31,8 @@ class Unpublished(NamedTuple):
 
 def unpublished(workspace: Workspace) -> Unpublished:
     """Not what was published before, even if it is now on another branch or on none."""
-    local, shared = contents.of_journal(workspace.journal), contents.of_event_files(workspace.root)
+    local, shared, purged = _both_places(workspace)
     published = {each for publication in (*local.publications, *shared.publications) for each in publication.event_ids}
-    purged = erasure.Traces(erasure.tombstoned([*local.rows, *shared.rows]))
     rows = [row for row in local.rows if row.id not in published and not purged.owns(row)]
     ledger = fold(contents.events_in([*shared.rows, *local.rows]) if rows else [])
     decisions = {decision.id: decision for row in rows if (decision := ledger.get(row.subject))}
@@ -40,7 +40,7 @@ def unpublished(workspace: Workspace) -> Unpublished:
 
 
 def publish(workspace: Workspace, rows: Sequence[Row]) -> str:
-    """Write these events as one new event file, and return its path."""
+    """Write these events as one new event file, and return its path. The rows have the journal's ids."""
     # A name of its own, so that two people who publish the same events don't conflict.
     path = event_files.path_for(Event(ids.new_event_id(), "", "", 0, "", workspace.author, "", {}))
     event_files.check_writable(workspace.root, path)
@@ -58,8 +58,7 @@ def publish(workspace: Workspace, rows: Sequence[Row]) -> str:
 
 
 def only_in_event_files(workspace: Workspace) -> Contents:
-    local, shared = contents.of_journal(workspace.journal), contents.of_event_files(workspace.root)
-    purged = erasure.Traces(erasure.tombstoned([*local.rows, *shared.rows]))
+    local, shared, purged = _both_places(workspace)
     known = {row.id for row in local.rows}
     return shared._replace(rows=[row for row in shared.rows if row.id not in known and not purged.owns(row)])
 
@@ -85,7 +84,7 @@ def deleted_before_commit(workspace: Workspace) -> list[Publication]:
         # A root that no longer exists is this repository before it was moved, or a work tree that was removed.
         if (each.root == root or not os.path.exists(each.root))
         and each.path not in safe
-        and _OWN_FILE.fullmatch(each.path)
+        and _SAFE_TO_WRITE.fullmatch(each.path)
         and not os.path.lexists(workspace.root / each.path)
     ]
     committed = _ever_committed(workspace, {each.path for each in absent}) if absent else set()
@@ -94,8 +93,7 @@ def deleted_before_commit(workspace: Workspace) -> list[Publication]:
     # Mostly they are on another branch, and no event need be read.
     if not (absent := [each for each in absent if each.path not in (committed or ())]):
         return []
-    local, shared = contents.of_journal(workspace.journal), contents.of_event_files(workspace.root)
-    purged = erasure.Traces(erasure.tombstoned([*local.rows, *shared.rows]))
+    local, shared, purged = _both_places(workspace)
     missing = {row.id for row in local.rows if not purged.owns(row)} - {row.id for row in shared.rows}
     gone = (
         each._replace(root=root, event_ids=[event_id for event_id in each.event_ids if event_id in missing])
@@ -116,6 +114,13 @@ def note_commits(workspace: Workspace) -> None:
             )
 
 
+def _both_places(workspace: Workspace) -> tuple[Contents, Contents, erasure.Traces]:
+    """The journal, the event files under the journal's ids, and what either says was purged."""
+    local = contents.of_journal(workspace.journal)
+    shared = contents.of_event_files(workspace.root).with_ids_of(local.rows)
+    return local, shared, erasure.Traces(erasure.tombstoned([*local.rows, *shared.rows]))
+
+
 def _ever_committed(workspace: Workspace, paths: set[str]) -> set[str] | None:
     """At least those of them on any branch, in a stash, or in a commit that only the reflog remembers."""
     everywhere = ("--all", "--reflog", "--full-history", "--no-renames", "--no-show-signature", "--root")
@@ -134,10 +139,10 @@ def _shareable(row: Row, root: Path) -> Row:
 
 
 def _without_absolute_paths(fields: Json, root: Path) -> Json:
-    return fields | {name: _relative(fields[name], root) for name in ("ref", "path", "title") if name in fields}
+    return fields | {name: _shareable_path(fields[name], root) for name in ("ref", "path", "title") if name in fields}
 
 
-def _relative(value: object, root: Path) -> object:
+def _shareable_path(value: object, root: Path) -> object:
     """From the root if it is inside, and else just the file's name."""
     if not isinstance(value, str) or not _ABSOLUTE_PATH.match(value):
         return value

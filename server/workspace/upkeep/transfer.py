@@ -37,17 +37,17 @@ def import_ledger(workspace: Workspace, name: str, content: bytes) -> Imported:
     """Take in an export or a backup. `name` is for messages."""
     if len(content) > MAX_IMPORT_BYTES:
         raise WorkspaceError(f"{name} is larger than {MAX_IMPORT_BYTES >> 20} MiB. Split it between lines.")
-    given = exports.parse(name, content)
     journal, is_team = workspace.journal, workspace.mode == "team"
     before, local = workspace.store.read(), contents.of_journal(journal)
-    in_view = {row.id for row in (contents.of_event_files(workspace.root) if is_team else local).rows}
+    given = exports.parse(name, content).with_ids_of(local.rows)
+    in_view = {row.identity for row in (contents.of_event_files(workspace.root) if is_team else local).rows}
     purged = erasure.tombstoned(given.rows) | erasure.tombstoned(local.rows) | before.purged
     wanted = erasure.Traces(purged, contents.events_in(given.rows) if purged else ()).removed_from(given)
     # A backup says which events were published already. If they aren't here, they belong to another branch.
     published = {each for publication in given.publications for each in publication.event_ids}
-    outbound = [row for row in wanted.rows if is_team and row.id not in in_view and row.id not in published]
-    known = {row.id for row in local.rows} | in_view
-    new = {row.id for row in wanted.rows if row.id not in known} | {row.id for row in outbound}
+    outbound = [row for row in wanted.rows if is_team and row.identity not in in_view and row.id not in published]
+    known = {row.identity for row in local.rows} | in_view
+    new = {row.id for row in wanted.rows if row.identity not in known} | {row.id for row in outbound}
     notes = {note[:2] for note in wanted.notes} - {note[:2] for note in local.notes}
 
     event_file = sharing.publish(workspace, outbound) if outbound else None

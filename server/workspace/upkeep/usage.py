@@ -10,7 +10,6 @@ from functools import cache
 from pathlib import Path
 
 from bicameral.ledger.events import Json, encode
-from bicameral.ledger.storage.event_files import list_files
 from bicameral.server.workspace.errors import EXPECTED_ERRORS
 from bicameral.server.workspace.workspace import Workspace
 
@@ -57,7 +56,7 @@ def clear_usage(workspace: Workspace) -> None:
 
 
 def _append(workspace: Workspace, call: Json) -> None:
-    if workspace.is_throwaway or not (workspace.journal.exists() or any(list_files(workspace.root))):
+    if workspace.is_throwaway or not workspace.team_store.exists():
         return
     current, earlier = _files(workspace)
     if not workspace.settings.telemetry or current.is_symlink():

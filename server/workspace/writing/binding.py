@@ -29,7 +29,7 @@ def bind(batch: Batch, decision_id: str, request: RegionRequest) -> str:
     known = _binding_at(batch.snapshot, decision, target)
     if known and known.removal is None and not known.predecessor:
         return known.id
-    return _emit_bound(batch, decision, known.id if known else _new_binding_id(decision, target), target)
+    return _emit_bound(batch, decision, known, target)
 
 
 def bind_unless_removed(batch: Batch, decision_id: str, request: RegionRequest, stated_in: str = "") -> str:
@@ -50,7 +50,7 @@ def bind_unless_removed(batch: Batch, decision_id: str, request: RegionRequest, 
     known = _binding_at(batch.snapshot, decision, target)
     if known in standing or (isinstance(target, Place) and (target.code.path, target.name) in decision.dismissed):
         return known.id if known else ""
-    return _emit_bound(batch, decision, known.id if known else _new_binding_id(decision, target), target, stated_in)
+    return _emit_bound(batch, decision, known, target, stated_in)
 
 
 def rebind(batch: Batch, decision_id: str, region_id: str, request: RegionRequest) -> str:
@@ -78,10 +78,10 @@ def keep_for_successor(batch: Batch, decision_id: str) -> None:
         return
     for scope in successor.scopes:
         if scope.predecessor == decision.id:
-            _emit_bound(batch, successor, scope.id, scope.path)
+            _emit_bound(batch, successor, scope, scope.path)
     for report in snapshot.report(successor).regions:
         if report.region.predecessor == decision.id and (place := snapshot.place_of(report)):
-            _emit_bound(batch, successor, report.id, place)
+            _emit_bound(batch, successor, report.region, place)
 
 
 def unbind(batch: Batch, decision_id: str, region: str) -> str:
@@ -207,15 +207,17 @@ def _new_binding_id(decision: Decision, target: Place | str) -> str:
     return next(each for each in candidates if each not in decision.bindings)
 
 
-def _emit_bound(batch: Batch, decision: Decision, region_id: str, target: Place | str, stated_in: str = "") -> str:
+def _emit_bound(
+    batch: Batch, decision: Decision, known: Binding | None, target: Place | str, stated_in: str = ""
+) -> str:
+    region_id = known.id if known else _new_binding_id(decision, target)
     data = (
-        {"anchor": Anchor(Scope.KIND, target).to_json()}
-        if isinstance(target, str)
-        else placement(batch.snapshot, target)
+        placement(batch.snapshot, target)
+        if isinstance(target, Place)
+        else {"anchor": Anchor(Scope.KIND, target).to_json()}
     )
-    batch.emit(
-        "bound", decision.id, {"region_id": region_id, **data, **({"stated_in": stated_in} if stated_in else {})}
-    )
+    origin = {"stated_in": stated_in} if stated_in else {}
+    batch.emit("bound", decision.id, {"region_id": region_id, **data, **origin})
     return region_id
 
 

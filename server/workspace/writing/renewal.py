@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from bicameral.ledger.model import Decision, Verdict
+from bicameral.ledger.model import Verdict
 from bicameral.ledger.status import unreplaced
 from bicameral.locator.fingerprint.stored import covers_helpers, watched_in
 from bicameral.server.workspace.errors import WorkspaceError
@@ -32,10 +32,6 @@ def renew(batch: Batch) -> tuple[list[Renewal], list[RegionReport]]:
             elif verdict is present:
                 left.append(region)
     return renewed, left
-
-
-def has_old_verdicts(decision: Decision) -> bool:
-    return decision.is_live and any(_lacks_helpers(each) for region in decision.regions for each in region.verdicts)
 
 
 def _renew(batch: Batch, region: RegionReport, verdict: Verdict) -> Renewal | None:

@@ -24,7 +24,7 @@ _SLIPS_IN_EXPRESSIONS = {
 }
 
 
-def blind_spots(snapshot: Snapshot, terms: Terms) -> Iterator[str]:
+def warnings_about(snapshot: Snapshot, terms: Terms) -> Iterator[str]:
     matcher = checker_for(terms).matcher
     if terms.form == "forbid-use":
         yield from _unread_languages(snapshot, terms)
@@ -37,7 +37,8 @@ def blind_spots(snapshot: Snapshot, terms: Terms) -> Iterator[str]:
                 "class or a return type. To match them all, write a whole ast-grep rule with `kind:`."
             )
         if not terms.is_requirement and not _has_hits(snapshot, terms._replace(form="forbid", must="")):
-            yield from _slips(terms.value, _SLIPS_IN_PATTERNS) if "php" not in terms.languages else ()
+            if "php" not in terms.languages:
+                yield from _slips(terms.value, _SLIPS_IN_PATTERNS)
             if terms.form == "each":
                 yield f"No code matches `{terms.value}` yet, so nothing is held to `{terms.must}`."
 

@@ -29,7 +29,7 @@ def add_rule(batch: Batch, decision_id: str, typed: Terms) -> AddedRule:
 def add_rule_ahead_of_code(batch: Batch, decision_id: str, typed: Terms, stated_in: str = "") -> AddedRule:
     """One that covers no file yet is pending until it does. `stated_in` is the source that states it."""
     from bicameral.server.workspace.writing.rule_drafts import idle_globs, settled, why_idle
-    from bicameral.server.workspace.writing.rule_warnings import blind_spots
+    from bicameral.server.workspace.writing.rule_warnings import warnings_about
 
     decision, snapshot = batch.find(decision_id), batch.snapshot
     _require_live(decision)
@@ -40,7 +40,7 @@ def add_rule_ahead_of_code(batch: Batch, decision_id: str, typed: Terms, stated_
     if is_new := all(each.id != rule_id for each in decision.rules):
         origin = {"stated_in": stated_in} if stated_in else {}
         batch.emit("rule_added", decision.id, {"rule_id": rule_id, "terms": terms.to_json(), **origin})
-    warnings = [idle] if idle else [*idle_globs(snapshot, terms), *blind_spots(snapshot, terms)]
+    warnings = [idle] if idle else [*idle_globs(snapshot, terms), *warnings_about(snapshot, terms)]
     return AddedRule(decision.id, rule_id, is_new, idle, warnings)
 
 
