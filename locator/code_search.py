@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
+from bicameral.locator.languages import is_source
 from bicameral.locator.listing import Listing
 from bicameral.locator.model import Symbol, SymbolAt
 from bicameral.locator.text import decode, whole_words
@@ -17,7 +18,7 @@ ANCHORS_WORTH_AN_INDEX = 250
 
 
 class CodeSearch:
-    """Like its work tree, it stands for one moment."""
+    """Like its work tree, it doesn't see later changes."""
 
     def __init__(self, work_tree: WorkTree, open_index: "Callable[[], Index]") -> None:
         self._work_tree = work_tree
@@ -75,6 +76,11 @@ class CodeSearch:
         return self._index.paths_mentioning([]) if self._index else set()
 
     @cached_property
+    def _left_out(self) -> list[str]:
+        """Generated, copied and very large files have symbols too, and no answer may turn on there being an index."""
+        return [path for path in self._work_tree.listing.paths if path not in self._indexed_paths and is_source(path)]
+
+    @cached_property
     def _index(self) -> "Index | None":
         # A status never waits for the first build.
         index = self._open_index()
@@ -88,7 +94,7 @@ class CodeSearch:
         return (hit for hit in hits if hit.path.endswith(suffixes) and hit.path not in unlike)
 
     def _to_scan(self, view: View, words: Sequence[str], suffixes: tuple[str, ...]) -> Iterator[str]:
-        for path in sorted(view.paths_unlike_work_tree()) if self._index else view.listing.paths:
+        for path in sorted({*view.paths_unlike_work_tree(), *self._left_out}) if self._index else view.listing.paths:
             if path.endswith(suffixes) and path in view.listing:
                 text = self._text(view, path)
                 if all(word in text for word in words):
@@ -117,11 +123,7 @@ def symbols_mentioning(view: View, path: str, words: Sequence[str]) -> list[Symb
 
 def symbols_called(view: View, path: str, own_name: str) -> list[Symbol]:
     def find() -> list[Symbol]:
-        code = view.code(path)
-        return (
-            [each for each in code.symbols if each.name.endswith(own_name) and each.own_name == own_name]
-            if code
-            else []
-        )
+        symbols = code.symbols if (code := view.code(path)) else ()
+        return [each for each in symbols if each.name.endswith(own_name) and each.own_name == own_name]
 
     return view.fact(path, ("called", own_name), find)
