@@ -61,7 +61,7 @@ def bind(
         if no_code:
             writing.rule_out_code(batch, decision_id)
         elif replace:
-            writing.rebind(batch, decision_id, from_shell(workspace, replace), _request(workspace, regions[0]))
+            writing.replace(batch, decision_id, from_shell(workspace, replace), _request(workspace, regions[0]))
         else:
             for region in regions:
                 writing.bind(batch, decision_id, _request(workspace, region))

@@ -9,12 +9,7 @@ from bicameral.server.mcp.session import Session
 from bicameral.server.mcp.tools.arguments import DecisionId
 from bicameral.server.workspace.api import writing
 from bicameral.server.workspace.api.ingest import CodeRegion
-from bicameral.server.workspace.api.status import (
-    awaiting_verdict,
-    decision_json,
-    pending_check_json,
-    signoff_json,
-)
+from bicameral.server.workspace.api.status import awaiting_verdict, decision_json, pending_check_json, signoff_json
 from bicameral.server.workspace.api.writing import RegionRequest
 from bicameral.server.workspace.errors import WorkspaceError
 
@@ -41,9 +36,10 @@ def bind(
     if replace and len(regions) > 1:
         raise WorkspaceError("With `replace`, give the one region where that code is now.")
     with session.workspace.writing() as batch:
-        for request in map(_request, regions):
+        for region in regions:
+            request = RegionRequest.parse(region) if isinstance(region, str) else region.request
             if replace:
-                writing.rebind(batch, decision_id, replace, request)
+                writing.replace(batch, decision_id, replace, request)
             else:
                 writing.bind(batch, decision_id, request)
     return _decision_with_checks(session, decision_id)
@@ -94,12 +90,6 @@ def ratify(
         "product_signoff": signoff_json(report.decision.signoff),
         "projected_status": report.status,
     }
-
-
-def _request(region: str | CodeRegion) -> RegionRequest:
-    if isinstance(region, str):
-        return RegionRequest.parse(region)
-    return RegionRequest(region.file_path, region.symbol, region.start_line, region.end_line)
 
 
 def _reason(retract: bool | str) -> str | None:

@@ -7,7 +7,6 @@ from bicameral.server.workspace.writing.binding import (
     bind,
     dismiss_suggestion,
     find_bindings,
-    rebind,
     rule_out_code,
     unbind,
 )

@@ -8,7 +8,6 @@ from bicameral.ledger.model import Source
 from bicameral.ledger.sources.scrubbing import scrub
 from bicameral.ledger.storage.legacy import QUESTION_PREFIX
 from bicameral.locator.errors import LocatorError
-from bicameral.locator.following.requests import RegionRequest
 from bicameral.server.workspace.errors import WorkspaceError
 from bicameral.server.workspace.intake.payload_shape import Item, Payload
 from bicameral.server.workspace.writing import binding, lifecycle
@@ -73,8 +72,7 @@ def _entry(text: str, item_key: str, source: Source, item: Item) -> Entry:
 
 def _bind(batch: Batch, result: Recorded, item: Item) -> None:
     for region in item.code_regions:
-        request = RegionRequest(region.file_path, region.symbol, region.start_line, region.end_line)
-        binding.bind_unless_removed(batch, result.decision_id, request)
+        binding.bind_unless_removed(batch, result.decision_id, region.request)
 
 
 def _sign_off(batch: Batch, result: Recorded, entry: Entry, item: Item) -> str:

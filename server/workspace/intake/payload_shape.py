@@ -6,6 +6,7 @@ from typing import Annotated, Any, ClassVar
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator, model_validator
 
 from bicameral.ledger.secret_shapes import without_secrets
+from bicameral.locator.following.requests import RegionRequest
 from bicameral.server.workspace.errors import WorkspaceError
 
 MAX_ITEMS = 20_000
@@ -46,6 +47,10 @@ class CodeRegion(_Part):
     symbol: str = ""
     start_line: Line = 0
     end_line: Line = 0
+
+    @property
+    def request(self) -> RegionRequest:
+        return RegionRequest(self.file_path, self.symbol, self.start_line, self.end_line)
 
 
 class Signoff(_Part):
