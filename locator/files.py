@@ -19,6 +19,13 @@ def stamp_of(status: os.stat_result) -> str:
     return f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 
 
+def settled_stamp_of(status: os.stat_result, since_ns: int) -> str:
+    """Equal to no other stamp, if the file was touched so near `since_ns` that a write after it might not show."""
+    if is_unsettled(status.st_ctime_ns, since_ns) or is_unsettled(status.st_mtime_ns, since_ns):
+        return os.urandom(8).hex()
+    return stamp_of(status)
+
+
 def last_touched_ns(status: os.stat_result) -> int:
     """Moving a file into place, or setting its time back, counts too."""
     return max(status.st_mtime_ns, status.st_ctime_ns)

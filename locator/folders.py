@@ -11,14 +11,14 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from bicameral.locator.checkout import NEVER_SOURCE, Checkout
-from bicameral.locator.files import SLOWEST_TICK_NS, is_unsettled, stamp, stamp_of
+from bicameral.locator.files import SLOWEST_TICK_NS, settled_stamp_of, stamp
 from bicameral.locator.ignore_rules import files_with_rules, ignored_among
 from bicameral.locator.listing import Names
 from bicameral.locator.project import OWN_FOLDER
 
 _TRUSTED_SECONDS = 60  # bounds the harm of whatever no stamp shows
 _MAX_WATCHED_FOLDERS_WITHOUT_CODE = 40
-_UNSETTLED = "unsettled"
+_UNREADABLE = "unreadable"  # equal to no stamp
 
 
 class _Folder(NamedTuple):
@@ -85,7 +85,7 @@ class KeptListing:
             for name in pending:  # it grows
                 path = f"{root}/{name}"
                 now, folder = _settled_stamp(path, started), self._folders.get(name)
-                if folder is None or folder.stamp != now or now == _UNSETTLED:
+                if folder is None or folder.stamp != now:
                     folder = _read_folder(root, name, now)
                 folders[name], stamps[path] = folder, folder.stamp
                 for rule in folder.rules:
@@ -106,11 +106,9 @@ class KeptListing:
 
 def _settled_stamp(path: str, since_ns: int) -> str:
     try:
-        status = os.stat(path)
+        return settled_stamp_of(os.stat(path), since_ns)
     except OSError:
         return ""
-    is_recent = is_unsettled(status.st_mtime_ns, since_ns) or is_unsettled(status.st_ctime_ns, since_ns)
-    return _UNSETTLED if is_recent else stamp_of(status)
 
 
 def _read_folder(root: str, name: str, its_stamp: str) -> _Folder:
@@ -119,7 +117,8 @@ def _read_folder(root: str, name: str, its_stamp: str) -> _Folder:
         with os.scandir(f"{root}/{name}") as entries:
             for entry in entries:
                 if entry.name == ".git":
-                    rules += [f"{root}/{name}/.git"] if name else []
+                    if name:
+                        rules.append(f"{root}/{name}/.git")
                 elif entry.is_dir(follow_symlinks=False):
                     subfolders.append(start + entry.name)
                 elif entry.name.lower() == ".gitignore":
@@ -127,7 +126,7 @@ def _read_folder(root: str, name: str, its_stamp: str) -> _Folder:
     except PermissionError:
         pass  # git can't read it either, and a change of its mode changes its stamp
     except OSError:
-        its_stamp = _UNSETTLED
+        its_stamp = _UNREADABLE
     return _Folder(its_stamp, [each for each in subfolders if each != OWN_FOLDER], rules)
 
 

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from bicameral.locator import folders
+from bicameral.locator import files
 from bicameral.locator.checkout import Checkout, find_checkout
 from bicameral.locator.folders import KeptListing
 from bicameral.locator.index.selection import is_indexable_path
@@ -165,7 +165,7 @@ def test_without_git(shop):
 
 
 def test_nothing_is_kept_on_a_disk_whose_folders_keep_no_times(shop, monkeypatch):
-    monkeypatch.setattr(folders, "is_unsettled", lambda *_: False)
+    monkeypatch.setattr(files, "is_unsettled", lambda *_: False)
     os.utime(shop.root / ".git", (10**9, 10**9))
     kept = KeptListing(find_checkout(shop.root))
     kept.names()

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from itertools import repeat
 from typing import NamedTuple
 
-from bicameral.locator import files
+from bicameral.locator.files import settled_stamp_of
 from bicameral.locator.index.for_tests import is_test_file
 from bicameral.locator.index.passages import passages
 from bicameral.locator.index.selection import MAX_INDEXED_BYTES, MAX_SYMBOLS_IN_FILE, is_written_by_hand
@@ -29,21 +29,17 @@ class FileRows(NamedTuple):
     statistics: bytes = b""
 
 
-def settled_stamp(root: str, path: str) -> str | None:
+def stamp_to_index(root: str, path: str) -> str | None:
     """What changes when the file does. None unless it is a regular file."""
     try:
         status = os.lstat(f"{root}/{path}")
     except OSError:
         return None
-    if not stat.S_ISREG(status.st_mode):
-        return None
-    if files.is_unsettled(status.st_mtime_ns, time.time_ns()):
-        return os.urandom(8).hex()  # equal to no other stamp, so the text is compared again
-    return files.stamp_of(status)
+    return settled_stamp_of(status, time.time_ns()) if stat.S_ISREG(status.st_mode) else None
 
 
 def read_files(root: str, paths: Sequence[str]) -> dict[str, FileRows]:
-    stamps = ((path, settled_stamp(root, path)) for path in paths)
+    stamps = ((path, stamp_to_index(root, path)) for path in paths)
     return {path: rows_of(path, stamp, text_to_index(root, path)) for path, stamp in stamps if stamp}
 
 

@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Callable, Sequence
 
-from bicameral.locator.index.file_rows import FileRows, rows_of, settled_stamp, text_to_index, tokenizable
+from bicameral.locator.index.file_rows import FileRows, rows_of, stamp_to_index, text_to_index, tokenizable
 from bicameral.locator.index.passages import FIELDS
 from bicameral.locator.index.tables import Tables, rows_of_file
 
@@ -32,7 +32,7 @@ def synchronise_files(
     known = tables.stamps(paths)
     gone, changed = [], []
     for path in paths:
-        stamp = settled_stamp(root, path)
+        stamp = stamp_to_index(root, path)
         if stamp is None:
             gone.append(path)
         elif path not in known and (rows := read_ahead(path)) and rows.stamp == stamp:

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from bicameral.locator.errors import LocatorError
 from bicameral.locator.index.database import Database, IndexLost
-from bicameral.locator.index.file_rows import settled_stamp
+from bicameral.locator.index.file_rows import stamp_to_index
 from bicameral.locator.index.file_updates import remove_files, synchronise_files
 from bicameral.locator.index.reading_ahead import reading_ahead
 from bicameral.locator.index.selection import is_indexable_path
@@ -101,7 +101,7 @@ class Index:
         known, built = state or ({}, False)
         if gone := sorted(known.keys() - paths):
             self._database.write(functools.partial(remove_files, paths=gone))
-        changed = [path for path in paths if settled_stamp(self._root, path) != known.get(path)]
+        changed = [path for path in paths if stamp_to_index(self._root, path) != known.get(path)]
         with reading_ahead(self._root, [path for path in changed if path not in known]) as read_ahead:
             synchronise = functools.partial(synchronise_files, root=self._root, read_ahead=read_ahead)
             for start in range(0, len(changed), _BATCH_FILES):

@@ -35,6 +35,7 @@ def age(repo):
     """Files that were written this instant are read again at the next refresh, in case they still change."""
     for path in [repo.root, *repo.root.rglob("*")]:
         os.utime(path, ns=(10**18 + 1, 10**18 + 1))
+    time.sleep(0.02)  # a tick of the file system's clock
 
 
 def write_many(repo):
@@ -86,7 +87,6 @@ def test_only_changed_files_are_read_again(shop):
 def test_an_edit_that_keeps_size_and_time_is_seen(shop):
     age(shop)
     index = indexed(shop)
-    time.sleep(0.02)  # a tick of the file system's clock
     age(shop.edit("shop/images.py", "shrink", "reduce"))
     index.refresh(files_of(shop))
     assert paths_of(index.symbols_named("reduce_image")) == ["shop/images.py"]
