@@ -42,7 +42,7 @@ class _Change(NamedTuple):
     old_path: str
 
 
-class History:
+class DocumentHistory:
     """Reads the log three times, however many documents there are. If git fails or is slow, it finds nothing."""
 
     def __init__(self, git: Git, tip: str) -> None:
@@ -124,15 +124,7 @@ class History:
         return changes
 
     def _log(self, *arguments: str, given: str = "") -> str:
-        options = (
-            "--literal-pathspecs",
-            "-c",
-            "log.follow=false",
-            "log",
-            "-z",
-            "--no-show-signature",
-            "--encoding=UTF-8",
-        )
+        options = ("--literal-pathspecs", "-c", "log.follow=false", "log", "-z", "--no-show-signature")
         try:
             stdin = given.encode(errors="replace")
             output = run_git(self._git.checkout.root, *options, *arguments, given=stdin, seconds=SECONDS_FOR_A_READ)

@@ -92,7 +92,7 @@ class Git:
         return self.ask("config", "--get", name) or ""
 
     def merge_base(self, first: str, second: str) -> str | None:
-        is_new = (first, second) not in self._merge_bases and _are_commits(first, second)
+        is_new = (first, second) not in self._merge_bases and _are_object_ids(first, second)
         if is_new and (base := self.ask("merge-base", first, second)):
             self._merge_bases[first, second] = base
         return self._merge_bases.get((first, second))
@@ -102,7 +102,7 @@ class Git:
 
     def files(self, commit: str) -> dict[str, str]:
         """Each regular file's blob id, by path."""
-        listing = self.ask("ls-tree", "-r", "-z", "--full-tree", commit) if _are_commits(commit) else None
+        listing = self.ask("ls-tree", "-r", "-z", "--full-tree", commit) if _are_object_ids(commit) else None
         entries = (entry.partition("\t") for entry in (listing or "").split("\0") if entry.startswith("100"))
         return {path: details.rpartition(" ")[2] for details, _, path in entries}
 
@@ -126,10 +126,10 @@ class Git:
 
     def has_object(self, object_id: str) -> bool:
         """A partial clone names objects that it never fetched."""
-        return _are_commits(object_id) and self.ask("cat-file", "-e", object_id) is not None
+        return _are_object_ids(object_id) and self.ask("cat-file", "-e", object_id) is not None
 
     def has_trees_of(self, commit: str) -> bool:
-        return _are_commits(commit) and self.ask("ls-tree", "-r", "-d", "--full-tree", commit) is not None
+        return _are_object_ids(commit) and self.ask("ls-tree", "-r", "-d", "--full-tree", commit) is not None
 
     def commits_being_merged(self) -> list[str]:
         """The next commit's parents, other than HEAD."""
@@ -139,7 +139,7 @@ class Git:
     def emails_of_authors(self, since: str, tip: str, path: str) -> list[str]:
         """Of the commits that touched a path, newest first."""
         arguments = ("log", "--no-show-signature", "--format=%ae", f"{since}..{tip}", "--", path)
-        return list(dict.fromkeys(((_are_commits(since, tip) and self.ask(*arguments)) or "").splitlines()))
+        return list(dict.fromkeys(((_are_object_ids(since, tip) and self.ask(*arguments)) or "").splitlines()))
 
     def blob(self, name: str, limit: int) -> bytes | None:
         """The content of a blob id or `commit:path`, from one long-lived process. None if absent or over the limit."""
@@ -147,13 +147,13 @@ class Git:
 
     def log(self, tip: str, paths: Sequence[str], limit: int, since: str | None = None) -> list[Commit]:
         """The commits that touched these paths, newest first."""
-        if not _are_commits(tip, since or tip):
+        if not _are_object_ids(tip, since or tip):
             return []
         return self._log(f"--max-count={limit}", f"{since}..{tip}" if since else tip, "--", *paths)
 
     def first_commits(self, tip: str, paths: Sequence[str], since: str | None, limit: int) -> list[str]:
         """The earliest commits after `since`, or of all, that touched these paths."""
-        if not _are_commits(tip, since or tip):
+        if not _are_object_ids(tip, since or tip):
             return []
         return [each.id for each in self._log("--reverse", f"{since}..{tip}" if since else tip, "--", *paths)[:limit]]
 
@@ -227,7 +227,7 @@ class Git:
 
     def _diff(self, older: str, newer: str | None, *options: str) -> list[str]:
         commits = [older, newer] if newer else [older]
-        if not _are_commits(*commits):
+        if not _are_object_ids(*commits):
             return []
         return (self.ask("diff", "-z", "--no-ext-diff", *options, *commits, "--") or "").split("\0")
 
@@ -237,6 +237,6 @@ class Git:
         return [Commit(each[0], tuple(each[1].split()), each[2], each[3], each[4].strip()) for each in records]
 
 
-def _are_commits(*names: str) -> bool:
-    """Commit ids come from events too, and one must never be read as an option."""
+def _are_object_ids(*names: str) -> bool:
+    """Ids come from events too, and one must never be read as an option."""
     return all(_COMMIT_ID.fullmatch(name) for name in names)

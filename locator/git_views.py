@@ -129,6 +129,9 @@ class FilledWorkTree(GitView):
     def is_ignored(self, path: str) -> bool:
         return path not in self.listing
 
+    def is_too_large(self, path: str) -> bool:
+        return super().is_too_large(path) or self._work_tree.is_too_large(path)
+
     def _list_blobs(self) -> dict[str, str]:
         return self._left_out
 

@@ -31,6 +31,11 @@ class Symbol(NamedTuple):
         return self.name.rpartition(".")[2]
 
 
+def outer_first(symbol: Symbol) -> tuple[int, int]:
+    """A key that sorts symbols as their file has them, each before those inside it."""
+    return symbol.start_byte, -symbol.end_byte
+
+
 class SymbolAt(NamedTuple):
     """A symbol with the path of its file."""
 

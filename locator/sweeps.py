@@ -156,8 +156,10 @@ def _scan_code(terms: Terms, view: View, code: CodeFile) -> Scan:
     reads = Reads(view)
     matches, is_lacking, problem = checker_for(terms).check(reads, code)
     hits = hits_of(matches, code) if matches else []
-    hits += [Hit.of_file(LACKING)] if is_lacking else []
-    hits += [Hit.of_file(UNJUDGED, problem)] if problem else []
+    if is_lacking:
+        hits.append(Hit.of_file(LACKING))
+    if problem:
+        hits.append(Hit.of_file(UNJUDGED, problem))
     return Scan(True, hits or (), list(reads.seen) or ())
 
 

@@ -41,7 +41,8 @@ def rank(tables: Tables, text: str, evidence: Evidence, limit: int) -> list[Hit]
     if not (evidence.subject or citing or evidence.touched):
         return found
     ranking = _Ranking(tables, text, evidence)
-    found += ranking.found(limit) + ranking.named(limit) if evidence.subject else []
+    if evidence.subject:
+        found = ranking.found(limit) + ranking.named(limit)
     return ranking.cited(citing, limit) + ranking.touched(evidence.touched, limit) + found
 
 

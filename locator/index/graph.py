@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from bicameral.locator.index.for_tests import is_test_file
 from bicameral.locator.index.references import CALL, IMPORT, INHERITANCE, MENTION, Reference, References
 from bicameral.locator.index.tables import Entry, Tables
 from bicameral.locator.index.terms import words
 from bicameral.locator.languages import family_of, language_for
-from bicameral.locator.path_kinds import is_test
 from bicameral.locator.sequences import common_prefix_length
 
 OUTGOING, INCOMING = "outgoing", "incoming"
@@ -63,7 +63,7 @@ class Graph:
         if len(files) > MAX_FILES_READ_FOR_CALLERS:
             owner = _owner(entry).rpartition(".")[2] or _module_name(entry.path)
             aware = set(self._tables.files_mentioning([name, owner]))
-            files.sort(key=lambda file: (file not in aware, is_test(file[1]), -_shared_depth(file[1], entry.path)))
+            files.sort(key=lambda file: (file not in aware, is_test_file(file[1]), -_shared_depth(file[1], entry.path)))
         for file_id, path in files[:MAX_FILES_READ_FOR_CALLERS]:
             for reference in self._references(file_id, path).to(name):
                 user = self._innermost(file_id, reference.offset)
@@ -80,8 +80,8 @@ class Graph:
             for entry in self._named(reference.name)
             if entry.symbol.kind != "key" and _family(entry.path) == _family(user.path)
         ]
-        if not is_test(user.path):
-            candidates = [entry for entry in candidates if not is_test(entry.path)]
+        if not is_test_file(user.path):
+            candidates = [entry for entry in candidates if not is_test_file(entry.path)]
         if not candidates:
             return []
         if reference.qualifier in _OWN_OBJECT | _PARENT_OBJECT:

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from bicameral.locator.index.for_tests import is_test_file
 from bicameral.locator.index.selection import is_peripheral
 from bicameral.locator.index.tables import Entry, Tables
-from bicameral.locator.path_kinds import is_test
 
 MATCHES_PER_CANDIDATE = 3
 MIN_SCORE = 80
@@ -28,7 +28,7 @@ def close_matches(tables: Tables, candidates: Sequence[str]) -> list[tuple[str, 
         )
         entries = [entry for _, _, position in close for entry in tables.entries_named(own_names[position])]
         scored = [(_score(name, entry), entry) for entry in entries if entry.path.endswith(path)]
-        scored.sort(key=lambda pair: (-pair[0], is_test(pair[1].path), is_peripheral(pair[1].path)))
+        scored.sort(key=lambda pair: (-pair[0], is_test_file(pair[1].path), is_peripheral(pair[1].path)))
         matches += [(candidate, entry, score) for score, entry in scored[:MATCHES_PER_CANDIDATE] if score >= MIN_SCORE]
     return matches
 

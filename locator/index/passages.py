@@ -9,10 +9,9 @@ from bicameral.locator.index.for_tests import is_inline_test
 from bicameral.locator.index.selection import is_peripheral
 from bicameral.locator.index.terms import identifiers, terms, terms_of
 from bicameral.locator.languages.engine.code_file import CodeFile
-from bicameral.locator.model import LINES, Span, Symbol
+from bicameral.locator.model import LINES, Span, Symbol, outer_first
 from bicameral.locator.text import line_start
 
-# The kind of an entry that has no name: a top-level statement, such as a route with its anonymous handler.
 # `context` is its path and enclosing symbols. `summary` is its docstring and the comment above it.
 FIELDS = ("name", "context", "summary", "body")
 
@@ -37,8 +36,8 @@ class Passage(NamedTuple):
 
 def passages(file: CodeFile, is_test: bool) -> list[Passage]:
     """One passage for each symbol and unnamed statement, in order."""
-    symbols = sorted(file.symbols, key=_outer_first)
-    symbols = sorted([*symbols, *_unnamed_statements(file, symbols)], key=_outer_first)
+    symbols = sorted(file.symbols, key=outer_first)
+    symbols = sorted([*symbols, *_unnamed_statements(file, symbols)], key=outer_first)
     place = terms("/".join(file.path.rpartition(".")[0].split("/")[-3:]).encode())
     file_prior = _TEST_PRIOR if is_test else _PERIPHERAL_PRIOR if is_peripheral(file.path) else 1.0
     if len(symbols) > _MAX_KEYS_OF_SETTINGS and symbols[0].kind == "key":
@@ -78,10 +77,6 @@ def _own_texts(data: bytes, symbols: list[Symbol]) -> Iterator[tuple[bytes, byte
         yield data[start : symbol.start_byte] + docstring, body
 
 
-def _outer_first(symbol: Symbol) -> tuple[int, int]:
-    return symbol.start_byte, -symbol.end_byte
-
-
 def _directly_inside(symbols: list[Symbol]) -> list[list[int]]:
     inside: list[list[int]] = [[] for _ in symbols]
     enclosing: list[int] = []
@@ -96,7 +91,7 @@ def _directly_inside(symbols: list[Symbol]) -> list[list[int]]:
 
 def _encloses(outer: Symbol, inner: Symbol) -> bool:
     # `A = B = 1` gives two symbols with one extent, and neither is inside the other.
-    return inner.end_byte <= outer.end_byte and _outer_first(inner) != _outer_first(outer)
+    return inner.end_byte <= outer.end_byte and outer_first(inner) != outer_first(outer)
 
 
 def _comment_start(data: bytes, offset: int) -> int:
@@ -123,6 +118,7 @@ def _split_docstring(text: bytes) -> tuple[bytes, bytes]:
 
 
 def _unnamed_statements(file: CodeFile, symbols: list[Symbol]) -> Iterator[Symbol]:
+    """Top-level statements that define no name, such as a route with its anonymous handler."""
     if file.tree is None:
         return
     following = 0

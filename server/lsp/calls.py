@@ -13,12 +13,7 @@ from bicameral.ledger.model import Scope
 from bicameral.server.lsp.project import Project
 from bicameral.server.lsp.selections import request_for
 from bicameral.server.lsp.session import Located, Session, Viewed, unlinked
-from bicameral.server.workspace.api.status import (
-    RegionReport,
-    Report,
-    Snapshot,
-    decision_json,
-)
+from bicameral.server.workspace.api.status import RegionReport, Report, Snapshot, decision_json
 from bicameral.server.workspace.api.writing import find_bindings, requests
 from bicameral.server.workspace.errors import EXPECTED_ERRORS, WorkspaceError, explain
 

@@ -7,18 +7,13 @@ from bicameral.server.lsp import offers
 from bicameral.server.lsp.calls import Call, decision_for_editor
 from bicameral.server.lsp.menus import menu
 from bicameral.server.workspace.api.editor import Selection, restoration
-from bicameral.server.workspace.api.status import (
-    RegionReport,
-    Report,
-    bound_in,
-    comparisons,
-)
+from bicameral.server.workspace.api.status import RegionReport, Report, bound_in, comparisons
 from bicameral.server.workspace.errors import WorkspaceError
 
 
 def compared_region(report: Report, named: RegionReport | None) -> RegionReport:
     """The region to diff: the one that was named, or else the worst one that has verified text."""
-    regions = [named] if named else report.regions_with("drifted") + report.regions
+    regions = [named] if named else report.regions_worst_first
     for region in regions:
         if region.compared:
             return region

@@ -15,11 +15,7 @@ from bicameral.ledger.text import one_line
 from bicameral.server.lsp.markup import BRIEF_CHARACTERS
 from bicameral.server.lsp.project import Project
 from bicameral.server.workspace.api.editor import Overview, Scene
-from bicameral.server.workspace.api.status import (
-    Finding,
-    Mark,
-    decided_by,
-)
+from bicameral.server.workspace.api.status import Finding, Mark, decided_by
 
 if TYPE_CHECKING:
     from bicameral.server.lsp.session import Session
@@ -101,7 +97,7 @@ class Publisher:
         # The file being typed in goes first.
         for path in [*edited, *({*paths, *touched, *shown.touched_paths} - edited)]:
             uri, document = project.uri(path), project.documents.get(path)
-            diagnostics = self._diagnostics(project, scene, path) if scene else project.notices(path)
+            diagnostics = self._diagnostics(project, scene, path) if scene else _notices(project, path)
             last_uri, last = shown.diagnostics.pop(path, (uri, []))
             if last_uri != uri:
                 self._send(last_uri, [], None)
@@ -133,10 +129,6 @@ class Publisher:
         return [found for marked in marks if (found := self.diagnostic(project, scene, *marked))]
 
     def diagnostic(self, project: Project, scene: Scene, finding: Finding, mark: Mark) -> types.Diagnostic | None:
-        def location(mark: Mark) -> types.Location:
-            mapper = project.mapper(scene.snapshot, mark.path)
-            return types.Location(project.uri(mark.path), mapper.visible_range(mark.span))
-
         severity = self._session.settings.severities[finding.code]
         if severity is None:
             return None
@@ -145,20 +137,31 @@ class Publisher:
             data |= {"rule_id": finding.binding_id, "violation_id": finding.violation.id}
         if finding.region and finding.region.is_removed and scene.snapshot.view.code(mark.path) is None:
             data["is_file_gone"] = True
-        related = mark.related if self._session.client.related_information else ()
+        related = [
+            types.DiagnosticRelatedInformation(project.location(scene.snapshot, each.path, each.span), each.message)
+            for each in (mark.related if self._session.client.related_information else ())
+        ]
         return types.Diagnostic(
             project.mapper(scene.snapshot, mark.path).visible_range(mark.span),
             _message(finding, mark),
             severity,
             code=finding.code,
             source=SOURCE,
-            related_information=[types.DiagnosticRelatedInformation(location(each), each.message) for each in related]
-            or None,
+            related_information=related or None,
             data=data,
         )
 
     def _send(self, uri: str, diagnostics: list[types.Diagnostic], version: int | None) -> None:
         self._session.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, diagnostics, version))
+
+
+def _notices(project: Project, path: str) -> list[types.Diagnostic]:
+    """What stands in an open file in place of its marks, since a bare file would claim that nothing has drifted."""
+    if not (project.trouble and path in project.documents):
+        return []
+    first_line = types.Range(types.Position(0, 0), types.Position(1, 0))
+    message, severity = f"Drift can't be shown. {project.trouble}", types.DiagnosticSeverity.Warning
+    return [types.Diagnostic(first_line, message, severity, code="project-gone", source=SOURCE)]
 
 
 def _message(finding: Finding, mark: Mark) -> str:

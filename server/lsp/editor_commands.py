@@ -12,11 +12,7 @@ from bicameral.server.lsp.edits import workspace_edit
 from bicameral.server.lsp.navigation import code_locations, former_locations, source_locations, violation_locations
 from bicameral.server.lsp.session import Session, Viewed
 from bicameral.server.workspace.api.editor import BufferSnapshot, Restoration, restoration
-from bicameral.server.workspace.api.status import (
-    RegionReport,
-    Report,
-    diff,
-)
+from bicameral.server.workspace.api.status import RegionReport, Report, diff
 from bicameral.server.workspace.errors import StaleHash, WorkspaceError
 
 
@@ -33,7 +29,7 @@ async def _open_source(call: Call) -> Json:
 
 async def _open_code(call: Call) -> Json:
     viewed, report, region = await call.subject()
-    regions = [region] if region else report.regions_with("drifted") + report.regions
+    regions = [region] if region else report.regions_worst_first
     places = [] if region else violation_locations(viewed.project, viewed.scene, report, call.optional("violation_id"))
     places += code_locations(viewed.project, viewed.scene, regions)
     places += former_locations(viewed.project, viewed.scene, regions)

@@ -34,12 +34,9 @@ async def hover(session: Session, params: types.HoverParams) -> types.Hover | No
     if not (viewed and found):
         return None
     markup = Markdown() if session.client.markdown else PlainText()
+    snapshot, line = viewed.scene.snapshot, params.position.line + 1
     cards = [
-        "\n\n".join(
-            _card(
-                markup, viewed.scene.snapshot, report, region, _on_rules(report, viewed.path, params.position.line + 1)
-            )
-        )
+        "\n\n".join(_card(markup, snapshot, report, region, _on_rules(report, viewed.path, line)))
         for report, region in found[:MOST_DECISIONS]
     ]
     if len(found) > MOST_DECISIONS:

@@ -5,10 +5,7 @@ from lsprotocol import types
 from bicameral.ledger.text import one_line
 from bicameral.server.lsp.markup import title
 from bicameral.server.lsp.session import Session
-from bicameral.server.workspace.api.status import (
-    Report,
-    bound_in,
-)
+from bicameral.server.workspace.api.status import Report, bound_in
 
 MOST_SCOPE_LENSES = 3
 _SIGNS = {"reflected": "✓", "drifted": "⚠", "pending": "○", "gap": "?", "ungrounded": "◌", "superseded": "×"}

@@ -30,9 +30,10 @@ class Subject(NamedTuple):
 def menu(client: Client, viewed: Viewed, report: Report, region: RegionReport | None) -> list[types.Command]:
     """For a lens or a list item: the region, or else the decision's worst one."""
     uri, scene = viewed.project.uri(viewed.path), viewed.scene
-    chosen = _chosen(report, region)
-    commands = list(_on_region(client, scene.snapshot, chosen, uri)) if chosen else []
-    commands += offers.former_place_offers(scene.snapshot, chosen, uri) if chosen else ()
+    commands: list[types.Command] = []
+    if chosen := region or next(iter(report.regions_worst_first), None):
+        commands += _on_region(client, scene.snapshot, chosen, uri)
+        commands += offers.former_place_offers(scene.snapshot, chosen, uri)
     if region is None and any(rule.unwaived for rule in report.rules):
         commands.append(offers.offer("Go to its first violation", "openCode", decision_id=report.decision.id, uri=uri))
     commands += offers.decision_offers(client, report, uri)
@@ -91,10 +92,6 @@ def _for_several(client: Client, viewed: Viewed, subjects: Sequence[Subject]) ->
         yield from ((command, marked) for command in offers.undoing_offers(client, snapshot, region, uri, about))
     for report, shown, marked in subjects[:MOST_DECISIONS]:
         yield offers.menu_offer("Review", report, shown, uri), marked
-
-
-def _chosen(report: Report, region: RegionReport | None) -> RegionReport | None:
-    return region or next(iter(report.regions_with("drifted", "pending") + report.regions), None)
 
 
 def _on_region(client: Client, snapshot: BufferSnapshot, region: RegionReport, uri: str) -> Iterator[types.Command]:

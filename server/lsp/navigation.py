@@ -1,5 +1,6 @@
 """Go to definition from a decision id, and decisions as workspace symbols."""
 
+import asyncio
 import re
 
 from lsprotocol import types
@@ -11,11 +12,8 @@ from bicameral.server.lsp.markup import BRIEF_CHARACTERS, title
 from bicameral.server.lsp.project import Project
 from bicameral.server.lsp.session import Session, Viewed
 from bicameral.server.workspace.api.editor import Scene
-from bicameral.server.workspace.api.status import (
-    RegionReport,
-    Report,
-    by_urgency,
-)
+from bicameral.server.workspace.api.search import holding_every_word
+from bicameral.server.workspace.api.status import RegionReport, Report, by_urgency
 
 MOST_SYMBOLS = 200
 
@@ -32,13 +30,12 @@ async def definition(session: Session, params: types.DefinitionParams) -> list[t
 
 
 async def workspace_symbols(session: Session, params: types.WorkspaceSymbolParams) -> list[types.SymbolInformation]:
-    words = params.query.casefold().split()
     symbols: list[types.SymbolInformation] = []
     for project, scene in await session.scenes():
-        for report in by_urgency(scene.snapshot.reports()):
+        matching = await asyncio.to_thread(holding_every_word, scene.snapshot.ledger, params.query)
+        for report in by_urgency(scene.snapshot.reports_of(matching)):
             decision = report.decision
-            searched = f"{decision.id} {decision.text} {decision.feature_group}".casefold()
-            if len(symbols) < MOST_SYMBOLS and decision.is_live and all(word in searched for word in words):
+            if len(symbols) < MOST_SYMBOLS and decision.is_live:
                 places = code_locations(project, scene, report.regions) or source_locations(project, scene, report)
                 places = places or former_locations(project, scene, report.regions)
                 name, container = title(one_line(decision.text, BRIEF_CHARACTERS)), f"{report.status} {decision.id}"
@@ -59,26 +56,19 @@ def decision_named_at(viewed: Viewed, position: types.Position) -> Decision | No
 
 
 def code_locations(project: Project, scene: Scene, regions: list[RegionReport]) -> list[types.Location]:
-    return [
-        types.Location(project.uri(region.path), project.mapper(scene.snapshot, region.path).range(region.head))
-        for region in regions
-        if not region.is_removed
-    ]
+    return [project.location(scene.snapshot, region.path, region.head) for region in regions if not region.is_removed]
 
 
 def violation_locations(project: Project, scene: Scene, report: Report, wanted_id: str) -> list[types.Location]:
     """Of the one that is wanted, or else of the first."""
     unwaived = sorted((each for rule in report.rules for each in rule.unwaived), key=lambda each: each.id != wanted_id)
-    return [
-        types.Location(project.uri(each.path), project.mapper(scene.snapshot, each.path).range(each.span))
-        for each in unwaived[:1]
-    ]
+    return [project.location(scene.snapshot, each.path, each.span) for each in unwaived[:1]]
 
 
 def former_locations(project: Project, scene: Scene, regions: list[RegionReport]) -> list[types.Location]:
     """Where removed code was, if its file is still there."""
     return [
-        types.Location(project.uri(region.path), project.mapper(scene.snapshot, region.path).range(region.head))
+        project.location(scene.snapshot, region.path, region.head)
         for region in regions
         if region.is_removed and scene.snapshot.view.code(region.path)
     ]
@@ -87,9 +77,4 @@ def former_locations(project: Project, scene: Scene, regions: list[RegionReport]
 def source_locations(project: Project, scene: Scene, report: Report) -> list[types.Location]:
     # The path comes from an event, so it is opened only if it is a text file of this repository.
     sources = [each for each in report.decision.sources if each.path and scene.snapshot.view.code(each.path)]
-    return [
-        types.Location(
-            project.uri(each.path), project.mapper(scene.snapshot, each.path).visible_range(scene.place_of(each))
-        )
-        for each in sources
-    ]
+    return [project.location(scene.snapshot, each.path, scene.place_of(each)) for each in sources]

@@ -14,12 +14,7 @@ from bicameral.server.lsp.markup import title
 from bicameral.server.workspace.api.editor import BufferSnapshot, Selection, is_lost, lost_name, restoration, stand_ins
 from bicameral.server.workspace.api.review import Candidate
 from bicameral.server.workspace.api.search import Suggestion
-from bicameral.server.workspace.api.status import (
-    RegionReport,
-    Report,
-    Snapshot,
-    changed_helpers,
-)
+from bicameral.server.workspace.api.status import RegionReport, Report, Snapshot, changed_helpers
 from bicameral.server.workspace.api.writing import group_hash
 
 MOST_HELPERS = 2

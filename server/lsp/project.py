@@ -7,12 +7,10 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
+from bicameral.locator.model import Span
 from bicameral.server.lsp.positions import Mapper
 from bicameral.server.workspace.api.editor import BufferSnapshot, Editing, Overview, Scene
-from bicameral.server.workspace.api.status import (
-    Snapshot,
-    Workspace,
-)
+from bicameral.server.workspace.api.status import Snapshot, Workspace
 
 
 class Document(NamedTuple):
@@ -54,14 +52,6 @@ class Project:
             self._editing.go_on_from(editing)
         self.show(overview)
 
-    def notices(self, path: str) -> list[types.Diagnostic]:
-        """What stands in an open file in place of its marks, since a bare file would claim that nothing has drifted."""
-        if not (self.trouble and path in self.documents):
-            return []
-        first_line = types.Range(types.Position(0, 0), types.Position(1, 0))
-        message, severity = f"Drift can't be shown. {self.trouble}", types.DiagnosticSeverity.Warning
-        return [types.Diagnostic(first_line, message, severity, code="project-gone", source="bicameral")]
-
     def set_text(self, path: str, uri: str, version: int, text: str) -> None:
         self.documents[path] = Document(uri, version, text.startswith("\ufeff"), "\r\n" in text)
         self._editing.set_text(path, text)
@@ -80,6 +70,9 @@ class Project:
     def uri(self, path: str) -> str:
         document = self.documents.get(path)
         return document.uri if document else (self.spelt_root / path).as_uri()
+
+    def location(self, snapshot: Snapshot, path: str, span: Span) -> types.Location:
+        return types.Location(self.uri(path), self.mapper(snapshot, path).visible_range(span))
 
     def mapper(self, snapshot: Snapshot, path: str) -> Mapper:
         code, document = snapshot.view.code(path), self.documents.get(path)

@@ -25,9 +25,7 @@ from bicameral.server.lsp.diagnostics import Publisher
 from bicameral.server.lsp.project import Project
 from bicameral.server.lsp.protocol import Protocol
 from bicameral.server.workspace.api.editor import Scene
-from bicameral.server.workspace.api.status import (
-    Workspace,
-)
+from bicameral.server.workspace.api.status import Workspace
 from bicameral.server.workspace.errors import EXPECTED_ERRORS, explain
 
 LAST_WRITE_SECONDS = 5.0

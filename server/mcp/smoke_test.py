@@ -1,7 +1,6 @@
 """Start the server as a host would, and take one decision through the whole loop in a scratch folder."""
 
 import os
-import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -12,6 +11,7 @@ from mcp import Client, StdioServerParameters
 from mcp.types import TextContent
 
 from bicameral.ledger.events import Json
+from bicameral.locator.interpreter import python_command
 from bicameral.server.mcp.tools.table import TOOLS
 from bicameral.server.workspace.errors import WorkspaceError
 
@@ -38,7 +38,8 @@ async def _round_trip(folder: Path, report: Callable[[str], None]) -> None:
     source.write_text(_CODE)
     environment = {name: value for name, value in os.environ.items() if not name.startswith(_USERS_VARIABLES)}
     environment |= {"SURREAL_URL": "memory://", "BICAMERAL_TELEMETRY": "0"}
-    server = StdioServerParameters(command=sys.executable, args=["-c", _LAUNCH], env=environment, cwd=folder)
+    python, *arguments = python_command("-c", _LAUNCH)
+    server = StdioServerParameters(command=python, args=arguments, env=environment, cwd=folder)
 
     def check(holds: object, step: str) -> None:
         if not holds:

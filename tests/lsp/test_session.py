@@ -70,6 +70,7 @@ def test_navigation_search_and_refusals(shop, start_editor):
     assert (place["uri"], place["range"]["start"]) == (editor.uri(PATH), {"line": 3, "character": 4})
     assert LOCKOUT in editor.hover("notes.py", 1, 16)
     assert [each["name"] for each in editor.request("workspace/symbol", {"query": "failed lock"})] == [LOCKOUT]
+    assert LOCKOUT in [each["name"] for each in editor.request("workspace/symbol", {"query": "allow_log"})]
     assert (
         editor.command("bicameral.search", {"query": "locking accounts"})["decisions"][0]["decision_id"] == decision_id
     )

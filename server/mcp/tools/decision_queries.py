@@ -10,13 +10,7 @@ from bicameral.server.mcp.session import Session
 from bicameral.server.mcp.tools.arguments import MostDecisions, Participants, Topic
 from bicameral.server.mcp.tools.replies import with_warnings
 from bicameral.server.workspace.api import search as searching
-from bicameral.server.workspace.api.status import (
-    Report,
-    Snapshot,
-    feature_id,
-    features_named,
-    history_json,
-)
+from bicameral.server.workspace.api.status import Report, Snapshot, feature_id, features_named, history_json
 
 
 def preflight(

@@ -11,9 +11,7 @@ from bicameral.server.mcp.tools.verifying import sync_status
 from bicameral.server.workspace.api.ingest import MAX_CURSOR_CHARACTERS, advance_cursor, ingest_payload
 from bicameral.server.workspace.api.review import settle, waiting
 from bicameral.server.workspace.api.search import decisions_json, supersession_candidates
-from bicameral.server.workspace.api.status import (
-    undocumented_in_file,
-)
+from bicameral.server.workspace.api.status import undocumented_in_file
 
 _PAYLOAD = """\
 Any mix of these. Decisions that you extracted:

@@ -1,9 +1,7 @@
 """Parts that several replies share."""
 
 from bicameral.ledger.events import Json
-from bicameral.server.workspace.api.status import (
-    Snapshot,
-)
+from bicameral.server.workspace.api.status import Snapshot
 
 
 def with_warnings(snapshot: Snapshot, reply: Json) -> Json:

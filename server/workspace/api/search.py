@@ -2,7 +2,7 @@
 
 from bicameral.ledger.search.ranking import RELEVANT
 from bicameral.ledger.search.rejections import proposed_again
-from bicameral.server.workspace.search.as_typed import PLAIN_LETTERS, searchable
+from bicameral.server.workspace.search.as_typed import PLAIN_LETTERS, holding_every_word, searchable
 from bicameral.server.workspace.search.briefing import brief, gap_review
 from bicameral.server.workspace.search.by_words import (
     DEFAULT_LIMIT,

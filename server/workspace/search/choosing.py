@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from bicameral.locator.errors import LocatorError
 from bicameral.locator.following.requests import RegionRequest, require_code
+from bicameral.locator.model import outer_first
 from bicameral.locator.scopes import in_scope
 from bicameral.server.workspace.errors import WorkspaceError
 from bicameral.server.workspace.search.locating import best_matches
@@ -58,7 +59,7 @@ def choices_for(snapshot: Snapshot, typed: str) -> list[Choice]:
 
 def choices_in(snapshot: Snapshot, path: str) -> list[Choice]:
     """A file, and then its symbols in order."""
-    symbols = sorted(require_code(path, snapshot.view).symbols, key=lambda each: (each.start_byte, -each.end_byte))
+    symbols = sorted(require_code(path, snapshot.view).symbols, key=outer_first)
     whole = Choice(path, RegionRequest(path), "the whole file")
     return [whole, *(_choice(path, each.name, each.start_line, each.end_line) for each in symbols)]
 

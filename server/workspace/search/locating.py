@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 from bicameral.locator.following.requests import require_code
 from bicameral.locator.index.tables import Entry, Tables, symbol_ids
 from bicameral.locator.index.terms import terms
+from bicameral.locator.model import outer_first
 from bicameral.locator.views import WorkTree
 from bicameral.server.workspace.errors import WorkspaceError
-from bicameral.server.workspace.search.by_words import DEFAULT_LIMIT
+from bicameral.server.workspace.search.by_words import DEFAULT_LIMIT, require_query
 from bicameral.server.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -97,8 +98,7 @@ def get_neighbors(workspace: Workspace, symbol_id: int) -> list[Result]:
 def extract_symbols(workspace: Workspace, file_path: str) -> list[Result]:
     """A file's symbols in order, whether or not the index takes the file."""
     path, view = workspace.relative(file_path), WorkTree(workspace.checkout, workspace.code_cache)
-    code = require_code(path, view)
-    symbols = sorted(code.symbols, key=lambda symbol: (symbol.start_byte, -symbol.end_byte))
+    symbols = sorted(require_code(path, view).symbols, key=outer_first)
     return [
         {
             "name": symbol.name,
@@ -112,8 +112,7 @@ def extract_symbols(workspace: Workspace, file_path: str) -> list[Result]:
 
 
 def _check_query(text: str, limit: int) -> None:
-    if not text.strip():
-        raise WorkspaceError('There is nothing to search for. Give a sentence or a name, such as "failed logins".')
+    require_query(text)
     if not 1 <= limit <= MAX_LIMIT:
         raise WorkspaceError(f"The limit is {limit}. Give one from 1 to {MAX_LIMIT}.")
 

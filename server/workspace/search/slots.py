@@ -92,12 +92,11 @@ def _sure_of_record(hits: list[Hit]) -> set[tuple[str, str]]:
     # Comments also cite a record in passing, from code that has none of its words.
     if cited and cited[0].line and is_program(cited[0].entry.path) and cited[0].coverage >= _MIN_COVERAGE:
         is_alone = all(hit.entry.path == cited[0].entry.path for hit in cited)
-        sure += cited[:1] if is_alone or cited[0].entry in [hit.entry for hit in found[:_CLOSE_RANKS]] else []
+        if is_alone or cited[0].entry in [hit.entry for hit in found[:_CLOSE_RANKS]]:
+            sure.append(cited[0])
     if found and not (sure or cited) and found[0].coverage >= _SURE_COVERAGE:
-        best, rival = (
-            found[0],
-            max((hit.score for hit in found[1:] if hit.entry.path != found[0].entry.path), default=0),
-        )
+        best = found[0]
+        rival = max((hit.score for hit in found if hit.entry.path != best.entry.path), default=0)
         # A name's own words match it, so naming is a witness only when most of the others do too.
         witnesses = touched[:1] + [hit for hit in named[:1] if hit.coverage >= _SURE_NAMED_COVERAGE]
         if best.entry in [hit.entry for hit in witnesses] and best.score >= _SURE_LEAD * rival:

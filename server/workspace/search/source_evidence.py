@@ -8,7 +8,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from bicameral.ledger.model import Decision, Source
-from bicameral.locator.document_history import Document, History, Touched
+from bicameral.locator.document_history import Document, DocumentHistory, Touched
 from bicameral.locator.index.citations import Cited
 from bicameral.locator.index.kept_history import kept_history
 from bicameral.locator.index.store import Index
@@ -79,7 +79,7 @@ def _touched(snapshot: Snapshot, index: Index, documents: list[Document]) -> lis
     if (tip := snapshot.commit) is None:
         return [[] for _ in documents]
     by_key = {hashlib.sha256(json.dumps(each).encode()).digest(): each for each in documents}
-    history = History(snapshot.codebase.git, tip)
+    history = DocumentHistory(snapshot.codebase.git, tip)
     kept = kept_history(index, tip, list(by_key), lambda keys: history.touched_for([by_key[each] for each in keys]))
     return [[Touched(*each) for each in rows] for rows in kept]
 

@@ -145,6 +145,10 @@ class Report(NamedTuple):
         return contradictions_first(region for status in statuses for region in regions if region.status == status)
 
     @property
+    def regions_worst_first(self) -> list[RegionReport]:
+        return self.regions_with("drifted", "pending", "reflected") or self.regions
+
+    @property
     def labels(self) -> list[str]:
         """Of all the code that it is bound to."""
         return [*(region.label for region in self.regions), *(scope.path for scope in self.decision.scopes)]
