@@ -13,9 +13,11 @@ from bicameral.locator.languages.ecmascript.nodes import (
     DECLARATIONS,
     FIELDS,
     arguments_of,
+    assigned_path,
     bound_names,
     dotted_path,
     is_function,
+    key_of,
     name_in,
     plain_value,
     required,
@@ -82,7 +84,7 @@ def bindings_of(code: CodeFile, body: Body) -> Bindings:
     return code.cached(("bindings", body), read)
 
 
-def body_of(node: Node | None) -> Body | None:
+def _body_of(node: Node | None) -> Body | None:
     return node and Body(node.type, *node.byte_range)
 
 
@@ -148,7 +150,7 @@ class _Reader:
         """The names that it declares."""
         if node.type in DECLARATIONS:
             return [name for declarator in parts_of(node) for name in self._read_declarator(declarator)]
-        name, body = node.child_by_field_name("name"), body_of(node.child_by_field_name("body"))
+        name, body = node.child_by_field_name("name"), _body_of(node.child_by_field_name("body"))
         if name is None or node.type in ("interface_declaration", "type_alias_declaration"):
             return []
         if node.type == "enum_declaration" and body:
@@ -169,9 +171,8 @@ class _Reader:
                 self._bind(name, Import(source[0], (*source[1:], *keys)))
             elif keys:
                 path = dotted_path(value)
-                self._bind(
-                    name, Value(*declarator.byte_range) if not path or path[0] == "process" else Alias(path + keys)
-                )
+                is_alias = path and path[0] != "process"
+                self._bind(name, Alias(path + keys) if is_alias else Value(*declarator.byte_range))
             elif name.isupper() and value.type == "call_expression" and is_function(value):
                 self._bind(name, Value(*value.byte_range))  # LIMIT = lazy(() => 5)
             else:
@@ -204,34 +205,30 @@ class _Reader:
             self._read_merge(merged[0], merged[1:])
         while target.type == "subscript_expression":
             target, value = target.named_children[0], None
-        path = dotted_path(target)
-        path = path[1:] if path[:2] == ("module", "exports") else path
+        path = assigned_path(target)
         if not path or (node.type == "call_expression" and not _is_mutation(node, path[-1])):
             return
         is_plain = node.type == "assignment_expression"
         if path[0] == "exports" and value and len(path) <= 2:
             key, binding = EXPORT + (path[1] if path[1:] else WHOLE_MODULE), _binding_for(value)
         else:
-            key = ".".join(
-                word for word in (path[:-1] if node.type == "call_expression" else path) if word != "prototype"
-            )
+            changed = path[:-1] if node.type == "call_expression" else path
+            key = ".".join(word for word in changed if word != "prototype")
             binding = _binding_for(value) if value and is_plain else Value(*node.byte_range)
         known = self.bindings.setdefault(key, [])
         known += [test for test in conditions if not isinstance(binding, Code) and test not in known]
         known.append(binding)
 
     def _read_merge(self, target: Node, sources: list[Node]) -> None:
-        path = dotted_path(target)
-        key = EXPORT + WHOLE_MODULE if path in (("exports",), ("module", "exports")) else ".".join(path)
+        path = assigned_path(target)
+        key = EXPORT + WHOLE_MODULE if path == ("exports",) else ".".join(path)
         if path:
             for source in sources:
                 self._bind(key, _binding_for(source))
 
     def _read_members(self, body: Node) -> None:
         for member in parts_of(body):
-            name = member.child_by_field_name("name") or member.child_by_field_name("key")
-            name = name or member.child_by_field_name("property")
-            value = member.child_by_field_name("value")
+            name, value = key_of(member), member.child_by_field_name("value")
             if member.type == "shorthand_property_identifier":
                 self._bind(name_in(member), Alias((name_in(member),)))
             elif member.type == "spread_element":
@@ -262,7 +259,7 @@ class _Reader:
 def _binding_for(value: Node) -> Binding:
     plain = plain_value(value)
     if plain.type == "class":
-        return Code(body_of(plain.child_by_field_name("body")))
+        return Code(_body_of(plain.child_by_field_name("body")))
     if is_function(plain):
         return Code()
     if source := required(plain):
@@ -270,7 +267,7 @@ def _binding_for(value: Node) -> Binding:
     if plain.type == "identifier" and value.parent and _passes_on(value.parent):
         return Alias((name_in(plain),))
     made_by = dotted_path(plain.child_by_field_name("constructor") or plain)
-    return Value(*value.byte_range, body=body_of(plain) if plain.type == "object" else None, instance_of=made_by)
+    return Value(*value.byte_range, body=_body_of(plain) if plain.type == "object" else None, instance_of=made_by)
 
 
 def _is_mutation(call: Node, method: str) -> bool:

@@ -11,6 +11,9 @@ GLOBALS = frozenset(
     | {"__dirname", "__filename"}
 )
 
+# Methods of a function that call it, or give one that does.
+INVOKERS = ("bind", "call", "apply")
+
 # Methods of an array whose callback is given an element, and those that give some of its elements.
 VISITS_ELEMENTS = frozenset({"forEach", "map", "flatMap", "filter", "find", "findLast", "findIndex", "some", "every"})
 GIVES_ELEMENT = frozenset({"at", "find", "findLast", "pop", "shift"})

@@ -4,11 +4,20 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from bicameral.locator.languages.ecmascript.builtins import COMMON_METHODS
-from bicameral.locator.languages.ecmascript.meanings import INVOKERS, Meanings
+from bicameral.locator.languages.ecmascript.builtins import COMMON_METHODS, INVOKERS
+from bicameral.locator.languages.ecmascript.declarations import declarations_of, nodes_at
+from bicameral.locator.languages.ecmascript.meanings import Meanings
 from bicameral.locator.languages.ecmascript.members import CALLABLES, function_of, is_getter, symbol_of
 from bicameral.locator.languages.ecmascript.nodes import CLASSES, FUNCTIONS, dotted_path, name_in, plain_value, required
-from bicameral.locator.languages.ecmascript.things import OUTSIDE, Defined, Instance, Module, Things, is_outside
+from bicameral.locator.languages.ecmascript.things import (
+    MAX_THINGS,
+    OUTSIDE,
+    Defined,
+    Instance,
+    Module,
+    Things,
+    is_outside,
+)
 from bicameral.locator.languages.engine.calls import Call, Function
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.shared.call_sites import calls_that_leave, nodes_within, receiver_text
@@ -97,7 +106,7 @@ class _Finder:
         """After `const f = helper`, the reference to `helper` has been seen, and `f` is only a local."""
         if name.type == "member_expression":
             return False
-        for declared in self._meanings.declarations(self._code, name)[1]:
+        for declared in nodes_at(self._code, declarations_of(self._code, name)[1][-MAX_THINGS:]):
             declarator = declared.parent
             if declarator and declarator.type == "variable_declarator" and self._holds(declarator):
                 value = declarator.child_by_field_name("value")

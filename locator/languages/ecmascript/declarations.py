@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -12,15 +12,17 @@ from bicameral.locator.languages.ecmascript.nodes import (
     CLASSES,
     DECLARATIONS,
     FUNCTIONS,
+    Path,
+    assigned_path,
     bound_names,
     dotted_path,
+    has_word,
     name_in,
     plain_value,
 )
 from bicameral.locator.languages.engine.code_file import CodeFile
+from bicameral.locator.languages.engine.frame import ancestors_at
 from bicameral.locator.languages.shared.nodes import parts_of
-
-Path = tuple[str, ...]
 
 SIGNATURES = frozenset({"function_signature", "method_signature", "abstract_method_signature"})
 TYPES = frozenset({"interface_declaration", "type_alias_declaration"})
@@ -59,13 +61,30 @@ class Scope(NamedTuple):
     owners: set[Path]  # each path that is assigned, or has a member that is
 
 
+def spot_of(node: Node) -> Spot:
+    return Spot(*node.byte_range, node.type)
+
+
+def nodes_at(code: CodeFile, spots: Iterable[Spot]) -> list[Node]:
+    return [node for spot in spots if (node := spot.node_in(code))]
+
+
 def scope_of(code: CodeFile, node: Node) -> Scope:
-    return code.cached(("scope", _spot(node)), lambda: _read(node))
+    return code.cached(("scope", spot_of(node)), lambda: _read(node))
 
 
-def assigned_path(node: Node | None) -> Path:
-    path = dotted_path(node)
-    return path[1:] if path[:2] == ("module", "exports") else path
+def top_scope(code: CodeFile) -> Scope:
+    """An index file leads to dozens of others, whose trees may have been released. This doesn't parse them again."""
+    return code.cached("top scope", lambda: scope_of(code, code.root))
+
+
+def declarations_of(code: CodeFile, name: Node) -> tuple[Node, list[Spot]]:
+    """The scope that declares a name, and the identifiers that do. The module and none, if nothing does."""
+    text = name_in(name)
+    for scope in reversed(ancestors_at(code.root, *name.byte_range)):
+        if scope.type in SCOPES and (spots := scope_of(code, scope).names.get(text)):
+            return scope, spots
+    return code.root, []
 
 
 def names_merged_into(call: Node) -> list[str]:
@@ -85,7 +104,7 @@ def _read(node: Node) -> Scope:
                 scope.assigned.setdefault(path, []).append(assigned)
                 scope.owners.update(path[:length] for length in range(1, len(path) + 1))
     for name in names:
-        scope.names.setdefault(name_in(name), []).append(_spot(name))
+        scope.names.setdefault(name_in(name), []).append(spot_of(name))
     return scope
 
 
@@ -120,7 +139,7 @@ def _assignments(statement: Node) -> Iterator[tuple[Path, Assigned]]:
     field = statement.child_by_field_name
     if statement.type == "assignment_expression":
         targets, value = _chain(statement)
-        yield from ((target, Assigned(_spot(value))) for target in targets)
+        yield from ((target, Assigned(spot_of(value))) for target in targets)
     elif statement.type in DECLARATIONS:
         for declarator in parts_of(statement):
             name, first = declarator.child_by_field_name("name"), declarator.child_by_field_name("value")
@@ -128,19 +147,19 @@ def _assignments(statement: Node) -> Iterator[tuple[Path, Assigned]]:
                 # After `var app = module.exports = {}`, what is added to `app` is exported.
                 targets, value = _chain(first)
                 targets += [("exports",)] if assigned_path(value) == ("exports",) else []
-                yield from ((target, Assigned(_spot(name))) for target in targets)
+                yield from ((target, Assigned(spot_of(name))) for target in targets)
     elif statement.type == "export_statement":
         if default := field("value"):
-            yield ("exports", "default"), Assigned(_spot(default))
-        elif any(child.type == "=" for child in statement.children) and (parts := parts_of(statement)):
-            yield ("exports",), Assigned(_spot(parts[-1]))
+            yield ("exports", "default"), Assigned(spot_of(default))
+        elif has_word(statement, "=") and (parts := parts_of(statement)):
+            yield ("exports",), Assigned(spot_of(parts[-1]))
     elif statement.type == "call_expression" and (arguments := parts_of(field("arguments"))):
         callee, target = dotted_path(field("function")), assigned_path(arguments[0])
         for source in arguments[1:]:
             if target and callee in _MERGES:
-                yield (*target, EVERYTHING), Assigned(_spot(source))
+                yield (*target, EVERYTHING), Assigned(spot_of(source))
             elif target and callee in _INHERITS:
-                yield (*target, "prototype", EVERYTHING), Assigned(_spot(source), "prototype")
+                yield (*target, "prototype", EVERYTHING), Assigned(spot_of(source), "prototype")
 
 
 def _chain(node: Node) -> tuple[list[Path], Node]:
@@ -152,7 +171,3 @@ def _chain(node: Node) -> tuple[list[Path], Node]:
         targets.append(assigned_path(plain.child_by_field_name("left")))
         node = right
     return [target for target in targets if target], node
-
-
-def _spot(node: Node) -> Spot:
-    return Spot(*node.byte_range, node.type)

@@ -6,11 +6,17 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from bicameral.locator.languages.ecmascript.nodes import DECLARATIONS, bound_names, dotted_path, name_in
+from bicameral.locator.languages.ecmascript.nodes import (
+    DECLARATIONS,
+    bound_names,
+    dotted_path,
+    is_field,
+    name_in,
+    value_of,
+)
 from bicameral.locator.languages.shared.nodes import parts_of, without_parentheses
 
 _LITERALS = frozenset({"number", "string", "template_string", "regex", "true", "false"})
-_MAKES_FIELD = frozenset({"accessibility_modifier", "readonly"})
 
 
 def fixed_fields(initialiser: Node) -> Iterator[tuple[str, Node]]:
@@ -18,10 +24,10 @@ def fixed_fields(initialiser: Node) -> Iterator[tuple[str, Node]]:
     parameters, body = initialiser.child_by_field_name("parameters"), initialiser.child_by_field_name("body")
     variables: dict[str, Node | None] = {}
     for parameter in parts_of(parameters):
-        default = parameter.child_by_field_name("value") or parameter.child_by_field_name("right")
+        default = value_of(parameter)
         for name, _ in bound_names(parameter):
             variables[name_in(name)] = default if name.parent == parameter else None
-            if default and any(word.type in _MAKES_FIELD for word in parameter.children):
+            if default and is_field(parameter):
                 yield name_in(name), default
     for statement in parts_of(body):
         for part in parts_of(statement):

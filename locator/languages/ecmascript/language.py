@@ -22,6 +22,7 @@ from bicameral.locator.languages.engine.language import Definition, Language, Re
 from bicameral.locator.languages.engine.minor import MinorPart
 from bicameral.locator.languages.engine.syntax_errors import errors_in, start_of_decorators
 from bicameral.locator.languages.shared.logs import SIGN_OF_LOGGING, log_wording
+from bicameral.locator.languages.shared.nodes import child_of
 from bicameral.locator.model import Symbol
 
 # The language or a framework calls these by name.
@@ -122,8 +123,7 @@ class EcmaScript(Language):
                 user.child_by_field_name("type")
             )
         is_private = any(child.text == b"private" for child in member.children if child.end_byte <= name.start_byte)
-        has_bases = holder.type == "class_body" and user and any(c.type == "class_heritage" for c in user.children)
-        return bool(has_bases) and not is_private
+        return holder.type == "class_body" and child_of(user, "class_heritage") is not None and not is_private
 
     def is_damaged(self, code: CodeFile, start_byte: int, end_byte: int) -> bool:
         return super().is_damaged(code, start_of_decorators(code, start_byte), end_byte)

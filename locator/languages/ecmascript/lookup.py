@@ -19,6 +19,7 @@ from bicameral.locator.languages.ecmascript.bindings import (
     bindings_of,
 )
 from bicameral.locator.languages.ecmascript.modules import find_module, is_package
+from bicameral.locator.languages.ecmascript.nodes import Path
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.frame import ancestors_at
 from bicameral.locator.languages.engine.language import Callee, Definition, Outside, Reference, Target, Unreadable
@@ -28,8 +29,6 @@ AS_TYPE = "(type)"  # the end of a path that names a type
 _MAX_STEPS = 400
 _MAX_DEPTH = 24
 _MODULE_BINDING = rb"(?:export[ \t]+)?(?:const|let|var|enum)[ \t]+(?:\{[^}\n]*)?|import\b.*|(?:module\.)?exports\."
-
-Path = tuple[str, ...]
 
 
 class Lookup:

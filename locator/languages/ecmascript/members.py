@@ -5,8 +5,16 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from bicameral.locator.languages.ecmascript.bindings import EVERYTHING
-from bicameral.locator.languages.ecmascript.declarations import SIGNATURES, Spot
-from bicameral.locator.languages.ecmascript.nodes import FUNCTIONS, is_function, name_in, plain_value
+from bicameral.locator.languages.ecmascript.declarations import SIGNATURES, Spot, nodes_at, spot_of
+from bicameral.locator.languages.ecmascript.nodes import (
+    FUNCTIONS,
+    is_field,
+    is_function,
+    key_of,
+    name_in,
+    plain_value,
+    value_of,
+)
 from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.languages.shared.nodes import child_of, parts_of
 from bicameral.locator.model import Symbol
@@ -22,15 +30,14 @@ def members_named(code: CodeFile, owner: Node, name: str) -> list[Node]:
         body = owner if owner.type in ("object", "object_type") else owner.child_by_field_name("body")
         members = parts_of(body) if owner.type not in FUNCTIONS else []
         for member in members:  # grows by a constructor's parameters
-            key = EVERYTHING if member.type == "spread_element" else name_in(_name_of(member) or member)
-            table.setdefault(key, []).append(Spot(*member.byte_range, member.type))
+            key = EVERYTHING if member.type == "spread_element" else name_in(key_of(member) or member)
+            table.setdefault(key, []).append(spot_of(member))
             if key == "constructor":
                 parameters = parts_of(member.child_by_field_name("parameters"))
-                members += [each for each in parameters if child_of(each, "accessibility_modifier", "readonly")]
+                members += [each for each in parameters if is_field(each)]
         return table
 
-    spots = code.cached(("members", owner.type, owner.byte_range), read).get(name, ())
-    return [node for spot in spots if (node := spot.node_in(code))]
+    return nodes_at(code, code.cached(("members", owner.type, owner.byte_range), read).get(name, ()))
 
 
 def bases_of(owner: Node) -> list[Node]:
@@ -38,10 +45,6 @@ def bases_of(owner: Node) -> list[Node]:
     heritage = child_of(owner, "class_heritage", "extends_type_clause")
     bases = [base for base in parts_of(heritage) if base.type != "implements_clause"]
     return [parts_of(base)[0] if base.type in ("extends_clause", "generic_type") else base for base in bases]
-
-
-def has_word(node: Node | None, word: str) -> bool:
-    return child_of(node, word, f"{word} get") is not None
 
 
 def is_getter(member: Node) -> bool:
@@ -58,9 +61,9 @@ def symbol_of(code: CodeFile, function: Node) -> Symbol | None:
     while holder and (holder.type == "arguments" or is_function(holder)):
         holder = holder.parent
     names = [function.child_by_field_name("name")]
-    if holder and (value := _value_of(holder)) and is_function(value):
+    if holder and (value := value_of(holder)) and is_function(value):
         left = holder.child_by_field_name("left")
-        names += [_name_of(left) or left] if left else [_name_of(holder) or child_of(holder, "default")]
+        names += [key_of(left) or left] if left else [key_of(holder) or child_of(holder, "default")]
     return next((symbols[name.start_byte] for name in names if name and name.start_byte in symbols), None)
 
 
@@ -70,17 +73,9 @@ def function_of(code: CodeFile, symbol: Symbol) -> Node | None:
     holder = name and name.parent
     if holder and holder.type == "member_expression":
         holder = holder.parent
-    function = holder and plain_value(_value_of(holder) or holder)
+    function = holder and plain_value(value_of(holder) or holder)
     return function if function and function.type in FUNCTIONS else None
 
 
 def _functions_by_name(code: CodeFile) -> dict[int, Symbol]:
     return {code.byte_range(each.name_span)[0]: each for each in code.symbols if each.kind in ("function", "method")}
-
-
-def _name_of(member: Node) -> Node | None:
-    return next(filter(None, map(member.child_by_field_name, ("name", "key", "property", "pattern"))), None)
-
-
-def _value_of(holder: Node) -> Node | None:
-    return holder.child_by_field_name("value") or holder.child_by_field_name("right")

@@ -9,10 +9,9 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from bicameral.locator.languages.ecmascript.bindings import imports_in, specifiers_in
-from bicameral.locator.languages.ecmascript.declarations import SCOPES, Spot, scope_of
+from bicameral.locator.languages.ecmascript.declarations import Spot, declarations_of, nodes_at
 from bicameral.locator.languages.ecmascript.modules import find_module, is_package, places_of
-from bicameral.locator.languages.ecmascript.nodes import WRAPPERS, bound_names, name_in
-from bicameral.locator.languages.engine.frame import ancestors_at
+from bicameral.locator.languages.ecmascript.nodes import PARAMETERS, WRAPPERS, bound_names, name_in
 from bicameral.locator.languages.engine.names import (
     MAX_PIECES,
     Bytes,
@@ -127,8 +126,7 @@ class EcmaScriptNames(Names):
 
     def _is_own_require(self, name: Node) -> bool:
         """A function of the file's own. A parameter, or what `createRequire` gives, is still the loader."""
-        declared = (spot.node_in(self.code) for spot in self._declarations_of(name))
-        owners = (node.parent for node in declared if node and node.parent)
+        owners = (node.parent for node in nodes_at(self.code, self._declarations_of(name)) if node.parent)
         values = (owner.child_by_field_name("value") or owner for owner in owners)
         return any("function" in value.type for value in values)
 
@@ -176,10 +174,8 @@ class EcmaScriptNames(Names):
 
     def _declarations_of(self, name: Node) -> list[Spot]:
         word = text_of(name)
-        if not self.code.cached(("may be declared", word), lambda: self._may_be_declared(word)):
-            return []
-        scopes = (node for node in reversed(ancestors_at(self.code.root, *name.byte_range)) if node.type in SCOPES)
-        return next(filter(None, (scope_of(self.code, scope).names.get(word) for scope in scopes)), [])
+        may_be_declared = self.code.cached(("may be declared", word), lambda: self._may_be_declared(word))
+        return declarations_of(self.code, name)[1] if may_be_declared else []
 
     def _may_be_declared(self, word: str) -> bool:
         """Reading a file's scopes costs more than parsing it, and most names are only imported and read."""
@@ -300,7 +296,5 @@ def _is_read(name: Node) -> bool:
         return parent.children[-1 if parent.child_count == 1 else 0] == name and not child_of(statement, "from")
     if parent.type in _TAGS:
         return not text_of(name)[:1].islower()  # `<input>` is an element, whatever is in scope
-    is_label = (
-        parent.type in ("required_parameter", "optional_parameter") and parent.child_by_field_name("value") != name
-    )
+    is_label = parent.type in PARAMETERS and parent.child_by_field_name("value") != name
     return not is_label

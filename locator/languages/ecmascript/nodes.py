@@ -6,7 +6,9 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from bicameral.locator.languages.shared.nodes import parts_of, text_of
+from bicameral.locator.languages.shared.nodes import child_of, parts_of, text_of
+
+Path = tuple[str, ...]
 
 FUNCTION_VALUES = frozenset({"arrow_function", "function_expression", "generator_function"})
 FUNCTIONS = FUNCTION_VALUES | {"function_declaration", "generator_function_declaration", "method_definition"}
@@ -14,19 +16,38 @@ CLASSES = frozenset({"class", "class_declaration", "abstract_class_declaration"}
 FIELDS = frozenset({"field_definition", "public_field_definition"})
 DECLARATIONS = frozenset({"lexical_declaration", "variable_declaration"})
 
+PARAMETERS = ("required_parameter", "optional_parameter")
 WRAPPERS = frozenset({"parenthesized_expression", "as_expression", "satisfies_expression", "non_null_expression"})
 _PATTERN_FIELDS = {
     "assignment_pattern": "left",
     "object_assignment_pattern": "left",
     "pair_pattern": "value",
-    "required_parameter": "pattern",
-    "optional_parameter": "pattern",
+    **dict.fromkeys(PARAMETERS, "pattern"),
 }
 
 
 def name_in(node: Node) -> str:
     """A name or a key, without any quotes."""
     return text_of(node)[1:-1] if node.type == "string" else text_of(node)
+
+
+def key_of(member: Node) -> Node | None:
+    """What names a member, a variable or a parameter."""
+    return next(filter(None, map(member.child_by_field_name, ("name", "key", "property", "pattern"))), None)
+
+
+def value_of(holder: Node) -> Node | None:
+    """What a member, a variable, a parameter or an assignment is given."""
+    return holder.child_by_field_name("value") or holder.child_by_field_name("right")
+
+
+def has_word(node: Node | None, word: str) -> bool:
+    return child_of(node, word, f"{word} get") is not None
+
+
+def is_field(parameter: Node) -> bool:
+    """Of a constructor, as in `private limit = 5`."""
+    return child_of(parameter, "accessibility_modifier", "readonly") is not None
 
 
 def plain_value(node: Node) -> Node:
@@ -51,7 +72,7 @@ def is_function(value: Node) -> bool:
     return value.type in FUNCTION_VALUES
 
 
-def arguments_of(node: Node, callee: tuple[str, ...]) -> list[Node]:
+def arguments_of(node: Node, callee: Path) -> list[Node]:
     """The arguments, if this is a call of `callee`."""
     if node.type != "call_expression" or dotted_path(node.child_by_field_name("function")) != callee:
         return []
@@ -59,7 +80,7 @@ def arguments_of(node: Node, callee: tuple[str, ...]) -> list[Node]:
     return parts_of(arguments) if arguments and arguments.type == "arguments" else []
 
 
-def dotted_path(node: Node | None) -> tuple[str, ...]:
+def dotted_path(node: Node | None) -> Path:
     """("a", "b") for `a.b`, and nothing for any other expression."""
     path: list[str] = []
     while node and node.type == "member_expression":
@@ -68,7 +89,13 @@ def dotted_path(node: Node | None) -> tuple[str, ...]:
     return (name_in(node), *path) if node and node.type in ("identifier", "this") else ()
 
 
-def required(value: Node) -> tuple[str, ...]:
+def assigned_path(node: Node | None) -> Path:
+    """`module.exports` is `exports`."""
+    path = dotted_path(node)
+    return path[1:] if path[:2] == ("module", "exports") else path
+
+
+def required(value: Node) -> Path:
     """("./a", "b") for `require("./a").b`, and nothing for any other expression."""
     path: list[str] = []
     while (value := plain_value(value)).type in ("member_expression", "await_expression"):
@@ -81,9 +108,9 @@ def required(value: Node) -> tuple[str, ...]:
     return (name_in(arguments[0]), *path) if arguments and arguments[0].type == "string" else ()
 
 
-def bound_names(pattern: Node | None) -> Iterator[tuple[Node, tuple[str, ...] | None]]:
+def bound_names(pattern: Node | None) -> Iterator[tuple[Node, Path | None]]:
     """Each identifier that a pattern binds, with the keys that lead to its value if that is all there is to it."""
-    pending: list[tuple[Node | None, tuple[str, ...] | None]] = [(pattern, ())]
+    pending: list[tuple[Node | None, Path | None]] = [(pattern, ())]
     while pending:
         node, keys = pending.pop()
         if node is None:

@@ -10,14 +10,16 @@ from tree_sitter import Node
 
 from bicameral.locator.languages.ecmascript.nodes import (
     FIELDS,
-    dotted_path,
+    assigned_path,
     is_function,
+    key_of,
     name_in,
     plain_value,
     required,
+    value_of,
 )
 from bicameral.locator.languages.engine.code_file import CodeFile
-from bicameral.locator.languages.shared.nodes import name_inside, parent_beyond
+from bicameral.locator.languages.shared.nodes import child_of, name_inside, parent_beyond
 from bicameral.locator.model import Symbol
 
 _BY_VALUE = "by value"  # what is assigned decides the kind
@@ -94,31 +96,34 @@ def _replaces(code: CodeFile, later: Symbol, earlier: Symbol) -> bool:
 
     def place(symbol: Symbol) -> tuple[Node | None, bool]:
         node = code.root.named_descendant_for_byte_range(symbol.start_byte, symbol.end_byte)
-        return node and node.parent, bool(node and any(word.type == "static" for word in node.children))
+        return node and node.parent, child_of(node, "static") is not None
 
     return later.kind == earlier.kind and later.kind in ("function", "method") and place(later) == place(earlier)
 
 
 def _describe_value(code: CodeFile, node: Node, owner: Symbol | None) -> Symbol | None:
-    value = node.child_by_field_name("value") or node.child_by_field_name("right")
+    value = value_of(node)
     if value is None:
         return None
     plain = plain_value(value)
-    is_member = node.type == "pair" or node.type in FIELDS
-    kind = "class" if plain.type == "class" else ("method" if is_member else "function") if is_function(plain) else ""
-    if not kind:
-        is_constant = node.type in FIELDS or (node.type != "pair" and _is_at_top(node) and not required(plain))
-        kind = "constant" if is_constant else "namespace" if plain.type == "object" else ""
-    if not kind:
+    if plain.type == "class":
+        kind = "class"
+    elif is_function(plain):
+        kind = "method" if node.type == "pair" or node.type in FIELDS else "function"
+    elif node.type in FIELDS or (node.type != "pair" and _is_at_top(node) and not required(plain)):
+        kind = "constant"
+    elif plain.type == "object":
+        kind = "namespace"
+    else:
         return None
     if node.type == "assignment_expression":
         return _describe_assignment(code, node, plain, kind, owner)
     if node.type == "export_statement":
-        keyword = next((child for child in node.children if child.type == "default"), None)
+        keyword = child_of(node, "default")
         if keyword is None or plain.type == "identifier":
             return None
         return code.symbol(name_inside(owner, "default"), kind, keyword, *node.byte_range)
-    name = node.child_by_field_name("name") or node.child_by_field_name("key") or node.child_by_field_name("property")
+    name = key_of(node)
     if name is None or name.type.endswith("pattern"):
         return None
     return code.symbol(name_inside(owner, name_in(name)), kind, name, *_extent(node))
@@ -126,10 +131,8 @@ def _describe_value(code: CodeFile, node: Node, owner: Symbol | None) -> Symbol 
 
 def _describe_assignment(code: CodeFile, node: Node, value: Node, kind: str, owner: Symbol | None) -> Symbol | None:
     left = node.named_children[0]
-    path = dotted_path(left)
+    path = assigned_path(left)
     name = left.child_by_field_name("property") or left
-    if path[:2] == ("module", "exports"):
-        path = path[1:]
     if path == ("exports",):
         if kind not in ("function", "class"):
             return None

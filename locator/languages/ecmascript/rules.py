@@ -5,9 +5,17 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from bicameral.locator.languages.ecmascript import literals, scopes
-from bicameral.locator.languages.ecmascript.nodes import FIELDS, FUNCTIONS, bound_names, required
+from bicameral.locator.languages.ecmascript.nodes import (
+    DECLARATIONS,
+    FIELDS,
+    FUNCTIONS,
+    PARAMETERS,
+    bound_names,
+    key_of,
+    required,
+)
 from bicameral.locator.languages.engine.writer import Rule, Writer
-from bicameral.locator.languages.shared.nodes import operator_of
+from bicameral.locator.languages.shared.nodes import child_of, operator_of
 from bicameral.locator.languages.shared.rules import lone_statement
 from bicameral.locator.languages.shared.values import IMPORTED
 
@@ -63,7 +71,7 @@ def _parenthesized(writer: Writer, node: Node) -> None:
 
 
 def _is_optional(link: Node) -> bool:
-    return any(child.type in ("optional_chain", "?.") for child in link.children)
+    return child_of(link, "optional_chain", "?.") is not None
 
 
 def _binary(writer: Writer, node: Node) -> None:
@@ -136,7 +144,7 @@ def _new(writer: Writer, node: Node) -> None:
 
 
 def _keyed(writer: Writer, node: Node) -> None:
-    key = node.child_by_field_name("key") or node.child_by_field_name("name") or node.child_by_field_name("property")
+    key = key_of(node)
     writer.group_with(node, literals.write_key, lambda child: child == key)
 
 
@@ -187,8 +195,8 @@ def _tag(writer: Writer, node: Node) -> None:
 
 RULES: dict[str, Rule] = {
     **dict.fromkeys(FUNCTIONS, scopes.write_function),
-    **dict.fromkeys(("required_parameter", "optional_parameter"), scopes.write_parameter),
-    **dict.fromkeys(("lexical_declaration", "variable_declaration"), scopes.write_declaration),
+    **dict.fromkeys(PARAMETERS, scopes.write_parameter),
+    **dict.fromkeys(DECLARATIONS, scopes.write_declaration),
     **dict.fromkeys(("type_parameters", "export_statement"), Writer.with_hidden_text),  # see respelling.py
     "variable_declarator": scopes.write_declarator,
     "catch_clause": scopes.write_catch,

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from enum import Enum
 from typing import NamedTuple
 
 from tree_sitter import Node
 
-from bicameral.locator.languages.ecmascript.declarations import Path
+from bicameral.locator.languages.ecmascript.nodes import Path
 from bicameral.locator.languages.engine.code_file import CodeFile
+
+MAX_THINGS = 24
 
 
 class Opaque(Enum):
@@ -35,7 +38,7 @@ class Instance(NamedTuple):
     node: Node
 
 
-class Place(NamedTuple):
+class Slot(NamedTuple):
     """A variable or a member of one, which statements of the block may add members to."""
 
     code: CodeFile
@@ -43,7 +46,7 @@ class Place(NamedTuple):
     path: Path
 
 
-class Heir(NamedTuple):
+class Inheriting(NamedTuple):
     """An object whose prototype is one of these, so that its own members hide theirs."""
 
     prototypes: tuple[Thing, ...]
@@ -58,15 +61,20 @@ class Holder(NamedTuple):
 
 
 UNKNOWN, OUTSIDE, CARRIER = Opaque.UNKNOWN, Opaque.OUTSIDE, Opaque.CARRIER
-Thing = Opaque | Module | Defined | Instance | Place | Heir | Holder
+Thing = Opaque | Module | Defined | Instance | Slot | Inheriting | Holder
 Things = list[Thing]  # it may be any of them; none for `null`, or a member that isn't there
 
 
 def is_outside(things: Things) -> bool:
-    values = [thing for thing in things if not isinstance(thing, Place)]
+    values = [thing for thing in things if not isinstance(thing, Slot)]
     return bool(values) and all(thing in (OUTSIDE, CARRIER) for thing in values)
 
 
 def is_known(things: Things) -> bool:
     """Whether any of them is the repository's."""
-    return not all(isinstance(thing, (Opaque, Place)) for thing in things)
+    return not all(isinstance(thing, (Opaque, Slot)) for thing in things)
+
+
+def joined(groups: Iterable[Things]) -> Things:
+    """Without repeats. As tuples, a class and its instance are equal."""
+    return list({(type(thing), thing): thing for group in groups for thing in group}.values())[:MAX_THINGS]
