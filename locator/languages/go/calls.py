@@ -6,24 +6,11 @@ from tree_sitter import Node
 
 from bicameral.locator.languages.engine.calls import Call, Function
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
-from bicameral.locator.languages.go.meanings import (
-    OUTSIDE,
-    PREDECLARED,
-    Functions,
-    Meanings,
-    Package,
-    TypeName,
-    Value,
-    declaration_of,
-)
+from bicameral.locator.languages.go.meanings import Meanings
+from bicameral.locator.languages.go.nodes import declaration_of
+from bicameral.locator.languages.go.things import OUTSIDE, PREDECLARED, Functions, Package, TypeName, Value
 from bicameral.locator.languages.shared.call_sites import calls_that_leave, nodes_within, receiver_text
-from bicameral.locator.languages.shared.nodes import (
-    child_of,
-    descendants,
-    parts_of,
-    text_of,
-    without_parentheses,
-)
+from bicameral.locator.languages.shared.nodes import child_of, descendants, parts_of, text_of, without_parentheses
 from bicameral.locator.model import Symbol
 
 _CALLS = ("call_expression", "type_conversion_expression")
@@ -40,7 +27,7 @@ def calls_in(files: Files, code: CodeFile, start_byte: int, end_byte: int) -> li
             if _is_lost(meanings, code, callee, start_byte):
                 calls.append(_call_at(meanings, code, callee, ()))
         elif name := _name_read(node, parent):
-            local = meanings.local(code, name) if name.type == "identifier" else None
+            local = meanings.locals.declaration_of(code, name) if name.type == "identifier" else None
             if local and local.declaration.start_byte >= start_byte:
                 continue  # what it was set to has been seen
             if isinstance(meaning := meanings.of(code, name), Functions):
@@ -49,7 +36,7 @@ def calls_in(files: Files, code: CodeFile, start_byte: int, end_byte: int) -> li
 
 
 def is_wrapper(code: CodeFile, symbol: Symbol) -> bool:
-    function = declaration_of(Function(code, symbol))
+    function = declaration_of(code, symbol)
     body = function and function.child_by_field_name("body")
     statements = parts_of(child_of(body, "statement_list"))
     if len(statements) != 1 or statements[0].type not in ("return_statement", "expression_statement"):

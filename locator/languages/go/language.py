@@ -13,8 +13,8 @@ from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.language import Definition, Language, Reference, Target
 from bicameral.locator.languages.engine.minor import MinorPart
 from bicameral.locator.languages.go import calls, lookup
-from bicameral.locator.languages.go.locals import BLOCKS, FUNCTIONS
 from bicameral.locator.languages.go.names import GoNames
+from bicameral.locator.languages.go.nodes import BLOCKS, FUNCTIONS, declared_names
 from bicameral.locator.languages.go.rules import RULES
 from bicameral.locator.languages.shared.logs import SIGN_OF_LOGGING, log_wording
 from bicameral.locator.languages.shared.nodes import descendants, name_inside, parts_of, text_of
@@ -67,10 +67,9 @@ class Go(Language):
         prefix = f"{text_of(receiver)}." if receiver else ""
         if [value.type for value in parts_of(node.child_by_field_name("value"))] == ["func_literal"]:
             kind = "function"
-        names = (name for name in node.children_by_field_name("name") if name.is_named)
         return [
             code.symbol(name_inside(owner, prefix + text_of(name)), kind, name, *self.extent_of(node))
-            for name in names
+            for name in declared_names(node)
             if text_of(name) != "_"
         ] or [code.symbol("_", "namespace", node, *node.byte_range)]
 

@@ -7,13 +7,9 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from bicameral.locator.languages.engine.code_file import CodeFile
+from bicameral.locator.languages.go.nodes import BLOCKS, FUNCTIONS, SHORT_DECLARATIONS, SPECS, declared_names
 from bicameral.locator.languages.shared.nodes import child_of, descendants, parts_of, text_of
-
-BLOCKS = frozenset(
-    {"block", "if_statement", "for_statement", "expression_switch_statement", "type_switch_statement"}
-    | {"expression_case", "type_case", "default_case", "communication_case"}
-)
-FUNCTIONS = frozenset({"function_declaration", "method_declaration", "func_literal"})
 
 _SCOPES = BLOCKS | FUNCTIONS | {"function_type", "method_elem", "type_spec"}
 _PARAMETERS = frozenset({"parameter_declaration", "variadic_parameter_declaration", "type_parameter_declaration"})
@@ -27,6 +23,19 @@ class Local(NamedTuple):
 
 
 class Locals:
+    """Of any files. It holds nodes, so it serves one question."""
+
+    def __init__(self) -> None:
+        self._by_top: dict[tuple[str, Node], _Declared] = {}
+
+    def declaration_of(self, code: CodeFile, name: Node) -> Local | None:
+        top = code.root.child_with_descendant(name) or name
+        if (code.path, top) not in self._by_top:
+            self._by_top[code.path, top] = _Declared(top)
+        return self._by_top[code.path, top].declaration_of(name)
+
+
+class _Declared:
     """The names that one declaration at the top of a file declares inside itself."""
 
     def __init__(self, top: Node) -> None:
@@ -53,13 +62,12 @@ class Locals:
 
 def _declared_by(node: Node, scope: Node) -> Iterator[tuple[Node, Local]]:
     kind = node.type
-    if kind in _PARAMETERS or kind in ("var_spec", "const_spec", "type_spec", "type_alias"):
+    if kind in _PARAMETERS or kind in SPECS:
         body = scope.child_by_field_name("body") if kind != "type_parameter_declaration" else None
         visible_from = body.start_byte if body and kind in _PARAMETERS else node.end_byte
-        names = (name for name in node.children_by_field_name("name") if name.is_named)
-        for position, name in enumerate(names):
+        for position, name in enumerate(declared_names(node)):
             yield name, Local(node, position, visible_from, scope)
-    elif kind in ("short_var_declaration", "range_clause", "receive_statement") and child_of(node, ":="):
+    elif kind in SHORT_DECLARATIONS and child_of(node, ":="):
         for position, name in enumerate(parts_of(node.child_by_field_name("left"))):
             yield name, Local(node, position, node.end_byte, scope)
     elif kind in ("type_case", "default_case"):

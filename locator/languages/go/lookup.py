@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import posixpath
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -11,6 +9,15 @@ from tree_sitter import Node
 
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.language import Callee, Outside, Reference, Target
+from bicameral.locator.languages.go.nodes import declared_names
+from bicameral.locator.languages.go.packages import (
+    files_declaring,
+    folder_of,
+    imported_files,
+    package_files,
+    package_name,
+    usual_names,
+)
 from bicameral.locator.languages.go.rules import DIRECTIVE, KEY
 from bicameral.locator.languages.shared.nodes import child_of, descendants, parts_of, text_of
 from bicameral.locator.languages.shared.rules import LOCAL_CONSTANT
@@ -22,10 +29,6 @@ from bicameral.locator.languages.shared.values import (
     typed_value,
     words_in,
 )
-
-_MODULE = re.compile(r'(?m)^\s*module\s+"?([^\s"]+)')
-_PACKAGE = re.compile(r"(?s)(?:\s+|//[^\n]*|/\*.*?\*/)*+package\s+(\w+)")
-_AFFIXES = re.compile(r"^go-|[-.]go$|\.v\d+$")
 
 
 class Declarations(NamedTuple):
@@ -46,10 +49,9 @@ def resolve(files: Files, code: CodeFile, reference: Reference) -> list[Target]:
         if folder is None:
             return [Outside(name, path)]
         package, member = imported_files(files, folder), members[0]
-        owners = [file for file in package if member in words_in(file) and file.symbols_named(member)]
-        return _in_files(package, member) or (
-            [Callee(f"{name}.{member}", owners[0], member)] if len(owners) == 1 else []
-        )
+        owners = files_declaring(package, member)
+        callees: list[Target] = [Callee(f"{name}.{member}", owners[0], member)] if len(owners) == 1 else []
+        return _in_files(package, member) or callees
     if found := _in_files(package_files(files, code, name), name):
         return found
     for alias, path in declarations_of(code).imports:
@@ -65,9 +67,8 @@ def declarations_of(code: CodeFile) -> Declarations:
 def start_with_directives(node: Node) -> int:
     start, earlier = node.start_byte, node.prev_named_sibling
     while earlier and earlier.type == "comment":
-        start = (
-            earlier.start_byte if DIRECTIVE.match(text_of(earlier)) and "go:build" not in text_of(earlier) else start
-        )
+        if DIRECTIVE.match(text_of(earlier)) and "go:build" not in text_of(earlier):
+            start = earlier.start_byte
         earlier = earlier.prev_named_sibling
     return start
 
@@ -79,41 +80,6 @@ def _in_files(package: list[CodeFile], name: str) -> list[Target]:
     return found + [target for file in package for target in hidden_by_error(file, name)]
 
 
-def package_files(files: Files, code: CodeFile, word: str) -> list[CodeFile]:
-    """Those that mention a word."""
-    package = files.remembered(("go package", code), lambda: _visible_files(files, code))
-    return [file for file in package if word in words_in(file)]
-
-
-def _visible_files(files: Files, code: CodeFile) -> list[CodeFile]:
-    """Only a test sees other tests."""
-    is_test = code.path.endswith("_test.go")
-    paths = sorted({code.path, *files.list_folder(posixpath.dirname(code.path))})
-    paths = [path for path in paths if path.endswith(".go") and (is_test or not path.endswith("_test.go"))]
-    others = (code if path == code.path else files.code(path) for path in paths)
-    return [file for file in others if file and is_same_package(file, code)]
-
-
-def imported_files(files: Files, folder: str) -> list[CodeFile]:
-    paths = (path for path in sorted(files.list_folder(folder)) if path.endswith(".go") and "_test.go" not in path)
-    return [file for file in map(files.code, paths) if file and _package(file) != "main"]
-
-
-def is_same_package(one: CodeFile, other: CodeFile) -> bool:
-    """Of two files in one folder."""
-    return _package(one) == _package(other)
-
-
-def _package(code: CodeFile) -> str:
-    return code.cached("package", lambda: match[1] if (match := _PACKAGE.match(code.text)) else "")
-
-
-def usual_names(path: str) -> list[str]:
-    """What the package at an import path is called, by custom."""
-    last = re.sub(r"/v\d+$", "", path).rpartition("/")[2]
-    return list(dict.fromkeys((_AFFIXES.sub("", last).replace("-", ""), path.rpartition("/")[2])))
-
-
 def import_named(files: Files, code: CodeFile, name: str) -> str | None:
     imports = declarations_of(code).imports
     for alias, path in imports:
@@ -122,30 +88,9 @@ def import_named(files: Files, code: CodeFile, name: str) -> str | None:
     for alias, path in imports:
         # A package needn't be named after its folder.
         folder = None if alias or "/" not in path else folder_of(files, code, path)
-        if folder is not None and any(_package(file) == name for file in imported_files(files, folder)[:1]):
+        if folder is not None and any(package_name(file) == name for file in imported_files(files, folder)[:1]):
             return path
     return None
-
-
-def folder_of(files: Files, code: CodeFile, path: str) -> str | None:
-    """Where an imported package is in the repository."""
-    return files.remembered(("go folder", code.path, path), lambda: _folder_of(files, code, path))
-
-
-def _folder_of(files: Files, code: CodeFile, path: str) -> str | None:
-    modules = [
-        (match[1], posixpath.dirname(manifest.path))
-        for manifest in map(files.code, files.paths_ending("go.mod"))
-        if manifest and (match := _MODULE.search(manifest.text))
-    ]
-    modules.sort(key=lambda module: (-len(module[0]), not code.path.startswith(module[1])))
-    for module, root in modules:
-        if f"{path}/".startswith(f"{module}/"):
-            return posixpath.join(root, path[len(module) + 1 :]).rstrip("/")
-    segments = path.split("/")
-    tails = ("/".join(segments[start:]) for start in range(len(segments)))
-    is_guessable = not modules and len(segments) > 1
-    return next((tail for tail in tails if files.list_folder(tail)), None) if is_guessable else None
 
 
 def _read(code: CodeFile) -> Declarations:
@@ -183,7 +128,7 @@ def _values_in(node: Node) -> Iterator[tuple[str, list[Value]]]:
 
 def _spec_values(spec: Node, source: Node, position: int) -> Iterator[tuple[str, list[Value]]]:
     values = parts_of(source.child_by_field_name("value"))
-    for index, name in enumerate(text_of(name) for name in spec.children_by_field_name("name") if name.is_named):
+    for index, name in enumerate(map(text_of, declared_names(spec))):
         value = values[min(index, len(values) - 1)] if values else None
         if value is None or value.type != "func_literal":
             implied = f"iota = {position}" if any(descendants(value, ("iota",))) else ""

@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 import posixpath
-import re
-from enum import Enum
 from functools import partial
-from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -14,69 +11,33 @@ from bicameral.locator.languages.engine.calls import Function
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.go import lookup
 from bicameral.locator.languages.go.locals import Local, Locals
+from bicameral.locator.languages.go.nodes import declaration_of, declared_names
+from bicameral.locator.languages.go.packages import (
+    build_of,
+    files_declaring,
+    folder_of,
+    imported_files,
+    is_same_package,
+    package_files,
+)
+from bicameral.locator.languages.go.things import (
+    OUTSIDE,
+    PREDECLARED,
+    Elements,
+    Functions,
+    Leaves,
+    Meaning,
+    Package,
+    TypeName,
+    Value,
+)
 from bicameral.locator.languages.shared.memo import Memo
 from bicameral.locator.languages.shared.nodes import child_of, descendants, first_part, operator_of, parts_of, text_of
-from bicameral.locator.languages.shared.values import words_in
-
-PREDECLARED = frozenset(
-    {"append", "cap", "clear", "close", "complex", "copy", "delete", "imag", "len", "make", "max", "min", "new"}
-    | {"panic", "print", "println", "real", "recover", "any", "bool", "byte", "comparable", "error", "rune", "string"}
-    | {"int", "int8", "int16", "int32", "int64", "uint", "uint8", "uint16", "uint32", "uint64", "uintptr"}
-    | {"float32", "float64", "complex64", "complex128"}
-)
 
 _MAX_DEPTH = 48
 _MAX_TYPES = 64  # searched for one member
 _NAMES = ("identifier", "type_identifier", "package_identifier")
 _WRAPPED_TYPES = ("pointer_type", "parenthesized_type", "generic_type", "type_elem")
-_BUILD_TAGS = re.compile(r"(?m)^//go:build (.*)")
-_PLATFORM = re.compile(r"_(linux|darwin|windows|freebsd|netbsd|openbsd|plan9|solaris|js|wasm|amd64|arm64|arm|386)\.go$")
-
-
-class Leaves(Enum):
-    OUTSIDE = "a builtin, another module, or a value of one of their types"
-
-
-class Package(NamedTuple):
-    folder: str
-
-
-class Functions(NamedTuple):
-    """One for each build that has its own."""
-
-    targets: tuple[Function, ...]
-
-
-class Value(NamedTuple):
-    """A value of the type that the node spells, or the function that it declares."""
-
-    code: CodeFile
-    node: Node
-
-
-class Elements(NamedTuple):
-    """A variadic parameter."""
-
-    element: Value
-
-
-class TypeName(NamedTuple):
-    code: CodeFile
-    spec: Node
-
-
-OUTSIDE = Leaves.OUTSIDE
-Meaning = Leaves | Package | Functions | Value | Elements | TypeName | None  # None where it can't be told
-
-
-def declaration_of(function: Function) -> Node | None:
-    """The node with a function's parameters and body."""
-    code, symbol = function
-    name = code.name_node(symbol)
-    node = name and name.parent
-    if node and node.type == "var_spec":
-        return child_of(node.child_by_field_name("value"), "func_literal")
-    return node
 
 
 class Meanings:
@@ -87,16 +48,10 @@ class Meanings:
         self._caller = caller
         self._known = Memo[Meaning](_MAX_DEPTH, too_deep=None, in_circle=None)
         self._package_names: dict[tuple[str, str], Meaning] = {}
-        self._locals: dict[tuple[str, Node], Locals] = {}
+        self.locals = Locals()
 
     def of(self, code: CodeFile, node: Node | None) -> Meaning:
         return node and self._known.answer((code.path, node), partial(self._evaluate, code, node))
-
-    def local(self, code: CodeFile, name: Node) -> Local | None:
-        top = code.root.child_with_descendant(name) or name
-        if (code.path, top) not in self._locals:
-            self._locals[code.path, top] = Locals(top)
-        return self._locals[code.path, top].declaration_of(name)
 
     def underlying(self, meaning: Meaning) -> Meaning:
         """A value with its type spelled out, past names and pointers."""
@@ -112,7 +67,7 @@ class Meanings:
     def _evaluate(self, code: CodeFile, node: Node) -> Meaning:
         kind, field = node.type, node.child_by_field_name
         if kind in _NAMES:
-            local = self.local(code, node)
+            local = self.locals.declaration_of(code, node)
             return self._of_local(code, local) if local else self._in_file(code, text_of(node))
         if kind == "selector_expression":
             return self._member(self.of(code, field("operand")), text_of(field("field")))
@@ -185,13 +140,13 @@ class Meanings:
             return self._declared_in([code], name)
         if package := self._imported(code, name):
             return package
-        candidates = lookup.package_files(self._files, code, name)
+        candidates = package_files(self._files, code, name)
         imports = lookup.declarations_of(code).imports
-        folders = [lookup.folder_of(self._files, code, path) for alias, path in imports if alias == "."]
+        folders = [folder_of(self._files, code, path) for alias, path in imports if alias == "."]
         for folder in folders:
             if folder is not None and name[:1].isupper():
-                candidates += lookup.imported_files(self._files, folder)
-        if owners := _owners(candidates, name):
+                candidates += imported_files(self._files, folder)
+        if owners := files_declaring(candidates, name):
             return self._declared_in(owners, name)
         return OUTSIDE if name in PREDECLARED or (None in folders and name[:1].isupper()) else None
 
@@ -199,11 +154,11 @@ class Meanings:
         path = lookup.import_named(self._files, code, name)
         if path is None:
             return None
-        folder = lookup.folder_of(self._files, code, path)
+        folder = folder_of(self._files, code, path)
         return OUTSIDE if folder is None else Package(folder)
 
     def _declared_in(self, owners: list[CodeFile], name: str) -> Meaning:
-        owners = [code for code in owners if _build_of(code) == _build_of(self._caller)] or owners
+        owners = [code for code in owners if build_of(code) == build_of(self._caller)] or owners
         found = [Function(code, symbol) for code in owners for symbol in code.symbols_named(name)]
         if functions := tuple(each for each in found if each.symbol.kind in ("function", "method")):
             return Functions(functions)
@@ -214,12 +169,12 @@ class Meanings:
         spec = name_node and name_node.parent
         if spec is None or symbol.kind == "class":
             return spec and TypeName(code, spec)
-        names = [text_of(each) for each in spec.children_by_field_name("name") if each.is_named]
+        names = [text_of(each) for each in declared_names(spec)]
         return self._of_variable(code, spec, names.index(name)) if name in names else None
 
     def _member(self, owner: Meaning, name: str) -> Meaning:
         if isinstance(owner, Package):
-            return self._declared_in(_owners(lookup.imported_files(self._files, owner.folder), name), name)
+            return self._declared_in(files_declaring(imported_files(self._files, owner.folder), name), name)
         if isinstance(owner, TypeName):
             owner = _value(owner.code, owner.spec.child_by_field_name("name"))
         if not isinstance(owner, Value):
@@ -256,8 +211,8 @@ class Meanings:
         if named.code.symbols_named(dotted):
             return self._declared_in([named.code], dotted)
         is_neighbour = posixpath.dirname(self._caller.path) == posixpath.dirname(named.code.path)
-        reader = self._caller if is_neighbour and lookup.is_same_package(self._caller, named.code) else named.code
-        return self._declared_in(_owners(lookup.package_files(self._files, reader, name), dotted), dotted)
+        reader = self._caller if is_neighbour and is_same_package(self._caller, named.code) else named.code
+        return self._declared_in(files_declaring(package_files(self._files, reader, name), dotted), dotted)
 
     def _type_of(self, value: Value) -> Meaning:
         """The declaration of a value's type if that has a name, and otherwise the value."""
@@ -284,7 +239,7 @@ class Meanings:
         if isinstance(callee, TypeName):  # a conversion
             return _value(callee.code, callee.spec.child_by_field_name("name"))
         if isinstance(callee, Functions):
-            callee = _value(callee.targets[0].code, declaration_of(callee.targets[0]))
+            callee = _value(callee.targets[0].code, declaration_of(*callee.targets[0]))
         signature = self.underlying(callee)
         if not isinstance(signature, Value):
             return OUTSIDE if signature is OUTSIDE else None
@@ -292,9 +247,7 @@ class Meanings:
         types = [result]
         if result and result.type == "parameter_list":
             types = [
-                each.child_by_field_name("type")
-                for each in parts_of(result)
-                for _ in [name for name in each.children_by_field_name("name") if name.is_named] or [each]
+                each.child_by_field_name("type") for each in parts_of(result) for _ in declared_names(each) or [each]
             ]
         return _value(signature.code, types[position]) if position < len(types) else None
 
@@ -314,17 +267,6 @@ class Meanings:
 
 def _value(code: CodeFile, node: Node | None) -> Value | None:
     return Value(code, node) if node else None
-
-
-def _owners(package: list[CodeFile], name: str) -> list[CodeFile]:
-    """The files that declare a name. Those that can't are not parsed."""
-    words = name.split(".")
-    return [code for code in package if words_in(code).issuperset(words) and code.symbols_named(name)]
-
-
-def _build_of(code: CodeFile) -> tuple[str, ...]:
-    """What limits a file to some builds."""
-    return code.cached("build", lambda: (*_BUILD_TAGS.findall(code.text)[:1], *_PLATFORM.findall(code.path)))
 
 
 def _member_of_type(shape: Value, name: str) -> tuple[Value | None, list[Value]]:

@@ -23,8 +23,8 @@ from bicameral.locator.languages.engine.names import (
     name_of,
 )
 from bicameral.locator.languages.go.locals import Locals
-from bicameral.locator.languages.go.lookup import folder_of, package_files, usual_names
-from bicameral.locator.languages.go.meanings import PREDECLARED
+from bicameral.locator.languages.go.packages import folder_of, package_files, sources_in, usual_names
+from bicameral.locator.languages.go.things import PREDECLARED
 from bicameral.locator.languages.shared.nodes import descendants, parts_of, text_of
 
 _CHAINS = ("selector_expression", "qualified_type")
@@ -39,7 +39,7 @@ _STANDARD = frozenset(
 class GoNames(Names):
     def __init__(self, files: Files, code: CodeFile) -> None:
         super().__init__(files, code)
-        self._locals: dict[Node, Locals] = {}
+        self._locals = Locals()
         self._may_declare: dict[tuple[Node, str], bool] = {}
 
     def read_imports(self) -> Iterator[Imported]:
@@ -91,8 +91,7 @@ class GoNames(Names):
             folder = folder_of(self.files, self.code, "".join(use.name))
             if folder is None:
                 continue
-            sources = (path for path in self.files.list_folder(folder) if path.endswith(".go"))
-            if is_wanted(f"{folder}/") or any(is_wanted(path) for path in sources if not path.endswith("_test.go")):
+            if is_wanted(f"{folder}/") or any(map(is_wanted, sources_in(self.files, folder))):
                 yield FileUse(use.start_byte, use.end_byte, folder or ".")
 
     def _package_declares(self, word: str) -> bool:
@@ -105,11 +104,7 @@ class GoNames(Names):
             # No declaration has a dot or a bracket right after its name, so most functions needn't be read.
             bare = re.compile(rb"%s(?![\w.(])(?<!\w%s)" % ((re.escape(name.text or b""),) * 2))
             self._may_declare[key] = bare.search(self.code.data, *top.byte_range) is not None
-        if not self._may_declare[key]:
-            return False
-        if top not in self._locals:
-            self._locals[top] = Locals(top)
-        return self._locals[top].declaration_of(name) is not None
+        return self._may_declare[key] and self._locals.declaration_of(self.code, name) is not None
 
 
 def _is_read(name: Node) -> bool:

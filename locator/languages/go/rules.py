@@ -7,6 +7,7 @@ import re
 from tree_sitter import Node
 
 from bicameral.locator.languages.engine.writer import Rule, Use, Writer
+from bicameral.locator.languages.go.nodes import FUNCTIONS, SHORT_DECLARATIONS, SPECS, declared_names
 from bicameral.locator.languages.shared import literals
 from bicameral.locator.languages.shared.nodes import child_of, compact, descendants, parts_of, text_of
 from bicameral.locator.languages.shared.rules import (
@@ -24,7 +25,6 @@ DIRECTIVE = re.compile(r"//(?:go:(?!generate|fix)\w|export \w)")
 KEY = "(key)"
 
 _COLLECTIONS = ("slice_type", "array_type", "implicit_length_array_type", "map_type")
-_SPECS = ("const_spec", "var_spec", "type_spec", "type_alias")
 
 
 def _comment(writer: Writer, node: Node) -> None:
@@ -37,7 +37,7 @@ def _function(writer: Writer, node: Node) -> None:
     body, is_private = node.child_by_field_name("body"), is_nested_function(writer)
     for parameters in (child for child in node.children if child.type == "parameter_list"):
         for parameter in parts_of(parameters):
-            for name in _names(parameter):
+            for name in _usable_names(parameter):
                 (writer.declare if is_private else writer.declare_kept)(name, None, (body or node).start_byte)
     first_use = len(writer.uses)
     _signature(writer, node)
@@ -55,7 +55,7 @@ def _function(writer: Writer, node: Node) -> None:
 def _result(writer: Writer, node: Node) -> None:
     """`(int)` is `int`, and `()` is nothing."""
     results = parts_of(node)
-    if node.type == "parameter_list" and len(results) < 2 and not any(map(_names, results)):
+    if node.type == "parameter_list" and len(results) < 2 and not any(map(_usable_names, results)):
         for result in results:
             writer.unwrap(result)
     else:
@@ -68,7 +68,7 @@ _signature = by_field(result=_result, body=Writer.default, name=Writer.leaf)
 
 def _parameter(writer: Writer, node: Node) -> None:
     """`a, b int` is `a int, b int`."""
-    names = [name for name in node.children_by_field_name("name") if name.is_named]
+    names = declared_names(node)
     rest = [child for child in node.children if child not in names]
     for name in names:
         writer.open(node.type, node)
@@ -99,7 +99,7 @@ def _rests_on_position(spec: Node) -> bool:
 
 def _spec(writer: Writer, node: Node) -> None:
     is_local = writer.scope.kind != "class"
-    for name in _names(node):
+    for name in _usable_names(node):
         if node.type == "const_spec":
             declare_constant(writer, name, node.end_byte)
         elif node.type == "var_spec":
@@ -107,7 +107,7 @@ def _spec(writer: Writer, node: Node) -> None:
     value = node.child_by_field_name("value")
     if is_local and node.type == "var_spec" and value and not node.child_by_field_name("type"):
         writer.open("short_var_declaration", node)
-        writer.group("expression_list", node, [n for n in node.children_by_field_name("name") if n.is_named])
+        writer.group("expression_list", node, declared_names(node))
         writer.token(":=", child_of(node, "=") or node)
         writer.visit(value)
         writer.close(node)
@@ -239,19 +239,19 @@ def _interface(writer: Writer, node: Node) -> None:
         writer.token("any", node)
 
 
-def _names(node: Node) -> list[Node]:
-    return [name for name in node.children_by_field_name("name") if name.is_named and name.text != b"_"]
+def _usable_names(node: Node) -> list[Node]:
+    return [name for name in declared_names(node) if name.text != b"_"]
 
 
 RULES: dict[str, Rule] = {
     "comment": _comment,
     "empty_statement": Writer.skip,
-    **dict.fromkeys(("function_declaration", "method_declaration", "func_literal"), _function),
+    **dict.fromkeys(FUNCTIONS, _function),
     **dict.fromkeys(("function_type", "method_elem"), _signature),
     **dict.fromkeys(("parameter_declaration", "variadic_parameter_declaration", "field_declaration"), _parameter),
     **dict.fromkeys(("const_declaration", "var_declaration", "type_declaration"), _declaration),
-    **dict.fromkeys(_SPECS, _spec),
-    **dict.fromkeys(("short_var_declaration", "range_clause", "receive_statement"), _short_declaration),
+    **dict.fromkeys(SPECS, _spec),
+    **dict.fromkeys(SHORT_DECLARATIONS, _short_declaration),
     "type_switch_statement": _type_switch,
     "for_clause": _for_clause,
     "statement_list": _statements,
