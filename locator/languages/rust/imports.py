@@ -10,6 +10,8 @@ from bicameral.locator.languages.shared.nodes import compact, parts_of
 
 Path = tuple[str, ...]
 
+RELATIVE = ("crate", "self", "super")  # the heads of paths that stay in their crate
+
 
 def imports_in(declaration: Node) -> Iterator[tuple[str, Path]]:
     """Each name with its path. A glob's name is `*`."""
@@ -36,6 +38,16 @@ def leaves_of(declaration: Node) -> Iterator[tuple[Node, str, Path]]:
             path = path[:-1] if path[-1:] == ("self",) and len(path) > 1 else path
             if path:
                 yield leaf, compact(node.child_by_field_name("alias")) if is_renamed else path[-1], path
+
+
+def from_top(path: Path, modules: Path) -> Path:
+    """A path that is written inside these modules, as the module around them all would write it."""
+    if path[0] == "crate":
+        return path
+    rest = path[1:] if path[0] == "self" else path
+    while modules and rest[:1] == ("super",):
+        modules, rest = modules[:-1], rest[1:]
+    return rest if rest[:1] == ("super",) else ("self", *modules, *rest)
 
 
 def _path(node: Node | None) -> Path:

@@ -18,6 +18,7 @@ _ITEMS = (
     *("const_item", "static_item", "use_declaration", "mod_item", "enum_item", "impl_item", "trait_item"),
     *("struct_item", "union_item", "type_item", "function_item", "macro_invocation"),
 )
+MEMBER_HOLDERS = ("impl_item", "trait_item")
 _STATIC_MACROS = ("lazy_static", "thread_local")
 
 Extent = tuple[int, int]  # the bytes of an item
@@ -52,11 +53,17 @@ def items_of(code: CodeFile) -> dict[int, Items]:
     return code.cached("items", lambda: _read(code))
 
 
+def items_around(code: CodeFile, byte: int) -> list[Items]:
+    """Innermost first."""
+    return [items for items in reversed(items_of(code).values()) if items.start_byte <= byte < items.end_byte]
+
+
 def attributes_of(item: Node) -> list[Node]:
     """Nearest first."""
     found, earlier = [], item.prev_named_sibling
     while earlier and (earlier.type == "attribute_item" or "comment" in earlier.type):
-        found += [earlier] if earlier.type == "attribute_item" else []
+        if earlier.type == "attribute_item":
+            found.append(earlier)
         earlier = earlier.prev_named_sibling
     return found
 
@@ -66,6 +73,11 @@ def type_name(node: Node | None) -> str:
     while node and (inner := node.child_by_field_name("type") or node.child_by_field_name("trait")):
         node = inner
     return compact(node, ("type_arguments",)).rpartition("::")[2]
+
+
+def owner_name(holder: Node) -> str:
+    """The type that `Self` is in an `impl` or a trait."""
+    return type_name(holder.child_by_field_name("name") or holder.child_by_field_name("type"))
 
 
 @cache
@@ -89,10 +101,9 @@ def _read(code: CodeFile) -> dict[int, Items]:
             bodies[body.start_byte] = Items(around[-1].modules, *body.byte_range, is_module=False)
             around.append(bodies[body.start_byte])
         holder = body.parent if body and body.type == "declaration_list" else None
-        if holder and holder.type in ("impl_item", "trait_item"):
+        if holder and holder.type in MEMBER_HOLDERS:
             if node.type == "const_item":
-                owner = type_name(holder.child_by_field_name("name") or holder.child_by_field_name("type"))
-                _read_constant(around[-1], node, owner + "::")
+                _read_constant(around[-1], node, owner_name(holder) + "::")
         elif inner := _read_item(around[-1], node):
             bodies[inner.start_byte] = inner
             around.append(inner)

@@ -12,24 +12,24 @@ from bicameral.locator.languages.engine.calls import Call
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.language import Definition, Language, Reference, Target
 from bicameral.locator.languages.engine.minor import MinorPart
-from bicameral.locator.languages.rust.calls import RustCalls, is_wrapper
-from bicameral.locator.languages.rust.items import attributes_of, items_of, type_name
+from bicameral.locator.languages.rust.calls import RustCalls
+from bicameral.locator.languages.rust.items import MEMBER_HOLDERS, attributes_of, items_of, type_name
 from bicameral.locator.languages.rust.logs import SIGN_OF_LOG_MACRO, macro_wording
 from bicameral.locator.languages.rust.lookup import Lookup
 from bicameral.locator.languages.rust.names import RustNames
 from bicameral.locator.languages.rust.rules import RULES
+from bicameral.locator.languages.rust.signatures import FUNCTIONS
+from bicameral.locator.languages.rust.wrappers import is_wrapper
 from bicameral.locator.languages.shared.nodes import compact, name_inside, text_of
 from bicameral.locator.languages.shared.values import position_of
 from bicameral.locator.model import Symbol
-
-_FUNCTIONS = ("function_item", "function_signature_item")
 
 
 class Rust(Language):
     name = grammar = "rust"
     definitions = MappingProxyType(
         {
-            **dict.fromkeys((*_FUNCTIONS, "macro_definition"), "function"),
+            **dict.fromkeys((*FUNCTIONS, "macro_definition"), "function"),
             **dict.fromkeys(("struct_item", "enum_item", "union_item", "trait_item", "type_item"), "class"),
             **dict.fromkeys(("const_item", "static_item", "enum_variant"), "constant"),
             **dict.fromkeys(("mod_item", "impl_item"), "namespace"),
@@ -49,7 +49,7 @@ class Rust(Language):
     sign_of_minor_parts = SIGN_OF_LOG_MACRO
     identifiers = frozenset({"identifier", "self", "crate", "super"})
     members = MappingProxyType({"field_expression": ("value", "field")})
-    functions = frozenset({*_FUNCTIONS, "closure_expression"})
+    functions = frozenset({*FUNCTIONS, "closure_expression"})
     scopes = frozenset({"block", "match_arm", "while_expression", "for_expression"})
     self_names = frozenset({"self", "Self"})
     visibility = rb"pub(?:\(.*?\))?"
@@ -58,7 +58,7 @@ class Rust(Language):
         if node.type == "impl_item":
             name = name_inside(owner, type_name(node.child_by_field_name("type")))
             return [code.symbol(name, "namespace", node, *node.byte_range)]
-        is_method = node.type in _FUNCTIONS and _holder(node) is not None
+        is_method = node.type in FUNCTIONS and _holder(node) is not None
         symbols = super().describe(code, node, owner)
         return [symbol._replace(kind="method") if is_method else symbol for symbol in symbols if symbol.own_name != "_"]
 
@@ -103,7 +103,7 @@ class Rust(Language):
 def _holder(item: Node) -> Node | None:
     """The `impl` or trait that an item is a member of."""
     holder = item.parent.parent if item.parent else None
-    return holder if holder and holder.type in ("impl_item", "trait_item") else None
+    return holder if holder and holder.type in MEMBER_HOLDERS else None
 
 
 LANGUAGE = Rust()

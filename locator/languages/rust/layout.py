@@ -8,7 +8,7 @@ from __future__ import annotations
 import posixpath
 
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
-from bicameral.locator.languages.rust.imports import Path
+from bicameral.locator.languages.rust.imports import RELATIVE, Path, from_top
 from bicameral.locator.languages.rust.lookup import Lookup, crate_names_in
 
 
@@ -28,18 +28,13 @@ def from_crate_root(files: Files, code: CodeFile, path: Path) -> Path:
         return path
     root = _root_of(files, code)
     inside = code.path.removeprefix(posixpath.dirname(root)).lstrip("/").removesuffix(".rs").removesuffix("/mod")
-    modules = inside.split("/") if code.path != root else []
-    rest = path[1:] if path[0] == "self" else path
-    while rest[:1] == ("super",):
-        if not modules:
-            return ()
-        modules, rest = modules[:-1], rest[1:]
-    return ("crate", *modules, *rest)
+    head, *rest = from_top(path, tuple(inside.split("/")) if code.path != root else ())
+    return ("crate", *rest) if head == "self" else ()
 
 
 def file_of(files: Files, code: CodeFile, path: Path) -> str | None:
     """The file of the innermost module in a path."""
-    if path[0] in ("crate", "self", "super"):
+    if path[0] in RELATIVE:
         root, path = _root_of(files, code), from_crate_root(files, code, path)
     elif (folder := crate_names(files).get(path[0])) is not None:
         root = posixpath.join(folder, "src/lib.rs")

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.frame import ancestors_at
 from bicameral.locator.languages.engine.language import Callee, Definition, Outside, Target
-from bicameral.locator.languages.rust.imports import Path
-from bicameral.locator.languages.rust.items import Extent, Items, items_of, type_name
+from bicameral.locator.languages.rust.imports import RELATIVE, Path
+from bicameral.locator.languages.rust.items import MEMBER_HOLDERS, Extent, Items, items_around, items_of, owner_name
 from bicameral.locator.languages.rust.rules import CAST, OWN_MODULE
 from bicameral.locator.languages.shared.paths import path_from
 from bicameral.locator.languages.shared.values import definitions, hidden_by_error, is_first_visit
@@ -39,7 +39,7 @@ class Lookup:
             return []
         if path[0] == "Self":
             path = (_own_type(code, position), *path[1:])
-        around = [items for items in reversed(items_of(code).values()) if items.start_byte <= position < items.end_byte]
+        around = items_around(code, position)
         # An `impl` needn't be in the module of its type.
         members = next(filter(None, (items.values.get("::".join(path[:2])) for items in around)), None)
         if members and len(path) > 1 and CAST not in path:
@@ -64,7 +64,7 @@ class Lookup:
         if not is_first_visit(self._visited, (code.path, items.start_byte, path), _MAX_STEPS):
             return None
         name, rest = path[0], path[1:]
-        if name in ("crate", "super", "self", OWN_MODULE):
+        if name in (*RELATIVE, OWN_MODULE):
             found = self._from(self._named(module, name), rest)
             return found if found is not None else self._by_layout(code, name, rest) or []
         if (own := self._declared(module, path)) is not None:
@@ -99,12 +99,7 @@ class Lookup:
         head, owner = path[0], self._named(module, "self") or module
         # In `use log::log`, the head is the crate.
         is_imported = any(source[0] != head for source in owner.items.imports.get(head, ()))
-        if (
-            head in ("crate", "super", "self")
-            or head in owner.items.children
-            or head in owner.items.types
-            or is_imported
-        ):
+        if head in RELATIVE or head in owner.items.children or head in owner.items.types or is_imported:
             return self._from(owner, path)
         return self._in_crate(path)
 
@@ -204,6 +199,6 @@ def crate_names_in(manifest: CodeFile) -> list[str]:
 
 def _own_type(code: CodeFile, position: int) -> str:
     for node in reversed(ancestors_at(code.root, position, position + 1)):
-        if node.type in ("impl_item", "trait_item"):
-            return type_name(node.child_by_field_name("name") or node.child_by_field_name("type"))
+        if node.type in MEMBER_HOLDERS:
+            return owner_name(node)
     return "Self"

@@ -26,17 +26,16 @@ from bicameral.locator.languages.engine.names import (
     members,
     name_of,
 )
-from bicameral.locator.languages.rust.calls import SCOPES
-from bicameral.locator.languages.rust.imports import Path, leaves_of
-from bicameral.locator.languages.rust.items import Items, items_of
+from bicameral.locator.languages.rust.imports import RELATIVE, Path, from_top, leaves_of
+from bicameral.locator.languages.rust.items import Items, items_around, items_of
 from bicameral.locator.languages.rust.layout import crate_names, file_of, from_crate_root
+from bicameral.locator.languages.rust.locals import SCOPES
 from bicameral.locator.languages.rust.rules import bound_names
 from bicameral.locator.languages.shared.nodes import ancestor_of, child_of, text_of
 from bicameral.locator.sequences import common_prefix_length
 
 _MACRO = "!"  # the last piece of a macro's name
-_RELATIVE = ("crate", "self", "super")
-_WORDS = ("identifier", "type_identifier", "primitive_type", *_RELATIVE)
+_WORDS = ("identifier", "type_identifier", "primitive_type", *RELATIVE)
 _CHAINS = ("scoped_identifier", "scoped_type_identifier")
 _BINDING = ("let_declaration", "let_condition", "parameter", "closure_parameters", "for_expression", "match_arm")
 _STANDARD = ("std", "core", "alloc")
@@ -103,7 +102,7 @@ class RustNames(Names):
         paths = [path]
         if macro and path[-1] in _ALSO_MODULES and forbidden in (f"{crate}::{path[-1]}" for crate in _STANDARD):
             return ()
-        if path[0] in _RELATIVE:
+        if path[0] in RELATIVE:
             paths = list(self._in_own_crate(path, forbidden))
         elif path[0] in _STANDARD:
             paths = [path, *((root, *path[1:]) for root in _STANDARD)]
@@ -116,7 +115,7 @@ class RustNames(Names):
         return (name_of(each, "::") + macro for each in paths)
 
     def rule_name(self, use: Use) -> str | None:
-        if use.name[0] not in _RELATIVE:
+        if use.name[0] not in RELATIVE:
             return "".join(use.name)
         path = from_crate_root(WithoutSources(self.files), self.code, tuple(bare_pieces(use.name)))
         return "::".join(path).replace("::!", _MACRO) if path[1:] else None
@@ -124,7 +123,7 @@ class RustNames(Names):
     def file_uses(self, is_wanted: IsWanted) -> Iterator[FileUse]:
         files, reported = WithoutSources(self.files), set()
         heads = {*_PATH_START.findall(self.code.text)}
-        inside = {*_RELATIVE, *items_of(self.code)[-1].children, *crate_names(files)}
+        inside = {*RELATIVE, *items_of(self.code)[-1].children, *crate_names(files)}
         inside |= {each.local for each in self.imports if each.use.name[0] in inside}
         chains = (use for head in sorted(heads & inside) for use in self.uses_of(head) if use.spare == MAX_PIECES)
         for use in (*(each.use for each in self.imports), *chains):
@@ -166,9 +165,9 @@ class RustNames(Names):
 
         Nothing for one of their own items, and None if they don't know it.
         """
-        head, scopes = path[0], self._scopes_at(byte)
-        if head in _RELATIVE:
-            return _from_top(path, scopes[0].modules), -1
+        head, scopes = path[0], items_around(self.code, byte)
+        if head in RELATIVE:
+            return from_top(path, scopes[0].modules), -1
         for items in scopes:
             if head in items.children and (path[1:] or head not in items.imports):
                 return ("self", *items.modules, *path), -1
@@ -186,14 +185,9 @@ class RustNames(Names):
                 return (crate, *path[1:]), start
         return None, -1
 
-    def _scopes_at(self, byte: int) -> list[Items]:
-        """Innermost first."""
-        tables = reversed(items_of(self.code).values())
-        return [items for items in tables if items.start_byte <= byte < items.end_byte]
-
     def _start_of_import(self, local: str, items: Items) -> int:
         starts = (start for start, _ in self._leaf_places().get(local, ()))
-        return next((start for start in starts if self._scopes_at(start)[0] is items), -1)
+        return next((start for start in starts if items_around(self.code, start)[0] is items), -1)
 
     def _leaf_places(self) -> dict[str, list[tuple[int, str]]]:
         """Where each name is imported, with the crate if that is by `extern crate`."""
@@ -228,16 +222,6 @@ class RustNames(Names):
                         break
 
 
-def _from_top(path: Path, modules: Path) -> Path:
-    """A path that is written in an inline module, as the top of its file would write it."""
-    if path[0] == "crate":
-        return path
-    rest = path[1:] if path[0] == "self" else path
-    while modules and rest[:1] == ("super",):
-        modules, rest = modules[:-1], rest[1:]
-    return rest if rest[:1] == ("super",) else ("self", *modules, *rest)
-
-
 def _scope_of(binding: Node) -> Bytes:
     if binding.type in ("for_expression", "match_arm"):
         return (binding.child_by_field_name("body") or binding).byte_range
@@ -251,7 +235,7 @@ def _names_a_macro(name: Node) -> bool:
 
 def _is_read(name: Node) -> bool:
     parent = name.parent
-    if parent is None or parent.type in ("label", "lifetime") or name.type in _RELATIVE:
+    if parent is None or parent.type in ("label", "lifetime") or name.type in RELATIVE:
         return False
     if parent.type == "token_tree":
         before, after = name.prev_sibling, name.next_sibling

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.language import Definition, Target
 from bicameral.locator.languages.rust.imports import Path
-from bicameral.locator.languages.rust.items import Extent, items_of
+from bicameral.locator.languages.rust.items import Extent, items_around, items_of
 from bicameral.locator.languages.rust.lookup import Lookup, TypeLookup
 from bicameral.locator.languages.rust.rules import OWN_MODULE
 from bicameral.locator.languages.rust.signatures import BOUNDS, TUPLE, Signature, signature_at, written_type
@@ -67,8 +67,7 @@ class Types:
         self._found: dict[tuple[type[Lookup], str, int, Path], list[Target]] = {}
 
     def look_up(self, lookup: type[Lookup], code: CodeFile, position: int, path: Path) -> list[Target]:
-        bodies = (items for items in reversed(items_of(code).values()) if items.start_byte <= position < items.end_byte)
-        key = lookup, code.path, next((items.start_byte for items in bodies), 0), path
+        key = lookup, code.path, next((items.start_byte for items in items_around(code, position)), 0), path
         if key not in self._found:
             path = (OWN_MODULE, *path[1:]) if path[0] == "self" else path
             self._found[key] = lookup(self._files).resolve(code, position, path)
