@@ -3,9 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 from tree_sitter import Node
 
+from bicameral.locator.languages.csharp.expressions import (
+    ACCESSES,
+    CALLS,
+    LAMBDAS,
+    arguments_of,
+    initialised_by,
+    invocation_of,
+    is_value,
+    values_in,
+)
 from bicameral.locator.languages.csharp.library import DOT_NET
 from bicameral.locator.languages.csharp.lookup import CSharpLookup
 from bicameral.locator.languages.csharp.members import (
@@ -16,46 +27,27 @@ from bicameral.locator.languages.csharp.members import (
     parameters_of,
     type_name,
     type_variables,
-    value_of,
 )
+from bicameral.locator.languages.csharp.nodes import value_of
 from bicameral.locator.languages.csharp.rules import CLASSES, FUNCTIONS, METHODS
 from bicameral.locator.languages.engine.calls import Call
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.shared.class_calls import ClassCalls, Invocation, Local, Meaning, Qualifier
 from bicameral.locator.languages.shared.class_types import OUTSIDE, Overload, Type
 from bicameral.locator.languages.shared.library import LAMBDA, NULL
-from bicameral.locator.languages.shared.nodes import (
-    ancestor_of,
-    child_of,
-    descendants,
-    operator_of,
-    parts_of,
-    text_of,
-    without_parentheses,
-)
+from bicameral.locator.languages.shared.nodes import ancestor_of, child_of, operator_of, parts_of, text_of
 from bicameral.locator.languages.shared.overloads import Fit
-from bicameral.locator.model import Symbol
 
-_CREATIONS = ("object_creation_expression", "implicit_object_creation_expression")
-_CALLS = frozenset({"invocation_expression", "constructor_initializer", *_CREATIONS})
-_ACCESSES = ("member_access_expression", "member_binding_expression")
-_LAMBDAS = frozenset({"lambda_expression", "anonymous_method_expression"})
 _PATTERNS = ("declaration_pattern", "recursive_pattern", "declaration_expression", "catch_declaration", "from_clause")
 _UNTYPED = ("parenthesized_variable_designation", "tuple_pattern", "var_pattern", "let_clause", "join_into_clause")
-_HOLDING_VALUES = frozenset(
-    {"argument", "arrow_expression_clause", "return_statement", "yield_statement", "variable_declarator"}
-    | {"interpolation", "if_statement", "while_statement", "do_statement", "switch_statement", "foreach_statement"}
-    | {"throw_statement", "switch_expression_arm", "when_clause", "where_clause", "select_clause", "lock_statement"}
-)
 _EVIDENT = {
     **dict.fromkeys(("boolean_literal", "is_pattern_expression", "is_expression"), Type("bool")),
-    **dict.fromkeys(_LAMBDAS, LAMBDA),
+    **dict.fromkeys(LAMBDAS, LAMBDA),
     "interpolated_string_expression": Type("string"),
     "character_literal": Type("char"),
     "null_literal": NULL,
     "typeof_expression": Type("Type"),
 }
-_MAX_WORDS_IN_NAMEOF = 4
 _NUMBER_SUFFIXES = {"l": "long", "f": "float", "m": "decimal", "u": "uint"}
 
 
@@ -68,13 +60,12 @@ class CSharpCalls(ClassCalls):
         | {"block", "for_statement", "foreach_statement", "using_statement", "catch_clause", "switch_body"}
         | {"switch_expression_arm", "query_expression", *FIELDS}
     )
-    sites = _CALLS | {*_ACCESSES, "identifier", "element_access_expression", "primary_constructor_base_type"}
-    lambdas = _LAMBDAS
+    sites = CALLS | {*ACCESSES, "identifier", "element_access_expression", "primary_constructor_base_type"}
+    lambdas = LAMBDAS
 
     def __init__(self, files: Files, code: CodeFile) -> None:
         self._lookup = CSharpLookup(files)
         self._local_functions: dict[str, list[tuple[Node, Node]]] = {}  # each with its scope
-        self._static_imports: list[Type] | None = None
         super().__init__(CSharpTypes(self._lookup), code)
 
     def holder_of_locals(self, ancestors: list[Node]) -> Node:
@@ -113,7 +104,7 @@ class CSharpCalls(ClassCalls):
         kind, field = node.type, node.child_by_field_name
         match kind:
             case "identifier" | "member_access_expression" | "member_binding_expression":
-                return self._named(node) if _is_value(node) else None
+                return self._named(node) if is_value(node) else None
             case "this" | "this_expression":
                 return self.own_type(node)
             case "base" | "base_expression":
@@ -125,13 +116,13 @@ class CSharpCalls(ClassCalls):
             case "invocation_expression":
                 return self._invoke(node)
             case "object_creation_expression" | "primary_constructor_base_type" if name := field("type"):
-                return self.construct(self.resolve(type_name(name)), _name_bytes(name), _arguments(node))
+                return self.construct(self.resolve(type_name(name)), _name_bytes(name), arguments_of(node))
             case "implicit_object_creation_expression":
                 if (built := self._expected_type(node)) is None:
                     self.add(Call(*node.children[0].byte_range, ()))
-                return self.construct(built, node.children[0].byte_range, _arguments(node))
+                return self.construct(built, node.children[0].byte_range, arguments_of(node))
             case "constructor_initializer" if keyword := child_of(node, "this", "base"):
-                return self.construct(self.type_of(keyword), keyword.byte_range, _arguments(node))
+                return self.construct(self.type_of(keyword), keyword.byte_range, arguments_of(node))
             case "element_access_expression":
                 return self._index(node)
         return self._value(node)
@@ -139,17 +130,16 @@ class CSharpCalls(ClassCalls):
     def invocation_taking(self, argument: Node) -> Invocation | None:
         call = argument.parent.parent.parent if argument.parent and argument.parent.parent else None
         is_call = call is not None and call.type == "invocation_expression"
-        return _invocation(call.children[0], _arguments(call)) if call and is_call else None
+        return invocation_of(call.children[0], arguments_of(call)) if call and is_call else None
 
     def static_imports(self, name: str) -> Iterable[Type]:
-        if self._static_imports is None:
-            self._static_imports = []
-            for each in self._lookup.declarations_of(self.code).imports:
-                if each.is_static:
-                    found, rest = self._lookup.qualified(self.code, each.path)
-                    found = self._lookup.nested(found, ".".join(rest)) if found and rest else found
-                    self._static_imports.append(Type(each.path[-1], tuple(found)) if found else OUTSIDE)
         return self._static_imports
+
+    @cached_property
+    def _static_imports(self) -> list[Type]:
+        paths = (each.path for each in self._lookup.declarations_of(self.code).imports if each.is_static)
+        classes = ((path[-1], self._lookup.class_at(self.code, path)) for path in paths)
+        return [Type(name, tuple(parts)) if parts else OUTSIDE for name, parts in classes]
 
     def unlisted_method(self, receiver: Type | None, invocation: Invocation) -> tuple[bool, Type | None]:
         """A delegate in a field, or an extension method."""
@@ -188,11 +178,11 @@ class CSharpCalls(ClassCalls):
 
     def _named(self, node: Node) -> Meaning:
         """A variable, a property, a class, or a method that is passed on."""
-        invocation = _invocation(node, None)
+        invocation = invocation_of(node, None)
         if invocation is None:
             return None
         receiver, name = invocation.receiver, invocation.name
-        if receiver is None and (initialised := _initialised_by(node)):
+        if receiver is None and (initialised := initialised_by(node)):
             return self.member(initialised, name)
         if receiver is None and self.local_named(name):
             return self.variable(name)
@@ -204,7 +194,7 @@ class CSharpCalls(ClassCalls):
         return self.member(receiver, name) if receiver else self.variable(name)
 
     def _invoke(self, node: Node) -> Type | None:
-        invocation = _invocation(node.children[0], _arguments(node))
+        invocation = invocation_of(node.children[0], arguments_of(node))
         if invocation is None:
             return None
         if invocation.receiver is None:
@@ -228,7 +218,7 @@ class CSharpCalls(ClassCalls):
         holder = self.type_of(receiver)
         if holder is None or subscript is None:
             return None
-        invocation = Invocation(receiver, subscript.children[0], _values_in(subscript))
+        invocation = Invocation(receiver, subscript.children[0], values_in(subscript))
         arguments = self.argument_types(invocation.arguments)
         chosen = self.overloads.choose(self.types.methods(holder, INDEXER), arguments)
         if chosen:
@@ -277,93 +267,6 @@ class CSharpCalls(ClassCalls):
                 usual = "int" if kind == "integer_literal" else "double"
                 return Type(usual if text.startswith("0x") else _NUMBER_SUFFIXES.get(text[-1:], usual))
         return Type("string") if kind.endswith("string_literal") else _EVIDENT.get(kind)
-
-
-def is_wrapper(code: CodeFile, symbol: Symbol) -> bool:
-    """An overload that passes a call on to its namesake may work out the missing arguments with calls of its own."""
-    function = code.root.descendant_for_byte_range(symbol.start_byte, symbol.end_byte)
-    if function is None or symbol.kind not in ("function", "method"):
-        return False
-    bodies = descendants(function, ("block", "arrow_expression_clause", "constructor_initializer"))
-    statements = [each for body in bodies for each in ([body] if body.type in _CALLS else parts_of(body))]
-    if len(statements) != 1:
-        return False
-    call = _without_waiting(statements[0])
-    if call.type not in _CALLS:
-        return False
-    invocation = _invocation(call.children[0], None) if call.type == "invocation_expression" else None
-    is_to_namesake = call.type == "constructor_initializer" or (
-        invocation is not None
-        and text_of(invocation.name) == symbol.own_name
-        and text_of(invocation.receiver) in ("", "this")
-    )
-    logic = {*_LAMBDAS, "switch_expression", "query_expression", *(() if is_to_namesake else _CALLS)}
-    return not any(next(descendants(part, logic), None) for part in call.children)
-
-
-def _without_waiting(node: Node) -> Node:
-    while node.type in ("return_statement", "expression_statement", "await_expression") and (parts := parts_of(node)):
-        node = without_parentheses(parts[0])
-    invocation = _invocation(node.children[0], None) if node.type == "invocation_expression" else None
-    is_configured = invocation is not None and text_of(invocation.name) == "ConfigureAwait"
-    return invocation.receiver if is_configured and invocation and invocation.receiver else node
-
-
-def _invocation(function: Node, arguments: list[Node] | None) -> Invocation | None:
-    receiver, name = None, function
-    if function.type in _ACCESSES:
-        receiver = function.child_by_field_name("expression") or _tested_for_null(function)
-        name = function.child_by_field_name("name") or function
-    if name.type == "generic_name":
-        given = parts_of(child_of(name, "type_argument_list"))
-        return Invocation(receiver, name.children[0], arguments, [type_name(each) for each in given])
-    return Invocation(receiver, name, arguments) if name.type == "identifier" else None
-
-
-def _tested_for_null(binding: Node) -> Node:
-    """The `a` of `a?.b`."""
-    node = binding
-    while holder := node.parent:
-        if holder.type == "conditional_access_expression" and holder.children[0] != node:
-            return holder.children[0]
-        node = holder
-    return binding
-
-
-def _initialised_by(name: Node) -> Node | None:
-    """The `new Cart { Size = 1 }` around `Size`."""
-    assignment = name.parent
-    if assignment is None or assignment.type != "assignment_expression" or assignment.children[0] != name:
-        return None
-    holder = assignment.parent
-    return holder.parent if holder and holder.type == "initializer_expression" else None
-
-
-def _is_value(node: Node) -> bool:
-    """Whether a name is read here, and not declared, called or used as a type."""
-    holder = node.parent
-    if holder is None or not (holder.type.endswith("_expression") or holder.type in _HOLDING_VALUES):
-        return False
-    if node in map(holder.child_by_field_name, ("name", "type", "function")):
-        return False
-    for _ in range(_MAX_WORDS_IN_NAMEOF):
-        if holder and holder.type in _ACCESSES:
-            holder = holder.parent
-    call = holder.parent.parent if holder and holder.type == "argument" and holder.parent else None
-    return call is None or text_of(call.child_by_field_name("function")) != "nameof"
-
-
-def _arguments(call: Node) -> list[Node]:
-    return _values_in(child_of(call, "argument_list"))
-
-
-def _values_in(argument_list: Node | None) -> list[Node]:
-    """A named argument may be out of its place, so it is left whole, and has no type."""
-    return [
-        each if each.child_by_field_name("name") else each.children[-1]
-        for each in parts_of(argument_list)
-        if each.child_count
-    ]
 
 
 def _name_bytes(written: Node) -> tuple[int, int]:

@@ -7,9 +7,11 @@ from types import MappingProxyType
 
 from tree_sitter import Node
 
-from bicameral.locator.languages.csharp.calls import CSharpCalls, is_wrapper
+from bicameral.locator.languages.csharp.calls import CSharpCalls
+from bicameral.locator.languages.csharp.expressions import is_wrapper
 from bicameral.locator.languages.csharp.lookup import CSharpLookup, declarations_of
 from bicameral.locator.languages.csharp.names import CSharpNames
+from bicameral.locator.languages.csharp.nodes import declarators_of, modifiers_of
 from bicameral.locator.languages.csharp.rules import CLASSES, FUNCTIONS, METHODS, RULES
 from bicameral.locator.languages.engine import lexicons
 from bicameral.locator.languages.engine.calls import Call
@@ -64,7 +66,7 @@ class CSharp(Language):
 
     def describe(self, code: CodeFile, node: Node, owner: Symbol | None) -> Iterable[Symbol]:
         if node.type == "field_declaration":
-            declarators = parts_of(child_of(node, "variable_declaration"))[1:]
+            declarators = declarators_of(node)
             return [
                 code.symbol(name_inside(owner, text_of(name)), "constant", name, *extent.byte_range)
                 for declarator in declarators
@@ -110,7 +112,7 @@ class CSharp(Language):
             return False
         if member.type not in ("method_declaration", "property_declaration"):
             return member.type.endswith("operator_declaration")
-        modifiers = {text_of(child) for child in member.children if child.type == "modifier"}
+        modifiers = modifiers_of(member)
         holder = member.parent.parent if member.parent else None
         may_implement = child_of(holder, "base_list") and "public" in modifiers and "static" not in modifiers
         is_declared_for_others = holder is not None and holder.type == "interface_declaration"

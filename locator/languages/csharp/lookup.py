@@ -12,6 +12,8 @@ from collections.abc import Iterable, Iterator
 
 from tree_sitter import Node
 
+from bicameral.locator.languages.csharp.namespaces import PLATFORM_ROOTS
+from bicameral.locator.languages.csharp.nodes import declarators_of, modifiers_of, path_of, value_of
 from bicameral.locator.languages.csharp.rules import CLASSES, METHODS
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.language import MAX_SYMBOL_NESTING, Outside, Target
@@ -36,24 +38,21 @@ class CSharpLookup(ClassLookup):
         return declarations_of(code)
 
     def classes_named(self, code: CodeFile, name: str) -> list[ClassPart]:
-        classes, imports = declarations_of(code)
-        if not name[:1].isupper() or any(each.name == name for each in imports):
+        if not name[:1].isupper() or any(each.name == name for each in declarations_of(code).imports):
             return []
         if own := self.in_files([code], name):
             return self.parts_of(own[0])
-        used = [".".join(each.path) for each in imports if each.name == "*" and not each.is_static]
+        used = _namespaces_used(code)
         found = self._search(code, name, used)
-        namespace = classes[-1].namespace if classes else ""
-        enclosing = [namespace.rsplit(".", depth)[0] for depth in range(namespace.count(".") + 1)]
         # A global using, in any file, may bring in the rest.
-        for wanted in (*enclosing, "", *used, *(place.declared.namespace for place in found[:1])):
+        for wanted in (*_namespaces_around(code), *used, *(place.declared.namespace for place in found[:1])):
             if parts := [place for place in found if place.declared.namespace == wanted]:
                 return parts
         return []
 
     def qualified(self, code: CodeFile, path: Path) -> tuple[list[ClassPart], Path]:
         for index in range(1, len(path)):
-            if path[0] not in ("System", "Microsoft") and path[index][:1].isupper():
+            if path[0] not in PLATFORM_ROOTS and path[index][:1].isupper():
                 namespace = ".".join(path[:index])
                 found = self._search(code, path[index], [namespace])
                 if parts := [place for place in found if f".{place.declared.namespace}".endswith(f".{namespace}")]:
@@ -82,10 +81,8 @@ class CSharpLookup(ClassLookup):
 
     def classes_extending(self, code: CodeFile, method: str) -> list[ClassPart]:
         """The classes that a file can see whose own file may declare an extension method of this name."""
-        classes, imports = declarations_of(code)
-        namespace = classes[-1].namespace
-        used = [".".join(each.path) for each in imports if each.name == "*" and not each.is_static]
-        seen = {"", *used, *(namespace.rsplit(".", depth)[0] for depth in range(namespace.count(".") + 1))}
+        used = _namespaces_used(code)
+        seen = {*used, *_namespaces_around(code)}
         paths = [path for path in self.paths_near(code, used) if path.endswith(".cs")]
         files = (file for file in map(self.files.code, paths) if file and method in _extension_names(file))
         parts = (ClassPart(file, declared) for file in files for declared in declarations_of(file).classes[1:])
@@ -122,11 +119,21 @@ def declarations_of(code: CodeFile) -> Declarations:
 
 def import_in(directive: Node) -> Import:
     name = compact(directive.child_by_field_name("name"))
-    return Import(name or "*", _path(parts_of(directive)[-1]), child_of(directive, "static") is not None)
+    return Import(name or "*", path_of(parts_of(directive)[-1]), child_of(directive, "static") is not None)
 
 
 def class_names_in(code: CodeFile) -> frozenset[str]:
     return code.cached("class names", lambda: frozenset(_CLASS_NAME.findall(code.text)))
+
+
+def _namespaces_used(code: CodeFile) -> list[str]:
+    return [".".join(each.path) for each in declarations_of(code).imports if each.name == "*" and not each.is_static]
+
+
+def _namespaces_around(code: CodeFile) -> list[str]:
+    """Innermost first, and last the global one."""
+    namespace = declarations_of(code).classes[-1].namespace
+    return [*(namespace.rsplit(".", depth)[0] for depth in range(namespace.count(".") + 1)), ""]
 
 
 def _extension_names(code: CodeFile) -> frozenset[str]:
@@ -142,7 +149,7 @@ def _folders(path: str, namespaces: list[str]) -> Iterator[str]:
     tails = {
         posixpath.join(head, *words[index + 1 :])
         for words, index in splits
-        if words[0] not in ("System", "Microsoft")
+        if words[0] not in PLATFORM_ROOTS
         for head in (".".join(words[: index + 1]), words[index])
     }
     for folder in folders_above(path):
@@ -162,7 +169,7 @@ def _read_members(found: Declarations, body: Node, owner: Class, depth: int = 0)
                 inside = owner._replace(namespace=f"{owner.namespace}.{name}".strip("."))
                 _read_members(found, node, inside, depth + 1)
             elif node.type in CLASSES:
-                bases = [_path(base) for base in parts_of(child_of(node, "base_list"))]
+                bases = [path_of(base) for base in parts_of(child_of(node, "base_list"))]
                 declared = Class(f"{owner.name}.{name}".strip("."), owner.namespace, *node.byte_range, bases, {})
                 found.classes.append(declared)
                 if node.type == "enum_declaration":
@@ -174,12 +181,8 @@ def _read_members(found: Declarations, body: Node, owner: Class, depth: int = 0)
                     owner.values.setdefault(name, []).extend(values)
 
 
-def _path(node: Node) -> Path:
-    return tuple(compact(node, ("type_argument_list", "argument_list")).removeprefix("global::").split("."))
-
-
 def _values_in(member: Node, prefix: str, owner: Class) -> Iterator[tuple[str, list[Value]]]:
-    modifiers = {text_of(child) for child in member.children if child.type == "modifier"}
+    modifiers = modifiers_of(member)
     if member.type == "property_declaration":
         name, value = text_of(member.child_by_field_name("name")), member.child_by_field_name("value")
         if value and value.type == "arrow_expression_clause":
@@ -201,9 +204,9 @@ def _values_in(member: Node, prefix: str, owner: Class) -> Iterator[tuple[str, l
         holder = child_of(member, "local_declaration_statement") or member
         variables = child_of(holder, "variable_declaration")
         if variables and (holder == member or child_of(holder, "modifier")):
-            for declarator in parts_of(variables)[1:]:
+            for declarator in declarators_of(holder):
                 name = text_of(declarator.child_by_field_name("name"))
-                value = declarator.children[-1] if child_of(declarator, "=") else None
+                value = value_of(declarator)
                 yield name, typed_value(prefix + name, value, value and variables.child_by_field_name("type"))
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from bicameral.locator.languages.csharp.library import KEYWORD_TYPES
+from bicameral.locator.languages.csharp.nodes import declarators_of, modifiers_of, path_of, value_of
 from bicameral.locator.languages.csharp.rules import CLASSES, METHODS
 from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.languages.shared.class_types import ClassTypes
@@ -20,10 +21,11 @@ from bicameral.locator.languages.shared.members import (
     Method,
     TypeName,
     TypeVariables,
+    assigned_by_constructors,
     function_at,
     only_class_built,
 )
-from bicameral.locator.languages.shared.nodes import child_of, compact, descendants, parts_of, text_of
+from bicameral.locator.languages.shared.nodes import child_of, descendants, parts_of, text_of
 
 INDEXER = "this"
 FIELDS = ("field_declaration", "event_field_declaration", "property_declaration", "event_declaration")
@@ -51,8 +53,7 @@ class CSharpTypes(ClassTypes):
         """`using Money = Shop.Amount`."""
         for each in self.lookup.declarations_of(code).imports:
             if each.name == name:
-                found, rest = self.lookup.qualified(code, each.path)
-                return self.lookup.nested(found, ".".join(rest)) if found and rest else found
+                return self.lookup.class_at(code, each.path)
         return []
 
 
@@ -63,7 +64,7 @@ def type_name(node: Node | None, depth: int = 0) -> TypeName | None:
     if inner := node.child_by_field_name("type"):
         written = type_name(inner, depth + 1)
         return TypeName((ARRAY,), node.start_byte, (written,)) if node.type == "array_type" else written
-    path = tuple(compact(node, ("type_argument_list",)).removeprefix("global::").split("."))
+    path = path_of(node)
     given = parts_of(child_of(node.child_by_field_name("name") or node, "type_argument_list"))
     arguments = tuple(type_name(argument, depth + 1) for argument in given)
     return None if path in (("var",), ("dynamic",)) else TypeName(path, node.start_byte, arguments)
@@ -101,14 +102,6 @@ def method_of(code: CodeFile, node: Node) -> Method:
     )
 
 
-def modifiers_of(node: Node) -> set[str]:
-    return {text_of(child) for child in node.children if child.type == "modifier"}
-
-
-def value_of(declarator: Node) -> Node | None:
-    return declarator.children[-1] if child_of(declarator, "=") else None
-
-
 def _read_member(code: CodeFile, members: Members, member: Node, declared: Class) -> None:
     name = text_of(member.child_by_field_name("name"))
     if member.type == "constructor_declaration" and "static" not in modifiers_of(member):
@@ -119,7 +112,7 @@ def _read_member(code: CodeFile, members: Members, member: Node, declared: Class
         members.fields[name] = Field(TypeName((declared.name.rpartition(".")[2],), member.start_byte))
     elif variables := child_of(member, "variable_declaration"):
         written = type_name(variables.child_by_field_name("type"))
-        for declarator in parts_of(variables)[1:]:
+        for declarator in declarators_of(member):
             members.fields[text_of(declarator.child_by_field_name("name"))] = Field(written)
     elif member.type in FIELDS:
         is_constant = bool(declared.values.get(name)) and child_of(member, "arrow_expression_clause") is not None
@@ -132,16 +125,11 @@ def _read_readonly_fields(members: Members, declarations: list[Node]) -> None:
     values: dict[str, list[Node | None]] = {}
     for member in declarations:
         if member.type == "field_declaration" and "readonly" in modifiers_of(member):
-            for declarator in parts_of(child_of(member, "variable_declaration"))[1:]:
+            for declarator in declarators_of(member):
                 value = value_of(declarator)
                 values[text_of(declarator.child_by_field_name("name"))] = [value] if value else []
-    for member in declarations:
-        if values and member.type == "constructor_declaration":
-            for assignment in descendants(member, ("assignment_expression",)):
-                if (name := compact(assignment.child(0)).removeprefix("this.")) in values:
-                    values[name].append(assignment.child_by_field_name("right"))
-    for name, given in values.items():
-        creations = [value for value in given if value and value.type == "object_creation_expression"]
-        if len(creations) == len(given) and name in members.fields:
-            built = only_class_built([type_name(creation.child_by_field_name("type")) for creation in creations])
-            members.fields[name] = members.fields[name]._replace(built=built)
+    for name, value in assigned_by_constructors(declarations if values else ()):
+        if name in values:
+            values[name].append(value)
+    for name in values.keys() & members.fields.keys():
+        members.fields[name] = members.fields[name]._replace(built=only_class_built(values[name], type_name))

@@ -12,7 +12,7 @@ from tree_sitter import Node, Tree
 from bicameral.locator.languages.csharp.calls import CSharpCalls
 from bicameral.locator.languages.csharp.library import DOT_NET
 from bicameral.locator.languages.csharp.lookup import CSharpLookup, class_names_in, import_in
-from bicameral.locator.languages.csharp.namespaces import IMPLICIT, global_usings, namespaces_in
+from bicameral.locator.languages.csharp.namespaces import IMPLICIT, PLATFORM_ROOTS, global_usings, namespaces_in
 from bicameral.locator.languages.csharp.rules import CLASSES
 from bicameral.locator.languages.engine.names import (
     EVERY_NAME,
@@ -137,7 +137,7 @@ class CSharpNames(ClassNames):
 
     def is_reached(self, namespace: str, words: list[str]) -> bool:
         """In `Shop.Web`, `Data.Store` may be `Shop.Data.Store`, or else be read from an inherited property."""
-        if words[1:] and self._is_around(namespace) and namespace.partition(".")[0] not in ("System", "Microsoft"):
+        if words[1:] and self._is_around(namespace) and namespace.partition(".")[0] not in PLATFORM_ROOTS:
             found, _ = self.lookup.qualified(self.code, (*namespace.split("."), *words))
             return any(f"{part.declared.namespace}.".startswith(f"{namespace}.") for part in found)
         return super().is_reached(namespace, words)
@@ -161,7 +161,7 @@ class CSharpNames(ClassNames):
     def short_names(self, name: Name) -> Iterator[Name]:
         """Nothing in a name says where its namespace ends."""
         parts = bare_pieces(name)
-        if parts[0] in ("System", "Microsoft") or any(each.use.name[0] == name[0] for each in self.imports):
+        if parts[0] in PLATFORM_ROOTS or any(each.use.name[0] == name[0] for each in self.imports):
             starts = (index for index in range(1, len(parts)) if not self._is_namespace(parts[: index + 1]))
             is_platform = parts[0] == "System"
             for index in (index for index in starts if is_platform or parts[index] not in self.platform_classes):

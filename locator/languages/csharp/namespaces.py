@@ -7,6 +7,7 @@ import re
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.shared.paths import folders_above
 
+PLATFORM_ROOTS = ("System", "Microsoft")  # no class of the repository is looked for in these
 # What `<ImplicitUsings>` opens in every kind of project.
 IMPLICIT = frozenset(
     {"System", "System.Collections.Generic", "System.IO", "System.Linq", "System.Net.Http", "System.Threading"}

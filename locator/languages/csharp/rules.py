@@ -192,9 +192,7 @@ def _interpolated(writer: Writer, node: Node) -> None:
 
 def _real(text: str) -> str:
     """A decimal keeps its trailing zeros."""
-    text = text.lower().replace("_", "")
-    digits, suffix = (text[:-1], text[-1].strip("d")) if text[-1] in "fd" else (text, "")
-    return text if text[-1] == "m" else literals.number(digits + "." if digits.isdigit() else digits) + suffix
+    return text.lower().replace("_", "") if text[-1] in "mM" else literals.real_number(text)
 
 
 RULES: dict[str, Rule] = {

@@ -113,8 +113,7 @@ class JavaCalls(ClassCalls):
         imports = [each for each in lookup.declarations_of(self.code).imports if each.is_static]
         paths = [each.path[:-1] for each in imports if each.name == name]
         for path in paths or [each.path for each in imports if each.name == "*"]:
-            found, rest = lookup.qualified(self.code, path)
-            found = lookup.nested(found, ".".join(rest)) if found and rest else found
+            found = lookup.class_at(self.code, path)
             yield Type(path[-1], tuple(found)) if found else OUTSIDE
 
     def unlisted_method(self, receiver: Type | None, invocation: Invocation) -> tuple[bool, Type | None]:

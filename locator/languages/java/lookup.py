@@ -65,7 +65,9 @@ class JavaLookup(ClassLookup):
                 return found
         # A class that isn't public may be in any file of its package.
         paths = (path for path in self.files.list_folder(posixpath.dirname(code.path)) if path.endswith(".java"))
-        return self.in_files((file for file in map(self.files.code, paths) if file and name in _names(file)), name)[:1]
+        return self.in_files(
+            (file for file in map(self.files.code, paths) if file and name in _class_names_in(file)), name
+        )[:1]
 
     def qualified(self, code: CodeFile, path: Path) -> tuple[list[ClassPart], Path]:
         index = next((index for index, name in enumerate(path) if name[:1].isupper()), 0)
@@ -116,7 +118,13 @@ def dotted_name_in(declaration: Node | None) -> str:
     return compact(child_of(declaration, "scoped_identifier", "identifier"))
 
 
-def _names(code: CodeFile) -> frozenset[str]:
+def bases_of(declaration: Node) -> list[Node]:
+    """What a class extends or implements, as it is written."""
+    clauses = (child_of(declaration, kind) for kind in ("superclass", "super_interfaces", "extends_interfaces"))
+    return [base for clause in clauses for base in parts_of(child_of(clause, "type_list") or clause)]
+
+
+def _class_names_in(code: CodeFile) -> frozenset[str]:
     return code.cached("class names", lambda: frozenset(_CLASS_NAME.findall(code.text)))
 
 
@@ -134,11 +142,7 @@ def _read(code: CodeFile) -> Declarations:
 
 def _read_class(classes: list[Class], node: Node, package: str, prefix: str) -> None:
     name = prefix + text_of(node.child_by_field_name("name"))
-    clauses = (
-        child for child in node.children if child.type in ("superclass", "super_interfaces", "extends_interfaces")
-    )
-    bases = [base for clause in clauses for base in parts_of(child_of(clause, "type_list") or clause)]
-    paths = [tuple(compact(base, ("type_arguments",)).split(".")) for base in bases]
+    paths = [tuple(compact(base, ("type_arguments",)).split(".")) for base in bases_of(node)]
     declared = Class(name, package, *node.byte_range, paths, {})
     classes.append(declared)
     constructors = []

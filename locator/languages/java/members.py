@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from tree_sitter import Node
 
 from bicameral.locator.languages.engine.code_file import CodeFile
+from bicameral.locator.languages.java.lookup import bases_of
 from bicameral.locator.languages.shared.class_types import ClassTypes
 from bicameral.locator.languages.shared.classes import Class, ClassPart
 from bicameral.locator.languages.shared.library import words
@@ -17,10 +20,11 @@ from bicameral.locator.languages.shared.members import (
     Method,
     TypeName,
     TypeVariables,
+    assigned_by_constructors,
     function_at,
     only_class_built,
 )
-from bicameral.locator.languages.shared.nodes import child_of, compact, descendants, parts_of, text_of
+from bicameral.locator.languages.shared.nodes import child_of, compact, first_part, parts_of, text_of
 
 ANNOTATIONS = ("annotation", "marker_annotation")
 _ANONYMOUS = "(anonymous)"
@@ -78,9 +82,8 @@ def array_of(element: TypeName | None, declaration: Node) -> TypeName | None:
 
 def type_variables(declaration: Node) -> TypeVariables:
     return {
-        text_of(child_of(variable, "type_identifier")): type_name(bounds[0]) if bounds else None
+        text_of(child_of(variable, "type_identifier")): type_name(first_part(child_of(variable, "type_bound")))
         for variable in parts_of(declaration.child_by_field_name("type_parameters"))
-        for bounds in [parts_of(child_of(variable, "type_bound"))]
     }
 
 
@@ -98,12 +101,10 @@ def local_class(node: Node) -> Class:
 
 
 def _bases(node: Node) -> list[TypeName]:
+    written: Iterable[Node | None] = bases_of(node)
     if node.type == "class_body" and (holder := node.parent):
         enum = holder.parent.parent if holder.type == "enum_constant" and holder.parent else None
         written = [enum.child_by_field_name("name") if enum else holder.child_by_field_name("type")]
-    else:
-        clauses = [child_of(node, kind) for kind in ("superclass", "super_interfaces", "extends_interfaces")]
-        written = [base for clause in clauses for base in parts_of(child_of(clause, "type_list") or clause)]
     return list(filter(None, map(type_name, written)))
 
 
@@ -143,18 +144,14 @@ def _read_final_fields(members: Members, declarations: list[Node]) -> None:
                 value = declarator.child_by_field_name("value")
                 values[text_of(declarator.child_by_field_name("name"))] = [value] if value else []
     unset = {name for name, given in values.items() if not given}
-    for member in declarations:
-        if unset and member.type == "constructor_declaration":
-            for assignment in descendants(member, ("assignment_expression",)):
-                if (name := compact(assignment.child(0)).removeprefix("this.")) in unset:
-                    values[name].append(assignment.child_by_field_name("right"))
+    for name, value in assigned_by_constructors(declarations if unset else ()):
+        if name in unset:
+            values[name].append(value)
     for name, given in values.items():
-        creations = [value for value in given if value and value.type == "object_creation_expression"]
-        bodies = list(filter(None, (child_of(creation, "class_body") for creation in creations)))
-        if len(creations) == len(given) and not bodies:
-            built = only_class_built([type_name(creation.child_by_field_name("type")) for creation in creations])
-            members.fields[name] = members.fields[name]._replace(built=built)
-        elif bodies and len(given) == 1:
+        bodies = [body for value in given if (body := child_of(value, "class_body"))]
+        if not bodies:
+            members.fields[name] = members.fields[name]._replace(built=only_class_built(given, type_name))
+        elif len(given) == 1:
             members.fields[name] = members.fields[name]._replace(built=local_class(bodies[0]))
 
 

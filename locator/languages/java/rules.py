@@ -8,6 +8,7 @@ from tree_sitter import Node
 
 from bicameral.locator.languages.engine.writer import Rule, Writer
 from bicameral.locator.languages.shared import literals, rules
+from bicameral.locator.languages.shared.classes import CALL
 from bicameral.locator.languages.shared.nodes import child_of, parts_of
 from bicameral.locator.languages.shared.rules import by_field, free_name, outside_locals, spelled
 
@@ -20,8 +21,6 @@ CLASSES = frozenset(
     | {"annotation_type_declaration"}
 )
 BODIES = frozenset({"class_body", "interface_body", "enum_body", "annotation_type_body"})
-# Ends the path of a method, whose name is never a field's.
-CALL = "()"
 
 _INTEGERS = ("decimal_integer_literal", "hex_integer_literal", "octal_integer_literal", "binary_integer_literal")
 
@@ -138,13 +137,6 @@ def _string(text: str) -> str:
     return literals.escaped_string(re.sub(r"(?s)\\.", lambda m: {"\\\n": "", "\\s": " "}.get(m[0], m[0]), content))
 
 
-def _float(text: str) -> str:
-    """`1d` is `1.0`."""
-    text = text.lower()
-    digits, suffix = (text[:-1], text[-1].strip("d")) if text[-1] in "fd" else (text, "")
-    return literals.number(digits + "." if digits.replace("_", "").isdigit() else digits) + suffix
-
-
 RULES: dict[str, Rule] = {
     "lambda_expression": _lambda,
     **dict.fromkeys(("method_declaration", "constructor_declaration", "compact_constructor_declaration"), _method),
@@ -167,7 +159,7 @@ RULES: dict[str, Rule] = {
     "type_identifier": free_name,
     "modifiers": _modifiers,
     **dict.fromkeys(_INTEGERS, spelled(literals.number_with_octals)),
-    **dict.fromkeys(("decimal_floating_point_literal", "hex_floating_point_literal"), spelled(_float)),
+    **dict.fromkeys(("decimal_floating_point_literal", "hex_floating_point_literal"), spelled(literals.real_number)),
     "character_literal": spelled(literals.escaped_string),
     **rules.string_rules({"string_literal": _string}),
 }

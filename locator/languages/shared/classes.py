@@ -13,6 +13,9 @@ from bicameral.locator.model import Symbol
 
 Path = tuple[str, ...]
 
+# Ends the path of a method, whose name is never a field's.
+CALL = "()"
+
 _MAX_BASES = 32
 _SELF_NAMES = ("this", "super", "base")
 
@@ -101,7 +104,7 @@ class ClassLookup(ABC):
         if not is_first_visit(self._visited, (parts[0].code.path, parts[0].declared.name, path), _MAX_BASES):
             return None
         name, rest = path[0], path[1:]
-        if holders := [part for part in parts if name in part.declared.values and rest != ("()",)]:
+        if holders := [part for part in parts if name in part.declared.values and rest != (CALL,)]:
             return [
                 target
                 for code, holder in holders
@@ -114,6 +117,11 @@ class ClassLookup(ABC):
                 if (found := self.member(self._base(code, declared, base), path)) is not None:
                     return found
         return next(filter(None, (hidden_by_error(part.code, name) for part in parts)), None)
+
+    def class_at(self, code: CodeFile, path: Path) -> list[ClassPart]:
+        """The class that an import names, which may be a nested one."""
+        found, rest = self.qualified(code, path)
+        return self.nested(found, ".".join(rest)) if found and rest else found
 
     def in_files(self, candidates: Iterable[CodeFile | None], name: str) -> list[ClassPart]:
         return [

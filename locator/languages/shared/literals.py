@@ -30,6 +30,13 @@ def number_with_octals(text: str) -> str:
     return number("0o" + text[1:] if re.fullmatch(r"0[0-7_]+[lL]?", text) else text)
 
 
+def real_number(text: str) -> str:
+    """Of Java and C#, in which `1d` is `1.0`."""
+    text = text.lower().replace("_", "")
+    digits, suffix = (text[:-1], text[-1].strip("d")) if text[-1] in "fd" else (text, "")
+    return number(digits + "." if digits.isdigit() else digits) + suffix
+
+
 def escaped_string(content: str) -> str:
     """The value of a string's content, with each backslash in it still doubled."""
     return _ESCAPE.sub(_character, content) if "\\" in content else content

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
+
+from tree_sitter import Node
 
 from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.languages.shared.classes import Class, Path
+from bicameral.locator.languages.shared.nodes import compact, descendants
 from bicameral.locator.model import Symbol
 
 ARRAY = "[]"  # the name of every array's type, whose one argument is its element
@@ -63,6 +67,15 @@ def function_at(code: CodeFile, start_byte: int) -> Symbol | None:
     return code.cached("functions by start", read).get(start_byte)
 
 
-def only_class_built(built: list[TypeName | None]) -> TypeName | None:
-    """Given what each assignment builds, or None where it builds nothing."""
-    return built[0] if len({name and name.path for name in built}) == 1 else None
+def assigned_by_constructors(declarations: Iterable[Node]) -> Iterator[tuple[str, Node | None]]:
+    """The name and value of each `limit = ...` or `this.limit = ...`, however it is nested."""
+    for constructor in (each for each in declarations if each.type == "constructor_declaration"):
+        for assignment in descendants(constructor, ("assignment_expression",)):
+            yield compact(assignment.child(0)).removeprefix("this."), assignment.child_by_field_name("right")
+
+
+def only_class_built(values: list[Node | None], type_name: Callable[[Node | None], TypeName | None]) -> TypeName | None:
+    """The one class that all these values are new objects of."""
+    creations = [value for value in values if value and value.type == "object_creation_expression"]
+    built = [type_name(creation.child_by_field_name("type")) for creation in creations]
+    return built[0] if len(creations) == len(values) and len({name and name.path for name in built}) == 1 else None
