@@ -64,7 +64,7 @@ _ONE = re.compile(r"\$\$?[A-Z_][A-Z\d_]*\b")
 
 
 def readings(pattern: str, language: str) -> list[Reading]:
-    """Each as the value of ast-grep's `pattern` key. None if it doesn't parse, or can't match its own example."""
+    """Each as the value of ast-grep's `pattern` key. Empty if it doesn't parse, or can't match its own example."""
     found: dict[tuple[str, str], Reading] = {}
     pattern, places = pattern.strip(), _PLACES.get(language, [_HERE])
     if pattern[:1].isalpha() and language in _PLACES_OF_TYPES:

@@ -24,7 +24,7 @@ class Structural:
         if not languages:
             raise BadRule("It names no language.")
         self._languages = {known_language(each) for each in languages}
-        self._configs: dict[str, Config | None] = {}
+        self._configs: dict[str, Config] = {}
 
     def applies_to(self, path: str) -> bool:
         return language_of(path) in self._languages

@@ -39,7 +39,7 @@ def with_own_scope(terms: Terms) -> Terms:
 
 
 def words_needed(text: str) -> set[str]:
-    """Those that every match holds. None for a rule that can't be read."""
+    """Those that every match holds. There are none for a rule that can't be read."""
     try:
         return _words_needed(read_document(text)["rule"])
     except BadRule:

@@ -6,7 +6,16 @@ import re
 from tree_sitter import Node, Tree
 
 from bicameral.locator.languages.config.language import COLLECTIONS, Config
-from bicameral.locator.languages.config.model import MAX_DEPTH, Entry, Item, scalar_token, string_token, unread
+from bicameral.locator.languages.config.model import (
+    MAX_DEPTH,
+    Entry,
+    Item,
+    list_of,
+    parts_through_errors,
+    scalar_token,
+    string_token,
+    unread,
+)
 from bicameral.locator.languages.shared.literals import number
 from bicameral.locator.languages.shared.nodes import parts_of
 
@@ -36,23 +45,14 @@ def _item(node: Node, data: bytes, depth: int) -> Item:
     if depth > MAX_DEPTH:
         return unread(data, node.byte_range)
     if node.type == "array":
-        item = Item("list", node.byte_range)
-        for index, part in enumerate(parts_of(node)):
-            opening = part.start_byte, part.start_byte + 1
-            item.entries.append(Entry(str(index), "", opening, part.byte_range, _item(part, data, depth + 1)))
-        return item
+        return list_of(node, lambda part: _item(part, data, depth + 1))
     if node.type == "object" or node.is_error:
         item = Item("mapping", node.byte_range)
-        pairs = [pair for part in parts_of(node) for pair in (parts_of(part) if part.is_error else [part])]
-        for pair in pairs:
+        for pair in parts_through_errors(node):
             key, value = pair.child_by_field_name("key"), pair.child_by_field_name("value")
             if key and value:
-                token = _token(key, data)
-                item.entries.append(
-                    Entry(
-                        token.removeprefix('"'), token, key.byte_range, pair.byte_range, _item(value, data, depth + 1)
-                    )
-                )
+                token, inner = _token(key, data), _item(value, data, depth + 1)
+                item.entries.append(Entry(token.removeprefix('"'), token, key.byte_range, pair.byte_range, inner))
         return item
     return Item("scalar", node.byte_range, _token(node, data))
 

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
+
+from tree_sitter import Node
+
+from bicameral.locator.languages.shared.nodes import parts_of
 
 # Whatever is nested more deeply is compared as text.
 MAX_DEPTH = 64
@@ -41,6 +45,19 @@ def string_token(value: str) -> str:
 
 def scalar_token(value: object) -> str:
     return string_token(value) if isinstance(value, str) else repr(value)
+
+
+def list_of(array: Node, read: Callable[[Node], Item]) -> Item:
+    """Of JSON or TOML. An item has no name, so its first byte stands in."""
+    item = Item("list", array.byte_range)
+    for index, part in enumerate(parts_of(array)):
+        item.entries.append(Entry(str(index), "", (part.start_byte, part.start_byte + 1), part.byte_range, read(part)))
+    return item
+
+
+def parts_through_errors(collection: Node) -> list[Node]:
+    """With the whole entries that a syntax error took in."""
+    return [inner for part in parts_of(collection) for inner in (parts_of(part) if part.is_error else [part])]
 
 
 def unread(data: bytes, extent: Extent) -> Item:

@@ -5,7 +5,16 @@ import tomllib
 from tree_sitter import Node
 
 from bicameral.locator.languages.config.language import Config
-from bicameral.locator.languages.config.model import MAX_DEPTH, Entry, Extent, Item, scalar_token, string_token, unread
+from bicameral.locator.languages.config.model import (
+    MAX_DEPTH,
+    Entry,
+    Extent,
+    Item,
+    list_of,
+    scalar_token,
+    string_token,
+    unread,
+)
 from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.languages.engine.frame import ancestors_at
 from bicameral.locator.languages.shared.nodes import child_of, descendants, parts_of, text_of
@@ -79,10 +88,7 @@ class _Reader:
             for pair in descendants(node, ("pair",)):
                 self.read_pair(item, pair, depth)
         elif node.type == "array":
-            item = Item("list", node.byte_range)
-            for index, part in enumerate(parts_of(node)):
-                opening = part.start_byte, part.start_byte + 1
-                item.entries.append(Entry(str(index), "", opening, part.byte_range, self._value(part, depth + 1)))
+            item = list_of(node, lambda part: self._value(part, depth + 1))
         else:
             try:
                 item = Item("scalar", node.byte_range, scalar_token(tomllib.loads(f"v = {text_of(node)}")["v"]))

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from tree_sitter import Node, Tree
 
 from bicameral.locator.languages.config.language import COLLECTIONS, MERGE_KEY, Config
-from bicameral.locator.languages.config.model import MAX_DEPTH, Entry, Item, unread, walk
-from bicameral.locator.languages.config.yaml_scalars import NULL, end_of_block, scalar_token
+from bicameral.locator.languages.config.model import MAX_DEPTH, Entry, Item, parts_through_errors, unread, walk
+from bicameral.locator.languages.config.yaml_scalars import NULL, end_of_block, token_of
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.language import Definition, Reference, Target, Unreadable
 from bicameral.locator.languages.engine.writer import Writer
@@ -169,7 +169,7 @@ def _item(node: Node | None, holder: Node, data: bytes, depth: int) -> Item:
         item = Item("alias", content.byte_range, text_of(content)[1:])
     elif content.type.endswith("scalar"):
         end = end_of_block(content, data) if content.type == "block_scalar" else content.end_byte
-        item = Item("scalar", (content.start_byte, end), scalar_token(content, data, text_of(tag)))
+        item = Item("scalar", (content.start_byte, end), token_of(content, data, text_of(tag)))
     else:
         item = _collection(content, data, depth)
     item.anchor = text_of(anchor)[1:]
@@ -181,8 +181,7 @@ def _item(node: Node | None, holder: Node, data: bytes, depth: int) -> Item:
 
 def _collection(node: Node, data: bytes, depth: int) -> Item:
     item = Item("list" if node.type.endswith("sequence") else "mapping", node.byte_range)
-    parts = [inner for part in parts_of(node) for inner in (parts_of(part) if part.is_error else [part])]
-    for part in parts:
+    for part in parts_through_errors(node):
         if item.kind == "list":
             item.entries.append(_list_entry(part, len(item.entries), data, depth + 1))
         elif part.type.endswith("pair") or node.type == "flow_mapping":

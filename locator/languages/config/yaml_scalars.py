@@ -17,7 +17,7 @@ _NOT_A_STRING_IN_OLD_YAML = re.compile(
 _SAME_NUMBER_IN_BOTH = re.compile(r"([-+]?)(0|[1-9]\d*|0x[\da-fA-F]+|\d+\.\d*(?:[eE][-+]\d+)?)")
 
 
-def scalar_token(node: Node, data: bytes, tag: str) -> str:
+def token_of(node: Node, data: bytes, tag: str) -> str:
     if node.type == "block_scalar":
         return _block(node, data)
     text = text_of(node)
