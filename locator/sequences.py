@@ -21,4 +21,11 @@ def common_prefix_length(first: Sequence[Item], second: Sequence[Item]) -> int:
 def common_end_lengths(first: Sequence[Item], second: Sequence[Item]) -> tuple[int, int]:
     """Of the common prefix, and of the common suffix of what is left."""
     head = common_prefix_length(first, second)
-    return head, common_prefix_length(first[head:][::-1], second[head:][::-1])
+    low, high = 0, min(len(first), len(second)) - head
+    while low < high:
+        middle = (low + high + 1) // 2
+        if first[-middle : len(first) - low] == second[-middle : len(second) - low]:
+            low = middle
+        else:
+            high = middle - 1
+    return head, low

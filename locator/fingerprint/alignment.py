@@ -6,12 +6,13 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from difflib import SequenceMatcher
 from functools import cached_property
-from itertools import pairwise
+from itertools import compress, count, pairwise
 
 from bicameral.locator.fingerprint.comments import without_comments
 from bicameral.locator.fingerprint.form import LOCAL, Form
+from bicameral.locator.fingerprint.runs import CLOSERS
 from bicameral.locator.fingerprint.stored import Excerpt
-from bicameral.locator.fingerprint.words import CLOSERS, places_of, replaced, words_of
+from bicameral.locator.fingerprint.words import replaced, words_of
 from bicameral.locator.sequences import common_end_lengths
 from bicameral.locator.text import line_end, line_start
 
@@ -32,7 +33,7 @@ class Side:
         self.form: Form = self.written.form
         self.excerpt = excerpt
         self.indexes = self.written.indexes
-        self.words = self.written.numbered
+        self.words = self.written.named
 
     @cached_property
     def data(self) -> bytes:
@@ -74,8 +75,10 @@ class Side:
 def aligned(old_excerpt: Excerpt, new_excerpt: Excerpt, renames: Mapping[str, str]) -> tuple[Side, Side, list[Hunk]]:
     """Both sides, and where their words differ. `renames` are harmless, old name to new."""
     old, new = Side(old_excerpt), Side(new_excerpt)
-    names = set(map(old.form.tokens.__getitem__, old.form.name_indexes)) if renames else ()
-    _match_locals(old, new, {name: now for name, now in renames.items() if name in names})
+    if renames:
+        names = set(map(old.form.tokens.__getitem__, old.form.name_indexes))
+        old.words = replaced(old.words, {name: now for name, now in renames.items() if name in names})
+    _match_locals(old, new)
     hunks = [(a, b, c, d) for tag, a, b, c, d in opcodes(old.words, new.words) if tag != "equal"]
     for number, hunk in enumerate(hunks):
         low, high = (
@@ -129,23 +132,17 @@ def loose(words: list[str]) -> list[str]:
     return replaced(words, {word: LOCAL for word in set(words) if word.startswith(LOCAL)})
 
 
-def _match_locals(old: Side, new: Side, renames: Mapping[str, str]) -> None:
-    """One new local renumbers all after it, so call each by its old name, pairing them by where they stand."""
-    old.words, new.words = old.written.named, new.written.named
-    old_words, new_words = old.written.distinct_named, new.written.distinct_named
-    if renames:
-        old.words = replaced(old.written.numbered, {**renames, **old.written.names})
-        old_words = set(old.words)
-    gone, came = (
-        {word for word in words if word.startswith(LOCAL)} for words in (old_words - new_words, new_words - old_words)
-    )
+def _match_locals(old: Side, new: Side) -> None:
+    """Call each renamed local by its old name, pairing them by where they stand."""
+    before_words, now_words = old.written.local_words, new.written.local_words
+    gone, came = before_words - now_words, now_words - before_words
     if not (gone and came):
         return
     votes = Counter(
         (new.words[c + offset], old.words[a + offset])
         for tag, a, b, c, _ in opcodes(loose(old.words), loose(new.words))
         if tag == "equal"
-        for offset in places_of(gone, old.words[a:b])
+        for offset in compress(count(), map(gone.__contains__, old.words[a:b]))
     )
     old_names: dict[str, str] = {}
     for (now, before), _ in votes.most_common():

@@ -9,6 +9,7 @@ from bicameral.locator.fingerprint.stored import Excerpt
 from bicameral.locator.fingerprint.words import words_of
 from bicameral.locator.languages import language_named
 from bicameral.locator.languages.engine.gaps import read
+from bicameral.locator.languages.engine.minor import spaces_for
 from bicameral.locator.recent import Recent
 from bicameral.locator.text import starts_line
 
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
     from bicameral.locator.languages.engine.code_file import CodeFile
 
 _BETWEEN_TOKENS = re.compile(rb"[^\s\0()\[\]{},;:]+")
-_ALL_BUT_LINE_ENDS = re.compile(rb"[^\n]")
 _MAX_REMEMBERED_CHARACTERS = 500_000
 _recent_texts: Recent[bytes] = Recent(_MAX_REMEMBERED_CHARACTERS)
 
@@ -58,6 +58,8 @@ def _blank_comments(
     if within:
         first, stop = (bisect_left(indexes, byte, key=starts.__getitem__) for byte in within)
         indexes = indexes[max(first - 1, 0) : stop + 1]
+    else:
+        starts, ends = list(starts), list(ends)  # a long form's are slow to index
     # Only what the canonical form left out can be a comment, which spares most code a second parse.
     left_out, shown = bytearray(data), bytearray(data)
     for index in indexes:
@@ -75,7 +77,7 @@ def _blank_comments(
             if b"\0" in left_out[start:end]:
                 break
             if node.type in language.comments or (node.type == "string" and starts_line(data, start)):
-                shown[start:end] = _ALL_BUT_LINE_ENDS.sub(b" ", data[start:end])
+                shown[start:end] = spaces_for(data[start:end])
                 position = max(position, end)
                 break
             node = node.parent

@@ -151,11 +151,11 @@ def _with_renamed_keys(old: Stored, renames: Mapping[str, str]) -> Stored:
 def _same_region(old: Stored, present: Capture, renames: Mapping[str, str]) -> bool:
     excerpts = _comparable(old.excerpt, present.cut.excerpt)
     before, now = (form_of(excerpt) for excerpt in excerpts)
-    if before.digest == now.digest:
-        return True
-    if (before.is_name_kept or now.is_name_kept) and excerpts[0].own_name != excerpts[1].own_name:
+    if (before.kept_name or now.kept_name) and excerpts[0].own_name != excerpts[1].own_name:
         return False
-    return before.blocks == now.blocks and _renamed_tokens(before, renames) == now.tokens
+    if before.blocks != now.blocks:
+        return False
+    return before.text == now.text or (bool(renames) and _renamed_tokens(before, renames) == now.tokens)
 
 
 def _is_joined(old: Stored, present: Capture, renames: Mapping[str, str]) -> bool:

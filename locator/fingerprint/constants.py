@@ -98,7 +98,7 @@ def dependencies_of(
                 reads = list(reads_of[id(through)]) if through else [code.span(start, end)]
                 if isinstance(target, Definition):
                     if reference.path not in keys:
-                        keys[reference.path] = key_of(reference.path, reader.excerpt)
+                        [keys[reference.path]] = keys_of([reference.path], reader.excerpt)
                     add(target, keys[reference.path], reads)
                 elif isinstance(target, Outside):
                     origins = found.imports.get(target.name)
@@ -139,7 +139,7 @@ def _is_plain(value: Definition) -> bool:
     return all(reference.path[-1].isupper() for reference in references)
 
 
-def key_of(path: tuple[str, ...], reader: Excerpt) -> str:
-    """A reference's spelling, in a way that outlasts a rename of the symbol or of its class."""
-    head = "(class)" if path[0] == reader.class_name else "(self)" if path[0] == reader.own_name else path[0]
-    return ".".join((head, *path[1:]))
+def keys_of(paths: Iterable[tuple[str, ...]], reader: Excerpt) -> list[str]:
+    """The spellings of references, in a way that outlasts a rename of the symbol or of its class."""
+    heads = {reader.own_name: "(self)", reader.class_name: "(class)"}
+    return [".".join((heads[path[0]], *path[1:]) if path[0] in heads else path) for path in paths]

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from bicameral.locator.fingerprint.alignment import Hunk, Side, aligned, loose, widened
 from bicameral.locator.fingerprint.constants import MAX_SHORT_LENGTH, shorten
+from bicameral.locator.fingerprint.runs import CLOSERS, OPENERS
 from bicameral.locator.fingerprint.stored import Excerpt
-from bicameral.locator.fingerprint.words import CLOSERS, OPENERS
+from bicameral.locator.fingerprint.words import words_of
 from bicameral.locator.languages import language_named
 from bicameral.locator.sequences import common_end_lengths, common_prefix_length
 
@@ -54,7 +55,7 @@ def edits_between(old_excerpt: Excerpt, new_excerpt: Excerpt, renames: Mapping[s
     hunks = _hunks(old, new, smallest)
     edits = []
     old_name, new_name = old_excerpt.own_name, new_excerpt.own_name
-    if old_name != new_name and (old.form.is_name_kept or new.form.is_name_kept):
+    if old_name != new_name and (old.form.kept_name or new.form.kept_name):
         phrase = f"{old_name} renamed to {new_name}, though it may be called by its name from elsewhere"
         edits.append(Edit(phrase, *new_excerpt.name_bytes))
 
@@ -93,7 +94,7 @@ def likeness(old_excerpt: Excerpt, new_excerpt: Excerpt) -> float:
 
     if not old_excerpt.language:
         return float(Indel.normalized_similarity(old_excerpt.text.split(), new_excerpt.text.split()))
-    old, new = Side(old_excerpt).words, Side(new_excerpt).words
+    old, new = words_of(old_excerpt).numbered, words_of(new_excerpt).numbered
     if (own := _own_words(old_excerpt.language, old)) and own.isdisjoint(new):
         return 0.0  # any two short functions share their keywords and punctuation
     return float(Indel.normalized_similarity(loose(old), loose(new)))

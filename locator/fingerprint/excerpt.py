@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from bicameral.locator.fingerprint.form import Form, form_of
@@ -21,7 +22,7 @@ _MAX_OUTER_FUNCTION_BYTES = 40_000
 class Cut(NamedTuple):
     excerpt: Excerpt
     is_broken: bool
-    references: tuple[Reference, ...]  # without the locals of the function around it
+    references: Sequence[Reference]  # without the locals of the function around it
     outer_locals: tuple[str, ...]  # those that may be renamed, in the order of their declarations
     outer_names: frozenset[str]  # every name that the function around it uses
 
@@ -68,16 +69,15 @@ def _cut_out(code: CodeFile, start_byte: int, end_byte: int, kind: str, scope: s
         alone = CodeFile(f"alone{suffix_of(language.name)}", excerpt.before + excerpt.text + excerpt.after)
         low = len(excerpt.before.encode())
         is_broken = language.is_damaged(alone, low, low + end_byte - start_byte)
-    placed = (start_byte, False)
-    form = form._replace(references=[tuple.__new__(Reference, each[:4] + placed) for each in form.references])
+    references = form.references_at(start_byte)
 
     for node in path:
         low, high = node.byte_range
         is_around = low < start_byte or end_byte < high
         if node.type in language.functions and is_around and high - low <= _MAX_OUTER_FUNCTION_BYTES:
             outer = form_of(framed(code, low, high, VALUE))
-            return _inside_function(excerpt, is_broken, form, outer, start_byte - low, end_byte - low)
-    return Cut(excerpt, is_broken, tuple(form.references), (), frozenset())
+            return _inside_function(excerpt, is_broken, references, outer, start_byte - low, end_byte - low)
+    return Cut(excerpt, is_broken, references, (), frozenset())
 
 
 def _references_in(code: CodeFile, scripts: list[tuple[int, int]], start_byte: int) -> tuple[Reference, ...]:
@@ -89,10 +89,12 @@ def _references_in(code: CodeFile, scripts: list[tuple[int, int]], start_byte: i
     )
 
 
-def _inside_function(excerpt: Excerpt, is_broken: bool, form: Form, outer: Form, start: int, end: int) -> Cut:
+def _inside_function(
+    excerpt: Excerpt, is_broken: bool, read: Sequence[Reference], outer: Form, start: int, end: int
+) -> Cut:
     around = [local for local in outer.locals if local.start_byte < end and start < local.end_byte]
     references = []
-    for reference in form.references:
+    for reference in read:
         name, byte = reference.path[0], start + reference.start_byte
         visible = [local for local in around if local.name == name and local.start_byte <= byte < local.end_byte]
         if not visible:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
+from functools import cached_property
 from hashlib import blake2b
 from itertools import pairwise
+from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
 from bicameral.locator.fingerprint.stored import Excerpt
@@ -18,6 +20,8 @@ from bicameral.locator.recent import Recent
 
 if TYPE_CHECKING:
     from tree_sitter import Node
+
+    from bicameral.locator.fingerprint.runs import Run
 
 LOCAL = "\x03"
 OWN_NAME = "\x04name"
@@ -36,20 +40,55 @@ class Local(NamedTuple):
     alias: tuple[str, ...] | None
 
 
-class Form(NamedTuple):
-    tokens: Sequence[str]
-    starts: Sequence[int]
-    ends: Sequence[int]
-    digest: str
+class SettledNames(NamedTuple):
+    """What the names among some tokens turned out to be."""
+
+    references: list[Reference]
+    name_indexes: list[int]
+    local_names: dict[str, str]
+
+
+class Form:
+    """Canonical tokens, each with its bytes. A long form works each part out only when it is asked for."""
+
     blocks: tuple[str, ...] = ()  # for lines, the kinds of statement that they are nested in
+    kept_name = ""  # the symbol's own name, which is never among the tokens, if it counts
     references: Sequence[Reference] = ()
     locals: Sequence[Local] = ()
+    local_names: Mapping[str, str] = MappingProxyType({})  # by the token that numbers each
     name_indexes: Sequence[int] = ()  # the tokens that could be locals of a function around the excerpt
-    is_name_kept: bool = False  # the symbol's own name, which is never among the tokens, counts
-    is_broken: bool = False
-    is_frame_sound: bool = True
-    # Of the tokens that aren't shape. Only long code has them, since it has too many tokens to sift.
-    visible_indexes: Sequence[int] = ()
+    is_broken = False
+    is_frame_sound = True
+
+    def __init__(self, tokens: Sequence[str], starts: Sequence[int], ends: Sequence[int]) -> None:
+        self.tokens = tokens
+        self.starts = starts
+        self.ends = ends
+
+    @cached_property
+    def digest(self) -> str:
+        return digest_of((self.kept_name, *self.blocks, *filter(None, [self.text])))
+
+    @property
+    def text(self) -> str:
+        """Its tokens as a digest reads them. Two texts are quicker to compare than their tokens."""
+        return "\0".join(self.tokens)
+
+    def references_at(self, excerpt_start: int) -> Sequence[Reference]:
+        """For the excerpt at this byte of a file."""
+        placed = excerpt_start, False
+        return [tuple.__new__(Reference, each[:4] + placed) for each in self.references]
+
+    @property
+    def paths(self) -> Set[tuple[str, ...]]:
+        """Of its references."""
+        return {each.path for each in self.references}
+
+    @property
+    def runs(self) -> Sequence[Run]:
+        from bicameral.locator.fingerprint.runs import Run
+
+        return [Run(self.tokens, self.local_names)]
 
 
 def form_of(excerpt: Excerpt) -> Form:
@@ -76,12 +115,7 @@ def forget_forms() -> None:
     from bicameral.locator.fingerprint.long.forms import forget_long_forms
 
     forget_long_forms()
-    global _recent_forms
-    _recent_forms = Recent(_MAX_REMEMBERED_TOKENS)
-
-
-def visible_among(tokens: Iterable[str]) -> list[int]:
-    return [index for index, token in enumerate(tokens) if not token.startswith(SHAPE)]
+    _recent_forms.clear()
 
 
 def digest_of(parts: Iterable[str]) -> str:
@@ -97,7 +131,9 @@ def _plain_form(text: str) -> Form:
             starts.append(position)
             ends.append(position + len(content))
         position += len(line) + 1
-    return Form(tokens, starts, ends, digest_of(tokens))
+    form = Form(tokens, starts, ends)
+    form.digest = digest_of(tokens)
+    return form
 
 
 def _code_form(language: Language, excerpt: Excerpt) -> Form:
@@ -111,42 +147,31 @@ def _code_form(language: Language, excerpt: Excerpt) -> Form:
         write_gaps(writer, gaps)
 
     tokens = [token for token, _ in writer.tokens]
-    return finished(writer, root, excerpt, tokens, *settle_names(writer, tokens, excerpt))
+    return finished(writer, root, excerpt, tokens, settle_names(writer, tokens, excerpt))
 
 
-def finished(
-    writer: Writer,
-    root: Node,
-    excerpt: Excerpt,
-    tokens: list[str],
-    references: list[Reference],
-    name_indexes: list[int],
-) -> Form:
+def finished(writer: Writer, root: Node, excerpt: Excerpt, tokens: list[str], names: SettledNames) -> Form:
     """Of what the writer wrote, once its names are settled."""
     language, (low, high) = writer.language, writer.region
     if excerpt.own_name:
         _blank_own_name(writer, tokens)
-    name = excerpt.own_name and root.descendant_for_byte_range(*writer.name_range)
-    is_name_kept = bool(name and language.keeps_name(name))
     kept = _indexes_in_region(writer)
-    blocks = _blocks_around(language, tokens[: kept[0]]) if kept and excerpt.kind == LINES else ()
-    places = {index: place for place, index in enumerate(kept)} if name_indexes else {}
     canonical = [tokens[index] for index in kept]
     extents = [writer.tokens[index][1] for index in kept]
     close_up(canonical, extents, [(low + start, low + end) for start, end in excerpt.blanked_words])
-    return Form(
-        canonical,
-        array("i", [start - low for start, _ in extents]),
-        array("i", [end - low for _, end in extents]),
-        digest_of((excerpt.own_name if is_name_kept else "", *blocks, *canonical)),
-        blocks,
-        references,
-        [local_of(writer, variable) for variable in writer.variables],
-        array("i", [places[index] for index in name_indexes if index in places]),
-        is_name_kept=is_name_kept,
-        is_broken=any(start < high and end > low for start, end in writer.errors),
-        is_frame_sound=not root.has_error,
-    )
+    starts, ends = array("i", [start - low for start, _ in extents]), array("i", [end - low for _, end in extents])
+    form = Form(canonical, starts, ends)
+    if kept and excerpt.kind == LINES:
+        form.blocks = _blocks_around(language, tokens[: kept[0]])
+    name = excerpt.own_name and root.descendant_for_byte_range(*writer.name_range)
+    form.kept_name = excerpt.own_name if name and language.keeps_name(name) else ""
+    form.references, form.local_names = names.references, names.local_names
+    form.locals = [local_of(writer, variable) for variable in writer.variables]
+    places = {index: place for place, index in enumerate(kept)} if names.name_indexes else {}
+    form.name_indexes = array("i", [places[index] for index in names.name_indexes if index in places])
+    form.is_broken = any(start < high and end > low for start, end in writer.errors)
+    form.is_frame_sound = not root.has_error
+    return form
 
 
 def _indexes_in_region(writer: Writer) -> list[int]:
@@ -166,7 +191,7 @@ def _indexes_in_region(writer: Writer) -> list[int]:
     return inside[first:last]
 
 
-def settle_names(writer: Writer, tokens: list[str], excerpt: Excerpt) -> tuple[list[Reference], list[int]]:
+def settle_names(writer: Writer, tokens: list[str], excerpt: Excerpt) -> SettledNames:
     """Number the locals, blank the uses of the symbol's own name and its class's, and list what is left."""
     low, high = writer.region
     language = writer.language
@@ -200,7 +225,7 @@ def settle_names(writer: Writer, tokens: list[str], excerpt: Excerpt) -> tuple[l
                 is_in_function = use.scope.enclosing("function", "class").kind == "function"
                 path = (*head, *use.path[1:])
                 references.append(Reference(path, use.start_byte - low, use.end_byte - low, is_in_function))
-    return references, name_indexes
+    return SettledNames(references, name_indexes, {token: variable.name for variable, token in numbers.items()})
 
 
 def _blank_own_name(writer: Writer, tokens: list[str]) -> None:

@@ -7,12 +7,11 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from functools import cache, lru_cache
-from operator import attrgetter
 from typing import TypeVar
 
 from bicameral.locator.fingerprint.capture import Capture
 from bicameral.locator.fingerprint.compare import is_same
-from bicameral.locator.fingerprint.constants import COMPANION_KEY, Constant, key_of
+from bicameral.locator.fingerprint.constants import COMPANION_KEY, Constant, keys_of
 from bicameral.locator.fingerprint.form import form_of
 from bicameral.locator.fingerprint.minor import (
     ANNOTATION,
@@ -28,7 +27,6 @@ _Constant = TypeVar("_Constant", Constant, StoredConstant)
 _Value = TypeVar("_Value")
 _PLACEHOLDER = lazy_pattern(r"%\w|\$?\{[^}]*\}")
 _QUOTATION = lazy_pattern(r"[\"“`]([^\"“”`]+)[\"”`]|(?<!\w)['‘](.+?)['’](?!\w)")
-_PATH = attrgetter("path")
 _FEWEST_WORDS_UNMARKED = 3  # that a decision may share with a message only by quoting it
 
 
@@ -51,17 +49,16 @@ def _names_alias_that_may_run(excerpt: Excerpt, constants: Sequence[Constant | S
     """Whether an annotation that looks minor does, directly or through other aliases."""
     if not any(alias_may_run(each.excerpt) for each in constants):
         return False
-    annotations = [part for part in minor_parts(excerpt) if part.kind == ANNOTATION]
-    starts = [part.start_byte for part in annotations]
-    paths = {
-        reference.path
-        for reference in (form_of(excerpt).references if annotations else ())
-        if (above := bisect_right(starts, reference.start_byte))
-        and reference.start_byte < annotations[above - 1].end_byte
-    }
-    keys = {key_of(path, excerpt) for path in paths}
+    keys = set(keys_of(_paths_in_annotations(excerpt), excerpt))
     keys |= _keys_read([each.excerpt for each in constants if not keys.isdisjoint(each.keys)], constants)
     return any(alias_may_run(each.excerpt) for each in constants if not keys.isdisjoint(each.keys))
+
+
+@lru_cache(maxsize=4)  # each keystroke asks about the verified text again
+def _paths_in_annotations(excerpt: Excerpt) -> set[tuple[str, ...]]:
+    edges = [edge for part in minor_parts(excerpt) if part.kind == ANNOTATION for edge in part[:2]]
+    references = form_of(excerpt).references if edges else ()
+    return {each.path for each in references if bisect_right(edges, each.start_byte) % 2}
 
 
 def _pair(old: Stored, present: Capture, decision_text: str, *, are_annotations_read: bool) -> tuple[Stored, Capture]:
@@ -131,7 +128,7 @@ def _keys_read(excerpts: list[Excerpt], constants: Sequence[Constant | StoredCon
     pending = list(excerpts)
     while pending:
         reader = pending.pop()
-        new = {key_of(path, reader) for path in set(map(_PATH, form_of(reader).references))} - keys
+        new = set(keys_of(form_of(reader).paths, reader)) - keys
         keys |= new
         pending += [each.excerpt for each in constants if not new.isdisjoint(each.keys)]
     return keys
@@ -139,7 +136,8 @@ def _keys_read(excerpts: list[Excerpt], constants: Sequence[Constant | StoredCon
 
 def _first_names(keys: Iterable[str], reader: Excerpt) -> set[str]:
     """As the code spells them."""
-    own = {key_of((name,), reader): name for name in (reader.own_name, reader.class_name)}
+    names = reader.own_name, reader.class_name
+    own = dict(zip(keys_of([(name,) for name in names], reader), names, strict=True))
     return {own.get(head, head) for head in (key.partition(".")[0] for key in keys)}
 
 

@@ -122,12 +122,12 @@ def _with_outside_names_respelt(old: Stored, present: Capture) -> Stored:
         return old
     new = _rewritten(old, replacements)
     excerpts = (new.excerpt, *(each.excerpt for each in old.constants))
-    read = {reference.path[0] for excerpt in excerpts for reference in form_of(excerpt).references}
+    read = {path[0] for excerpt in excerpts for path in form_of(excerpt).paths}
     imports = {name: origin for name, origin in old.imports.items() if name in read or name in present.imports}
     for name in {spelling.partition(".")[0] for spelling in replacements.values()}:
         imports.setdefault(name, present.imports[name])
     # A name that the stored text already had for something else mustn't come to mean this.
-    taken = {reference.path[0] for reference in form_of(old.excerpt).references}
+    taken = {path[0] for path in form_of(old.excerpt).paths}
     return new._replace(imports=imports) if taken.isdisjoint(imports.keys() - old.imports.keys()) else old
 
 

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
-from collections.abc import Collection, Mapping, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Mapping
 from functools import cached_property
-from itertools import compress, count
 
-from bicameral.locator.fingerprint.form import LOCAL, form_of, visible_among
+from bicameral.locator.fingerprint.form import LOCAL, Form, form_of
+from bicameral.locator.fingerprint.runs import OPENERS, Spliced, joined, offsets_of
 from bicameral.locator.fingerprint.stored import Excerpt
 from bicameral.locator.recent import Recent
-
-OPENERS, CLOSERS = ("(", "[", "{"), (")", "]", "}")
 
 _BEFORE_A_VALUE = ("=", ",", ":", "(", "[")
 _MAX_REMEMBERED_WORDS = 4_000
@@ -19,64 +17,64 @@ _recent_words: Recent[Words] = Recent(_MAX_REMEMBERED_WORDS)
 
 
 class Words:
-    def __init__(self, excerpt: Excerpt) -> None:
-        self.excerpt = excerpt
-        self.form = form_of(excerpt)
-        tokens = self.form.tokens
-        self.indexes = self.form.visible_indexes or visible_among(tokens)
-        self.numbered = [tokens[index] for index in self.indexes]
-        self._distinct = dict.fromkeys(self.numbered)  # in the order in which they first appear
+    def __init__(self, form: Form) -> None:
+        self.form = form
+        self._runs = runs = form.runs
+        visible = [run.visible for run in runs]
+        self.indexes = Spliced(visible, offsets_of([run.tokens for run in runs])) if len(runs) > 1 else visible[0]
+        self._offsets = offsets_of(visible)
+        self._brackets: dict[int, tuple[list[int], list[bool]]] = {}
 
     @cached_property
-    def names(self) -> dict[str, str]:
-        """For each numbered local, a word with its name. One that takes over a parameter's reads as that parameter."""
-        form, data = self.form, self.excerpt.as_written.encode()
-        kept = {(local.name, local.end_byte) for local in form.locals if not local.is_renamable}
-        plain = {each.name for each in form.locals if each.is_renamable and (each.name, each.end_byte) in kept}
-        names, place = {}, 0
-        for word in [each for each in self._distinct if each.startswith(LOCAL)]:
-            index = self.indexes[place := self.numbered.index(word, place)]
-            name = data[max(form.starts[index], 0) : max(form.ends[index], 0)].decode(errors="replace")
-            names[word] = name if name in plain else LOCAL + name
-        return names
+    def numbered(self) -> list[str]:
+        return list(map(self.form.tokens.__getitem__, self.indexes))
 
     @cached_property
     def named(self) -> list[str]:
-        return replaced(self.numbered, self.names)
+        """Each local is called by its name. One that takes over a parameter's reads as that parameter."""
+        return replaced(joined([run.words for run in self._runs]), self._like_parameters)
 
     @cached_property
-    def distinct_named(self) -> set[str]:
-        return {*(self._distinct.keys() - self.names.keys()), *self.names.values()}
+    def local_words(self) -> set[str]:
+        """Of `named`."""
+        return {word for run in self._runs for word in run.local_words} - self._like_parameters.keys()
 
     def is_in_brackets(self, word: int) -> bool:
         """Whether the nearest bracket around it holds values, and not statements."""
-        brackets, holds_values = self._brackets
-        return holds_values[bisect_left(brackets, word)]
+        run = bisect_right(self._offsets, word, hi=len(self._runs)) - 1
+        if run not in self._brackets:
+            self._brackets[run] = self._brackets_for(run)
+        places, holds_values = self._brackets[run]
+        return holds_values[bisect_left(places, word)]
 
     @cached_property
-    def _brackets(self) -> tuple[list[int], list[bool]]:
-        """Their places, and the answer before each and after the last."""
-        words, found, holds_values = self.numbered, [False], [False]
-        brackets = places_of({*OPENERS, *CLOSERS}, words)
-        for place in brackets:
+    def _like_parameters(self) -> dict[str, str]:
+        found = self.form.locals
+        kept = {(name, end) for name, _, end, is_renamable, _ in found if not is_renamable}
+        return {LOCAL + name: name for name, _, end, is_renamable, _ in found if is_renamable and (name, end) in kept}
+
+    def _brackets_for(self, run: int) -> tuple[list[int], list[bool]]:
+        """The places of those that bear on the words of one run, and the answer before each and after the last."""
+        above = zip(self._offsets, self._runs[:run], strict=False)
+        places = [offset + place for offset, each in above for place in each.unpaired_brackets]
+        places += [self._offsets[run] + place for place in self._runs[run].brackets]
+        words, found, holds_values = self.named, [False], [False]
+        for place in places:
             if (word := words[place]) in OPENERS:
                 holds_values.append(word != "{" or (holds_values[-1] and words[place - 1] in _BEFORE_A_VALUE))
             elif len(holds_values) > 1:
                 holds_values.pop()
             found.append(holds_values[-1])
-        return brackets, found
+        return places, found
 
 
 def words_of(excerpt: Excerpt) -> Words:
-    words = _recent_words.get(excerpt)
-    if words is None or words.form is not form_of(excerpt):
-        words = Words(excerpt)
-        _recent_words.add(excerpt, words, min(20 + len(words.indexes), _MAX_REMEMBERED_WORDS // 4))
+    form = form_of(excerpt)
+    words = _recent_words.get(form)
+    if words is None:
+        words = Words(form)
+        _recent_words.add(form, words, min(20 + len(words.indexes), _MAX_REMEMBERED_WORDS // 4))
     return words
-
-
-def places_of(wanted: Collection[str], words: Sequence[str]) -> list[int]:
-    return list(compress(count(), map(wanted.__contains__, words)))
 
 
 def replaced(words: list[str], replacements: Mapping[str, str]) -> list[str]:

@@ -71,7 +71,7 @@ class Placed(NamedTuple):
     item: Item
     start_byte: int
     around: list[Scope]  # innermost first
-    variables: Sequence[Variable]  # the item's, with those that it declared around it as they are in this text
+    declared: Sequence[Variable]  # those that it declared in the scopes around it, as they are in this text
     uses_before: int  # how many the writer had
     variables_before: int
 
@@ -164,8 +164,7 @@ class ItemWriter(Writer):
 
 
 def forget_items() -> None:
-    global _recent_items
-    _recent_items = Recent(_MAX_REMEMBERED_TOKENS)
+    _recent_items.clear()
 
 
 class _Watched(MutableMapping[str, list[Variable]]):
@@ -226,7 +225,7 @@ def _declare(item: Item, shift: int, around: list[Scope]) -> list[Variable]:
             variable = Variable(first.name, around[depth], first.declared_at + shift, visible_from)
             variable.is_renamable, variable.alias = first.is_renamable, first.alias
             around[depth].variables.setdefault(first.name, []).append(variable)
-        variables.append(variable)
+            variables.append(variable)
     return variables
 
 

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 from bicameral.locator.languages import components, language_for, language_named
 from bicameral.locator.languages.engine.gaps import Gap, read, widened
 from bicameral.locator.languages.engine.syntax_errors import errors_in, without_bad_line
+from bicameral.locator.languages.engine.typed import Typed
 from bicameral.locator.model import Span, Symbol
 from bicameral.locator.sequences import common_end_lengths
 from bicameral.locator.text import point_at, starts_line
@@ -55,6 +56,7 @@ class CodeFile:
         self._masked = b""
         self._bad_line: tuple[int, int] | None = None
         self._cache: dict[Hashable, Any] = {}
+        self.typed: Typed | None = None  # set if it is an edit of another version
 
     @cached_property
     def language(self) -> Language | None:
@@ -191,6 +193,8 @@ class CodeFile:
         tree = tree.copy()
         tree.edit(start, old_end, new_end, *points)
         new._tree = self.language.parse(after, tree)
+        earlier = self.typed.described if self.typed and not self._gaps else ()
+        new.typed = Typed(earlier, start, old_end, new_end - old_end, points[2][0] - points[1][0])
         return None if new._tree.root_node.has_error else new
 
     def release_tree(self) -> None:

@@ -6,7 +6,7 @@ import re
 import threading
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -158,7 +158,12 @@ class Language:
         """What `describe` makes of each node that `definitions` lists."""
         if not self.definitions:
             return []
+        describe = partial(self._described_between, code)
+        return code.typed.symbols(code.data, describe) if code.typed else describe(0, len(code.data))
+
+    def _described_between(self, code: CodeFile, start_byte: int, end_byte: int) -> list[Symbol]:
         cursor = QueryCursor(self._definition_query)
+        cursor.set_byte_range(start_byte, end_byte)
         cursor.set_max_start_depth(_MAX_DEFINITION_DEPTH)
         nodes = cursor.captures(code.root).get("definition", [])
         nodes.sort(key=lambda node: (node.start_byte, -node.end_byte))

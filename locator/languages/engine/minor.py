@@ -5,6 +5,8 @@ from typing import NamedTuple
 LOG_WORDING = "log wording"
 ANNOTATION = "annotation"
 
+_TO_SPACES = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
+
 
 class MinorPart(NamedTuple):
     """A message has a part for each run of words, so that its placeholders and expressions lie in none."""
@@ -19,4 +21,4 @@ class MinorPart(NamedTuple):
 
 def spaces_for(data: bytes) -> bytes:
     """As many bytes, and the same lines."""
-    return b"\n".join(b" " * len(line) for line in data.split(b"\n"))
+    return data.translate(_TO_SPACES)
