@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from bicameral.locator.languages.engine.body_edits import Exposure, body_edits
 from bicameral.locator.languages.engine.code_file import CodeFile
-from bicameral.locator.languages.python.contained_edits import contained_edit
 from bicameral.locator.languages.python.inference import CONSTRUCTORS
 from bicameral.server.workspace.status.locations import Locations
 from bicameral.server.workspace.unsaved.carrying import carry_locations
@@ -311,4 +311,28 @@ def test_a_hook_tells_of_drift_in_code_that_an_earlier_edit_only_moved(agent):
 @pytest.mark.parametrize("name", [*CONSTRUCTORS, "total"])
 def test_an_edit_to_a_body_that_lookups_read_is_never_contained(name):
     old, new = (CodeFile("cart.py", f"class Cart:\n    def {name}(self):\n        self.limit = {n}\n") for n in (5, 6))
-    assert (contained_edit(old, new) is None) == (name in CONSTRUCTORS)
+    [function] = body_edits(old, new).functions
+    assert (function.exposure is not Exposure.NOTHING) == (name in CONSTRUCTORS)
+
+
+@pytest.mark.parametrize(
+    ("before", "now", "functions"),
+    [
+        ("return 1", "return 2", ["rate"]),
+        ("    return 1", "    # Why.\n    return 1\n    pass", ["rate"]),
+        ("return 3", "return 4", ["outer"]),
+        ("def outer", "# Why.\n\ndef outer", []),
+        ("lambda: 5", "lambda: 6", None),
+        ("order=0", "order=9", None),
+        ("# text", "# other text", None),
+        ("# text", "\n# text", None),
+        ("return 1", "return 1\nLIMIT.add(1)", None),
+    ],
+)
+def test_an_edit_is_placed_in_the_bodies_that_hold_it(before, now, functions):
+    text = (
+        'show("""\n# text\n""")\n\n\n@cached(lambda: 5)\ndef rate(order=0):\n    return 1\n\n\n'
+        "def outer():\n    def inner():\n        return 3\n"
+    )
+    edits = body_edits(CodeFile("rates.py", text), CodeFile("rates.py", text.replace(before, now)))
+    assert (edits and [each.now.name for each in edits.functions]) == functions

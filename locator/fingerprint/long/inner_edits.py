@@ -8,7 +8,7 @@ from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
 from bicameral.locator.fingerprint.long.versions import Window, window_between
-from bicameral.locator.languages.engine.body_edits import Exposure, exposure_of, have_same_outline
+from bicameral.locator.languages.engine.body_edits import Exposure, body_edits
 from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.model import Symbol
 from bicameral.locator.sequences import common_end_lengths
@@ -55,18 +55,14 @@ class InnerEdit(NamedTuple):
 
 def inner_edit(earlier: CodeFile, code: CodeFile) -> InnerEdit | None:
     """None for any other change, for one in a constructor, whose body other code looks into, and near an import."""
-    if earlier.text == code.text or code.language is None or not have_same_outline(earlier, code):
+    edits = body_edits(earlier, code)
+    if not edits or edits.has_comment_edits or len(edits.functions) != 1 or earlier.gaps or code.gaps:
         return None
-    if earlier.gaps or code.gaps or not (window := window_between(earlier, code)):
+    [(_, function, (body_start, body_end), exposure)], window = edits.functions, window_between(earlier, code)
+    if exposure is not Exposure.NOTHING or window is None or code.language is None:
         return None
     start, end = window.start_byte, window.end_byte
-    pairs = zip(earlier.symbols, code.symbols, strict=True)
-    around = [pair for pair in pairs if pair[1].start_byte < start and end <= pair[1].end_byte]
-    functions = [(was, now) for was, now in around if now.kind in ("function", "method")]
-    if {exposure_of(earlier, was, code, now) for was, now in functions} != {Exposure.NOTHING}:
-        return None
-    bodies = (node.child_by_field_name("body") for node in window.around if node.type in code.language.functions)
-    if not any(body and body.start_byte <= start and end <= body.end_byte for body in bodies):
+    if start < body_start or body_end < end:
         return None
     bound = set[str]()
     for version, last in ((earlier, window.old_end_byte), (code, end)):
@@ -75,7 +71,7 @@ def inner_edit(earlier: CodeFile, code: CodeFile) -> InnerEdit | None:
                 return None
             bound.update(_bound_by(version, node), code.language.names_set_by(node))
     words = _changed_words(earlier.data, code.data)
-    return InnerEdit(earlier, code, window, functions[0][1], words, bound.difference(code.language.self_names))
+    return InnerEdit(earlier, code, window, function, words, bound.difference(code.language.self_names))
 
 
 def _changed_words(before: bytes, now: bytes) -> set[str]:

@@ -77,13 +77,6 @@ class Unreadable(NamedTuple):
 Target = Definition | Outside | Callee | Unreadable
 
 
-class ContainedEdit(NamedTuple):
-    """It changes what no name means, and no code, outside the bodies of these functions."""
-
-    functions: list[tuple[str, str]]  # each one's dotted name, and its text before the edit
-    classes: list[str]  # those whose text differs
-
-
 def own_name_in(code: CodeFile, symbol: Symbol, start_byte: int, end_byte: int) -> Span | None:
     """Where a statement that changes a constant names it, so that the two can be renamed together."""
     name = symbol.own_name.encode()
@@ -123,6 +116,9 @@ class Language:
     has_implicit_self = False  # a method can call itself by its bare name
     resolves_outer_locals = False  # `resolve` can find a variable of the function around a region
     has_dotted_origins = False  # `b.c` is one thing, whether `b` or `c` was imported, and under whatever name
+    # It is certain that lookups read no comment, and of other functions' bodies only what `body_edits.py` says.
+    # Stored locations are then kept across an edit, so a mistake here hides drift.
+    has_sealed_bodies = False
     visibility: bytes = b""  # a pattern for the words before a definition that say who may use it
     local_import: re.Pattern[bytes] | None = None  # an import inside a function, with groups `module` and `names`
     names: type[Names] | None = None  # what a file imports and uses, for rules
@@ -237,10 +233,6 @@ class Language:
     def names_set_by(self, node: Node) -> Iterable[str]:
         """Those whose members it sets, if it is a call that lookups take for an assignment."""
         return ()
-
-    def contained_edit(self, old: CodeFile, new: CodeFile) -> ContainedEdit | None:
-        """None unless it is certain. Regions outside it are not followed again, so a mistake here hides drift."""
-        return None
 
     def minor_parts(self, root: Node) -> Iterable[MinorPart]:
         """The parts of a framed region in which a change is minor, in any order."""

@@ -11,7 +11,6 @@ from bicameral.locator.languages.engine import lexicons
 from bicameral.locator.languages.engine.calls import Call
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.language import (
-    ContainedEdit,
     Definition,
     Language,
     Reference,
@@ -22,7 +21,6 @@ from bicameral.locator.languages.engine.minor import MinorPart
 from bicameral.locator.languages.engine.syntax_errors import start_of_decorators
 from bicameral.locator.languages.python.bindings import Value, bindings_of
 from bicameral.locator.languages.python.calls import calls_in, holds_a_place, only_passes_a_call_on
-from bicameral.locator.languages.python.contained_edits import contained_edit
 from bicameral.locator.languages.python.definitions import definition_of, is_property
 from bicameral.locator.languages.python.inert import is_inert
 from bicameral.locator.languages.python.lookup import Lookup
@@ -48,6 +46,7 @@ class Python(Language):
     name = grammar = "python"
     containers = frozenset({"block"})
     filler = "pass"
+    has_sealed_bodies = True
     comments = frozenset({"comment", "line_continuation"})
     optional_tokens = frozenset({",", ";"})
     transparent = frozenset({"parenthesized_expression", "type", "as_pattern_target", "expression_statement"})
@@ -92,9 +91,6 @@ class Python(Language):
 
     def is_abstract(self, code: CodeFile, function: Symbol) -> bool:
         return holds_a_place(code, function)
-
-    def contained_edit(self, old: CodeFile, new: CodeFile) -> ContainedEdit | None:
-        return contained_edit(old, new)
 
     def minor_parts(self, root: Node) -> Iterable[MinorPart]:
         return [*log_wording(root, methods=("log",)), *unread_annotations(root)]

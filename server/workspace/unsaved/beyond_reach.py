@@ -14,7 +14,7 @@ from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.server.workspace.status.reports import RegionReport
 from bicameral.server.workspace.unsaved.buffer_snapshot import BufferSnapshot
 from bicameral.server.workspace.unsaved.hunks import hunks_between
-from bicameral.server.workspace.unsaved.line_shifts import body_edit
+from bicameral.server.workspace.unsaved.line_shifts import line_shift
 
 _WORD = re.compile(r"\w+")
 # A name that is assigned to, indexed, or has a method called on it.
@@ -48,7 +48,7 @@ def ids_within_reach(after: BufferSnapshot) -> set[str]:
 
 
 def _inside_bodies(old: CodeFile, new: CodeFile) -> _Extent | None:
-    edit = body_edit({old.path: old}, {old.path: new})
+    edit = line_shift({old.path: old}, {old.path: new})
     if edit is None or edit.fields:
         return None
     spans = [(each.start_line, each.end_line) for each in edit.functions]

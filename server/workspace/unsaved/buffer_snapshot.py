@@ -14,7 +14,7 @@ from bicameral.server.workspace.status.rule_reports import RuleReport, Violation
 from bicameral.server.workspace.status.snapshot import Snapshot
 from bicameral.server.workspace.status.sweep_cache import carried_to
 from bicameral.server.workspace.unsaved.hunks import Hunk, hunks_between, line_after
-from bicameral.server.workspace.unsaved.line_shifts import body_edit, shifted
+from bicameral.server.workspace.unsaved.line_shifts import line_shift, shifted
 
 if TYPE_CHECKING:
     from bicameral.locator.sweeps import Sweep
@@ -35,7 +35,7 @@ class BufferSnapshot(Snapshot):
     def edited(self, buffers: Mapping[str, CodeFile]) -> "BufferSnapshot":
         """The next snapshot, which takes over the reports that the edit can't have changed."""
         after = BufferSnapshot(self.saved, buffers)
-        if edit := body_edit(self.buffers, buffers):
+        if edit := line_shift(self.buffers, buffers):
             for region in (each for report in self._reports.values() for each in report.regions):
                 if location := edit.carry(region.location, self.view):
                     after._carried[region.decision.id, region.id] = region._replace(location=location)

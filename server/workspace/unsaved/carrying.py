@@ -13,6 +13,7 @@ from bicameral.ledger.model import Region
 from bicameral.ledger.status import sole_approval
 from bicameral.locator.fingerprint.stored import RULES_VERSION, callees_in, uses_in
 from bicameral.locator.languages import name_of_language
+from bicameral.locator.languages.engine.body_edits import Exposure, body_edits
 from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.text import normalise
 from bicameral.locator.views import Buffers, View
@@ -116,10 +117,11 @@ class _Edit:
     @cached_property
     def _changed(self) -> _Changed | None:
         new = self._view.code(self._path)
-        if not (new and new.language) or new.has_errors or not (old := new.edited(self._old_text)):
+        if not (new and new.language and new.language.has_sealed_bodies) or new.has_errors or new.gaps:
             return None
-        if (edit := new.language.contained_edit(old, new)) is None:
+        edits = (old := new.edited(self._old_text)) and not old.gaps and body_edits(old, new)
+        if not (old and edits) or any(each.exposure is not Exposure.NOTHING for each in edits.functions):
             return None
-        functions = [name for name, _ in edit.functions]
-        words = {word for _, text in edit.functions for word in _WORD.findall(text)}
-        return _Changed(new, {*functions, *edit.classes}, tuple(f"{name}." for name in functions), words)
+        functions = [each.was for each in edits.functions]
+        words = set(_WORD.findall(b" ".join(old.data[each.start_byte : each.end_byte] for each in functions).decode()))
+        return _Changed(new, edits.symbols, tuple(f"{each.name}." for each in functions), words)

@@ -59,6 +59,7 @@ class Editing:
     def snapshot(self, saved: Snapshot) -> BufferSnapshot:
         """Pass the same `saved` snapshot until the disk or the ledger changes."""
         with self._lock:
+            earlier = {*self._unsaved.values(), *self._last_sound.values()}
             self._take_in_texts(saved)
             if self._steady and (reverted := self._steady.buffers.keys() - self._last_sound.keys()):
                 saved.locations.cache.forget_unsaved(reverted)
@@ -66,6 +67,9 @@ class Editing:
                 self._steady = BufferSnapshot(saved, self._last_sound)
             elif self._steady.buffers != self._last_sound:
                 self._steady = self._steady.edited(self._last_sound)
+            # The collector can't see how large a tree is, and would let dozens of outdated ones pile up.
+            for outdated in earlier.difference(self._unsaved.values(), self._last_sound.values()):
+                outdated.release_tree()
             return self._steady if self._unsaved == self._last_sound else MidEditSnapshot(self._steady, self._unsaved)
 
     def _take_in_texts(self, saved: Snapshot) -> None:
@@ -76,21 +80,14 @@ class Editing:
                 continue
             sound = self._last_sound.get(path)
             if not (known and known.text == text):
-                before = sound or on_disk or CodeFile(path, "")
-                lines = text.removesuffix("\n").split("\n")
-                is_unfinished = _starts_declaration(before, span_of_change(before.lines, lines))
+                before, typed = sound or on_disk or CodeFile(path, ""), CodeFile(path, text)
+                is_unfinished = _starts_declaration(before, span_of_change(before.lines, typed.lines))
                 edited = None if is_unfinished else _without_new_errors(before, text)
-                known = edited or CodeFile(path, text)
-                sound = edited or _with_sound_hunks(before, hunks_between(before.lines, lines)) or sound
+                known = edited or typed
+                sound = edited or _with_sound_hunks(before, hunks_between(before.lines, typed.lines)) or sound
             unsaved[path] = known
             if sound:
                 last_sound[path] = sound
-        # The collector can't see how large a tree is, and would let dozens of outdated ones pile up.
-        for outdated in {*self._unsaved.values(), *self._last_sound.values()} - {
-            *unsaved.values(),
-            *last_sound.values(),
-        }:
-            outdated.release_tree()
         self._unsaved, self._last_sound = unsaved, last_sound
 
 
