@@ -13,6 +13,7 @@ from bicameral.locator.text import line_before
 SEPARATORS = (b",", b";")
 _ONLY_INFIX = frozenset(b"= == != === !== <= += -= *= /= %= |= &= := ?? % . ?. => ->".split())
 _NEED_OPERAND = _ONLY_INFIX | frozenset(b"+ - * / ** // & && | || ^ << @ :: and or not".split())
+_ANGLES = frozenset(b"< > >= >>".split())
 _MAY_END_LINE = frozenset(b"++ -- > >> >>> !".split())
 _CONTINUATIONS = frozenset(b"else elif except catch finally".split())
 _ANNOTATION_STARTS = (b"@", b"#", b"[")
@@ -98,12 +99,24 @@ class Level(NamedTuple):
     def _lacks_operand(self, index: int) -> bool:
         text = self.pieces[index].text
         is_alone = index == 0 or self.pieces[index - 1].text == b","  # as the star in `def f(a, *, b)` is
+        if text in _ANGLES:
+            return self._ends_in_comparison(index)
         if text not in _NEED_OPERAND or (is_alone and text in (b"*", b"/")):
             return False
         if self.starts_statement(index + 1):
             return True
         following = self.pieces[index + 1].text
         return following in SEPARATORS or (following in _ONLY_INFIX and following != b"->")
+
+    def _ends_in_comparison(self, index: int) -> bool:
+        """Whether this angle bracket ends its statement, and doesn't close a list of types there."""
+        following = self.pieces[index + 1].text if index + 1 < len(self.pieces) else b";"
+        if following != b";" and not (self.lexicon.is_indented and self.starts_statement(index + 1)):
+            return False
+        first = index
+        while not self.starts_statement(first):
+            first -= 1
+        return not any(piece.text.startswith(b"<") for piece in self.pieces[first:index])
 
     def _lacks_body(self, first: int, last: int) -> bool:
         while not self.starts_statement(first):
