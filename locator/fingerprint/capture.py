@@ -9,7 +9,7 @@ from typing import Any
 
 from bicameral.locator.fingerprint import stored
 from bicameral.locator.fingerprint.constants import Constant, dependencies_of
-from bicameral.locator.fingerprint.excerpt import Cut, cut_out
+from bicameral.locator.fingerprint.excerpt import Cut, cut_out, cut_symbol
 from bicameral.locator.fingerprint.form import Form, digest_of, form_of
 from bicameral.locator.fingerprint.held_functions import calls_through_constants
 from bicameral.locator.fingerprint.stored import Excerpt, context_fields, excerpt_fields
@@ -24,7 +24,7 @@ _WORD = re.compile(r"[A-Za-z_][A-Za-z0-9_]{2,}")
 
 
 def capture_symbol(files: Files, code: CodeFile, symbol: Symbol) -> Capture:
-    cut = cut_out(code, symbol.start_byte, symbol.end_byte, symbol.kind, symbol.name, symbol.name_span)
+    cut = cut_symbol(code, symbol)
     companions = code.language.companions(code, symbol) if code.language else ()
     lines = symbol.start_line, symbol.end_line
     capture = Capture(files, code, lines, (symbol.start_byte, symbol.end_byte), symbol.name, cut, companions)

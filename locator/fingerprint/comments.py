@@ -1,8 +1,9 @@
 """An excerpt's text without its comments and docstrings, for showing. Every other byte and line keeps its place."""
 
+from __future__ import annotations
+
 import re
 from bisect import bisect_left
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from bicameral.locator.fingerprint.stored import Excerpt
@@ -14,8 +15,6 @@ from bicameral.locator.recent import Recent
 from bicameral.locator.text import starts_line
 
 if TYPE_CHECKING:
-    from tree_sitter import Node
-
     from bicameral.locator.fingerprint.long.versions import Window
     from bicameral.locator.languages.engine.code_file import CodeFile
 
@@ -27,29 +26,27 @@ _recent_texts: Recent[bytes] = Recent(_MAX_REMEMBERED_CHARACTERS)
 def without_comments(excerpt: Excerpt) -> bytes:
     data = _recent_texts.get(excerpt)
     if data is None:
-        data = (excerpt.is_long and _patched(excerpt)) or _blank_comments(excerpt)
+        data = (excerpt.is_long and _from_last_version(excerpt)) or _blank_comments(excerpt)
         _recent_texts.add(
             excerpt, data, min(200 + len(excerpt.before) + 2 * len(data), _MAX_REMEMBERED_CHARACTERS // 4)
         )
     return data
 
 
-def _patched(excerpt: Excerpt) -> bytes | None:
+def _from_last_version(excerpt: Excerpt) -> bytes | None:
     from bicameral.locator.fingerprint.long.versions import patched
 
-    def anew(code: "CodeFile", earlier: "tuple[bytes, Window] | None") -> bytes:
+    def anew(code: CodeFile, earlier: tuple[bytes, Window] | None) -> bytes:
         if earlier is None:
-            return _blank_comments(excerpt, lambda: code.root)
+            return _blank_comments(excerpt, code)
         shown, window = earlier
         start, old_end, end = (byte - len(excerpt.before.encode()) for byte in window[:3])
-        return shown[:start] + _blank_comments(excerpt, lambda: code.root, (start, end))[start:end] + shown[old_end:]
+        return shown[:start] + _blank_comments(excerpt, code, (start, end))[start:end] + shown[old_end:]
 
     return patched("comments", excerpt, anew)
 
 
-def _blank_comments(
-    excerpt: Excerpt, parse: "Callable[[], Node] | None" = None, within: tuple[int, int] | None = None
-) -> bytes:
+def _blank_comments(excerpt: Excerpt, parsed: CodeFile | None = None, within: tuple[int, int] | None = None) -> bytes:
     data, language, words = excerpt.as_written.encode(), language_named(excerpt.language), words_of(excerpt)
     if language is None:
         return data
@@ -68,7 +65,7 @@ def _blank_comments(
     if not _BETWEEN_TOKENS.search(left_out, position, last):
         return data
     before = excerpt.before.encode()
-    root = parse() if parse else read(language, before + data + excerpt.after.encode())[0].root_node
+    root = parsed.root if parsed else read(language, before + data + excerpt.after.encode())[0].root_node
     while found := _BETWEEN_TOKENS.search(left_out, position, last):
         position = found.end()
         node = root.descendant_for_byte_range(len(before) + found.start(), len(before) + found.start() + 1)

@@ -85,7 +85,8 @@ def changes_between(old: Stored, present: Capture) -> list[Change]:
             found.append(_made_of(Change(edit.phrase, None, present.path, span, within=edit.within), [edit]))
     found += _constant_changes(old, present)
     # A name that comes or goes with an edit is part of that edit.
-    for name in sorted(old.imports.keys() & present.imports.keys()) if found else {**old.imports, **present.imports}:
+    names = sorted(old.imports.keys() & present.imports.keys()) if found else [*{**old.imports, **present.imports}]
+    for name in names:
         before, now = old.imports.get(name), present.imports.get(name)
         if before != now:
             span = present.import_reads.get(name, present.span)

@@ -34,7 +34,7 @@ from bicameral.locator.fingerprint.stored import (
     read_stored,
     watched_in,
 )
-from bicameral.locator.languages.engine.calls import Function
+from bicameral.locator.languages.engine.calls import Call, Function
 from bicameral.locator.languages.shared.logs import names_debug_printer
 from bicameral.locator.model import Span
 
@@ -127,9 +127,13 @@ class Comparison:
         for spelling, call in zip(spellings(caller.old), caller.old.calls, strict=True):
             if call.helpers:
                 stored.setdefault(spelling, {}).update(dict.fromkeys(call.helpers))
+        if not stored:
+            return
+        present, now = caller.present, dict[str, list[Call]]()
+        for each in present.calls:
+            now.setdefault(present.spelling_of(each), []).append(each)
         for spelling, positions in stored.items():
-            present = caller.present
-            calls = [call for call in present.calls if present.spelling_of(call) == spelling]
+            calls = now.get(spelling, [])
             spans = caller.calls or tuple(present.code.span(call.start_byte, call.end_byte) for call in calls)
             targets = list(dict.fromkeys(function for call in calls for function in call.targets))
             for position, function in self._pairs(list(positions), targets, is_unchanged):

@@ -101,7 +101,9 @@ class LineDiff:
         words = self._new.side.words
         for _, _, c, d in self._hunks:
             read = {word for word in words[c:d] if word.startswith(LOCAL)}
-            for place in reversed(range(c) if read else ()):
+            if not read:
+                continue
+            for place in reversed(range(c)):
                 is_declared = words[place] in read and words.index(words[place]) == place
                 if is_declared or (words[place] in read and words[place + 1] in _ASSIGNMENTS):
                     yield from self._new.holding(place, place + 1)
@@ -203,7 +205,9 @@ class _Lines:
     def headers_of(self, line: int) -> Iterator[int]:
         """The lines that open the blocks around a line, by their indentation."""
         depth = self._depth(line) if line < len(self.texts) else 0
-        for above in reversed(self.code[: bisect_right(self.code, line - 1)] if depth else ()):
+        for above in reversed(self.code[: bisect_right(self.code, line - 1)]):
+            if not depth:
+                break
             # A signature's closing bracket stands for the line that opens it.
             if self._depth(above) < depth and not self.texts[above].lstrip().startswith((")", "]")):
                 depth = self._depth(above)

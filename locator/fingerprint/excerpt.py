@@ -10,9 +10,9 @@ from bicameral.locator.fingerprint.stored import VALUE, Excerpt
 from bicameral.locator.languages import suffix_of
 from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.languages.engine.frame import ancestors_at
-from bicameral.locator.languages.engine.gaps import widened
+from bicameral.locator.languages.engine.gaps import with_masked_edges
 from bicameral.locator.languages.engine.language import Reference
-from bicameral.locator.model import LINES, Span
+from bicameral.locator.model import LINES, Span, Symbol
 from bicameral.locator.text import line_start
 
 # A function larger than this is a wrapper around a whole module, and its variables count as the module's.
@@ -30,9 +30,13 @@ class Cut(NamedTuple):
 def cut_out(code: CodeFile, start_byte: int, end_byte: int, kind: str, scope: str, name: Span | None = None) -> Cut:
     """`scope` is the dotted name of the symbol that holds the text, or is it."""
     if kind == VALUE:
-        start_byte, end_byte = widened(code.gaps, start_byte, end_byte)
+        start_byte, end_byte = with_masked_edges(code.gaps, start_byte, end_byte)
     key = ("cut", start_byte, end_byte, kind, scope, name)
     return code.cached(key, lambda: _cut_out(code, start_byte, end_byte, kind, scope, name))
+
+
+def cut_symbol(code: CodeFile, symbol: Symbol) -> Cut:
+    return cut_out(code, symbol.start_byte, symbol.end_byte, symbol.kind, symbol.name, symbol.name_span)
 
 
 def framed(code: CodeFile, start_byte: int, end_byte: int, kind: str) -> Excerpt:

@@ -14,13 +14,13 @@ from bicameral.locator.fingerprint.compare import is_same
 from bicameral.locator.fingerprint.constants import COMPANION_KEY, Constant, keys_of
 from bicameral.locator.fingerprint.form import form_of
 from bicameral.locator.fingerprint.minor import (
-    ANNOTATION,
     alias_may_run,
     annotations_may_be_read,
     minor_parts,
     without,
 )
 from bicameral.locator.fingerprint.stored import Excerpt, Stored, StoredConstant
+from bicameral.locator.languages.engine.minor import ANNOTATION
 from bicameral.locator.lazy_patterns import lazy_pattern
 
 _Constant = TypeVar("_Constant", Constant, StoredConstant)
@@ -110,14 +110,14 @@ def _pair(old: Stored, present: Capture, decision_text: str, *, are_annotations_
 
 @lru_cache(maxsize=2048)  # each keystroke asks about every message of the region
 def _is_quoted(log_words: str, decision_text: str) -> bool:
-    message = _words(_PLACEHOLDER.sub(" ", log_words))
-    if len(message.split()) >= _FEWEST_WORDS_UNMARKED and message in _words(decision_text):
+    message = _spaced_words(_PLACEHOLDER.sub(" ", log_words))
+    if len(message.split()) >= _FEWEST_WORDS_UNMARKED and message in _spaced_words(decision_text):
         return True
-    quotations = (_words(found[1] or found[2]) for found in _QUOTATION.finditer(decision_text))
+    quotations = (_spaced_words(found[1] or found[2]) for found in _QUOTATION.finditer(decision_text))
     return bool(message.strip()) and any(each.strip() and (each in message or message in each) for each in quotations)
 
 
-def _words(text: str) -> str:
+def _spaced_words(text: str) -> str:
     """With a space on either side of each, so that one can't match inside another."""
     return " ".join(["", *re.findall(r"[^_\W]+", text.casefold()), ""])
 

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 from rapidfuzz.distance import Indel, LCSseq
 
 from bicameral.locator.fingerprint.excerpt import framed
-from bicameral.locator.fingerprint.form import LOCAL, SHAPE, Form, form_of
+from bicameral.locator.fingerprint.form import LOCAL, Form, form_of
 from bicameral.locator.fingerprint.stored import MAX_WORD_LENGTH, Excerpt, LinesContext, Surroundings, read_stored
+from bicameral.locator.fingerprint.words import Words
 from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.model import LINES
 
@@ -20,7 +21,7 @@ _MAX_TWINS = 16
 _MIN_LIKENESS = 0.8  # of the content or of the surroundings; both together may be less alike
 
 
-class _Words(NamedTuple):
+class _Tokens(NamedTuple):
     """Canonical tokens without the tree's shape."""
 
     loose: list[str]  # every local variable is the same word
@@ -48,7 +49,7 @@ def find_lines(stored: Mapping[str, Any], code: CodeFile, start_line: int, end_l
     if len(copies) == 1 and not twins and _is_read_alike(excerpt, code, *copies[0]):
         return copies[0]
 
-    wanted = _words_of(excerpt, old.outer_locals)
+    wanted = _wanted_words(excerpt, old.outer_locals)
     words = _words_between(code, excerpt.language, start_line, end_line)
     if not wanted.loose:
         return None
@@ -72,7 +73,7 @@ def context_of(
     code: CodeFile, excerpt: Excerpt, outer_locals: Collection[str], start_line: int, end_line: int
 ) -> LinesContext:
     """What is around these lines in their symbol, and around each of their twins."""
-    wanted = _words_of(excerpt, outer_locals)
+    wanted = _wanted_words(excerpt, outer_locals)
     symbol = code.symbol_around(start_line, end_line)
     whole_file = _words_between(code, excerpt.language, 1, len(code.lines))
     near = _words_between(code, excerpt.language, symbol.start_line, symbol.end_line) if symbol else whole_file
@@ -80,7 +81,7 @@ def context_of(
     if not inside:
         return LinesContext(Surroundings((), ()), (), ())
 
-    def twins_in(words: _Words, first_line: int, last_line: int) -> tuple[Surroundings, ...]:
+    def twins_in(words: _Tokens, first_line: int, last_line: int) -> tuple[Surroundings, ...]:
         """Outside these lines, the nearest first."""
         size = len(wanted.loose)
         starts = [i for i in _matches(wanted, words) if not first_line <= words.start_lines[i] <= last_line]
@@ -110,17 +111,18 @@ def _is_read_alike(excerpt: Excerpt, code: CodeFile, start_line: int, end_line: 
     return form_of(present).digest == form_of(excerpt).digest
 
 
-def _words_of(excerpt: Excerpt, outer_locals: Collection[str]) -> _Words:
-    words = _Words([], [], [], [])
+def _wanted_words(excerpt: Excerpt, outer_locals: Collection[str]) -> _Tokens:
+    words = _Tokens([], [], [], [])
     excerpt = excerpt._replace(class_name="")
     _add_words(words, form_of(excerpt), excerpt.text.encode(), outer_locals)
     return words
 
 
-def _words_between(code: CodeFile, language: str, start_line: int, end_line: int) -> _Words:
-    words = _Words([], [], [], [])
+def _words_between(code: CodeFile, language: str, start_line: int, end_line: int) -> _Tokens:
+    words = _Tokens([], [], [], [])
     low, high = code.line_bytes(start_line, end_line)
-    for start, end in _pieces(code, low, high) if language else [(low, high)]:
+    pieces = _pieces(code, low, high) if language else [(low, high)]
+    for start, end in pieces:
         data = code.data[start:end]
         excerpt = framed(code, start, end, LINES) if language else Excerpt("", LINES, data.decode())
         form = form_of(excerpt)
@@ -138,8 +140,8 @@ def _pieces(code: CodeFile, low: int, high: int) -> list[tuple[int, int]]:
     return [(max(low, node.start_byte), min(high, node.end_byte)) for node in nodes if node.is_named]
 
 
-def _add_words(words: _Words, form: Form, data: bytes, local_names: Collection[str]) -> list[int]:
-    indexes = [index for index, token in enumerate(form.tokens) if not token.startswith(SHAPE)]
+def _add_words(words: _Tokens, form: Form, data: bytes, local_names: Collection[str]) -> Sequence[int]:
+    indexes = Words(form).indexes
     names = set(form.name_indexes)
     for index in indexes:
         token = form.tokens[index]
@@ -152,7 +154,7 @@ def _add_words(words: _Words, form: Form, data: bytes, local_names: Collection[s
     return indexes
 
 
-def _matches(wanted: _Words, words: _Words) -> Iterator[int]:
+def _matches(wanted: _Tokens, words: _Tokens) -> Iterator[int]:
     if not (size := len(wanted.loose)):
         return
     for index in range(len(words.loose) - size + 1):
@@ -162,12 +164,12 @@ def _matches(wanted: _Words, words: _Words) -> Iterator[int]:
             yield index
 
 
-def _around(words: _Words, start: int, end: int, width: int) -> Surroundings:
+def _around(words: _Tokens, start: int, end: int, width: int) -> Surroundings:
     above, below = words.named[max(start - width, 0) : start], words.named[end : end + width]
     return Surroundings(*(tuple(word[:MAX_WORD_LENGTH] for word in side) for side in (above, below)))
 
 
-def _fit(old: Surroundings, words: _Words, start: int, end: int) -> float:
+def _fit(old: Surroundings, words: _Tokens, start: int, end: int) -> float:
     """From 0 to 2: how like the old surroundings those of a stretch are."""
     new = _around(words, start, end, max(len(old.above), len(old.below)))
     return _side_fit(old.above[::-1], new.above[::-1]) + _side_fit(old.below, new.below)
@@ -182,12 +184,12 @@ def _side_fit(old: Sequence[str], new: Sequence[str]) -> float:
     return sum(Indel.normalized_similarity(old[:length], new[:length]) for length in lengths) / len(lengths)
 
 
-def _is_twin(old: LinesContext, words: _Words, start: int, end: int) -> bool:
+def _is_twin(old: LinesContext, words: _Tokens, start: int, end: int) -> bool:
     own = _fit(old.surroundings, words, start, end)
     return any(_fit(twin, words, start, end) > own for twin in old.twins)
 
 
-def _closest_stretch(old: Surroundings, wanted: _Words, words: _Words, language: str) -> tuple[int, int] | None:
+def _closest_stretch(old: Surroundings, wanted: _Tokens, words: _Tokens, language: str) -> tuple[int, int] | None:
     """The run of whole lines most like the old ones, by content and by surroundings."""
     count, size = len(words.named), len(wanted.named)
     edges = [0, *(i for i in range(1, count) if words.start_lines[i] > words.end_lines[i - 1]), count]

@@ -13,22 +13,12 @@ from bicameral.locator.fingerprint.stored import Excerpt
 from bicameral.locator.languages import language_named
 from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.languages.engine.gaps import Reading, read
-from bicameral.locator.languages.engine.minor import ANNOTATION, LOG_WORDING, MinorPart, spaces_for
+from bicameral.locator.languages.engine.minor import LOG_WORDING, MinorPart, spaces_for
 from bicameral.locator.model import LINES
 from bicameral.locator.recent import Recent
 
 if TYPE_CHECKING:
     from bicameral.locator.fingerprint.long.versions import Window
-
-__all__ = [
-    "ANNOTATION",
-    "LOG_WORDING",
-    "MinorPart",
-    "alias_may_run",
-    "annotations_may_be_read",
-    "minor_parts",
-    "without",
-]
 
 _MAX_REMEMBERED_CHARACTERS = 600_000
 _recent_parts: Recent[Sequence[MinorPart]] = Recent(_MAX_REMEMBERED_CHARACTERS)
@@ -38,7 +28,7 @@ def minor_parts(excerpt: Excerpt, is_inert: Callable[[str], bool] = lambda _: Fa
     """In order, and apart from each other. Their bytes are in the excerpt's text."""
     parts = _recent_parts.get(excerpt)
     if parts is None:
-        parts = _patched(excerpt) if excerpt.is_long else None
+        parts = _from_last_version(excerpt) if excerpt.is_long else None
         parts = _find_parts(excerpt) if parts is None else parts
         size = 200 + len(excerpt.before) + len(excerpt.text) + len(excerpt.after)
         _recent_parts.add(excerpt, parts, min(size, _MAX_REMEMBERED_CHARACTERS // 4))
@@ -68,7 +58,7 @@ def alias_may_run(value: Excerpt) -> bool:
     return language is not None and language.alias_may_run(value.text)
 
 
-def _patched(excerpt: Excerpt) -> Sequence[MinorPart] | None:
+def _from_last_version(excerpt: Excerpt) -> Sequence[MinorPart] | None:
     from bicameral.locator.fingerprint.excerpt import framed
     from bicameral.locator.fingerprint.long.versions import patched
 

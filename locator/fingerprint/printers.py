@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from bicameral.locator.fingerprint.capture import Capture
-from bicameral.locator.fingerprint.form import SHAPE, form_of
 from bicameral.locator.fingerprint.stored import Excerpt
+from bicameral.locator.fingerprint.words import words_of
 from bicameral.locator.languages.engine.calls import Call
 from bicameral.locator.languages.shared.logs import CALLS, KEPT_RECORD, is_statement, names_debug_printer
 from bicameral.locator.lazy_patterns import lazy_pattern
@@ -33,7 +33,7 @@ def is_debug_printer(excerpt: Excerpt) -> bool:
     """By its name, if its code bears that out: it prints, and neither stops the program nor sets a member."""
     if not names_debug_printer(excerpt.own_name) or KEPT_RECORD.search(excerpt.text):
         return False
-    words = [token for token in form_of(excerpt).tokens if not token.startswith(SHAPE)]
+    words = words_of(excerpt).numbered
     sets_member = any(
         _ASSIGNS.fullmatch(word) and (owner in (".", "*") or name == "]")
         for owner, name, word in zip(words, words[1:], words[2:], strict=False)

@@ -7,13 +7,14 @@ from collections.abc import Mapping
 from difflib import SequenceMatcher
 
 from bicameral.locator.fingerprint.capture import Capture
-from bicameral.locator.fingerprint.excerpt import cut_out
+from bicameral.locator.fingerprint.excerpt import cut_symbol
 from bicameral.locator.fingerprint.form import digest_of, form_of
 from bicameral.locator.fingerprint.minor import minor_parts, without
 from bicameral.locator.fingerprint.stored import Excerpt, Stored, StoredCall
 from bicameral.locator.languages.engine.calls import Function
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.model import Symbol
+from bicameral.locator.sequences import common_end_lengths
 
 _DIGEST_LENGTH = 10
 _NAME = re.compile(r"[\w$#]+")
@@ -23,7 +24,7 @@ _Bytes = tuple[int, int]
 
 def digest_without_name(code: CodeFile, symbol: Symbol) -> str:
     """Or its minor parts, which may well change between a verdict and a rename."""
-    cut = cut_out(code, symbol.start_byte, symbol.end_byte, symbol.kind, symbol.name, symbol.name_span)
+    cut = cut_symbol(code, symbol)
     return digest_of(form_of(without(cut.excerpt, minor_parts(cut.excerpt))).tokens)[:_DIGEST_LENGTH]
 
 
@@ -64,10 +65,11 @@ def _with_functions_renamed(old: Stored, present: Capture) -> Stored:
     before, now = spellings(old), [present.spelling_of(call) for call in calls]
     if before == now:
         return old
-    respelt = {}
-    for tag, start, end, new_start, new_end in SequenceMatcher(None, before, now, autojunk=False).get_opcodes():
+    respelt, (head, tail) = {}, common_end_lengths(before, now)  # difflib is quadratic, so it gets only what differs
+    matcher = SequenceMatcher(None, before[head : len(before) - tail], now[head : len(now) - tail], autojunk=False)
+    for tag, start, end, new_start, new_end in matcher.get_opcodes():
         if tag == "replace" and end - start == new_end - new_start:
-            for position, new in zip(range(start, end), range(new_start, new_end), strict=True):
+            for position, new in enumerate(range(head + new_start, head + new_end), head + start):
                 call, function = old.calls[position], calls[new].targets[0]
                 if _follows_name(before[position], call.symbol, now[new], function.symbol.name) and _is_same_function(
                     call, function, present.files

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import islice
 
 from bicameral.locator.code_search import CodeSearch, symbols_mentioning
-from bicameral.locator.fingerprint.excerpt import cut_out
+from bicameral.locator.fingerprint.excerpt import cut_symbol
 from bicameral.locator.fingerprint.form import form_of
 from bicameral.locator.following.anchor import Address, Anchor
 from bicameral.locator.following.place import Place, neighbours_of, same_sort, suffixes_like
@@ -71,9 +71,7 @@ def _is_alone(place: Place, symbol: Symbol, alike: list[Symbol]) -> bool:
         return not others
     if place.kind == "key" or len(others) > MOST_TWINS:
         return False
-    cuts = (
-        cut_out(place.code, each.start_byte, each.end_byte, each.kind, each.name, each.name_span) for each in others
-    )
+    cuts = (cut_symbol(place.code, each) for each in others)
     return all(form_of(cut.excerpt).digest != place.capture.form.digest for cut in cuts)
 
 

@@ -11,7 +11,14 @@ from lsprotocol import types
 from bicameral.ledger.text import one_line
 from bicameral.server.lsp.client import PROMPT, Client
 from bicameral.server.lsp.markup import title
-from bicameral.server.workspace.api.editor import BufferSnapshot, Selection, is_lost, lost_name, restoration, stand_ins
+from bicameral.server.workspace.api.editor import (
+    BufferSnapshot,
+    Selection,
+    lost_name,
+    may_be_gone,
+    restoration,
+    stand_ins,
+)
 from bicameral.server.workspace.api.review import Candidate
 from bicameral.server.workspace.api.search import Suggestion
 from bicameral.server.workspace.api.status import RegionReport, Report, Snapshot, changed_helpers
@@ -41,13 +48,13 @@ def region_offers(client: Client, snapshot: BufferSnapshot, region: RegionReport
     if not region.decision.is_in_force:
         return
     about = _about(region)
-    if is_lost(region):
+    if may_be_gone(region):
         yield from rebinding_offers(client, snapshot, region, uri)
     yield from verdict_offers(region, uri)
     yield from undoing_offers(client, snapshot, region, uri, about)
     for helper in changed_helpers(region)[:MOST_HELPERS]:
         yield offer(f"{helper.name} doesn't matter to: {about}", "ignoreHelper", **_at(region, uri), helper=str(helper))
-    label = "Not relevant any more, so drop the binding" if is_lost(region) else "Not relevant here"
+    label = "Not relevant any more, so drop the binding" if may_be_gone(region) else "Not relevant here"
     yield offer(f"{label}: {about}", "resolve", **_judged(region, uri), verdict="not_relevant")
 
 

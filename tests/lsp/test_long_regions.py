@@ -10,8 +10,9 @@ import pytest
 
 from bicameral.locator.fingerprint import stored
 from bicameral.locator.fingerprint.alignment import opcodes
-from bicameral.locator.fingerprint.excerpt import cut_out
+from bicameral.locator.fingerprint.excerpt import cut_symbol
 from bicameral.locator.fingerprint.form import forget_forms, form_of, whole_form
+from bicameral.locator.fingerprint.words import Words
 from bicameral.locator.languages import language_for
 from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.languages.engine.writer import Writer
@@ -87,9 +88,44 @@ def test_a_local_that_is_taken_apart_keeps_its_number():
     step = "  const order_§ = load(§);\n  const { price: price_§, tax: tax_§ } = order_§;\n  pay(price_§, tax_§);\n"
     code = CodeFile("pay.ts", f"function payAll() {{\n{''.join(step.replace('§', str(n)) for n in range(80))}}}\n")
     [symbol] = code.symbols
-    excerpt = cut_out(code, symbol.start_byte, symbol.end_byte, symbol.kind, symbol.name, symbol.name_span).excerpt
+    excerpt = cut_symbol(code, symbol).excerpt
     assert excerpt.is_long
     assert list(form_of(excerpt).tokens) == list(whole_form(excerpt).tokens)
+
+
+@pytest.mark.parametrize("name", LONG)
+def test_each_part_of_a_form_and_each_symbol_is_that_of_a_fresh_reading(name):
+    long, rng = LONG[name], random.Random(name)
+    code = CodeFile(long.path, long.text(220))
+    for _ in range(12):
+        code = code.edited(seeded_edit(rng, long, code.text))
+        assert code.symbols == CodeFile(long.path, code.text).symbols
+        excerpt = cut_symbol(code, code.symbols_named(long.symbol)[0]).excerpt
+        form, whole = form_of(excerpt), whole_form(excerpt)
+        for part in ("tokens", "starts", "ends", "references", "locals"):
+            assert list(getattr(form, part)) == list(getattr(whole, part)), part
+        assert (form.digest, form.paths) == (whole.digest, whole.paths)
+        assert sorted(form.name_indexes) == sorted(whole.name_indexes)
+        words, whole_words = Words(form), Words(whole)
+        assert (words.named, list(words.indexes)) == (whole_words.named, list(whole_words.indexes))
+        assert all(words.is_in_brackets(at) == whole_words.is_in_brackets(at) for at in range(len(words.named)))
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("return 1;", "return 1;\n    function inner() {}"),
+        ("return 1;", "return 1;\n  }\n  split() {"),
+        ("{ run() {} }", "{}"),
+        ("return 2;", "return 2000;"),
+        ("first(", "firstly("),
+    ],
+)
+def test_symbols_that_are_carried_over_an_edit_are_those_of_a_fresh_reading(old, new):
+    text = "class A {\n  @hook({ run() {} })\n  first() {\n    return 1;\n  }\n  a() {\n    return 2; } b() {}\n}\n"
+    earlier = CodeFile("a.ts", text + "\n").edited(text)
+    assert earlier.symbols
+    assert earlier.edited(text.replace(old, new)).symbols == CodeFile("a.ts", text.replace(old, new)).symbols
 
 
 @pytest.mark.parametrize("name", [each for each in LONG if "Rust" not in each])

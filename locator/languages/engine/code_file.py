@@ -11,7 +11,7 @@ from itertools import accumulate
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from bicameral.locator.languages import components, language_for, language_named
-from bicameral.locator.languages.engine.gaps import Gap, read, widened
+from bicameral.locator.languages.engine.gaps import Gap, read, with_masked_edges
 from bicameral.locator.languages.engine.syntax_errors import errors_in, without_bad_line
 from bicameral.locator.languages.engine.typed import Typed
 from bicameral.locator.model import Span, Symbol
@@ -215,7 +215,7 @@ class CodeFile:
         self, name: str, kind: str, name_node: Node, start_byte: int, end_byte: int, signature: str = ""
     ) -> Symbol:
         """Build a symbol of this file."""
-        start_byte, end_byte = widened(self._gaps, start_byte, end_byte)
+        start_byte, end_byte = with_masked_edges(self._gaps, start_byte, end_byte)
         starts = self._line_starts
         start_line, end_line = bisect_right(starts, start_byte), bisect_right(starts, max(start_byte, end_byte - 1))
         name_span = self.span(*name_node.byte_range)
@@ -271,7 +271,8 @@ class CodeFile:
             return None
         start, end = self.line_bytes(line, line)
         text = self.data[start:end]
-        for byte in (end - len(text.lstrip()), start + len(text.rstrip()) - 1) if text.strip() else (start,):
+        edges = (end - len(text.lstrip()), start + len(text.rstrip()) - 1) if text.strip() else (start,)
+        for byte in edges:
             node = self.root.descendant_for_byte_range(byte, byte + 1)
             for candidate in (node, node and node.parent):
                 if candidate and candidate.type in self.language.comments and "comment" in candidate.type:

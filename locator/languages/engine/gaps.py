@@ -44,7 +44,7 @@ def read(language: Language, data: bytes) -> Reading:
     return mended_reading(language, lexicon, data, tree)
 
 
-def widened(gaps: Sequence[Gap], start_byte: int, end_byte: int) -> tuple[int, int]:
+def with_masked_edges(gaps: Sequence[Gap], start_byte: int, end_byte: int) -> tuple[int, int]:
     """A node's bytes, with any masked tokens at its edges, which the tree leaves out."""
     for gap in reversed(gaps):
         start_byte = gap.mask_start if gap.next_start == start_byte else start_byte

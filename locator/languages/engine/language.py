@@ -22,6 +22,7 @@ from bicameral.locator.languages.engine.rule_table import rule_table
 from bicameral.locator.languages.engine.writer import Rule, Writer
 from bicameral.locator.languages.grammars import load_grammar
 from bicameral.locator.model import Span, Symbol
+from bicameral.locator.text import whole_words
 
 if TYPE_CHECKING:
     from bicameral.locator.languages.engine.code_file import CodeFile, Files
@@ -79,9 +80,8 @@ Target = Definition | Outside | Callee | Unreadable
 
 def own_name_in(code: CodeFile, symbol: Symbol, start_byte: int, end_byte: int) -> Span | None:
     """Where a statement that changes a constant names it, so that the two can be renamed together."""
-    name = symbol.own_name.encode()
-    match = re.compile(rb"(?<![\w$])%s(?![\w$])" % re.escape(name)).search(code.data, start_byte, end_byte)
-    return code.span(*match.span()) if match else None
+    found = whole_words(code.data[start_byte:end_byte], symbol.own_name)
+    return next((code.span(start_byte + start, start_byte + end) for start, end in found), None)
 
 
 class Language:

@@ -6,9 +6,9 @@ from weakref import WeakKeyDictionary
 
 from bicameral.ledger.model import Verdict
 from bicameral.ledger.text import one_line
-from bicameral.locator.fingerprint.minor import ANNOTATION, LOG_WORDING
 from bicameral.locator.fingerprint.stored import Stored, read_stored
 from bicameral.locator.languages.engine.code_file import CodeFile
+from bicameral.locator.languages.engine.minor import ANNOTATION, LOG_WORDING
 from bicameral.locator.model import Span
 from bicameral.locator.sequences import common_end_lengths
 from bicameral.server.workspace.restoring import hazards

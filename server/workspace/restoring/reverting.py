@@ -91,8 +91,8 @@ def _by_tokens(old: Version, new: Version) -> Excerpt | None:
 def _by_lines(verified: Excerpt, present: Excerpt) -> str:
     """In plain text every line is a token, but for the blank ones."""
     old, new = (
-        [Token(word, (start, end)) for word, start, end in zip(*form_of(each._replace(language=""))[:3], strict=True)]
-        for each in (verified, present)
+        [Token(word, (start, end)) for word, start, end in zip(form.tokens, form.starts, form.ends, strict=True)]
+        for form in (form_of(each._replace(language="")) for each in (verified, present))
     )
     data = present.text.encode()
     return (spliced(data, token_splices(verified.text.encode(), old, new, b"\n")) or data).decode(errors="replace")

@@ -73,9 +73,11 @@ class BufferSnapshot(Snapshot):
     @cached_property
     def _ruling_ids(self) -> set[str]:
         """Those with a rule that finds something else here, or whose waivers may have lost their symbol."""
+        if not self.buffers:
+            return set()
         return {
             decision.id
-            for decision, terms in (self.rules_in_force if self.buffers else ())
+            for decision, terms in self.rules_in_force
             if self.sweep_of(terms) != self.saved.sweep_of(terms)
             or any(each.spot.path in self.buffers for rule in decision.rules for each in rule.waivers.values())
         }

@@ -9,13 +9,13 @@ from bicameral.server.workspace.status.snapshot import Snapshot
 MOST_STAND_INS = 2
 
 
-def is_lost(region: RegionReport) -> bool:
+def may_be_gone(region: RegionReport) -> bool:
     """Gone, or found by its likeness alone, which may be wrong."""
     return region.status == "drifted" and (region.is_removed or region.is_guess)
 
 
 def lost_regions(report: Report) -> list[RegionReport]:
-    return list(filter(is_lost, report.regions_with("drifted")))
+    return list(filter(may_be_gone, report.regions_with("drifted")))
 
 
 def lost_name(region: RegionReport) -> str:
