@@ -12,7 +12,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from bicameral.ledger.abridged import LeftOut
-from bicameral.ledger.events import Event, Json
+from bicameral.ledger.events import Event
 from bicameral.ledger.model import Scope
 from bicameral.ledger.status import is_rival
 
@@ -32,14 +32,17 @@ class Outline(NamedTuple):
     fingerprint: object
 
 
-def outline_of(clock: int, event_id: str, checksum: int, author: str, data: Json) -> Outline | None:
-    """From a `judged` event's fields."""
-    value, capture = data["verdict"], data["capture"]
-    if value == "not_relevant" or data["anchor"]["kind"] == Scope.KIND:
+def outline_of(event: Event, checksum: int) -> Outline | None:
+    data = event.data
+    if event.type != "judged" or not may_be_left_out(data["verdict"], data["anchor"]["kind"]):
         return None
-    said = data["region_id"], value, data["revision"], data["replaces"] or ()
-    code = capture.get("content_hash"), capture.get("fingerprint")
-    return tuple.__new__(Outline, (clock, event_id, checksum, author) + said + code)  # noqa: RUF005 (this is quicker)
+    said = data["region_id"], data["verdict"], data["revision"], data["replaces"] or ()
+    code = data["capture"].get("content_hash"), data["capture"].get("fingerprint")
+    return Outline(event.clock, event.id, checksum, event.author, *said, *code)
+
+
+def may_be_left_out(verdict: str, kind_of_region: str) -> bool:
+    return verdict != "not_relevant" and kind_of_region != Scope.KIND
 
 
 def abridge(verdicts: Iterable[Outline], others: Sequence[Event]) -> tuple[set[str], dict[str, LeftOut]]:

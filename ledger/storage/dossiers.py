@@ -48,7 +48,7 @@ class Dossier(NamedTuple):
         packed += [pack_event(each, each.checksum) for each in events_at(shelf, skimmed, [subject])]
         return cls(
             tuple(packed),
-            marshal.dumps(list({place for place, _ in found})),
+            marshal.dumps([place for place, _ in found]),
             {region_id: tuple(each) for region_id, each in left_out.items()},
             len(packed) == len(latest),
             tuple({(each.type, other) for each in naming if (other := each.other_decision)}),
@@ -58,8 +58,8 @@ class Dossier(NamedTuple):
 
     @property
     def places(self) -> list[Place]:
-        places: list[Place] = marshal.loads(self.packed_places)
-        return places
+        """A line of bicameral-mcp's is stored once for each of its events."""
+        return list(dict.fromkeys(marshal.loads(self.packed_places)))
 
     def events(self) -> list[Event]:
         return unpack_events(self.packed_events)

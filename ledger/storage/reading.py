@@ -14,8 +14,7 @@ from bicameral.ledger.storage.packed_events import PackedEvent, pack_event
 from bicameral.ledger.storage.shelves import OutOfSight, Place, Shelf
 
 # Loading the skimmer costs as much as parsing about so many lines.
-VERDICTS_BEFORE_SKIMMING = 1_000
-_VERDICTS_USUALLY_KEPT = 2
+VERDICTS_BEFORE_SKIMMING = 200
 
 
 class Parsed(NamedTuple):
@@ -27,10 +26,7 @@ class Parsed(NamedTuple):
 
     @classmethod
     def of(cls, event: Event, checksum: int) -> "Parsed":
-        outline = (
-            outline_of(event.clock, event.id, checksum, event.author, event.data) if event.type == "judged" else None
-        )
-        return cls(event.id, event.clock, event.type, pack_event(event, checksum), outline)
+        return cls(event.id, event.clock, event.type, pack_event(event, checksum), outline_of(event, checksum))
 
 
 Found = list[tuple[Place, Parsed | Outline]]
@@ -75,7 +71,8 @@ class Reader:
         events = event_files.parse_line(line)
         if self._skim is None and events and events[0].type == "judged":
             self._verdicts_parsed += 1
-            if self._verdicts_parsed > VERDICTS_BEFORE_SKIMMING + _VERDICTS_USUALLY_KEPT * len(self.found):
+            # A decision's newest verdict is kept, and so has to be parsed in any case.
+            if self._verdicts_parsed > VERDICTS_BEFORE_SKIMMING + len(self.found):
                 from bicameral.ledger.storage.skimming import skim_verdict
 
                 self._skim = skim_verdict

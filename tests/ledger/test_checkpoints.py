@@ -233,11 +233,38 @@ def test_the_skimmer_passes_nothing_that_the_parser_refuses(data):
     if skimmed := skim_verdict(line := json.dumps(record).encode(), 0):
         [event] = event_files.parse_line(line)
         assert event.type == "judged"
-        assert skimmed == (event.subject, abridging.outline_of(event.clock, event.id, 0, event.author, event.data))
+        assert skimmed == (event.subject, abridging.outline_of(event, 0))
+
+
+def test_the_skimmer_and_the_parser_agree_on_lines_with_any_byte_changed():
+    line = Event("e1", "judged", "d-a", 1, "now", "ana", "cli", VERDICT).to_line().encode()
+    pieces = [b"", b"\\ud800", b"\\u0069", b"1e999", b"null", *(bytes([byte]) for byte in range(256))]
+    changed = (line[:at] + piece + line[at + cut :] for at in range(len(line)) for piece in pieces for cut in (0, 1))
+    passed = [(each, skimmed) for each in changed if (skimmed := skim_verdict(each, 0))]
+    assert passed
+    for each, skimmed in passed:
+        [event] = event_files.parse_line(each)
+        assert skimmed == (event.subject, abridging.outline_of(event, 0))
 
 
 @pytest.mark.parametrize(
-    "damage", [b'"x\xff"', b'"x\t"', b'"\\x"', b"01", b"[1,]", b"{1:2}", b"nul", b"1" * 5000, b'"x"}}} {']
+    "damage",
+    [
+        b'"x\xff"',
+        b'"x\t"',
+        b'"\\x"',
+        b"01",
+        b"[1,]",
+        b"{1:2}",
+        b"nul",
+        b"1" * 5000,
+        b'"x"}}} {',
+        b'"\\u12"',
+        b"1.",
+        b"-",
+        b"[" * 9999 + b"]" * 9999,
+    ],
+    ids=lambda each: repr(each[:9]),
 )
 def test_damage_inside_the_stored_code_is_left_to_the_parser(damage):
     line = Event("e1", "judged", "d-a", 1, "now", "ana", "cli", VERDICT).to_line().encode().replace(b'"x"', damage)
