@@ -103,8 +103,9 @@ class Git:
     def files(self, commit: str) -> dict[str, str]:
         """Each regular file's blob id, by path."""
         listing = self.ask("ls-tree", "-r", "-z", "--full-tree", commit) if _are_object_ids(commit) else None
-        entries = (entry.partition("\t") for entry in (listing or "").split("\0") if entry.startswith("100"))
-        return {path: details.rpartition(" ")[2] for details, _, path in entries}
+        blob = slice(len("100644 blob "), len("100644 blob ") + len(commit))  # a repository's ids are of one length
+        path = slice(blob.stop + 1, None)
+        return {entry[path]: entry[blob] for entry in (listing or "").split("\0") if entry.startswith("100")}
 
     def staged_files(self) -> dict[str, str]:
         """The same, of what would be committed. In a hook, that is the index which git made for the commit."""
