@@ -12,6 +12,8 @@ import pytest
 
 from bicameral.ledger import events
 from bicameral.ledger.storage import shelves
+from bicameral.server.workspace.unsaved.beyond_reach import ids_within_reach
+from bicameral.server.workspace.unsaved.buffer_snapshot import with_edits
 from bicameral.server.workspace.workspace import Workspace
 from tests.checking.team import LOGIN, PATH, Team, rules_of
 from tests.ledger_support import TEAM, add, decisions, judge, status, verified
@@ -76,6 +78,13 @@ def test_only_new_event_files_are_read(aged, files_read):
     aged.run("add", "Refunds take 30 days")
     aged.run("check", "--base", "main")
     assert {aged.root / path for path in files_read} == set(aged.event_files("Refunds"))
+
+
+def test_the_look_before_an_edit_elsewhere_in_the_file_reads_no_old_verdict(aged, files_read):
+    with closing(Workspace.open(aged.root, "cli")) as workspace:
+        after = with_edits(workspace.snapshot_near([PATH]), {PATH: aged.read(PATH).replace("hello", "welcome")})
+        assert aged.lockout in after.reading_ids - ids_within_reach(after)
+    assert files_read == []
 
 
 def test_an_old_verdict_still_counts_and_is_still_a_baseline(aged):

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
+from bicameral.ledger.abridged import at_hand
 from bicameral.locator.fingerprint.stored import uses_in
 from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.server.workspace.status.reports import RegionReport
@@ -101,7 +102,7 @@ def _reach_of(extent: _Extent) -> Callable[[RegionReport], bool]:
         if any(name in touched or not written.isdisjoint(name.split(".")) for _, name in watched.constants):
             return True
         # The edit may remove its last use, which another file can make under an alias.
-        is_used = any(uses_in(each.capture) for each in region.region.verdicts)
+        is_used = any(uses_in(each.capture) for each in (*region.standing, *at_hand(region.region.verdicts)))
         return is_used and not (is_here and words.isdisjoint(region.symbol.split(".")))
 
     return is_reached
