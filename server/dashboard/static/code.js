@@ -1,31 +1,31 @@
 // A decision's code, and how it differs from the code that was checked.
 
 import { el } from "./dom.js";
-import { authorOf, counted, dotted, statusBadge, when, withChangeMarked, withCode } from "./parts.js";
+import { authorOf, counted, dotted, isInForce, statusBadge, when, withChangeMarked, withCode } from "./parts.js";
 
 const MOST_LINES = 400;
 const GUESS = "The bound code is gone from where it was, and this only looks like it";
 const LINE_KINDS = { "+": "added", "-": "removed", " ": "same" };
 
 export function codeOf(decision) {
-  const isInForce = !decision.retracted && !["superseded", "gap"].includes(decision.status);
+  const inForce = isInForce(decision);
   const hasBinding = decision.rules.length > 0 || decision.code_regions.some((region) => region.kind !== "scope");
   const urgency = ({ status, changes = [] }) => (status === "drifted") + changes.some((each) => each.contradicts);
   const inOrder = [...decision.code_regions].sort((a, b) => urgency(b) - urgency(a));
   return [
-    !hasBinding && unbound(decision, isInForce),
-    inOrder.map((region) => (region.kind === "scope" ? scope(region) : bound(region, isInForce))),
+    !hasBinding && unbound(decision, inForce),
+    inOrder.map((region) => (region.kind === "scope" ? scope(region) : bound(region, inForce))),
   ];
 }
 
-function unbound({ suggestions, no_code }, isInForce) {
+function unbound({ suggestions, no_code }, inForce) {
   if (no_code) return el("p.absent", "Someone has said that no code carries it out.");
   return el(
     "div.absent",
     el("p", "No code is bound to it."),
     suggestions.length > 0 && el("p", "A search suggests these, but nobody has confirmed them:"),
     suggestions.map((each) => el("p", el("code", `${each.file_path}:${each.symbol || each.lines.join("-")}`))),
-    isInForce && el("p", withCode("An engineer can bind it in an editor, or with `bicameral review`.")),
+    inForce && el("p", withCode("An engineer can bind it in an editor, or with `bicameral review`.")),
   );
 }
 
@@ -33,12 +33,12 @@ function scope(region) {
   return el("p.absent", "It applies to everything in ", el("code", region.file_path), ". That never drifts.");
 }
 
-function bound(region, isInForce) {
+function bound(region, inForce) {
   const [first, last] = region.lines;
   const isPresent = !region.is_removed;
   const hasBody = typeof region.code_body === "string";
   const lines = first === last ? `line ${first}` : `lines ${first}–${last}`;
-  const remark = isInForce && (region.drift_evidence || region.note);
+  const remark = inForce && (region.drift_evidence || region.note);
   return el(
     "div.region",
     { "data-key": region.region_id },
@@ -46,11 +46,11 @@ function bound(region, isInForce) {
       "header",
       el("p", dotted(region.symbol && el("strong", region.symbol), region.file_path, isPresent ? lines : "removed")),
       region.is_guess && el("span.guess.badge.pending", { title: GUESS }, "Location is a guess"),
-      isInForce && statusBadge(region.status),
+      inForce && statusBadge(region.status),
     ),
     remark && el(`p.remark.${region.status}`, withCode(remark)),
-    isInForce && region.diff ? [diff(region.diff), hasBody && folded(region)] : hasBody && present(region),
-    isInForce && watched(region.watched),
+    inForce && region.diff ? [diff(region.diff), hasBody && folded(region)] : hasBody && present(region),
+    inForce && watched(region.watched),
     region.last_verdict && verdict(region.last_verdict),
   );
 }

@@ -79,16 +79,19 @@ export class Draft {
         "p.sending",
         el("button.primary", { "aria-disabled": sending.has(this.key) && "true", onclick: once }, verb),
         otherButtons,
-        this.closed && el("button.plain", { type: "button", onclick: () => this.discard() }, "Discard mine"),
+        this.closed && this.discardButton(),
         state.ledger.data.mode === "team" && el("span", withCode(UNSHARED)),
       ),
     ];
   }
 
-  discard() {
-    this.#clear();
-    if (this.closed) takeIn(this.decision);
-    changed();
+  discardButton(label = "Discard mine") {
+    const onclick = () => {
+      this.#clear();
+      if (this.closed) takeIn(this.decision);
+      changed();
+    };
+    return el("button.plain", { type: "button", onclick }, label);
   }
 
   async send(action, fields, outcome, onConflict) {

@@ -2,8 +2,9 @@
 
 import { NO_FILTERS, go, linkWith, replace } from "./address.js";
 import { el, icon } from "./dom.js";
-import { ICONS, STATUSES, counted, featureOf, number } from "./parts.js";
+import { ICONS, STATUSES, counted, featureOf, isInForce, number } from "./parts.js";
 
+export const NO_MATCH = "No decision matches. Try fewer words or filters.";
 const CONFLICT = { name: "In conflict", gist: "Two sides disagree", outline: ICONS.conflict };
 
 /** The `rows` to show. Each count says what choosing it would show, so `candidates` heed only the other filters. */
@@ -97,6 +98,6 @@ function hasRules(row, wanted) {
 }
 
 function hasSignoff(row, wanted) {
-  if (wanted === "no") return !row.ratified && !["gap", "superseded"].includes(row.status);
+  if (wanted === "no") return !row.ratified && isInForce(row);
   return wanted !== "yes" || row.ratified;
 }

@@ -2,7 +2,7 @@
 
 import { el } from "./dom.js";
 import { Draft } from "./drafts.js";
-import { withCode } from "./parts.js";
+import { endingOf, withCode } from "./parts.js";
 import { state } from "./state.js";
 
 export function ratifyForm(decision) {
@@ -32,18 +32,19 @@ export function answerForm(decision) {
   const draft = new Draft(decision, "answer", closed);
   const isWanted = !closed && (!decision.answer || decision.has_rival_answers);
   if (!isWanted && !draft.isInUse) return null;
-  const discard = el("button.plain", { type: "button", onclick: () => draft.discard() }, "Discard mine");
+  const discard = !isWanted && !closed && draft.discardButton();
   const form = draft.form(
     "answering",
     { action: "answer", body: () => ({ text: draft.text }), outcome: "Answered" },
     draft.field({ rows: 3, required: true, "aria-label": "Your answer", placeholder: "What was decided?" }),
-    draft.footer(decision.answer ? "Replace the answer" : "Record the answer", !isWanted && !closed && discard),
+    draft.footer(decision.answer ? "Replace the answer" : "Record the answer", discard),
   );
   return el("section.asking", el("h3", "Your answer"), state.ledger.data.can_write ? form : readOnly("To answer"));
 }
 
-export function whyEnded({ retracted, status }) {
-  return retracted ? "It was retracted." : status === "superseded" ? "It was superseded." : "";
+export function whyEnded(decision) {
+  const ending = endingOf(decision);
+  return ending && `It was ${ending}.`;
 }
 
 export function readOnly(purpose) {

@@ -2,6 +2,7 @@
 
 import { linkWith } from "./address.js";
 import { el, groupBy, icon } from "./dom.js";
+import { NO_MATCH } from "./filters.js";
 import { ICONS, contradictionBadge, counted, featureOf, number, statusBadge, statusBar } from "./parts.js";
 import { changed, state } from "./state.js";
 
@@ -15,7 +16,7 @@ export function list(rows, place) {
   const key = JSON.stringify([place.status, place.feature, place.ratified, place.rules, place.q]);
   const isWaiting = isSearch && !state.search.isCurrent;
   if (!rows.length) {
-    const message = isWaiting ? "Searching…" : "No decision matches. Try fewer words or filters.";
+    const message = isWaiting ? "Searching…" : NO_MATCH;
     return el("div.list", { "data-key": key }, el("p.nothing", message));
   }
   const groups = isSearch ? new Map([["Best matches first", rows]]) : groupBy(rows, featureOf);

@@ -2,7 +2,7 @@
 
 import { linkTo } from "./address.js";
 import { el, groupBy } from "./dom.js";
-import { counted, featureOf, number, statusBar, steps } from "./parts.js";
+import { counted, featureOf, isInForce, number, statusBar, steps } from "./parts.js";
 
 const FIRST_STEPS = [
   ["Bring in what was decided", "From a transcript, meeting notes, a PRD or an ADR.", "bicameral ingest notes.md"],
@@ -18,7 +18,7 @@ const KEYS = [
 ];
 
 export function overview(all) {
-  const inForce = all.filter((row) => !["gap", "superseded"].includes(row.status));
+  const inForce = all.filter(isInForce);
   const reflected = inForce.filter((row) => row.status === "reflected").length;
   const headline = `The code reflects ${number(reflected)} of ${counted(inForce.length, "decision")} in force`;
   return [

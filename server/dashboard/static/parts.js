@@ -78,6 +78,14 @@ export function authorOf({ author, by_agent }) {
   return by_agent ? `an agent for ${author}` : author;
 }
 
+export function isInForce(decision) {
+  return !endingOf(decision) && decision.status !== "gap";
+}
+
+export function endingOf({ status, retracted }) {
+  return retracted ? "retracted" : status === "superseded" ? status : "";
+}
+
 export function featureOf(row) {
   return row.feature_group ?? "Uncategorized";
 }

@@ -2,7 +2,7 @@
 
 import { here, linkTo, replace } from "./address.js";
 import { el, groupBy, update } from "./dom.js";
-import { filters, narrowed, tiles } from "./filters.js";
+import { NO_MATCH, filters, narrowed, tiles } from "./filters.js";
 import { overview } from "./overview.js";
 import { counted, dotted, featureOf, unreadable, when } from "./parts.js";
 import { sections, timeline } from "./reading.js";
@@ -22,7 +22,7 @@ const groups = [...groupBy(all, featureOf)].map(([name, members]) =>
   el("section.feature", el("h2", name), members.map((each) => cards.get(each))),
 );
 const controls = el("div.controls");
-const nothing = el("p.nothing", all.length ? "No decision matches. Try fewer words or filters." : "No decisions yet.");
+const nothing = el("p.nothing", all.length ? NO_MATCH : "No decisions yet.");
 let followed = "";
 
 function card(decision) {

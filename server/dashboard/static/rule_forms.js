@@ -105,12 +105,11 @@ function formOf(step, decision, rule, violation) {
     if (shown) draft.open({ ...draft.about, violation: shown });
   };
   const reach = rule.form === "forbid-use" ? "An import takes its present uses with it. " : "";
-  const cancel = el("button.plain", { type: "button", onclick: () => draft.discard() }, "Cancel");
   return draft.form(
     "waiving",
     { action: step, body, outcome, onConflict },
     el("label", question, draft.field({ rows: 2, required: true })),
     el("p.quiet", reach + effect),
-    draft.footer(verb, !draft.closed && cancel),
+    draft.footer(verb, !draft.closed && draft.discardButton("Cancel")),
   );
 }

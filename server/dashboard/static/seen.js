@@ -1,7 +1,7 @@
 // The words that the reader saw. A write names those, however the page has been updated under their eyes since.
 
 import { el } from "./dom.js";
-import { notice, withChangeMarked } from "./parts.js";
+import { endingOf, notice, withChangeMarked } from "./parts.js";
 import { changed, state } from "./state.js";
 
 let visit = null; // the decision in the address, its words as the reader last took them in, and those before
@@ -85,9 +85,9 @@ function whatHappened(before, now) {
   return before.answer !== now.answer ? "Someone answered" : "It was changed, as its timeline shows,";
 }
 
-function wordsOf({ decision_id, revision, description, answer, status, retracted }) {
-  const ending = retracted ? "retracted" : status === "superseded" ? status : "";
-  return { decision_id, revision, description, answer, ending };
+function wordsOf(decision) {
+  const { decision_id, revision, description, answer } = decision;
+  return { decision_id, revision, description, answer, ending: endingOf(decision) };
 }
 
 function statementOf({ description, answer }) {
