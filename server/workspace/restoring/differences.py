@@ -8,6 +8,7 @@ from enum import Enum, auto
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
+from bicameral.locator.languages.shared.nodes import descendants
 from bicameral.server.workspace.restoring.layout import stands_alone
 from bicameral.server.workspace.restoring.versions import BRACKETS, Version
 
@@ -175,9 +176,4 @@ def _leads_to(version: Version, node: Node | None, kind: str) -> bool:
 
 
 def _holds_block(version: Version, node: Node) -> bool:
-    pending = [node]
-    while pending:
-        if (each := pending.pop()).type in version.containers:
-            return True
-        pending += each.named_children
-    return False
+    return any(descendants(node, version.containers))

@@ -71,12 +71,12 @@ def _restoration(snapshot: BufferSnapshot, region: RegionReport) -> Restoration:
         if code is None or region.region.kind not in ("symbol", "key"):
             return Restoration(obstacle="its file is gone" if code is None else "where those lines belong is not known")
         start[code.path] = _with_symbol(region, code, verified.capture["text"], stored)
-    attempts = []
-    for minor_kinds in _MINOR_KINDS[-1:] if snapshot.settings.is_strict else _MINOR_KINDS:
-        attempts.append(undone := _undo(snapshot, region, verified, start, minor_kinds))
+    choices = _MINOR_KINDS[-1:] if snapshot.settings.is_strict else _MINOR_KINDS
+    for minor_kinds in choices:
+        undone = _undo(snapshot, region, verified, start, minor_kinds)
         if not undone.left:
             return _checked(snapshot, region, verified, stored, undone)
-    return Restoration(obstacle=attempts[-1].left)
+    return Restoration(obstacle=undone.left)
 
 
 def _undo(
@@ -184,10 +184,5 @@ def _replacements(code: CodeFile, text: str) -> Iterator[Replacement]:
         old, new = "".join(before[start:end]), "".join(lines)
         # An editor may read a closed file in another encoding, and then only whole lines are where we think.
         head, tail = common_end_lengths(old, new) if old and new and old.isascii() else (0, 0)
-        first, last = _point(start, old[:head]), _point(start, old[: len(old) - tail])
-        yield Replacement(code.path, Span(*first, *last), new[head : len(new) - tail])
-
-
-def _point(index: int, passed: str) -> tuple[int, int]:
-    """The line and column after some text that starts a line, counted from 0."""
-    return index + 1 + passed.count("\n"), len(passed.rpartition("\n")[2])
+        at = code.line_bytes(start + 1, start + 1)[0]
+        yield Replacement(code.path, code.span(at + head, at + len(old.encode()) - tail), new[head : len(new) - tail])

@@ -15,6 +15,7 @@ from bicameral.locator.fingerprint.minor import minor_parts, without
 from bicameral.locator.fingerprint.stored import VALUE, Excerpt
 from bicameral.locator.languages import suffix_of
 from bicameral.locator.languages.engine.code_file import CodeFile
+from bicameral.locator.languages.shared.nodes import descendants
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -154,28 +155,18 @@ class Version:
     @cached_property
     def comments(self) -> list[tuple[int, int]]:
         kinds = self.code.language.comments if self.code.language else ()
-        found, pending = [], [self.code.root]
-        while pending:
-            node = pending.pop()
-            if node.type in kinds and "comment" in node.type:
-                found.append((node.start_byte, self.end_of(node)))
-            else:
-                pending += node.children
-        return sorted(found)
+        nodes = descendants(self.code.root, [kind for kind in kinds if "comment" in kind])
+        return [(node.start_byte, self.end_of(node)) for node in nodes]
 
     @cached_property
     def docstrings(self) -> list[bytes]:
         """The strings that don't count, each by its first line, since the others may be indented anew."""
-        found, pending = [], [self.code.root]
-        while pending:
-            node = pending.pop()
-            if node.type != "string":
-                pending += node.children
-            elif self.low <= node.start_byte < self.high and not (
-                self.key(node) or self.is_inside_token(node.end_byte - 1)
-            ):
-                found.append(self.data[node.start_byte : node.end_byte].partition(b"\n")[0])
-        return found
+        return [
+            self.data[node.start_byte : node.end_byte].partition(b"\n")[0]
+            for node in descendants(self.code.root, ["string"])
+            if self.low <= node.start_byte < self.high
+            and not (self.key(node) or self.is_inside_token(node.end_byte - 1))
+        ]
 
     @cached_property
     def _members(self) -> dict[tuple[int, int], str]:
