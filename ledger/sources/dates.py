@@ -44,21 +44,25 @@ def find_date(text: str) -> str | None:
             month = int(found["month"]) if found["month"].isdigit() else _MONTHS.get(found["month"].lower(), 0)
             if date := _iso(int(found["year"]), month, int(found["day"])):
                 return date
-    readings = possible_dates(text)
+    readings = _in_either_order(text)
     return readings[0] if len(readings) == 1 else None
 
 
-def possible_dates(text: str) -> list[str]:
-    """What a date like 01/02/2026 may mean."""
-    if not (found := _EITHER_ORDER.search(text[:300])):
-        return []
-    first, second, year = map(int, found.groups())
-    return sorted({date for date in (_iso(year, first, second), _iso(year, second, first)) if date})
+def rival_dates(text: str) -> list[str]:
+    """The two that a date like 01/02/2026 may mean. Empty if the text is clear, or has no date."""
+    return [] if find_date(text) else _in_either_order(text)
 
 
 def clock(seconds: float) -> str:
     minutes, second = divmod(int(seconds), 60)
     return f"{minutes // 60:02}:{minutes % 60:02}:{second:02}"
+
+
+def _in_either_order(text: str) -> list[str]:
+    if not (found := _EITHER_ORDER.search(text[:300])):
+        return []
+    first, second, year = map(int, found.groups())
+    return sorted({date for date in (_iso(year, first, second), _iso(year, second, first)) if date})
 
 
 def _iso(year: int, month: int, day: int) -> str | None:

@@ -1,6 +1,5 @@
 """An outline to a document: what kind of source it is, and what it states."""
 
-import math
 import re
 from collections.abc import Iterable
 from dataclasses import replace
@@ -35,7 +34,9 @@ _GUIDE_NAME = re.compile(
 _SETUP_PART = re.compile(r"install\w*|usage|getting started|quick ?start|licen[sc]e|contributing")
 
 
-def document_of(outline: Outline, path: str, digest: str) -> Document:
+def document_of(outline: Outline, path: str, digest: str = "") -> Document:
+    """A source that is not one text has no digest of its own, and takes that of its passages."""
+    digest = digest or decoding.digest(" ".join(passage.text for passage in outline.passages))
     _scrub(outline)
     if outline.source_type is None:
         outline.fields = header.fields_of(outline.passages) | outline.fields
@@ -48,7 +49,8 @@ def document_of(outline: Outline, path: str, digest: str) -> Document:
     date = header.date_of(outline, path)
     outline.warnings += binding_blocks.warnings_of_strays(outline.bindings, extracted.statements)
     for passage in outline.passages:
-        passage.text = " ".join(passage.text.split()) if not passage.joints else passage.text
+        if not passage.joints:
+            passage.text = " ".join(passage.text.split())
     return Document(
         path,
         source_type,
@@ -76,9 +78,7 @@ def _read(outline: Outline, path: str) -> tuple[str, Extracted]:
     if requirements := specs.read_requirements(outline.passages, path):
         return "prd", _extract(outline, "prd", requirements)
     if (records := rfc.read_record(outline, path)) is not None:
-        return "rfc", Extracted(
-            [binding_blocks.attach_to_record(each, outline.bindings, 0, math.inf) for each in records]
-        )
+        return "rfc", Extracted([binding_blocks.attach_to_record(each, outline.bindings) for each in records])
     if (records := adr.read_records(outline, path)) is not None:
         return "adr", Extracted(records)
     source_type = "document" if specs.is_design_note(path) else _written_type(outline, path)
@@ -91,7 +91,7 @@ def _without_preamble(passages: list[Passage]) -> list[Passage]:
     """Under the title of an index page, even the title `Decisions`, prose only says what the folder holds."""
     if not passages or topic_of(passages[0].text) is None:
         return passages
-    end = next((index for index, each in enumerate(passages) if index and each.role is Role.HEADING), len(passages))
+    end = next((index for index, each in enumerate(passages) if index and each.is_heading), len(passages))
     preamble = [each for each in passages[1:end] if each.role is not Role.PARAGRAPH or marker_in(each.text)]
     return [passages[0], *preamble, *passages[end:]]
 
@@ -164,7 +164,7 @@ def _written_type(outline: Outline, path: str) -> str:
 
 
 def _may_be_heading(passage: Passage) -> bool:
-    return passage.role is Role.HEADING or (passage.role is Role.PARAGRAPH and topic_of(passage.text) is not None)
+    return passage.is_heading or (passage.role is Role.PARAGRAPH and topic_of(passage.text) is not None)
 
 
 def _extract(outline: Outline, source_type: str, requirements: specs.Requirements | None = None) -> Extracted:

@@ -5,18 +5,18 @@ import os
 import posixpath
 import re
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from bicameral.ledger.sources import archives, unread_formats
-from bicameral.ledger.sources.decoding import decode, digest, parse_json, tidy
+from bicameral.ledger.sources.decoding import decode, parse_json, tidy
 from bicameral.ledger.sources.documents import document_of
 from bicameral.ledger.sources.formats import slack_export
 from bicameral.ledger.sources.limits import MAX_FILE_BYTES, MAX_TEXT_BYTES, check_count, check_size
-from bicameral.ledger.sources.model import METADATA_FILE, NotASource, Payload, Reading, SourceError, Unreadable
+from bicameral.ledger.sources.model import METADATA_FILE, Document, NotASource, Reading, SourceError, Unreadable
 from bicameral.ledger.sources.one_source import read_source
 
 _Files = dict[str, Callable[[], bytes]]
@@ -29,6 +29,7 @@ _SUFFIXES = frozenset(
 )  # fmt: skip
 _SKIPPED_FOLDERS = frozenset(["node_modules", "site-packages", "venv", "vendor", "__pycache__", "__MACOSX"])
 _BOILERPLATE = re.compile(r"(?:LICEN[CS]E|COPYING|COPYRIGHT|copyright$|NOTICE|CHANGELOG|CHANGES|CODE_OF_CONDUCT)\b")
+_LEADS_OUT = "it is a link that leads out of the folder; name its target to ingest it"
 _PAYLOAD_LISTS = ("mappings", "decisions", "open_questions")
 
 
@@ -68,16 +69,14 @@ def is_passed_over(path: str) -> bool:
 
 def _read_folder(root: Path, name: str) -> Iterator[Reading]:
     files: _Files = {}
-    others: list[Iterator[Reading]] = []
+    others: list[Iterable[Reading]] = []
     faults: list[OSError] = []
     for folder, folders, names in os.walk(root, onerror=faults.append):
         folders[:] = sorted(each for each in folders if _is_visible(each))
         for file in (Path(folder, each) for each in sorted(names) if _is_wanted(each)):
             path = _join(name, file.relative_to(root).as_posix())
             if file.is_symlink() and not Path(os.path.realpath(file)).is_relative_to(root.resolve()):
-                others.append(
-                    iter([Unreadable(path, "it is a link that leads out of the folder; name its target to ingest it")])
-                )
+                others.append([Unreadable(path, _LEADS_OUT)])
             elif file.suffix.lower() == ".zip":
                 others.append(read_path(file, path))
             elif not file.is_symlink():
@@ -128,7 +127,7 @@ def _read_found(path: str, load: Callable[[], bytes], load_metadata: Callable[[]
         if suffix:
             yield _unreadable(path, error)
         return
-    if not isinstance(reading, Payload) or any(isinstance(reading.content.get(key), list) for key in _PAYLOAD_LISTS):
+    if isinstance(reading, Document) or any(isinstance(reading.content.get(key), list) for key in _PAYLOAD_LISTS):
         yield reading
 
 
@@ -150,14 +149,13 @@ def _read_channel(channel: str, files: _Files, users: dict[str, str]) -> Iterato
         else:
             yield from _read_found(path, load)
     if days:
-        outline = slack_export.read(posixpath.basename(channel), days, users)
-        yield document_of(outline, channel, digest(" ".join(passage.text for passage in outline.passages)))
+        yield document_of(slack_export.read(posixpath.basename(channel), days, users), channel)
 
 
 def _slack_users(files: _Files, export: str) -> dict[str, str]:
     """If users.json is damaged it has been named already, and messages have names of their own."""
     with suppress(KeyError, SourceError, OSError):
-        return slack_export.user_names(parse_json(decode(files[_join(export, "users.json")]())))
+        return slack_export.user_names(_json(files[_join(export, "users.json")]()))
     return {}
 
 

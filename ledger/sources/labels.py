@@ -120,6 +120,16 @@ def is_field(label: str) -> bool:
     return any(part in _FIELD_WORDS for part in parts) or topic_of(label) is not None
 
 
+def opens_with_field(text: str, most_words: int) -> bool:
+    labelled = split_label(text)
+    return bool(labelled and labelled.label.count(" ") < most_words and is_field(labelled.label))
+
+
+def field_name(label: str) -> str:
+    """`Decision-Makers` and `decision_makers` are one field."""
+    return re.sub("[-_]", " ", label.lower())
+
+
 def is_name(label: str) -> bool:
     """Whether a label could be a person: `kris`, `Iván | ethrex`, `Doe, Jane (Sales)`, `Speaker 2`."""
     name = re.split(r"[(|\[]| [-–] ", label)[0].strip()

@@ -82,6 +82,10 @@ class Passage:
     is_relayed: bool = False  # From a forwarded mail, or posted by a program: it isn't known who vouches for it.
     joints: list[tuple[int, Position]] = field(default_factory=list)  # Where each later line or cue starts in `text`.
 
+    @property
+    def is_heading(self) -> bool:
+        return self.role is Role.HEADING
+
     def extend(self, text: str, place: Position) -> None:
         self.joints.append((len(self.text) + 1, place))
         self.text += " " + text
@@ -89,6 +93,16 @@ class Passage:
     def place_at(self, offset: int) -> Position:
         index = bisect_right(self.joints, offset, key=lambda joint: joint[0])
         return self.joints[index - 1][1] if index else self.place
+
+    def is_right_above(self, other: "Passage") -> bool:
+        """With no blank line between them."""
+        last_line = self.place_at(len(self.text)).line
+        return last_line is not None and other.place.line == last_line + 1
+
+    def relocate(self, **changes: Any) -> None:
+        """Change these fields of the position of each of its lines."""
+        self.place = self.place._replace(**changes)
+        self.joints = [(offset, place._replace(**changes)) for offset, place in self.joints]
 
     def drop_prefix(self, length: int) -> None:
         self.place = self.place_at(length)
@@ -128,6 +142,10 @@ class Statement:
     bindings: tuple[BindingBlock, ...] = ()
     rejected_options: tuple[RejectedOption, ...] = ()
 
+    @property
+    def is_question(self) -> bool:
+        return self.kind is Kind.QUESTION
+
 
 @dataclass(frozen=True, slots=True)
 class ActionItem:
@@ -155,8 +173,13 @@ class Document:
     def text_digest(self) -> str:
         return text_digest_in(self.digest)
 
-    def of_kind(self, *kinds: Kind) -> list[Statement]:
-        return [statement for statement in self.statements if statement.kind in kinds]
+    @property
+    def stated(self) -> list[Statement]:
+        """What it says outright: its decisions and its questions."""
+        return [statement for statement in self.statements if statement.kind is not Kind.CANDIDATE]
+
+    def of_kind(self, kind: Kind) -> list[Statement]:
+        return [statement for statement in self.statements if statement.kind is kind]
 
 
 METADATA_FILE = "kep.yaml"  # A KEP's status is in this file, beside its README.md.
@@ -167,7 +190,7 @@ def text_digest_in(digest: str) -> str:
 
 
 @dataclass(frozen=True, slots=True)
-class Payload:
+class PayloadFile:
     """A JSON file that holds decisions already extracted."""
 
     path: str
@@ -180,4 +203,4 @@ class Unreadable:
     reason: str
 
 
-Reading = Document | Payload | Unreadable
+Reading = Document | PayloadFile | Unreadable

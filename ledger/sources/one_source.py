@@ -22,7 +22,7 @@ from bicameral.ledger.sources.formats import (
     word,
 )
 from bicameral.ledger.sources.limits import MAX_TEXT_BYTES, check_size
-from bicameral.ledger.sources.model import Document, Outline, Payload, SourceError
+from bicameral.ledger.sources.model import Document, Outline, PayloadFile, SourceError
 
 _TEXT_FORMATS = (captions, web_page, chat_log, asciidoc, restructured_text)
 # A fragment or a short file may not show its markup. Only then does its name count.
@@ -38,14 +38,14 @@ _FENCED = re.compile(r"\s*```(?:json)? *\n([^`]*(?:`(?!``)[^`]*)*)```\s*")
 _JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:\{|\]\s*$))')
 
 
-def read_source(data: bytes, path: str, metadata: bytes = b"") -> Document | Payload:
+def read_source(data: bytes, path: str, metadata: bytes = b"") -> Document | PayloadFile:
     """`path` names the source, with forward slashes. It is never opened. `metadata` is YAML that describes it."""
     file = PurePosixPath(path)
     suffix = file.suffix.lower()
     unread_formats.refuse_by_signature(data, suffix)
     if re.match(rb"\s*%PDF", data[:1024]):
-        warnings: list[str] = []
-        document = _read_rewritten(pdf.as_markdown(data, warnings), path)
+        markup, warnings = pdf.as_markdown(data)
+        document = _read_rewritten(markup, path)
         return replace(document, warnings=(*warnings, *document.warnings))
     if archives.is_zip(data):
         return _read_package(data, path)
@@ -78,7 +78,7 @@ def _outline(text: str, suffix: str) -> Outline:
     return outline
 
 
-def _read_json(text: str, path: str) -> Document | Payload:
+def _read_json(text: str, path: str) -> Document | PayloadFile:
     content = parse_json(text)
     if whisper.recognises(content):
         return document_of(whisper.read(content), path, digest(text))
@@ -86,7 +86,7 @@ def _read_json(text: str, path: str) -> Document | Payload:
         channel = PurePosixPath(path).parent.name or "slack"
         return document_of(slack_export.read(channel, {path: content}, {}), path, digest(text))
     if isinstance(content, dict):
-        return Payload(path, content)
+        return PayloadFile(path, content)
     raise SourceError(
         "it is JSON, but not a Whisper transcript, a day of a Slack export or an ingest payload (an object)"
     )
@@ -97,8 +97,7 @@ def _read_package(data: bytes, path: str) -> Document:
     if word.MAIN_PART in members:
         return _read_rewritten(word.as_markdown(data), path)
     if tables.WORKBOOK_PART in members:
-        outline = tables.read_workbook(data, PurePosixPath(path).stem)
-        return document_of(outline, path, digest(" ".join(each.text for each in outline.passages)))
+        return document_of(tables.read_workbook(data, PurePosixPath(path).stem), path)
     unread_formats.refuse_by_members(members)
     raise SourceError("it is a zip file but not a Word or Excel file; unpack it and ingest the folder")
 
@@ -112,7 +111,6 @@ def _read_rewritten(markup: str, path: str) -> Document:
 def _without_lines(document: Document) -> Document:
     """They were those of a text that nobody can open."""
     for passage in document.passages:
-        passage.place = passage.place._replace(line=None)
-        passage.joints = [(offset, place._replace(line=None)) for offset, place in passage.joints]
+        passage.relocate(line=None)
     statements = tuple(replace(each, place=each.place._replace(line=None)) for each in document.statements)
     return replace(document, statements=statements)

@@ -31,8 +31,11 @@ where whether which who why will with won't would yeah yep yes you you'll you're
 COMMON_WORDS = frozenset(_COMMON_WORDS.split())
 
 
-def sentences(text: str) -> Iterator[tuple[int, str]]:
-    """Each sentence with its offset."""
+def sentences(text: str) -> list[str]:
+    return [sentence for _, sentence in sentences_with_offsets(text)]
+
+
+def sentences_with_offsets(text: str) -> Iterator[tuple[int, str]]:
     start = 0
     for end in _SENTENCE_END.finditer(text):
         before = text[max(start, end.start() - MAX_TEXT) : end.start()]
@@ -44,7 +47,7 @@ def sentences(text: str) -> Iterator[tuple[int, str]]:
 
 
 def first_sentence(text: str) -> str:
-    return next((sentence for _, sentence in sentences(text)), "")
+    return next((sentence for _, sentence in sentences_with_offsets(text)), "")
 
 
 def words(text: str) -> list[str]:
@@ -58,6 +61,11 @@ def content_words(text: str) -> set[str]:
 def text_key(text: str) -> str:
     """The same for texts that differ in case, spacing, quotation marks or the last full stop."""
     return " ".join(re.sub(r"[`\"'“”‘’]", "", text.casefold()).split()).rstrip(".")
+
+
+def candidate_key(sentence: str) -> str:
+    """From the sentence as it was said, so that a dismissal holds however the candidate is worded."""
+    return text_key(sentence[:2000])
 
 
 def abridge(text: str, limit: int) -> str:

@@ -42,7 +42,7 @@ def meant_by(reference: str, origin: str, records: Collection[str]) -> list[str]
         return [linked]
     # A KEP names another by its folder's path from the root.
     if rooted := [
-        path for path in records if path != origin and f"/{_record(path)}".endswith(target) and target[:1] == "/"
+        path for path in records if path != origin and f"/{record_path(path)}".endswith(target) and target[:1] == "/"
     ]:
         return rooted
     siblings = [path for path in records if path != origin and folder_of(path) == folder_of(origin)]
@@ -54,7 +54,13 @@ def meant_by(reference: str, origin: str, records: Collection[str]) -> list[str]
 
 
 def folder_of(path: str) -> str:
-    return str(_record(path).parent)
+    return str(record_path(path).parent)
+
+
+def record_path(path: str) -> PurePosixPath:
+    """`90/index.adoc` is the record `90`."""
+    file = PurePosixPath(path)
+    return file.parent if file.stem.lower() in ("index", "readme") else file
 
 
 def _number_in(name: str) -> str | None:
@@ -62,11 +68,5 @@ def _number_in(name: str) -> str | None:
     return found[1] if found else None
 
 
-def _record(path: str) -> PurePosixPath:
-    """`90/index.adoc` is the record `90`."""
-    file = PurePosixPath(path)
-    return file.parent if file.stem.lower() in ("index", "readme") else file
-
-
 def _name(path: str) -> str:
-    return re.sub(r"\.[a-z]{2,8}$", "", _record(path).name.lower())
+    return re.sub(r"\.[a-z]{2,8}$", "", record_path(path).name.lower())

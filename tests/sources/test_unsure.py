@@ -7,7 +7,7 @@ import pytest
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
-from bicameral.ledger.sources.formats.slack_message import said_in
+from bicameral.ledger.sources.formats.slack_message import parts_of_message
 from bicameral.ledger.sources.model import SourceError
 from bicameral.ledger.sources.one_source import read_source
 from tests.sources.support import adr, read, texts
@@ -195,7 +195,7 @@ def test_a_requirement_that_is_marked_or_struck_as_removed_gives_nothing():
 
 
 def test_slack_strikes_after_punctuation_too():
-    assert next(said_in({"text": "Use:~Java~ Kotlin"}, {})).markdown == "Use:Kotlin"
+    assert next(parts_of_message({"text": "Use:~Java~ Kotlin"}, {})).markdown == "Use:Kotlin"
 
 
 def test_a_short_line_that_stops_mid_sentence_goes_on():

@@ -3,6 +3,7 @@
 import re
 
 from bicameral.ledger.sources.formats import markdown
+from bicameral.ledger.sources.labels import field_name
 from bicameral.ledger.sources.model import BINDING_LANGUAGE, Outline
 
 _HEADING = re.compile(r"^(={1,6}) +(?=\w)", re.MULTILINE)
@@ -32,7 +33,7 @@ def read(text: str) -> Outline:
             delimiter = opened[1] or opened[2]
             rewritten.append(f"~~~~{opened[3] or language}")
         elif attribute := _ATTRIBUTE.fullmatch(line):
-            fields[re.sub("[-_]", " ", attribute[1].lower())] = attribute[2]
+            fields[field_name(attribute[1])] = attribute[2]
             rewritten.append("")
         else:
             rewritten.append("" if _NOT_TEXT.fullmatch(line) else _as_markdown(line, fields))

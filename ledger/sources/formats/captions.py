@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from bicameral.ledger.sources.dates import clock
-from bicameral.ledger.sources.labels import is_field, is_name, split_label
+from bicameral.ledger.sources.labels import is_name, opens_with_field, split_label
 from bicameral.ledger.sources.model import Outline, Passage, Position
 
 _MAX_TURN = 20_000
@@ -46,8 +46,7 @@ def turns_of(cues: Iterable[Cue]) -> list[Passage]:
     for cue in cues:
         if not (text := " ".join(cue.text.split())):
             continue
-        labelled = split_label(text)
-        has_label = labelled and not text[0].islower() and is_field(labelled.label) and labelled.label.count(" ") < 2
+        has_label = not text[0].islower() and opens_with_field(text, 2)
         if turns and turns[-1].speaker == cue.speaker and len(turns[-1].text) < _MAX_TURN and not has_label:
             turns[-1].extend(text, cue.place)
         else:

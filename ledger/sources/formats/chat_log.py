@@ -69,6 +69,6 @@ def _credit_speaker(message: Passage, last_speaker: str) -> str | None:
 def _undo(passages: list[Passage]) -> None:
     """Meetbot's #undo takes back the last command."""
     for index in reversed(range(max(0, len(passages) - 200), len(passages))):
-        if passages[index].text.startswith("#") or passages[index].role is Role.HEADING:
+        if passages[index].text.startswith("#") or passages[index].is_heading:
             del passages[index]
             return

@@ -5,7 +5,15 @@ from collections import Counter
 from typing import NamedTuple
 
 from bicameral.ledger.sources.formats.slack_message import without_emoji
-from bicameral.ledger.sources.labels import CLOCK, DAY, is_bot, is_field, is_name, split_label, topic_of
+from bicameral.ledger.sources.labels import (
+    CLOCK,
+    DAY,
+    is_bot,
+    is_field,
+    is_name,
+    opens_with_field,
+    topic_of,
+)
 from bicameral.ledger.sources.model import Outline, Passage, Role
 
 _TIME = rf"(?:{DAY})?(?P<time>{CLOCK})"
@@ -62,13 +70,12 @@ def attribute(outline: Outline) -> None:
             under_header = lead.length == len(passage.text) and bool(lead.time)
             is_paste |= under_header and (passage.text.endswith("]") or passage.text.lower().endswith("m"))
             passage.drop_prefix(lead.length)
-        elif passage.role is Role.HEADING or (not under_header and _leaves_the_talk(passage)):
+        elif passage.is_heading or (not under_header and _leaves_the_talk(passage)):
             speaker, under_header = None, False
         if speaker:
             passage.speaker = speaker
             passage.drop_prefix(len(passage.text) - len(passage.text.lstrip("… ").removeprefix("... ")))
-            passage.place = passage.place._replace(timestamp=time)
-            passage.joints = [(offset, place._replace(timestamp=time)) for offset, place in passage.joints]
+            passage.relocate(timestamp=time)
             passage.text = without_emoji(passage.text).removesuffix("(edited)").rstrip() if is_paste else passage.text
         if passage.text:
             kept.append(passage)
@@ -96,7 +103,7 @@ def _leads(passages: list[Passage]) -> list[_Lead | None]:
         # Under "Decisions", `Caching: use Redis` is an entry.
         is_entry = under_topic and lead and not lead.time and (passage.depth or counts[lead.name.casefold()] == 1)
         leads[index] = lead if lead and not is_entry and is_turn(lead, passage) else None
-        if passage.role is Role.HEADING or leads[index]:
+        if passage.is_heading or leads[index]:
             under_topic = False
         under_topic = under_topic or (passage.role is not Role.ITEM and topic_of(passage.text) is not None)
         has_begun = has_begun or bool(leads[index])
@@ -133,6 +140,4 @@ def _join_name_and_time(passages: list[Passage]) -> list[Passage]:
 
 
 def _leaves_the_talk(passage: Passage) -> bool:
-    labelled = split_label(passage.text)
-    is_labelled = labelled and labelled.label.count(" ") < 3 and is_field(labelled.label)
-    return bool(is_labelled or topic_of(passage.text) or passage.role is not Role.PARAGRAPH)
+    return bool(opens_with_field(passage.text, 3) or topic_of(passage.text) or passage.role is not Role.PARAGRAPH)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from bicameral.ledger.sources.labels import CLOCK, DAY, is_field, is_name, split_label, topic_of
+from bicameral.ledger.sources.labels import CLOCK, DAY, is_name, opens_with_field, split_label, topic_of
 from bicameral.ledger.sources.model import Link, Passage, Position, Role
 
 
@@ -44,7 +44,8 @@ def passages_of(lines: list[Line], role: Role, depth: int) -> Iterator[Passage]:
         if passage:
             yield passage
             # `Action items:` typed right under a list item opens a section of its own.
-            depth -= role is Role.ITEM and _is_label(line.text)
+            if role is Role.ITEM and _is_label(line.text):
+                depth -= 1
             role = Role.PARAGRAPH
         passage = _start(line, role, depth)
     if passage:
@@ -72,9 +73,7 @@ def _starts_passage(text: str) -> bool:
         return True
     if not (labelled := split_label(text)):
         return False
-    return is_name(labelled.label) or (
-        not text[0].islower() and is_field(labelled.label) and labelled.label.count(" ") < 4
-    )
+    return is_name(labelled.label) or (not text[0].islower() and opens_with_field(text, 4))
 
 
 def _stands_alone(text: str) -> bool:

@@ -85,7 +85,9 @@ def _passages(message: EmailMessage) -> Iterator[Passage]:
         date = email.utils.parsedate_to_datetime(str(message["date"])).date().isoformat()
     for passage in own:
         passage.speaker = name or address or None
-    for passage in own + (_relayed(older) if is_forward else []):
+    if is_forward:
+        own += _relayed(older)
+    for passage in own:
         if passage.role is not Role.CODE:
             passage.date = date
             yield passage

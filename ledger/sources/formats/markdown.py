@@ -7,6 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from bicameral.ledger.sources.formats.lines import Line, passages_of
+from bicameral.ledger.sources.labels import field_name
 from bicameral.ledger.sources.model import BINDING_LANGUAGE, BindingBlock, Link, Outline, Passage, Position, Role
 
 if TYPE_CHECKING:
@@ -73,7 +74,7 @@ def split_front_matter(text: str) -> tuple[dict[str, str], str]:
     """The fields, and the text with blank lines in their place."""
     if found := _HEADERS.match(text):
         pairs = _FIELD.findall(re.sub(r"\n[ \t]+", " ", found[0]))
-        fields = {_field_name(name): plain_line(value, 0).text for name, value in pairs if value}
+        fields = {field_name(name): plain_line(value, 0).text for name, value in pairs if value}
     else:
         found = _FRONT_MATTER.match(text)
         fields = parse_fields(found[2]) if found else {}
@@ -132,12 +133,8 @@ def parse_fields(block: str) -> dict[str, str]:
     for name, value in loaded.items():
         parts = [part.strip() for part in (value if isinstance(value, list) else [value]) if isinstance(part, str)]
         if (joined := ", ".join(parts)) not in ("", "null", "~"):
-            fields[_field_name(name)] = joined
+            fields[field_name(name)] = joined
     return fields
-
-
-def _field_name(name: str) -> str:
-    return re.sub("[-_]", " ", name.lower())
 
 
 def _passages(tokens: list["Token"]) -> Iterator[Passage]:

@@ -19,6 +19,7 @@ _MOST_CROSSINGS = 4000
 _SAME_RULE = 3  # In points. The library takes nearer lines for one.
 _MARGIN = 0.08  # Of a page's height, where running heads and page numbers stand.
 _COLUMN_GAP = 1.5  # In letter heights. No space between words is so wide.
+_LEFT_OUT = "its text in columns, or in a table with no ruled lines, was left out; export its original as .docx"
 _UNMAPPED = re.compile(r"\(cid:\d+\)|\ufffd")
 _BULLET = re.compile(r"^(?:[•◦▪●○■\uf0a7\uf0b7]|\(cid:\d+\)(?= ))[\u200b ]*")
 _STARTS_ITEM = re.compile(r"- |\d{1,3}[.)] ")
@@ -37,7 +38,8 @@ class _Line(NamedTuple):
     rows: tuple[tuple[str, ...], ...] = ()  # A ruled table stands among the lines, at its top.
 
 
-def as_markdown(data: bytes, warnings: list[str]) -> str:
+def as_markdown(data: bytes) -> tuple[str, list[str]]:
+    """With a warning of what was left out."""
     lines = _with_tables_whole(_without_running_heads(_pages(data)))
     text = " ".join(line.text for line in lines)
     if not text:
@@ -49,11 +51,8 @@ def as_markdown(data: bytes, warnings: list[str]) -> str:
     # On a single page, only its small type shows a running head.
     lines = [line for line in lines if not (line.is_in_margin and line.size < body_size * 0.85)]
     legible = list(_without_columns(lines, body_size))
-    if len(legible) < len(lines):
-        warnings.append(
-            "its text in columns, or in a table with no ruled lines, was left out; export its original as .docx"
-        )
-    return _UNMAPPED.sub("\ufffd", "".join(_blocks(legible, body_size)).lstrip())
+    warnings = [_LEFT_OUT] if len(legible) < len(lines) else []
+    return _UNMAPPED.sub("\ufffd", "".join(_blocks(legible, body_size)).lstrip()), warnings
 
 
 def _pages(data: bytes) -> list[list[_Line]]:
@@ -75,7 +74,8 @@ def _pages(data: bytes) -> list[list[_Line]]:
 
 def _lines(page: "Page") -> list[_Line]:
     lines, rest = [], page
-    for table in [] if _is_a_drawing(page) else page.find_tables():
+    tables = [] if _is_a_drawing(page) else page.find_tables()
+    for table in tables:
         rows = tuple(tuple(" ".join((cell or "").split()) for cell in row) for row in table.extract())
         # A box around a note or around code is found as a table too.
         if len(rows) > 1 and sum(sum(map(bool, row)) > 1 for row in rows) * 2 >= len(rows):
@@ -168,7 +168,7 @@ def _blocks(lines: list[_Line], body_size: int) -> Iterator[str]:
         else:
             # Browsers draw their bullets, so only its indentation shows an item.
             is_listed = body_size < line.left - left < 5 * body_size and not _STARTS_ITEM.match(line.text)
-            yield f"\n\n{'- ' * is_listed}{line.text}"
+            yield f"\n\n- {line.text}" if is_listed else f"\n\n{line.text}"
         above = line
 
 

@@ -7,23 +7,13 @@ from typing import Any
 
 from bicameral.ledger.sources.decoding import tidy
 from bicameral.ledger.sources.formats import markdown
-from bicameral.ledger.sources.formats.slack_message import objects_in, said_in
+from bicameral.ledger.sources.formats.slack_message import objects_in, parts_of_message
 from bicameral.ledger.sources.model import Outline, Passage, Position, Role
 
 DAY_FILE = re.compile(r"\d{4}-\d\d-\d\d\.json")
 
-_SPOKEN_SUBTYPES = (
-    None,
-    "thread_broadcast",
-    "reply_broadcast",
-    "me_message",
-    "file_share",
-    "file_comment",
-    "bot_message",
-)
-_APPROVALS = frozenset(
-    ["+1", "thumbsup", "white_check_mark", "heavy_check_mark", "100", "shipit", "ok_hand", "approved"]
-)
+_SPOKEN_SUBTYPES = (None, *"thread_broadcast reply_broadcast me_message file_share file_comment bot_message".split())
+_APPROVALS = frozenset("+1 thumbsup white_check_mark heavy_check_mark 100 shipit ok_hand approved".split())
 _TS = re.compile(r"\d{1,10}(?:\.\d+)?")
 
 
@@ -55,10 +45,10 @@ def read(channel: str, days: Mapping[str, list[Any]], users: Mapping[str, str]) 
 def _passages(path: str, message: dict[str, Any], names: Mapping[str, str]) -> Iterator[Passage]:
     sent = datetime.datetime.fromtimestamp(int(message["ts"].partition(".")[0]), datetime.UTC)
     user = str(message.get("user") or message.get("username") or "unknown")
-    for said in said_in(message, names):
+    for said in parts_of_message(message, names):
         for passage in markdown.read(tidy(said.markdown)).passages:
             passage.place, passage.joints = Position(None, sent.strftime("%H:%M:%S"), path), []
-            passage.role = Role.PARAGRAPH if passage.role is Role.HEADING else passage.role
+            passage.role = Role.PARAGRAPH if passage.is_heading else passage.role
             passage.speaker, passage.date = said.author or names.get(user, user), sent.date().isoformat()
             passage.message_id, passage.votes = message["ts"], _approvals(message.get("reactions"))
             passage.thread = str(message["thread_ts"]) if "thread_ts" in message else None

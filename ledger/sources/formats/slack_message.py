@@ -29,15 +29,14 @@ class Said(NamedTuple):
     author: str | None = None  # Of a forwarded message.
 
 
-def said_in(message: dict[str, Any], names: Mapping[str, str]) -> Iterator[Said]:
+def parts_of_message(message: dict[str, Any], names: Mapping[str, str]) -> Iterator[Said]:
     own_words = _text_of(message)
     yield Said(_markdown(own_words, names))
     may_dispute = len(own_words) > _LONGEST_NOTE or not _PASSES_ON.fullmatch(own_words.strip())
     for attachment in objects_in(message.get("attachments")):
         is_message = attachment.get("is_share") or attachment.get("is_msg_unfurl")
-        if is_message or not (
-            attachment.get("from_url") or attachment.get("original_url")
-        ):  # A link's preview isn't said.
+        is_preview_of_link = attachment.get("from_url") or attachment.get("original_url")
+        if is_message or not is_preview_of_link:
             author = _string(attachment.get("author_name")) if is_message else None
             yield Said(_markdown(_attached(attachment), names), may_dispute or not is_message, author)
 

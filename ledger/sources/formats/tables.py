@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
-from bicameral.ledger.sources.dates import find_date, possible_dates
+from bicameral.ledger.sources.dates import rival_dates
 from bicameral.ledger.sources.formats.lines import Line
 from bicameral.ledger.sources.formats.markdown import table_row
 from bicameral.ledger.sources.labels import Topic, topic_of
@@ -165,7 +165,7 @@ def _with_date(column: str, cell: Line) -> Line:
 def _unclear_dates(passages: list[Passage]) -> Iterator[str]:
     for passage in passages:
         for column, cell in passage.cells.items():
-            if "date" in column and not find_date(cell) and len(readings := possible_dates(cell)) > 1:
+            if "date" in column and (readings := rival_dates(cell)):
                 yield (
                     f"the date on line {passage.place.line}, {cell}, is {' or '.join(readings)}; "
                     "write dates that way to have them recorded"

@@ -16,26 +16,8 @@ _HIDDEN = frozenset(
     "script style nav template address footer del s strike svg "
     "ac:placeholder ac:adf-attribute ac:adf-fallback ac:task-id ac:task-status ac:plain-text-body".split()
 )
-_BLOCKS = frozenset(
-    [
-        "p",
-        "div",
-        "li",
-        "ul",
-        "ol",
-        "dl",
-        "dt",
-        "section",
-        "blockquote",
-        "table",
-        "pre",
-        "title",
-        "body",
-        "ac:adf-node",
-        "ac:task",
-    ]
-)
 _HEADINGS = frozenset(f"h{level}" for level in range(1, 7))
+_BLOCKS = _HEADINGS | set("p div li ul ol dl dt section blockquote table pre title body ac:adf-node ac:task".split())
 
 
 def recognises(text: str) -> bool:
@@ -83,7 +65,8 @@ class _Page(HTMLParser):
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         attributes = {name: value or "" for name, value in attrs}
         if self._hidden_by or _is_hidden(tag, attributes):
-            self._hidden_by += [tag] if self._hidden_by[:1] in ([], [tag]) else []
+            if self._hidden_by[:1] in ([], [tag]):
+                self._hidden_by.append(tag)
         elif tag == "time" and (self.get_starttag_text() or "").endswith("/>"):
             self._append(attributes.get("datetime", ""))
         elif self._opens_decision(tag, attributes) and not self._in_row:
@@ -100,19 +83,20 @@ class _Page(HTMLParser):
             self._append("`")
         elif tag == "dd":
             self._append(": ")
-        elif tag in _BLOCKS or tag in _HEADINGS or tag == "br":
+        elif tag in _BLOCKS or tag == "br":
             self._open(tag)
             if "decision-list" in attributes.get("class", ""):
                 self._decision_list_depth = self._list_depth
 
     def handle_endtag(self, tag: str) -> None:
         if self._hidden_by:
-            self._hidden_by = self._hidden_by[:-1] if tag == self._hidden_by[0] else self._hidden_by
+            if tag == self._hidden_by[0]:
+                self._hidden_by.pop()
         elif tag == "a":
             self._target = None
         elif tag == "code":
             self._append("`")
-        elif tag in ("tr", "table") or (not self._in_row and tag != "dt" and (tag in _BLOCKS or tag in _HEADINGS)):
+        elif tag in ("tr", "table") or (not self._in_row and tag != "dt" and tag in _BLOCKS):
             self.end_block()
             if tag == "ul" and self._list_depth == self._decision_list_depth:
                 self._decision_list_depth = None

@@ -5,13 +5,13 @@ import re
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from bicameral.ledger.sources.model import Outline, Passage, Position, Role, Statement
+from bicameral.ledger.sources.model import BindingBlock, Outline, Passage, Position, Role, Statement
 from bicameral.ledger.sources.statements.binding_blocks import attach_to_record
 from bicameral.ledger.sources.statements.chosen_option import Y_STATEMENT
 from bicameral.ledger.sources.statements.entries import says_something
-from bicameral.ledger.sources.statements.header import fields_of
+from bicameral.ledger.sources.statements.header import HEADER_PASSAGES, fields_of
 from bicameral.ledger.sources.statements.headline import announcement_in, choice_in, commitments_in, proposal_in
-from bicameral.ledger.sources.statements.markers import Says, marker_in
+from bicameral.ledger.sources.statements.markers import marked_decision
 from bicameral.ledger.sources.statements.record_parts import (
     CONTEXT,
     DECISION,
@@ -62,7 +62,7 @@ def read_records(outline: Outline, path: str) -> list[Statement] | None:
         starts = [each[0].place.line or 0 for each in parts]
         records = [_record(each[0].text, each, fields_of(each), outline.warnings) for each in logged]
         return [
-            attach_to_record(_keyed(record, each[0].text), outline.bindings, *_span(each, starts))
+            attach_to_record(_keyed(record, each[0].text), _blocks_of(each, starts, outline))
             for record, each in zip(records, logged, strict=True)
             if record
         ]
@@ -72,13 +72,13 @@ def read_records(outline: Outline, path: str) -> list[Statement] | None:
     if _is_decision_page(outline):
         record = _decision_page(without_number(title), outline)
     elif not _is_record(outline, file):
-        is_index = file.stem.lower() in _INDEX_NAMES and file.parent.name.lower() in ("adr", "adrs")
+        is_index = is_index_page(path) and file.parent.name.lower() in ("adr", "adrs")
         return [] if is_index else None
     elif _is_stub(outline):
         return []
     else:
         record = _record(title, passages, outline.fields, outline.warnings)
-    return [attach_to_record(record, outline.bindings, 0, math.inf)] if record else []
+    return [attach_to_record(record, outline.bindings)] if record else []
 
 
 def is_named_as_adr(outline: Outline, file: PurePosixPath) -> bool:
@@ -114,19 +114,15 @@ def _is_record(outline: Outline, file: PurePosixPath) -> bool:
         return has_status or is_numbered or bool(part(passages, CONTEXT))
     # The shortest records are a title and a paragraph, and only their place in a numbered series tells.
     is_bare = is_numbered and not names and re.match(r"(?i)(?:adr[ _-]?)?\d{1,4}[ _-](?!index|readme)[a-z]", file.name)
-    if is_bare and not is_titled_otherwise and not any(map(_marks_a_decision, passages)):
+    if is_bare and not is_titled_otherwise and not any(marked_decision(each.text) for each in passages):
         return True
     return file.stem.lower() != "readme" and ((is_named and has_status) or bool(_y_statement(passages[:12])))
-
-
-def _marks_a_decision(passage: Passage) -> bool:
-    return bool((marker := marker_in(passage.text)) and marker.says is Says.DECISION)
 
 
 def _is_stub(outline: Outline) -> bool:
     """It has no words, or only headings around the file that it includes."""
     if outline.includes_another:
-        return all(each.role is Role.HEADING for each in outline.passages)
+        return all(each.is_heading for each in outline.passages)
     return not (outline.passages or outline.title)
 
 
@@ -135,7 +131,7 @@ def _outer(passages: list[Passage]) -> list[Passage]:
     return [
         each
         for index, each in enumerate(passages)
-        if index < 25 or not STATUS.fullmatch(part_name(each)) or (each.role is Role.HEADING and each.depth < 3)
+        if index < HEADER_PASSAGES or not STATUS.fullmatch(part_name(each)) or (each.is_heading and each.depth < 3)
     ]
 
 
@@ -147,16 +143,18 @@ def _split_log(passages: list[Passage]) -> list[list[Passage]]:
     """The parts of a file that keeps many records, each under a numbered heading."""
     parts: list[list[Passage]] = []
     for passage in passages:
-        if passage.role is Role.HEADING and re.match(r"(?i)\[?(?:adr|dr|dec(?:ision)?|d)[ _#-]*\d", passage.text):
+        if passage.is_heading and re.match(r"(?i)\[?(?:adr|dr|dec(?:ision)?|d)[ _#-]*\d", passage.text):
             parts.append([])
         if parts:
             parts[-1].append(passage)
     return parts
 
 
-def _span(passages: list[Passage], starts: list[int]) -> tuple[int, float]:
+def _blocks_of(passages: list[Passage], starts: list[int], outline: Outline) -> list[BindingBlock]:
+    """From a record's first line to the next record's."""
     first = passages[0].place.line or 0
-    return first, next((start for start in starts if start > first), math.inf)
+    end = next((start for start in starts if start > first), math.inf)
+    return [block for block in outline.bindings if first <= block.line <= end]
 
 
 def _keyed(record: Statement, heading: str) -> Statement:
@@ -166,7 +164,7 @@ def _keyed(record: Statement, heading: str) -> Statement:
 def _record(title: str, passages: list[Passage], fields: dict[str, str], warnings: list[str]) -> Statement | None:
     title = without_number(title)
     # An alternative may have a `Decision:` or an `Approach:` of its own.
-    rivals = {id(each) for each in part(passages, _ALTERNATIVES) if each.role is not Role.HEADING}
+    rivals = {id(each) for each in part(passages, _ALTERNATIVES) if not each.is_heading}
     own = [each for each in passages if id(each) not in rivals]
     scope = passages if any(map(DECISION.fullmatch, headings_of(passages))) else own
     body = part(scope, DECISION) or _y_statement(passages) or part(own, _NEARLY_DECISION)
@@ -180,16 +178,15 @@ def _record(title: str, passages: list[Passage], fields: dict[str, str], warning
 
 def _from_the_decision_on(passages: list[Passage]) -> list[Passage]:
     """But for its proposal, what comes before a Decision heading may describe each rival as if it were chosen."""
-    headings = (index for index, each in enumerate(passages) if each.role is Role.HEADING)
+    headings = (index for index, each in enumerate(passages) if each.is_heading)
     start = next((index for index in headings if DECISION.fullmatch(part_name(passages[index]))), 0)
     return [*passages[:1], *part(passages[:start], _PROPOSAL), *passages[start or 1 :]]
 
 
 def _is_decision_page(outline: Outline) -> bool:
     """Confluence's Decision and DACI templates open with a table of properties."""
-    rows = {
-        each.text.partition(" |")[0].rstrip(":").casefold() for each in outline.passages[:25] if each.role is Role.ROW
-    }
+    header = outline.passages[:HEADER_PASSAGES]
+    rows = {each.text.partition(" |")[0].rstrip(":").casefold() for each in header if each.role is Role.ROW}
     has_outcome = "outcome" in rows or "outcome" in headings_of(outline.passages)
     return "status" in rows and has_outcome and ("outcome" in rows or bool(rows & _PAGE_FIELDS))
 

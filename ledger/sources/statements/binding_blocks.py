@@ -3,14 +3,11 @@
 import math
 from dataclasses import replace
 
-from bicameral.ledger.sources.model import BindingBlock, Kind, Outline, Passage, Role, Standing, Statement
+from bicameral.ledger.sources.model import BindingBlock, Kind, Outline, Passage, Standing, Statement
 
 
-def attach_to_record(record: Statement, blocks: list[BindingBlock], first: int, last: float) -> Statement:
-    """A record owns every block from its first line to its last."""
-    if record.standing is Standing.REJECTED:
-        return record
-    return replace(record, bindings=tuple(block for block in blocks if first <= block.line <= last))
+def attach_to_record(record: Statement, blocks: list[BindingBlock]) -> Statement:
+    return record if record.standing is Standing.REJECTED else replace(record, bindings=tuple(blocks))
 
 
 def attach_to_entries(statements: list[Statement], outline: Outline) -> list[Statement]:
@@ -38,6 +35,6 @@ def warnings_of_strays(blocks: list[BindingBlock], statements: list[Statement]) 
 
 def _section_around(line: int, passages: list[Passage]) -> tuple[int, float]:
     """From the heading above the line to the next heading that is not under it."""
-    headings = [(each.place.line or 0, each.depth) for each in passages if each.role is Role.HEADING]
+    headings = [(each.place.line or 0, each.depth) for each in passages if each.is_heading]
     first, depth = max((heading for heading in headings if heading[0] < line), default=(0, 0))
     return first, next((start for start, level in headings if start > line and level <= depth), math.inf)

@@ -7,7 +7,7 @@ from bicameral.ledger.sources import prose
 from bicameral.ledger.sources.labels import heading_name
 from bicameral.ledger.sources.model import Passage, Role
 from bicameral.ledger.sources.statements.record_parts import CONTENDERS, OPTION, part
-from bicameral.ledger.sources.statements.record_sentences import said_in
+from bicameral.ledger.sources.statements.record_sentences import prose_in
 
 Y_STATEMENT = re.compile(
     r"in the context of\b.{1,900}?\bwe (?:have )?(?:decided?|chose)(?: for| on| to)?:? (?P<choice>.{3,600}?)"
@@ -29,7 +29,7 @@ _NTH_OPTION = re.compile(rf"\bthe ({'|'.join(_ORDINALS)}) (?:option|alternative|
 
 def named_outright(body: list[Passage], passages: list[Passage]) -> str:
     """By MADR's `Chosen option` or a Y-statement."""
-    said = said_in(body)
+    said = prose_in(body)
     if chosen := next(filter(None, (_CHOSEN.search(each.text) for each in said)), None):
         choice = chosen["quoted"] or chosen["choice"]
     else:
@@ -65,7 +65,7 @@ def option_named(text: str) -> str | None:
 def _describe(number: str, passages: list[Passage]) -> str:
     """By its heading, or else by the first line that goes on to say what it is."""
     named = [
-        (passage.role is not Role.HEADING, passage.text[found.end() :].lstrip(" :.,)–—-") or following.text)
+        (not passage.is_heading, passage.text[found.end() :].lstrip(" :.,)–—-") or following.text)
         for passage, following in pairwise([*passages, Passage("")])
         if (found := OPTION.match(passage.text))
         and found["number"] == number
@@ -76,7 +76,7 @@ def _describe(number: str, passages: list[Passage]) -> str:
 
 def _nth_listed(number: str, passages: list[Passage]) -> str:
     listed = part(passages, CONTENDERS)
-    if headings := [each.text for each in listed if each.role is Role.HEADING]:
+    if headings := [each.text for each in listed if each.is_heading]:
         return next((heading_name(text) for text in headings if re.match(rf"\(?{number}[.):] ", text)), "")
     items = [each.text for each in listed if each.role is Role.ITEM and each.depth == 1]
     # A list that prose interrupts may be several, of which one is an option's pros.

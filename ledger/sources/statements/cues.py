@@ -123,6 +123,7 @@ _PURPOSE = re.compile(
     r"(?<=\w),? (?:so that|in order to|(?:that|which) (?:can|will|should|would) (?:better|make|help))\b.*"
 )
 _ENOUGH_PARTICULARS = 5
+_STEM_LETTERS = 5
 
 
 def proposes(sentence: str) -> bool:
@@ -243,10 +244,11 @@ def is_bare(title: str, text: str) -> bool:
 
 
 def stems(text: str) -> set[str]:
-    return {word[:5] for word in prose.content_words(text)}
+    return {word[:_STEM_LETTERS] for word in prose.content_words(text)}
 
 
 def _particulars(title: str, text: str) -> set[str]:
     """The words that tell more than the title does."""
     known = stems(title)
-    return {word for word in prose.content_words(text) if word[:5] not in known and not _SAYS_LITTLE.fullmatch(word)}
+    new = (word for word in prose.content_words(text) if word[:_STEM_LETTERS] not in known)
+    return {word for word in new if not _SAYS_LITTLE.fullmatch(word)}

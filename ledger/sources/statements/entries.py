@@ -27,20 +27,9 @@ _OWN_ID = re.compile(
     r"[`\[(]?(?P<id>[A-Z]{1,6}(?:-[A-Z]{1,8})?-?\d{1,5}(?:\.\d+)*[a-z]?)(?:[`\])]?(?: \([^()]{1,30}\))?"
     r"(?:[:.]| [-–—])|[`\])]|(?<=-\d)|(?<=-\d\d)|(?<=-\d\d\d))\s+"
 )
+# The likeliest first.
 _TEXT_COLUMNS = (
-    "decision",
-    "resolution",
-    "requirement",
-    "question",
-    "action",
-    "task",
-    "description",
-    "story",
-    "statement",
-    "summary",
-    "title",
-    "item",
-    "what",
+    "decision resolution requirement question action task description story statement summary title item what".split()
 )
 _WORDS_OF_A_STATEMENT = 8
 _NOT_TEXT_COLUMN = re.compile(r"\b(?:id|no|number|date|type|status|maker|owner)s?\b|#")
@@ -86,13 +75,21 @@ _MARKED_GONE = re.compile(
     rf"[^\w\[(]*(?:[A-Z]{{1,6}}-[\d.]+[a-z]?:? *)?(?:[\[(]{_GONE}\b[^\[\]()]*[\])]|(?-i:{_GONE.upper()})\b)", re.I
 )
 _HEADS_WHAT_IS_GONE = re.compile(rf"\W*{_GONE}(?: requirements?)?|.*[\[(]{_GONE}[\])]", re.IGNORECASE)
+_DETAIL = re.compile(
+    r"actors?|trigger|(?:expected )?outcome|rationale|reason(?:ing)?|why|context|impact|owner|date|status"
+    r"|priority|notes?|source"
+    r"|verification|acceptance(?: criteria)?|alternatives?(?: considered)?|trade-?offs?|pros|cons"
+    r"|(?:product )?goals?|examples?|implementation(?: details| notes)?|consequences|benefits|risks|migration"
+    r"|(?:rejected|considered) (?:alternatives?|options?)|why .{1,40}|理由|根拠|代替案(?:検討)?",
+    re.IGNORECASE,
+)
 
 
 def entry_of(section: Section) -> Entry:
     passage = section.passage
     if passage.role is Role.ROW:
         return _row(passage)
-    details = [each.passage.text for each in section.descendants()]
+    details = [each.text for each in section.passages_below]
     text = re.sub(r"^(?:\[[xX]\] |[✅✔☑]\ufe0f? ?)", "", passage.text)
     own_id, text = split_id(text)
     if text.endswith(":") and details:
@@ -140,7 +137,7 @@ def is_undecided(text: str) -> bool:
 
 def is_removed(passage: Passage) -> bool:
     """A spec keeps a requirement that it dropped, with a mark, so that the others keep their numbers."""
-    is_heading_of_such = passage.role is Role.HEADING and _HEADS_WHAT_IS_GONE.fullmatch(passage.text)
+    is_heading_of_such = passage.is_heading and _HEADS_WHAT_IS_GONE.fullmatch(passage.text)
     return bool(is_heading_of_such or _MARKED_GONE.match(passage.text))
 
 
@@ -195,13 +192,3 @@ def _row(row: Passage) -> Entry:
     return Entry(
         text, row.text, own_id, status, answer, column("owner|who|by$|maker|assignee"), find_date(column("^date") or "")
     )
-
-
-_DETAIL = re.compile(
-    r"actors?|trigger|(?:expected )?outcome|rationale|reason(?:ing)?|why|context|impact|owner|date|status"
-    r"|priority|notes?|source"
-    r"|verification|acceptance(?: criteria)?|alternatives?(?: considered)?|trade-?offs?|pros|cons"
-    r"|(?:product )?goals?|examples?|implementation(?: details| notes)?|consequences|benefits|risks|migration"
-    r"|(?:rejected|considered) (?:alternatives?|options?)|why .{1,40}|理由|根拠|代替案(?:検討)?",
-    re.IGNORECASE,
-)

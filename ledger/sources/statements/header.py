@@ -4,11 +4,11 @@ import re
 from itertools import chain, takewhile
 from pathlib import PurePosixPath
 
-from bicameral.ledger.sources.dates import find_date, possible_dates
-from bicameral.ledger.sources.labels import split_label, topic_of
+from bicameral.ledger.sources.dates import find_date, rival_dates
+from bicameral.ledger.sources.labels import field_name, split_label, topic_of
 from bicameral.ledger.sources.model import Outline, Passage, Role
 
-_HEADER_PASSAGES = 25
+HEADER_PASSAGES = 25  # A source gives its own fields among so many.
 _DATE_FIELDS = (
     "accepted date", "decision date", "date", "meeting date", "meeting date/time", "date/time", "date and time", "when",
     "datum", "fecha", "дата", "日付", "日時", "日期", "created", "created date", "creation date", "start date",
@@ -27,11 +27,11 @@ _FIRST_OF_SERIES = re.compile(r"(?<![a-z\d])(?:0+|n{3,}|x{3,})[ _-](?:[a-z]+[ _-
 def fields_of(passages: list[Passage]) -> dict[str, str]:
     """`Status: accepted` and its like, from lines, bullets and tables near the top."""
     fields: dict[str, str] = {}
-    head = passages[:_HEADER_PASSAGES]
+    head = passages[:HEADER_PASSAGES]
     for index, passage in enumerate(head):
         for name, value in _pairs(passage):
             if value := value or _items_under(passage, head[index + 1 :]):
-                fields.setdefault(re.sub("[-_]", " ", name.lower().rstrip(":")), value)
+                fields.setdefault(field_name(name.rstrip(":")), value)
     return fields
 
 
@@ -46,9 +46,9 @@ def title_of(outline: Outline) -> str | None:
 
 def is_template(title: str | None, path: str) -> bool:
     """`adr-template.md` and `Meeting Notes Template` are forms to fill in. `Email template` is a subject."""
-    names = ({*re.findall(r"[^\W\d_]+", name.lower())} for name in (title or "", PurePosixPath(path).stem))
-    is_plain_name = any("template" in words and words <= _TEMPLATE_WORDS for words in names)
     file = PurePosixPath(path)
+    names = ({*re.findall(r"[^\W\d_]+", name.lower())} for name in (title or "", file.stem))
+    is_plain_name = any("template" in words and words <= _TEMPLATE_WORDS for words in names)
     is_first_of_series = bool(
         _FIRST_OF_SERIES.search(file.stem) or re.fullmatch(r"0+-(?:example|template)", file.parent.name)
     )
@@ -62,7 +62,7 @@ def date_of(outline: Outline, path: str) -> str | None:
     opening = [each.text for each in outline.passages[:3] if len(each.text) < 80 and not each.speaker]
     file = PurePosixPath(path)
     others = [outline.title or "", outline.fields.get("page title", ""), *opening, file.name, file.parent.name]
-    if stated and len(readings := possible_dates(stated[0])) > 1 and not find_date(stated[0]):
+    if stated and (readings := rival_dates(stated[0])):
         if settled := next((date for date in map(find_date, others) if date in readings), None):
             return settled
         outline.warnings.append(
@@ -74,7 +74,7 @@ def date_of(outline: Outline, path: str) -> str | None:
 
 
 def _opening_heading(opening: list[Passage]) -> str | None:
-    headings = [each for each in opening if each.role is Role.HEADING and not re.fullmatch(r"(?i)\W*notes", each.text)]
+    headings = [each for each in opening if each.is_heading and not re.fullmatch(r"(?i)\W*notes", each.text)]
     if not headings:
         return None
     heading, top = headings[0], opening[0]

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from itertools import takewhile
 
 from bicameral.ledger.sources import prose
-from bicameral.ledger.sources.model import Passage, Role
+from bicameral.ledger.sources.model import Passage, Role, Standing
 from bicameral.ledger.sources.statements import cues
 from bicameral.ledger.sources.statements.chosen_option import in_words, named_outright
 from bicameral.ledger.sources.statements.entries import says_something
 from bicameral.ledger.sources.statements.record_parts import OPTION, own_design
-from bicameral.ledger.sources.statements.record_sentences import LONGEST, Sentence, said_in, sentences_in
+from bicameral.ledger.sources.statements.record_sentences import LONGEST, Sentence, prose_in, sentences_in
 from bicameral.ledger.sources.statements.wholeness import is_imperative, is_whole
 
 _OPENING_WORDS = re.compile(
@@ -48,11 +48,11 @@ def choice_in(title: str, body: list[Passage], passages: list[Passage]) -> str:
     return _finished(in_words(choice, passages))
 
 
-def is_undecided(body: list[Passage], *, is_accepted: bool) -> bool:
+def leaves_choice_open(body: list[Passage], standing: Standing) -> bool:
     """A Decision section opens by saying that the choice is still to be made, and doesn't go on to make it."""
-    said = [sentence for each in said_in(body) for _, sentence in prose.sentences(each.text)]
+    said = [sentence for each in prose_in(body) for sentence in prose.sentences(each.text)]
     # A record that was accepted for its design often keeps its template's `TBD`.
-    if not (said and (cues.puts_off(said[0]) or (cues.is_left_blank(said[0]) and not is_accepted))):
+    if not (said and (cues.puts_off(said[0]) or (cues.is_left_blank(said[0]) and standing is not Standing.ACCEPTED))):
         return False
     return not named_outright(body, body) and not any(map(cues.is_settled, said[1:]))
 
@@ -146,10 +146,12 @@ def _told(title: str, best: Sentence, sequels: Iterable[Sentence], *, is_enough:
     fits = len(best.before) + len(best.text) < LONGEST and is_whole(best.before)
     if fits and cues.needs_what_precedes(title, best.text):
         told.insert(0, best.before)
+    if cues.states_a_choice(title):
+        return _joined(told)
     # A long title says much of it, whatever its grammar.
     is_enough = is_enough or len(cues.stems(title)) > _WORDS_OF_A_TOPIC
     said = best.text
-    for sequel in [] if cues.states_a_choice(title) else sequels:
+    for sequel in sequels:
         if len(told) == _MOST_SENTENCES or (is_enough and not cues.is_vague(title, said)):
             break
         follows_on = sequel.before == told[-1]
@@ -176,10 +178,10 @@ def _finished(choice: str) -> str:
 
 def _leading_statement(title: str, body: list[Passage], design: list[Passage]) -> str:
     # What is said under `Option 1` describes it, chosen or not.
-    own = list(takewhile(lambda each: not (each.role is Role.HEADING and OPTION.match(each.text)), body))
-    opens_with_heading = bool(own) and own[0].role is Role.HEADING
+    own = list(takewhile(lambda each: not (each.is_heading and OPTION.match(each.text)), body))
+    opens_with_heading = bool(own) and own[0].is_heading
     if opens_with_heading and is_imperative(own[0].text) and len(prose.words(own[0].text)) > 3:
-        headings = (each.text for each in own if each.role is Role.HEADING and each.depth == own[0].depth)
+        headings = (each.text for each in own if each.is_heading and each.depth == own[0].depth)
         return _joined(list(filter(is_imperative, headings))[:_MOST_SENTENCES])
     every = sentences_in(own)
     sentences = [each for each in every if each.stands_alone]

@@ -144,7 +144,7 @@ def infer_candidates(
 def _sentences(passages: list[tuple[Passage, str | None]]) -> Iterator[_Sentence]:
     for passage, subject in _resumed(passages):
         if passage.role is not Role.ROW:
-            for offset, text in prose.sentences(passage.text):
+            for offset, text in prose.sentences_with_offsets(passage.text):
                 folded = without_fillers(text[:1000]).casefold().replace("’", "'")
                 yield _Sentence(text, folded, prose.content_words(folded), passage, passage.place_at(offset), subject)
 
@@ -246,7 +246,7 @@ def _candidate(text: str, score: float, sentence: _Sentence, quoted: list[_Sente
     return Statement(
         Kind.CANDIDATE,
         text,
-        prose.text_key(sentence.text[:2000]),
+        prose.candidate_key(sentence.text),
         " … ".join(each.text for each in quoted),
         sentence.place,
         speakers=tuple(dict.fromkeys(each.passage.speaker for each in quoted if each.passage.speaker)),

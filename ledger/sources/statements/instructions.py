@@ -7,7 +7,7 @@ from bicameral.ledger.sources import prose
 from bicameral.ledger.sources.labels import heading_name, split_label
 from bicameral.ledger.sources.model import Kind, Passage, Role, Statement
 from bicameral.ledger.sources.statements.entries import entry_of, is_detail, is_signpost
-from bicameral.ledger.sources.statements.markers import Says, marker_in
+from bicameral.ledger.sources.statements.markers import marked_decision
 from bicameral.ledger.sources.statements.sections import Section, sections_of
 from bicameral.ledger.sources.statements.wholeness import is_imperative, is_whole
 
@@ -78,8 +78,8 @@ def _binds_its_list(lead_in: str) -> bool:
 def _scored(section: Section, label: str) -> Iterator[tuple[str, float]]:
     text = re.sub(r"^[^\w`\"“'@./]+", "", entry_of(section).text)
     is_item = section.passage.role is Role.ITEM
-    if (marker := marker_in(text)) and marker.says is Says.DECISION:
-        yield marker.text, _MARKED_SCORE
+    if decided := marked_decision(text):
+        yield decided, _MARKED_SCORE
         return
     if is_item and _FORBIDS.fullmatch(label) and not _FIRM.search(text):
         yield f"{label}: {text}", _FIRM_SCORE
@@ -88,7 +88,8 @@ def _scored(section: Section, label: str) -> Iterator[tuple[str, float]]:
         yield f"Don't: {text}", _FIRM_SCORE
         return
     # A short item is one rule, whose later sentences explain the first.
-    for sentence in [text] if is_item and len(text) < 240 else [each for _, each in prose.sentences(text)]:
+    rules = [text] if is_item and len(text) < 240 else prose.sentences(text)
+    for sentence in rules:
         said = labelled.text if (labelled := split_label(sentence)) else sentence
         if (
             not is_whole(sentence)

@@ -42,10 +42,16 @@ _COMMAND = re.compile(
 _MEETBOT_CREDIT = re.compile(r"\s+\((?P<speaker>[^\s,()]+),\s+(?P<time>\d\d:\d\d:\d\d)\)$")
 
 
-def without_credit(text: str) -> str:
+def split_credit(text: str) -> tuple[str, str | None, str | None]:
     """Meetbot ends each line of its minutes with who said it, and when."""
     credit = _MEETBOT_CREDIT.search(text[-80:])
-    return text.removesuffix(credit[0]) if credit else text
+    return (text.removesuffix(credit[0]), credit["speaker"], credit["time"]) if credit else (text, None, None)
+
+
+def marked_decision(text: str) -> str | None:
+    """What follows `Decision:` or its like."""
+    marker = marker_in(text)
+    return marker.text if marker and marker.says is Says.DECISION else None
 
 
 def marker_in(text: str) -> Marker | None:
@@ -57,9 +63,7 @@ def marker_in(text: str) -> Marker | None:
     if not (found := _MARKER.fullmatch(text)):
         return None
     says = next(says for says in Says if found[says.name])
-    word, said = found[says.name], found["text"]
+    word = found[says.name]
     if says is Says.DECISION and re.search(r"(?i)propos|tentative|pending|draft", found["aside"] or ""):
         says = Says.PROPOSAL
-    if credit := _MEETBOT_CREDIT.search(said[-80:]):
-        return Marker(says, word, found["number"], said[: -len(credit[0])], credit["speaker"], credit["time"])
-    return Marker(says, word, found["number"], said)
+    return Marker(says, word, found["number"], *split_credit(found["text"]))

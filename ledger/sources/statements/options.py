@@ -111,7 +111,7 @@ def _leads_into_options(text: str) -> bool:
 
 def _option(entry: Section, position: str | None) -> _Option | None:
     passage = entry.passage
-    said = [each.passage.text for each in entry.descendants()]
+    said = [each.text for each in entry.passages_below]
     text = heading_name(passage.text) if entry.is_heading else passage.text
     if passage.role is Role.ROW:
         columns = [(column, cell) for column, cell in passage.cells.items() if cell.strip("0123456789.#")]
@@ -191,6 +191,6 @@ def _reason(said: list[str]) -> str:
             cons.append(text[against.end() :] if against else text)
     if cons := list(filter(None, cons)):
         return "; ".join(each.rstrip(".;") for each in (prose.capitalise(cons[0]), *cons[1:]))
-    sentences = [each for text in said if not _NOT_AN_OPTION.match(text) for _, each in prose.sentences(text)]
+    sentences = [each for text in said if not _NOT_AN_OPTION.match(text) for each in prose.sentences(text)]
     start = next((index for index, each in enumerate(sentences) if _OBJECTS.search(each)), 0)
     return prose.capitalise(" ".join(sentences[start : start + 2]))

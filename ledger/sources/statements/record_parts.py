@@ -46,9 +46,7 @@ def part_name(passage: Passage) -> str:
         return ""
     labelled = split_label(passage.text)
     name = labelled.label if labelled else passage.text
-    is_prose = passage.role is not Role.HEADING and (
-        name[:1].islower() or len(name) > 30 or (passage.depth and not labelled)
-    )
+    is_prose = not passage.is_heading and (name[:1].islower() or len(name) > 30 or (passage.depth and not labelled))
     return "" if is_prose else heading_name(name).casefold()
 
 
@@ -57,17 +55,17 @@ def part(passages: list[Passage], name: re.Pattern[str]) -> list[Passage]:
     openers = [index for index, each in enumerate(passages) if name.fullmatch(part_name(each))]
     if not openers:
         return []
-    start = next((index for index in openers if passages[index].role is Role.HEADING), openers[0])
+    start = next((index for index in openers if passages[index].is_heading), openers[0])
     opener = passages[start]
     labelled = split_label(opener.text)
     section = [Passage(labelled.text, opener.place, links=opener.links)] if labelled and labelled.text else []
     for passage in passages[start + 1 :]:
         is_part = any(each.fullmatch(part_name(passage)) for each in (DECISION, STATUS, CONTEXT, _OTHER_PARTS))
-        if opener.role is not Role.HEADING:
+        if not opener.is_heading:
             is_over = section and name is STATUS and not (passage.role is section[-1].role is Role.ITEM)
-            if is_part or is_over or passage.role is Role.HEADING:
+            if is_part or is_over or passage.is_heading:
                 break
-        elif passage.role is Role.HEADING and (passage.depth <= opener.depth or (is_part and section)):
+        elif passage.is_heading and (passage.depth <= opener.depth or (is_part and section)):
             break
         section.append(passage)
     return section
@@ -78,7 +76,7 @@ def own_design(passages: list[Passage]) -> list[Passage]:
     kept: list[Passage] = []
     skipped_depth: int | None = None
     for passage in passages[1:]:
-        if passage.role is Role.HEADING and (skipped_depth is None or passage.depth <= skipped_depth):
+        if passage.is_heading and (skipped_depth is None or passage.depth <= skipped_depth):
             name = part_name(passage)
             is_beside = any(each.fullmatch(name) for each in (STATUS, CONTEXT, LOSERS, CONTENDERS, _BESIDE_THE_CHOICE))
             skipped_depth = passage.depth if is_beside or OPTION.match(heading_name(passage.text)) else None
@@ -88,4 +86,4 @@ def own_design(passages: list[Passage]) -> list[Passage]:
 
 
 def headings_of(passages: list[Passage]) -> list[str]:
-    return [part_name(each) for each in passages if each.role is Role.HEADING]
+    return [part_name(each) for each in passages if each.is_heading]

@@ -34,17 +34,17 @@ class Sentence(NamedTuple):
 
 def sentences_in(passages: list[Passage]) -> list[Sentence]:
     """Background, procedure and the items of a list that something leads into are left out."""
-    return list(islice(_sentences(said_in(passages)), _SENTENCES_TRIED))
+    return list(islice(_sentences(prose_in(passages)), _SENTENCES_TRIED))
 
 
 def opening_statement(passages: list[Passage]) -> str:
     """The first sentence, with its list if it leads into one. Empty if that is no whole statement."""
-    said = said_in(passages)
+    said = prose_in(passages)
     first = _completed(prose.first_sentence(said[0].text), said, 0) if said else ""
     return first if is_whole(first) else ""
 
 
-def said_in(passages: list[Passage]) -> list[Passage]:
+def prose_in(passages: list[Passage]) -> list[Passage]:
     """Paragraphs and items. In a record, a line that stops mid-sentence goes on, whatever comes next."""
     said: list[Passage] = []
     for passage in passages:
@@ -58,9 +58,8 @@ def said_in(passages: list[Passage]) -> list[Passage]:
 
 
 def _runs_on(above: Passage, below: Passage) -> bool:
-    last_line = above.place_at(len(above.text)).line
     is_cut = len(above.text) > 40 and not above.text.endswith((".", "!", "?", ":", "。"))
-    return is_cut and last_line is not None and below.place.line == last_line + 1
+    return is_cut and above.is_right_above(below)
 
 
 def _sentences(said: list[Passage]) -> Iterator[Sentence]:
@@ -69,7 +68,7 @@ def _sentences(said: list[Passage]) -> Iterator[Sentence]:
     for index, passage in enumerate(said):
         if led_depth is not None and passage.depth > led_depth:
             continue
-        for offset, sentence in prose.sentences(passage.text):
+        for offset, sentence in prose.sentences_with_offsets(passage.text):
             is_last = offset + len(sentence) >= len(passage.text.rstrip())
             text = _completed(sentence, said, index) if is_last else sentence
             # `Redis.` may be all that a section says. Among other sentences, so short a one is a run-in heading.

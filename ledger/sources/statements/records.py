@@ -8,8 +8,8 @@ from typing import NamedTuple
 from bicameral.ledger.sources import prose
 from bicameral.ledger.sources.dates import find_date
 from bicameral.ledger.sources.model import Kind, Passage, Position, Role, Standing, Statement
-from bicameral.ledger.sources.statements.header import fields_of
-from bicameral.ledger.sources.statements.headline import headline, is_undecided
+from bicameral.ledger.sources.statements.header import HEADER_PASSAGES, fields_of
+from bicameral.ledger.sources.statements.headline import headline, leaves_choice_open
 from bicameral.ledger.sources.statements.options import rejected_options
 from bicameral.ledger.sources.statements.record_parts import STATUS, part
 from bicameral.ledger.sources.statements.status import (
@@ -40,7 +40,7 @@ _PLACEHOLDER = re.compile(
     re.IGNORECASE,
 )
 _PLAIN_STATUS = re.compile("status")
-_STATUS_TAG = re.compile(r"accepted|approved|proposed|draft|rejected|deprecated|super[sc]eded", re.IGNORECASE)
+_STATUS_TAG = re.compile(r"accepted|approved|proposed|draft|rejected|deprecated|super[sc]ee?ded")
 _DRAFT_FLAG = re.compile(
     r"(?:is ?)?(?:draft|wip): (?:true|yes|on|1)|(?:published|accepted|approved): (?:false|no|off|0)", re.IGNORECASE
 )
@@ -70,7 +70,7 @@ def record_of(draft: Draft, warnings: list[str]) -> Statement | None:
     """None for a template."""
     title, passages, fields, body, choice, people = draft
     stated = _status_passages(passages, fields)
-    status = "\n".join("[ ] " * _is_unmarked(each) + each.text for each in stated)
+    status = "\n".join(f"[ ] {each.text}" if _is_unmarked(each) else each.text for each in stated)
     if _PLACEHOLDER.fullmatch(title) or lists_every_status(status.partition("\n")[0]):
         return None
     relations = [
@@ -83,14 +83,14 @@ def record_of(draft: Draft, warnings: list[str]) -> Statement | None:
         standing = standing_of(status)
         warnings += warnings_of_status(status)
     else:
-        standing = _standing_in_notice(title, passages) or _standing_in_tags(fields.get("tags", ""))
+        standing = _standing_in_notice(title, passages) or _standing_in_tags(fields)
     if standing is Standing.ACCEPTED and (mark := _draft_mark(fields)):
         standing = Standing.PROPOSED
         warnings.append(f'it is accepted but also marked "{mark}", so it ratifies nothing; remove one of the two')
     if succession.is_partly_superseded:
         warnings.append("it is superseded only in part, so it stays live; amend it to say what still holds")
     # With no Decision section, the title is the decision and what stands under it is its substance.
-    quoted = body or list(takewhile(lambda each: each.role is not Role.HEADING, passages[1:]))
+    quoted = body or list(takewhile(lambda each: not each.is_heading, passages[1:]))
     record = Statement(
         Kind.DECISION,
         headline(title, choice),
@@ -105,7 +105,7 @@ def record_of(draft: Draft, warnings: list[str]) -> Statement | None:
         predecessors=succession.predecessors,
         rejected_options=rejected_options(passages, choice or title, body),
     )
-    return as_candidate(record) if is_undecided(body, is_accepted=standing is Standing.ACCEPTED) else record
+    return as_candidate(record) if leaves_choice_open(body, standing) else record
 
 
 def as_candidate(record: Statement) -> Statement:
@@ -132,8 +132,11 @@ def _draft_mark(fields: dict[str, str]) -> str:
     for name, value in fields.items():
         if _DRAFT_FLAG.fullmatch(f"{name}: {value.partition('#')[0].strip()}"):
             return f"{name}: {value}"
-    is_tagged = "draft" in re.split(r"[\s\"']*,[\s\"']*", fields.get("tags", "").strip("[]\"' ").lower())
-    return "tags: draft" if is_tagged else ""
+    return "tags: draft" if "draft" in _tags(fields) else ""
+
+
+def _tags(fields: dict[str, str]) -> list[str]:
+    return [each.strip("[]\"' ") for each in fields.get("tags", "").lower().split(",")]
 
 
 def _is_unmarked(passage: Passage) -> bool:
@@ -147,9 +150,9 @@ def _standing_in_notice(title: str, passages: list[Passage]) -> Standing | None:
     return Standing.REJECTED if _ENDED_IN_TITLE.search(title) or any(notices) else None
 
 
-def _standing_in_tags(tags: str) -> Standing:
+def _standing_in_tags(fields: dict[str, str]) -> Standing:
     """Most tags are topics, as `active` and `dropped` may be."""
-    return standing_of(", ".join(tag for tag in re.split(r"\s*,\s*", tags.strip("[] ")) if _STATUS_TAG.fullmatch(tag)))
+    return standing_of(", ".join(filter(_STATUS_TAG.fullmatch, _tags(fields))))
 
 
 def _is_substance(passage: Passage) -> bool:
@@ -163,5 +166,5 @@ def _status_passages(passages: list[Passage], fields: dict[str, str]) -> list[Pa
     section = [each for each in section if each.role is not Role.CODE]
     if not status or (section and section[0].text == status):
         return section
-    links = tuple(link for each in passages[:25] if status in each.text for link in each.links)
+    links = tuple(link for each in passages[:HEADER_PASSAGES] if status in each.text for link in each.links)
     return [Passage(status, links=links), *section]

@@ -4,7 +4,7 @@ import re
 from itertools import takewhile
 from pathlib import PurePosixPath
 
-from bicameral.ledger.sources.model import Outline, Passage, Role, Statement
+from bicameral.ledger.sources.model import Outline, Passage, Statement
 from bicameral.ledger.sources.prose import words
 from bicameral.ledger.sources.statements.adr import is_about_a_meeting, is_named_as_adr
 from bicameral.ledger.sources.statements.header import fields_of
@@ -25,7 +25,8 @@ _OWN_FIELDS = frozenset(["pep", "kep number", "rfc pr", "rfc", "eip", "bip", "ne
 _NUMBERED = re.compile(r"\[?(?:rfc|rfd|[kp]ep)[ _#-]*(?:\d|:|\])|proposal: ", re.IGNORECASE)
 # Each project has its own letters for its enhancement or improvement proposals.
 _OWN_SERIES = re.compile(r"\[?(?!STEP|PREP|TIP)(?P<letters>[A-Z]{1,2}[EI]P)[ _#-]*(?P<number>\d+)")
-_ARGUMENT = re.compile(r"abstract|(?:\w+ and )?motivation\b.*|rationale|specification")
+_MOTIVATION = re.compile(r"(?:\w+ and )?motivation\b.*")
+_ARGUMENT = re.compile(rf"abstract|{_MOTIVATION.pattern}|rationale|specification")
 _FOLDERS = re.compile(r"(?:\w+[_-])?rfcs?|rfd|[kp]eps|proposals|enhancements", re.IGNORECASE)
 _IN_A_SERIES = re.compile(r"(?!20[0-4]\d)(?P<number>\d{2,4})[_-][a-z]", re.IGNORECASE)  # Not by year.
 _OTHER_SERIES = re.compile(
@@ -36,7 +37,6 @@ _OTHER_SERIES = re.compile(
 _MAIN_FILES = ("readme", "index", "proposal")
 _SPEC_NAME = re.compile(r"(?<![a-z])(?:prds?|product requirements)(?![a-z])|(?:^|/)spec(?:s/|\.md)", re.IGNORECASE)
 _SUMMARY = re.compile(r"summary(?: and motivation)?|abstract|tl;? ?dr|executive summary|synopsis")
-_MOTIVATION = re.compile(r"(?:\w+ and )?motivation\b.*")
 _NO_TITLE = ("motivation", "proposal", "table of contents")
 _DECISION = re.compile(r"decision(?: outcome)?")
 _PROPOSAL = re.compile(r"proposal|proposed (?:solution|change|design)s?|introduction|overview")
@@ -160,15 +160,15 @@ def _title(outline: Outline, file: PurePosixPath) -> str:
 
 
 def _first_heading(outline: Outline) -> str:
-    return next((each.text for each in outline.passages[:5] if each.role is Role.HEADING), "")
+    return next((each.text for each in outline.passages[:5] if each.is_heading), "")
 
 
 def _under_the_title(passages: list[Passage]) -> list[Passage]:
     """A summary needs no heading of its own."""
-    start = next((index for index, each in enumerate(passages) if each.role is Role.HEADING), len(passages))
+    start = next((index for index, each in enumerate(passages) if each.is_heading), len(passages))
     if start == len(passages) or _MOTIVATION.fullmatch(part_name(passages[start])):
         return []
-    lead = takewhile(lambda each: each.role is not Role.HEADING, passages[start + 1 :])
+    lead = takewhile(lambda each: not each.is_heading, passages[start + 1 :])
     return [each for each in lead if not fields_of([each])]
 
 
@@ -180,7 +180,7 @@ def _headed(passages: list[Passage], name: re.Pattern[str]) -> list[Passage]:
 def _without_stray_status(passages: list[Passage]) -> list[Passage]:
     """Its own status comes before its motivation, or under a heading of the same rank."""
     motivation = next(
-        (each for each in passages if each.role is Role.HEADING and part_name(each) in ("motivation", "rationale")),
+        (each for each in passages if each.is_heading and part_name(each) in ("motivation", "rationale")),
         None,
     )
     if motivation is None:
@@ -189,6 +189,6 @@ def _without_stray_status(passages: list[Passage]) -> list[Passage]:
     later = (
         each
         for each in passages[start:]
-        if not STATUS.fullmatch(part_name(each)) or (each.role is Role.HEADING and each.depth <= motivation.depth)
+        if not STATUS.fullmatch(part_name(each)) or (each.is_heading and each.depth <= motivation.depth)
     )
     return [*passages[:start], *later]

@@ -1,6 +1,6 @@
 """A source as a tree: each heading, label and list item holds what is under it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from bicameral.ledger.sources.labels import Topic, is_field, split_label, topic_of
@@ -21,7 +21,16 @@ class Section:
 
     @property
     def is_heading(self) -> bool:
-        return self.passage.role is Role.HEADING
+        return self.passage.is_heading
+
+    @property
+    def body(self) -> list["Section"]:
+        """What it holds above its first subheading."""
+        return [each for each in self.children if not each.is_heading]
+
+    @property
+    def passages_below(self) -> list[Passage]:
+        return [each.passage for each in self.descendants()]
 
     def descendants(self) -> Iterator["Section"]:
         for child in self.children:
@@ -43,21 +52,22 @@ def sections_of(passages: list[Passage]) -> list[Section]:
     return root.children
 
 
+def flattened(sections: Iterable[Section]) -> list[Section]:
+    """Each, followed by all that is under it."""
+    return [each for top in sections for each in (top, *top.descendants())]
+
+
 def _section(passage: Passage) -> Section:
-    if passage.role is Role.HEADING:
+    if passage.is_heading:
         return Section(passage, passage.depth, topic_of(passage.text))
     # "Agreed" alone is a reply, unless a colon makes it a label.
     is_label = passage.text.endswith((":", "：")) or not (passage.speaker or passage.text.endswith((".", "!", "?")))
     topic = topic_of(passage.text) if is_label and passage.role is not Role.ROW else None
     if topic and not passage.depth:
         return Section(passage, _LABEL_RANK, topic)
-    return Section(
-        passage,
-        _PARAGRAPH_RANK
-        + 2 * min(passage.depth, _MAX_LIST_DEPTH)
-        + (passage.role is not Role.ITEM and passage.depth > 0),
-        topic,
-    )
+    rank = _PARAGRAPH_RANK + 2 * min(passage.depth, _MAX_LIST_DEPTH)
+    is_inside_item = passage.depth and passage.role is not Role.ITEM
+    return Section(passage, rank + 1 if is_inside_item else rank, topic)
 
 
 def _holds(parent: Section, section: Section) -> bool:
@@ -77,7 +87,4 @@ def _holds(parent: Section, section: Section) -> bool:
     if not parent.children:
         return True
     last = parent.children[-1].passage
-    last_line = last.place_at(len(last.text)).line
-    return (
-        not last.depth and last.role is not Role.ROW and last_line is not None and passage.place.line == last_line + 1
-    )
+    return not last.depth and last.role is not Role.ROW and last.is_right_above(passage)

@@ -10,7 +10,7 @@ from bicameral.ledger.sources.labels import heading_name
 from bicameral.ledger.sources.model import Kind, Passage, Role, Standing, Statement
 from bicameral.ledger.sources.statements.entries import entry_of, is_detail, is_removed, says_something, split_id
 from bicameral.ledger.sources.statements.record_sentences import opening_statement
-from bicameral.ledger.sources.statements.sections import Section, sections_of
+from bicameral.ledger.sources.statements.sections import Section, flattened, sections_of
 
 _NAMED = re.compile(r"Requirement: (?P<name>.+)")
 _NUMBERED = re.compile(
@@ -51,20 +51,14 @@ def is_archived_change(path: str) -> bool:
 
 def has_numbered_requirements(passages: list[Passage]) -> bool:
     """As spec-kit's have, in any language."""
-    return (
-        sum(
-            bool(re.fullmatch(r"N?FR-\d+[a-z]?", split_id(each.text)[0] or ""))
-            for each in passages
-            if each.role is Role.ITEM
-        )
-        > 1
-    )
+    own_ids = (split_id(each.text)[0] or "" for each in passages if each.role is Role.ITEM)
+    return sum(bool(re.fullmatch(r"N?FR-\d+[a-z]?", each)) for each in own_ids) > 1
 
 
 def read_requirements(passages: list[Passage], path: str) -> Requirements | None:
     """None unless the source gives each requirement a heading, in Kiro's or OpenSpec's way."""
     found = list(_requirements(sections_of(passages), None))
-    if not (found or any(_DELTA.match(each.text) for each in passages if each.role is Role.HEADING)):
+    if not (found or any(_DELTA.match(each.text) for each in passages if each.is_heading)):
         return None
     feature = PurePosixPath(path).parent.name.replace("-", " ") or None
     statements: list[Statement] = []
@@ -75,8 +69,8 @@ def read_requirements(passages: list[Passage], path: str) -> Requirements | None
             statements += _criteria(section, feature)
         elif not delta or delta[1].upper() in ("ADDED", "MODIFIED"):
             statements += _named(section, feature, Standing.PROPOSED if delta else Standing.STATED)
-        preamble = [each for each in holder.children if not each.is_heading] if holder else []
-        taken |= {id(each.passage) for top in (section, *preamble) for each in (top, *top.descendants())}
+        preamble = holder.body if holder else []
+        taken |= {id(each.passage) for each in flattened([section, *preamble])}
     return Requirements(statements, [each for each in passages if id(each) not in taken])
 
 
@@ -96,9 +90,9 @@ def _named(section: Section, feature: str | None, standing: Standing) -> Iterato
     """OpenSpec: one decision, in the sentences that bind. Its scenarios illustrate it, and are quoted."""
     heading = heading_name(section.passage.text)
     name = heading.partition(": ")[2]
-    own = [each for each in section.children if not each.is_heading and not is_detail(each.passage)]
-    passages = [each.passage for top in own for each in (top, *top.descendants())]
-    binding = [each for top in own for _, each in prose.sentences(entry_of(top).text) if _BINDS.search(each)]
+    own = [each for each in section.body if not is_detail(each.passage)]
+    passages = [each.passage for each in flattened(own)]
+    binding = [each for top in own for each in prose.sentences(entry_of(top).text) if _BINDS.search(each)]
     text = ""
     for sentence in binding:
         if len(name) + len(text) + len(sentence) < prose.MAX_TEXT - 3 and not sentence.endswith(":"):
@@ -106,7 +100,7 @@ def _named(section: Section, feature: str | None, standing: Standing) -> Iterato
     text = text or opening_statement(passages)
     if not (text and prose.content_words(name) <= prose.content_words(text)):
         text = f"{name}: {text}" if text else name
-    quotation = " ".join([heading, *(each.passage.text for each in section.descendants())])
+    quotation = " ".join([heading, *(each.text for each in section.passages_below)])
     yield Statement(
         Kind.DECISION, text, heading, quotation, section.passage.place, feature_group=feature, standing=standing
     )

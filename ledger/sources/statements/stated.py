@@ -27,9 +27,9 @@ from bicameral.ledger.sources.statements.headed_entries import (
     with_subject,
     with_what_follows,
 )
-from bicameral.ledger.sources.statements.markers import Marker, Says, marker_in, without_credit
+from bicameral.ledger.sources.statements.markers import Marker, Says, marker_in, split_credit
 from bicameral.ledger.sources.statements.parts import is_group_label, is_row_of_decisions, people_in
-from bicameral.ledger.sources.statements.sections import Section, sections_of
+from bicameral.ledger.sources.statements.sections import Section, flattened, sections_of
 from bicameral.ledger.sources.statements.status import ENDED, standing_of, warnings_of_status
 from bicameral.ledger.sources.statements.wholeness import is_only_a_mark, is_step
 
@@ -91,7 +91,7 @@ class _Reader:
         )
         if source_type in ("prd", "document"):
             self._ignored.add(Topic.CONCLUSION)
-        everything = [each for top in sections for each in (top, *top.descendants())]
+        everything = flattened(sections)
         self._is_about_faults = source_type == "document" and any(
             _FAULT.match(each.passage.text) for each in everything
         )
@@ -159,7 +159,7 @@ class _Reader:
         is_plain = date or section.topic or _PLAIN_HEADING.fullmatch(name)
         subject = context.subject if is_plain else name
         inner = replace(context, subject=subject, date=date or context.date, heading=section)
-        has_talk = any(each.passage.speaker for each in section.children if not each.is_heading)
+        has_talk = any(each.passage.speaker for each in section.body)
         if is_plain or has_talk or not is_headed_entry(section, name, own_id, context.topic):
             self.visit(section.children, replace(inner, topic=None) if has_talk else inner)
         else:
@@ -186,7 +186,7 @@ class _Reader:
         self.extracted.remainder.append((passage, context.subject))
         is_topic_item = passage.role is Role.ITEM and not passage.speaker
         self.visit(
-            section.children, replace(context, parent=without_credit(passage.text)) if is_topic_item else context
+            section.children, replace(context, parent=split_credit(passage.text)[0]) if is_topic_item else context
         )
 
     def _is_binding(self, marker: Marker, passage: Passage) -> bool:
@@ -252,12 +252,12 @@ class _Reader:
 
     def _take_conclusion(self, section: Section, context: _Context) -> None:
         """`Not approved for Stage 2` means nothing without its topic."""
-        said = [each.passage for each in section.children if not each.is_heading and not each.passage.speaker]
+        said = [each.passage for each in section.body if not each.passage.speaker]
         said = said or [each.passage for each in section.children[:1]]
         parts = [each.text.rstrip(".:") for each in said if not (_ASSIGNMENT.match(each.text) or is_detail(each))]
         subject = context.parent or context.subject
         if says_something(text := "; ".join(parts), 1 if subject else 2):
-            quotation = " ".join(each.passage.text for each in section.descendants())
+            quotation = " ".join(each.text for each in section.passages_below)
             own_id = f"{context.date or ''} {subject}".strip() if subject else None
             self._add(Kind.DECISION, Entry(with_subject(subject, text), quotation, own_id), said[0], context)
 

@@ -40,10 +40,11 @@ _WORDS = {
 _STATUS_WORD = re.compile(
     "|".join(rf"\b(?P<{standing.name}>{pattern})\b" for standing, pattern in _WORDS.items()), re.IGNORECASE
 )
+_SUPERSEDES = r"super[sc]ee?des|overrides|replaces|obsoletes|deprecates"
 _RELATION = re.compile(
     r"\b(?:(?P<by>(?:super[sc]ee?ded|overridden|replaced|obsoleted|deprecated)[^.;]{0,30}?[ _-]"
     r"(?:by|with|in favou?r of))"
-    r"|(?P<of>super[sc]ee?des|overrides|replaces|obsoletes|deprecates)"
+    rf"|(?P<of>{_SUPERSEDES})"
     r"|amend\w+|complement\w+|complete[sd]|relate[sd]|see also|extend\w+|refine[sd]|clarifie[sd]|depends|because"
     r"|which)\b:?",
     re.IGNORECASE,
@@ -86,7 +87,7 @@ _ABOUT_AN_OPTION = re.compile(
 )
 _UNTICKED = re.compile(r"(?:\[ ?\]|\( ?\)|[☐⬜🔲○]) ?[^\[(☐☑☒✅✔●\n]*")
 _ABOUT_ANOTHER = re.compile(
-    r"\b(?:super[sc]ee?des|overrides|replaces|obsoletes|deprecates|amend\w+|complement\w+|relate[sd]|extends|see)\b"
+    rf"\b(?:{_SUPERSEDES}|amend\w+|complement\w+|relate[sd]|extends|see)\b"
     r"(?:[^.;\n]|(?<=\d)\.)*\Z",
     re.IGNORECASE,
 )
@@ -160,15 +161,16 @@ def succession_in(status: list[Passage], body: list[Passage]) -> Succession:
     for index, passage in enumerate(status + body):
         if passage.role is Role.CODE or passage.is_unticked:
             continue
-        for sentence in [passage.text] if index < len(status) else [each for _, each in sentences(passage.text)]:
+        is_in_body = index >= len(status)
+        statements = sentences(passage.text) if is_in_body else [passage.text]
+        for sentence in statements:
             relations = list(_RELATION.finditer(sentence))
-            for relation, end in zip(
-                relations, [*(each.start() for each in relations[1:]), len(sentence)], strict=False
-            ):
+            ends = [*(each.start() for each in relations[1:]), len(sentence)]
+            for relation, end in zip(relations, ends, strict=False):
                 before = sentence[: relation.start()]
                 if not relation.lastgroup or _UNREAL.search(before[-16:]):
                     continue
-                if index >= len(status) and not _ABOUT_ITSELF.fullmatch(before):
+                if is_in_body and not _ABOUT_ITSELF.fullmatch(before):
                     continue
                 tail = (
                     passage.text[passage.text.find(sentence) + relation.end() :]

@@ -7,7 +7,7 @@ from pathlib import Path
 from bicameral.ledger import ids
 from bicameral.ledger.sources.model import Statement
 from bicameral.ledger.sources.statements.specs import is_archived_change
-from bicameral.server.workspace.intake.earlier_readings import Citation
+from bicameral.server.workspace.intake.earlier_readings import Citation, first_source
 
 _SPEC = re.compile(r"(?P<project>(?:.*/)?openspec)/(?P<capability>specs/.+)")
 
@@ -29,5 +29,5 @@ def from_applied_changes(
         statement: (decision, source)
         for statement in statements
         for decision, source in earlier
-        if decision.id == ids.decision_id(decision.recorded.data["source"].get("ref", ""), statement.key)
+        if decision.id == ids.decision_id(first_source(decision).ref, statement.key)
     }

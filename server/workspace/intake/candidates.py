@@ -21,7 +21,7 @@ from bicameral.server.workspace.writing.lifecycle import Entry
 
 if TYPE_CHECKING:  # they load every reader, which an editor that only lists candidates can do without
     from bicameral.server.workspace.intake.source_names import Origin
-    from bicameral.server.workspace.intake.source_recording import Taken
+    from bicameral.server.workspace.intake.source_recording import LeftForReview
 
 _WAITING = "candidates"
 # Apart from the others, which the first releases read and would take these for.
@@ -115,7 +115,7 @@ def accept(workspace: Workspace, candidate_id: str, text: str = "") -> str:
         if candidate.digest and source.ref not in batch.snapshot.ledger.sources:
             reading = SourceRecord(source.ref, source.path, candidate.digest, "", source.type, [])
             batch.emit("source_read", ids.source_id(source.ref), reading._asdict())
-    _drop(workspace, [candidate])
+    _drop(workspace, candidate)
     return candidate.decision_id
 
 
@@ -125,7 +125,7 @@ def dismiss(workspace: Workspace, candidate_id: str) -> str:
         return candidate_id
     candidate = find(workspace, candidate_id)
     workspace.journal.put_notes(_DISMISSED, {candidate.id: True, candidate.utterance_id: True})
-    _drop(workspace, [candidate])
+    _drop(workspace, candidate)
     return candidate.id
 
 
@@ -152,14 +152,14 @@ class Offers:
         self._found: dict[str, Candidate] = {}
         self._digests: dict[str, str] = {}
 
-    def add(self, document: Document, origin: Origin, taken: Taken) -> None:
+    def add(self, document: Document, origin: Origin, left: LeftForReview) -> None:
         """What is cited is in the ledger already, perhaps from before the file was renamed."""
-        accepted = {source.quote for source in taken.cited}
+        accepted = {source.quote for source in left.cited}
         self._digests[origin.ref] = document.digest if origin.base else ""
         implied = [each for each in document.of_kind(Kind.CANDIDATE) if each.quotation not in accepted]
-        overlooked = [each for each in taken.overlooked if each.kind is Kind.DECISION]
+        overlooked = [each for each in left.overlooked if each.kind is Kind.DECISION]
         found = [self._candidate(document, origin, each) for each in (*implied, *overlooked)]
-        found += [self._rewording(document, origin, *each) for each in taken.rewordings]
+        found += [self._rewording(document, origin, *each) for each in left.rewordings]
         if document.source_type == "instructions":
             # CLAUDE.md is often a copy of AGENTS.md.
             offered = {each.key for each in self._found.values()}
@@ -227,9 +227,8 @@ def _note(candidate: Candidate) -> Json:
     return {name: value for name, value in fields.items() if candidate.rewords or name not in Candidate._field_defaults}
 
 
-def _drop(workspace: Workspace, candidates: Iterable[Candidate]) -> None:
-    for candidate in candidates:
-        workspace.journal.put_notes(_topic(candidate), {candidate.id: None})
+def _drop(workspace: Workspace, candidate: Candidate) -> None:
+    workspace.journal.put_notes(_topic(candidate), {candidate.id: None})
 
 
 def _stored(workspace: Workspace) -> list[Candidate]:

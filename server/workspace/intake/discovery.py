@@ -12,7 +12,7 @@ from bicameral.ledger.sources.folders import is_passed_over, read_path
 from bicameral.ledger.sources.model import Document, Kind, Standing
 from bicameral.ledger.sources.statements.instructions import is_instruction_file
 from bicameral.ledger.sources.statements.specs import is_archived_change, is_working_file
-from bicameral.ledger.sources.succession import folder_of
+from bicameral.ledger.sources.succession import folder_of, record_path
 from bicameral.locator.checkout import Checkout
 from bicameral.locator.files import has_link_on_the_way
 from bicameral.locator.path_kinds import is_test
@@ -47,7 +47,7 @@ _PLACES = [
 _NUMBERED = re.compile(r"(?:(?:adr|rfc|[kp]ep)[ _-]?\d|\d{2,}[ _-])", re.IGNORECASE)
 
 
-class Place(NamedTuple):
+class SourcePlace(NamedTuple):
     path: str  # a folder, or one file
     kind: str
     files: int
@@ -58,15 +58,21 @@ class Place(NamedTuple):
 
 class Discovered(NamedTuple):
     files: list[Path]
-    places: list[Place]
+    places: list[SourcePlace]
 
 
 def discover(checkout: Checkout, ledger: Ledger) -> Discovered:
     """Among the files that git doesn't ignore. Guides and READMEs are left out: their `must` decides nothing."""
     found = dict(_sources(checkout, ledger))
     return Discovered(
-        [Path(path) for path in found], [Place(*place, count) for place, count in Counter(found.values()).items()]
+        [Path(path) for path in found], [SourcePlace(*place, count) for place, count in Counter(found.values()).items()]
     )
+
+
+def document_at(root: Path, path: str) -> Document | None:
+    """For a file that the user didn't name, so no link is followed."""
+    reading = next(read_path(root / path, path), None) if _is_plain_file(root / path) else None
+    return reading if isinstance(reading, Document) else None
 
 
 def _sources(checkout: Checkout, ledger: Ledger) -> Iterator[tuple[str, tuple[str, str]]]:
@@ -75,7 +81,7 @@ def _sources(checkout: Checkout, ledger: Ledger) -> Iterator[tuple[str, tuple[st
     numbered: dict[str, Document] = {}
     for path in checkout.list_files():
         place = _place_of(path)
-        if place and (not _is_guide_to(place[0], path) or _says_what_it_is(_document(checkout, path))):
+        if place and (not _is_guide_to(place[0], path) or _says_what_it_is(document_at(checkout.root, path))):
             places[path] = place
         elif not place and (record := _numbered_record(checkout, path)):
             numbered[path] = record
@@ -105,13 +111,9 @@ def _is_own(path: str) -> bool:
     return not (is_passed_over(path) or _SAMPLES.search(path) or is_test(str(PurePosixPath(path).with_name("x.md"))))
 
 
-def _is_numbered(path: str) -> bool:
-    file = PurePosixPath(path)
-    return bool(_NUMBERED.match(file.parent.name if file.stem.lower() in ("readme", "index") else file.name))
-
-
 def _numbered_record(checkout: Checkout, path: str) -> Document | None:
-    document = _document(checkout, path) if path.endswith(_MARKUP) and _is_own(path) and _is_numbered(path) else None
+    may_be_one = path.endswith(_MARKUP) and _is_own(path) and _NUMBERED.match(record_path(path).name)
+    document = document_at(checkout.root, path) if may_be_one else None
     return document if document and document.is_record and document.statements else None
 
 
@@ -134,9 +136,3 @@ def _is_surely_a_record(document: Document) -> bool:
 
 def _is_plain_file(file: Path) -> bool:
     return not has_link_on_the_way(file) and file.is_file()
-
-
-def _document(checkout: Checkout, path: str) -> Document | None:
-    file = checkout.root / path
-    reading = next(read_path(file, path), None) if _is_plain_file(file) else None
-    return reading if isinstance(reading, Document) else None

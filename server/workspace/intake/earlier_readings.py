@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable
 
 from bicameral.ledger import ids
 from bicameral.ledger.model import Decision, Source, SourceRecord
-from bicameral.ledger.sources.model import Document, Kind, Statement
+from bicameral.ledger.sources.model import Document, Statement
 from bicameral.ledger.sources.prose import content_words, text_key, words
 
 # Raise this with any change to the readers that words or quotes a decision differently.
@@ -23,8 +23,13 @@ def is_by_other_readers(source: Source) -> bool:
     return not source.reading.startswith(f"{READERS_VERSION}:")
 
 
+def first_source(decision: Decision) -> Source:
+    """As it was recorded. The decision's id comes from this name, whatever the file was called later."""
+    return Source.from_json(decision.recorded.data["source"])
+
+
 def was_first_read_by_others(decision: Decision) -> bool:
-    return is_by_other_readers(Source.from_json(decision.recorded.data["source"]))
+    return is_by_other_readers(first_source(decision))
 
 
 def is_unchanged(document: Document, last: SourceRecord | None) -> bool:
@@ -78,9 +83,7 @@ def _is_alike(statement: Statement, citation: Citation) -> bool:
     """Likeness amends nothing. It only makes an offer of better words out of what would be an offer of a duplicate."""
     decision, source = citation
     new, old = content_words(statement.text), content_words(source.statement)
-    return decision.is_question == (statement.kind is Kind.QUESTION) and len(new & old) > _ALIKE * max(
-        len(new), len(old)
-    )
+    return decision.is_question == statement.is_question and len(new & old) > _ALIKE * max(len(new), len(old))
 
 
 def _pair(
@@ -90,7 +93,7 @@ def _pair(
     matches = {}
     for each in statements:
         own = mark(each.quotation, each.place.line or 0, each.place.timestamp or "")
-        if own and (citation := marked.pop((each.kind is Kind.QUESTION, own), None)):
+        if own and (citation := marked.pop((each.is_question, own), None)):
             matches[each] = citation
     return matches
 

@@ -13,10 +13,11 @@ from bicameral.ledger.sources.dates import find_date
 from bicameral.ledger.sources.folders import read_bytes, read_path
 from bicameral.ledger.sources.model import Document, Reading, Unreadable, text_digest_in
 from bicameral.ledger.sources.scrubbing import scrub
+from bicameral.locator.errors import LocatorError
 from bicameral.locator.files import real_path
 from bicameral.server.workspace.errors import WorkspaceError
 from bicameral.server.workspace.intake.candidates import Candidate, Offers
-from bicameral.server.workspace.intake.discovery import NO_SOURCES, Place, discover
+from bicameral.server.workspace.intake.discovery import NO_SOURCES, SourcePlace, discover
 from bicameral.server.workspace.intake.source_names import Origin, origin_of_file
 from bicameral.server.workspace.intake.source_recording import Recorder
 from bicameral.server.workspace.search.suggestions import decisions_json
@@ -51,7 +52,7 @@ class Ingested:
     sources: int
     unreadable: list[Unreadable]
     found_nothing: bool
-    places: Sequence[Place] = ()  # where the sources were found, if no path was given
+    places: Sequence[SourcePlace] = ()  # where the sources were found, if no path was given
 
     def count(self, outcome: str) -> int:
         return sum(each == outcome for each in self.outcomes.values())
@@ -207,12 +208,11 @@ class _Run:
         self._sources += 1
         self._statements += len(document.statements)
         self._warnings += [f"{origin.ref}: {warning}." for warning in document.warnings]
-        taken = self._recorder.record(document, origin)
-        self._offers.add(document, origin, taken)
+        left = self._recorder.record(document, origin)
+        self._offers.add(document, origin, left)
 
     def _fault_in(self, value: object) -> str:
         """Try a payload apart first, so that one bad file leaves the rest of its folder to go in."""
-        from bicameral.locator.errors import LocatorError
         from bicameral.server.workspace.intake.payload import record_payload
         from bicameral.server.workspace.intake.payload_shape import parse_payload
 

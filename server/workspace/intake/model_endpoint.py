@@ -13,7 +13,7 @@ from email.utils import parsedate_to_datetime
 from typing import Any, NamedTuple
 
 from bicameral.ledger.sources.scrubbing import scrub
-from bicameral.ledger.text import shorten
+from bicameral.ledger.text import one_line
 from bicameral.server.direct_http import opener_for
 from bicameral.server.workspace.errors import WorkspaceError
 from bicameral.server.workspace.settings import read_yaml, user_config_path
@@ -91,7 +91,7 @@ class Endpoint:
         said = _error_text(reply.body)
         # Some servers repeat the key that they refuse. A short one is a placeholder, and may be part of any word.
         said = scrub(said.replace(self._key, "[the key]") if len(self._key) >= 8 else said)
-        cause += detail + (f": “{shorten(' '.join(said.split()), _ERROR_CHARACTERS)}”" if said else "")
+        cause += detail + (f": “{one_line(said, _ERROR_CHARACTERS)}”" if said else "")
         if reply.status in _PASSING_STATUSES:
             remedy = "Check the account's credit" if _OUT_OF_CREDIT.search(reply.body) else "Try again later"
             return WorkspaceError(self._message(cause, remedy))

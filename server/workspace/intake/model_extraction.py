@@ -41,7 +41,7 @@ def extract(endpoint: Endpoint, document: Document) -> Document:
     if document.is_record:
         return document
     passages = [passage for passage in document.passages if passage.role is not Role.CODE]
-    stated = document.of_kind(Kind.DECISION, Kind.QUESTION)
+    stated = document.stated
     finder = _QuotationFinder(passages)
     found: dict[str, Statement] = {}
     unsupported, shortfalls = 0, Counter[str]()
@@ -77,10 +77,9 @@ class _QuotationFinder:
             return None
         index = bisect_right(self._starts, found.start()) - 1
         passage, offset = self._passages[index], found.start() - self._starts[index]
-        # Keyed by its sentence, as the built-in candidates are, so that a dismissal holds however a model words it.
-        sentence = [each for start, each in prose.sentences(passage.text) if start <= offset][-1]
+        sentence = [each for start, each in prose.sentences_with_offsets(passage.text) if start <= offset][-1]
         speakers = (passage.speaker,) if passage.speaker else ()
-        key, place = prose.text_key(sentence[:2000]), passage.place_at(offset)
+        key, place = prose.candidate_key(sentence), passage.place_at(offset)
         return Statement(Kind.CANDIDATE, scrub(tidy(text)), key, found[0], place, speakers, passage.date, score=_SCORE)
 
     def _find(self, quote: str) -> re.Match[str] | None:

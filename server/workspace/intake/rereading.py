@@ -6,10 +6,10 @@ from bicameral.ledger import ids
 from bicameral.ledger.ledger import Ledger
 from bicameral.ledger.model import Source, SourceRecord
 from bicameral.ledger.sources.edits import is_edit
-from bicameral.ledger.sources.model import RECORD_TYPES, Document, Kind, Statement
+from bicameral.ledger.sources.model import RECORD_TYPES, Document, Statement
 from bicameral.ledger.sources.prose import text_key
 from bicameral.ledger.sources.statements.entries import split_id
-from bicameral.server.workspace.intake.earlier_readings import Citation, is_unchanged, match_read_anew
+from bicameral.server.workspace.intake.earlier_readings import Citation, first_source, is_unchanged, match_read_anew
 
 
 def citations_by_ref(ledger: Ledger) -> dict[str, list[Citation]]:
@@ -23,7 +23,7 @@ def citations_by_ref(ledger: Ledger) -> dict[str, list[Citation]]:
 
 def match_unfiled(document: Document, last: SourceRecord | None, known: list[Citation]) -> dict[Statement, Citation]:
     """For a source that is not a whole file. What it lacks isn't gone, so nothing in it is an edit of that."""
-    statements = document.of_kind(Kind.DECISION, Kind.QUESTION)
+    statements = document.stated
     matches = _match_wording(statements, known)
     matches |= match_read_anew(document, last, *_left_over(statements, known, matches))
     messages, rest = _left_over([each for each in statements if each.place.file], known, matches)
@@ -40,7 +40,7 @@ def match_edits(document: Document, last: SourceRecord | None, known: list[Citat
 
     The key comes last because lists are renumbered.
     """
-    statements = document.of_kind(Kind.DECISION, Kind.QUESTION)
+    statements = document.stated
     matches = _match_wording(statements, known)
     matches |= match_read_anew(document, last, *_left_over(statements, known, matches))
     for match in (_match_gone, _match_keys):
@@ -78,7 +78,7 @@ def was_renamed(document: Document, last: SourceRecord, known: list[Citation]) -
 
 def missing_from(document: Document, known: list[Citation]) -> list[Citation]:
     """Those whose words the source no longer has. An accepted candidate's words are in its talk."""
-    stated = {text_key(each.quotation) for each in document.of_kind(Kind.DECISION, Kind.QUESTION)}
+    stated = {text_key(each.quotation) for each in document.stated}
     talk = text_key(" ".join(each.text for each in document.passages)) if known else ""
     edited = "\n".join(stated)
 
@@ -104,8 +104,7 @@ def _match_gone(document: Document, statements: list[Statement], known: list[Cit
 
 def _match_keys(document: Document, statements: list[Statement], known: list[Citation]) -> dict[Statement, Citation]:
     left = {decision.id: (decision, source) for decision, source in known}
-    # An id comes from the name that the file had at the time.
-    refs = {source.ref for _, source in known} | {each.recorded.data["source"].get("ref", "") for each, _ in known}
+    refs = {source.ref for _, source in known} | {first_source(each).ref for each, _ in known}
     matches = {}
     for statement in statements:
         keyed = next(filter(None, (left.get(ids.decision_id(ref, statement.key)) for ref in refs)), None)
@@ -130,7 +129,7 @@ def _is_same_day(statement: Statement, source: Source) -> bool:
 
 def _is_edit(statement: Statement, citation: Citation) -> bool:
     decision, source = citation
-    if decision.is_question != (statement.kind is Kind.QUESTION):
+    if decision.is_question != statement.is_question:
         # A question that was resolved in place is followed by its answer.
         return decision.is_question and text_key(statement.text).startswith(text_key(source.statement))
     return is_edit(source.statement, statement.text)

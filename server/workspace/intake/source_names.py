@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from bicameral.ledger.model import Source
 from bicameral.ledger.sources.model import Document, Statement
+from bicameral.ledger.sources.succession import record_path
 from bicameral.server.workspace.intake.earlier_readings import reading_of
 
 
@@ -39,5 +40,6 @@ def origin_of_file(root: Path, document: Document) -> Origin:
         return Origin(ref, ref if file.is_file() else "", root)
     # With its folder, so that two files called notes.md stay apart and an ADR knows its siblings.
     parts = file.parts[1:]
-    kept = 3 if file.stem.lower() in ("index", "readme") or root.joinpath(*parts[-2:]).exists() else 2
+    is_named_by_folder = record_path(document.path) != PurePosixPath(document.path)
+    kept = 3 if is_named_by_folder or root.joinpath(*parts[-2:]).exists() else 2
     return Origin(PurePosixPath(*parts[-kept:]).as_posix(), "", Path(file.anchor, *parts[:-kept]))

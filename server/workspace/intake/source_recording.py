@@ -24,10 +24,11 @@ from bicameral.server.workspace.writing.batch import Batch
 from bicameral.server.workspace.writing.lifecycle import Entry, Recorded
 
 _REJECTED = "its ADR is marked rejected"
-_ACCEPTED = ("its ADR is marked accepted", "its source marks it accepted")
+_ACCEPTED_BY_ADR, _ACCEPTED_BY_SOURCE = "its ADR is marked accepted", "its source marks it accepted"
+_ACCEPTED = (_ACCEPTED_BY_ADR, _ACCEPTED_BY_SOURCE)
 
 
-class Taken(NamedTuple):
+class LeftForReview(NamedTuple):
     """What recording a document leaves for review."""
 
     cited: list[Source]  # what the ledger already had from it
@@ -48,7 +49,7 @@ class Recorder:
         self._successions = Successions(batch, self._citations, self.warnings)
         self._commit_dates = CommitDates(batch.snapshot.codebase.git)
 
-    def record(self, document: Document, origin: Origin) -> Taken:
+    def record(self, document: Document, origin: Origin) -> LeftForReview:
         last, known = self._ledger.sources.get(origin.ref), self._citations.get(origin.ref, [])
         before = last
         if not known and (renamed := self._cite_after_rename(document, origin)):
@@ -56,19 +57,19 @@ class Recorder:
         matches = (rereading.match_edits if origin.base else rereading.match_unfiled)(document, before, known)
         is_unchanged = bool(origin.base and known) and earlier_readings.is_unchanged(document, before)
         self._match_applied_changes(document, origin, matches)
-        taken = Taken([source for _, source in known], [], [])
-        statements = document.of_kind(Kind.DECISION, Kind.QUESTION)
+        left = LeftForReview([source for _, source in known], [], [])
+        statements = document.stated
         for statement in statements:
             match, decision_id = matches.get(statement), None
             if match and is_unchanged:
-                decision_id = self._keep(origin, statement, match, taken)
+                decision_id = self._keep(origin, statement, match, left)
                 if match[0].is_live and earlier_readings.was_first_read_by_others(match[0]):
                     self._warn_of_status(origin, statement, match[0])
             elif match and self._is_only_read_anew(document, before, statement, match):
-                decision_id = self._keep(origin, statement, match, taken)
+                decision_id = self._keep(origin, statement, match, left)
                 self._ratify(match[0].id, document, origin, replace(statement, text=match[1].statement))
             elif is_unchanged and self._is_overlooked(origin, statement):
-                taken.overlooked.append(replace(statement, key=self._free_key(origin, statement)))
+                left.overlooked.append(replace(statement, key=self._free_key(origin, statement)))
             else:
                 decision_id = self._record_statement(document, origin, statement, match)
             if decision_id and (origin.base or statement.bindings) and statement.standing not in ENDED:
@@ -83,16 +84,15 @@ class Recorder:
             self._warn_of_missing(document, origin, unmatched)
         if last or known or document.action_items or any(each.standing is not Standing.REJECTED for each in statements):
             self._note_reading(document, origin, last)
-        return taken
+        return left
 
     def link_successors(self) -> None:
         self.superseded = self._successions.link()
 
     def _match_applied_changes(self, document: Document, origin: Origin, matches: dict[Statement, Citation]) -> None:
         root, statements = self._batch.snapshot.checkout.root, document.of_kind(Kind.DECISION)
-        for statement, (decision, source) in from_applied_changes(
-            root, origin.path, statements, self._citations
-        ).items():
+        applied = from_applied_changes(root, origin.path, statements, self._citations)
+        for statement, (decision, source) in applied.items():
             if statement not in matches:
                 moved = source._replace(ref=origin.ref, path=origin.path)
                 self._batch.emit("cited", decision.id, {"source": moved.to_json(), "replaces": source.ref})
@@ -108,7 +108,7 @@ class Recorder:
     ) -> bool:
         decision, source = match
         is_as_it_stood = statement.standing is not Standing.REJECTED and decision.retraction is None
-        is_same_kind = decision.is_question == (statement.kind is Kind.QUESTION)
+        is_same_kind = decision.is_question == statement.is_question
         return (
             is_as_it_stood and is_same_kind and earlier_readings.is_only_read_anew(document, before, statement, source)
         )
@@ -117,7 +117,7 @@ class Recorder:
         is_purged = ids.decision_id(origin.ref, statement.key) in self._ledger.purged
         return not is_purged and statement.standing is not Standing.REJECTED
 
-    def _keep(self, origin: Origin, statement: Statement, match: Citation, taken: Taken) -> str | None:
+    def _keep(self, origin: Origin, statement: Statement, match: Citation, left: LeftForReview) -> str | None:
         """Leave the decision and its quotation as they are. Other words for it are only offered."""
         decision, source = match
         if decision.retraction:
@@ -133,9 +133,9 @@ class Recorder:
             self._batch.emit("cited", decision.id, {"source": kept.to_json()})
         is_readers_wording = text_key(decision.text) == text_key(source.statement)
         is_better = earlier_readings.is_worth_offering(statement, decision.text)
-        is_same_kind = decision.is_question == (statement.kind is Kind.QUESTION)
+        is_same_kind = decision.is_question == statement.is_question
         if is_readers_wording and is_better and is_same_kind and decision.is_live and statement.standing not in ENDED:
-            taken.rewordings.append((decision, statement))
+            left.rewordings.append((decision, statement))
         return decision.id
 
     def _warn_of_status(self, origin: Origin, statement: Statement, decision: Decision) -> None:
@@ -214,7 +214,7 @@ class Recorder:
             match[1].statement if match and is_as_before else statement.text,
             origin.source(document.source_type, statement),
             match[0].id if match else self._free_key(origin, statement),
-            statement.kind is Kind.QUESTION,
+            statement.is_question,
             "" if match and match[0].feature_group else statement.feature_group or "",
         )
         if match and earlier_readings.says_the_same(match[1], statement):
@@ -258,7 +258,7 @@ class Recorder:
         is_spent = any(each.note in _ACCEPTED and date in ("", each.timestamp) for each in decision.ratifications)
         if not is_spent and text_key(decision.text) == text_key(statement.text):
             signer = ", ".join(statement.speakers)[:200] or origin.ref
-            note = _ACCEPTED[document.source_type != "adr"]
+            note = _ACCEPTED_BY_ADR if document.source_type == "adr" else _ACCEPTED_BY_SOURCE
             lifecycle.ratify(self._batch, decision_id, signer, note, date or self._commit_dates.of(origin.path))
 
     def _cite_after_rename(self, document: Document, origin: Origin) -> tuple[SourceRecord, list[Citation]] | None:

@@ -3,12 +3,11 @@
 from pathlib import Path
 
 from bicameral.ledger.model import Decision, SourceRecord
-from bicameral.ledger.sources.folders import read_path
 from bicameral.ledger.sources.model import RECORD_TYPES, Document, Kind, Position, Standing, Statement
 from bicameral.ledger.sources.statements.records import ONLY_RECORD
 from bicameral.ledger.sources.succession import folder_of, meant_by, successors_among
-from bicameral.locator.files import has_link_on_the_way
 from bicameral.server.workspace.errors import WorkspaceError
+from bicameral.server.workspace.intake.discovery import document_at
 from bicameral.server.workspace.intake.earlier_readings import Citation, is_unchanged
 from bicameral.server.workspace.intake.source_names import Origin
 from bicameral.server.workspace.writing import lifecycle
@@ -26,7 +25,7 @@ class Successions:
         self._records: dict[str, Statement] = {}
         self._ids: dict[str, str] = {}
         self._folders: dict[str, Path] = {}
-        self._news: set[str] = set()  # the records that are new to the ledger, or whose files changed
+        self._changed: set[str] = set()  # the records that are new to the ledger, or whose files changed
 
     def note(self, document: Document, origin: Origin, statement: Statement, decision_id: str | None) -> None:
         # The records of one log are each other's siblings.
@@ -37,7 +36,7 @@ class Successions:
         if origin.base:
             self._folders[folder_of(origin.ref)] = origin.base
         if not (self._ledger.get(decision_id or "") and is_unchanged(document, self._ledger.sources.get(origin.ref))):
-            self._news.add(name)
+            self._changed.add(name)
 
     def link(self) -> list[str]:
         """Returns the decisions that were in force before, and are now superseded."""
@@ -68,7 +67,7 @@ class Successions:
 
     def _supersede(self, name: str, decision: Decision, successor: str) -> None:
         successor_id = self._ids.get(successor)
-        if decision.is_live and not self._news & {name, successor}:
+        if decision.is_live and not self._changed & {name, successor}:
             remedy = f"supersede {decision.id} {successor_id}" if successor_id else f"retract {decision.id}"
             self._warnings.append(
                 f"{name} reads as no longer in force, which an earlier release missed. "
@@ -84,7 +83,7 @@ class Successions:
             self._warnings.append(f"{name}: its successor, {named[0]}, is not in the ledger. Ingest it too.")
 
     def _warn_of_shared_numbers(self) -> None:
-        for name in sorted(self._news):
+        for name in sorted(self._changed):
             record = self._records[name]
             for reference in (*record.predecessors, *record.successors):
                 if len(meant := meant_by(reference, name, self._records)) > 1:
@@ -103,8 +102,5 @@ class Successions:
             return
         self._ids[last.ref] = citations[0][0].id
         self._records[last.ref] = Statement(Kind.DECISION, "", ONLY_RECORD, "", Position())
-        file = base / last.ref
-        if not has_link_on_the_way(file) and file.is_file():
-            for reading in read_path(file, last.ref):
-                if isinstance(reading, Document) and is_unchanged(reading, last) and reading.statements:
-                    self._records[last.ref] = reading.statements[0]
+        if (document := document_at(base, last.ref)) and is_unchanged(document, last) and document.statements:
+            self._records[last.ref] = document.statements[0]
