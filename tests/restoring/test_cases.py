@@ -91,6 +91,18 @@ def test_a_comment_on_a_line_that_goes_is_left_behind(bound):
             {"[]\n": "[]\n        self.count = 0\n", "n 0": "n self.count"},
             "leave count unset",
         ),
+        (
+            {"a.rb": "class Cart\n  def open\n    @items = []\n  end\n\n  def size\n    0\n  end\nend\n"},
+            "Cart.open",
+            {"[]\n": "[]\n    @count = 1\n", "  0": "  @count"},
+            "leave count unset",
+        ),
+        (
+            {"a.php": "<?php\nclass Cart {\n  function open() {\n    go();\n  }\n  function size() { return 0; }\n}\n"},
+            "Cart.open",
+            {"go();\n": "go();\n    $this->count = 1;\n", "n 0": "n $this->count"},
+            "leave count unset",
+        ),
         ({"a.py": HELPED, "fees.py": FEES, "sale.py": FEES.replace("2", "0")}, "pay", {"fees": "sale"}, "fee"),
         ({"a.py": LIMITED, "live.py": "LIMIT = 5\n", "dev.py": "LIMIT = 99\n"}, "pay", {"live": "dev"}, "not the one"),
         ({"a.py": FEES}, "fee", {FEES: "from billing import fee\n"}, "fee is now imported here"),

@@ -11,6 +11,8 @@ from bicameral.locator.model import Symbol
 from bicameral.server.workspace.status.snapshot import Snapshot
 
 MOST_FILES = 200  # of those that changed since one commit
+# What stands before the name of an object's own field, and after it where it is set.
+OWN_OBJECT, ASSIGNED = r"(?:\b(?:self|this)(?:\.|->)|@)", r"\s*(?::[^=\n]+)?=(?![=>])"
 _NAME = re.compile(r"[@$]*([^\W\d]\w*)")
 
 Defined = tuple[CodeFile, Symbol]
@@ -69,7 +71,7 @@ def _defines(code: CodeFile, name: str) -> bool:
     """As a symbol, an assigned field, or a declared member. A name after a dot is otherwise only a use."""
     if any(each.own_name == name for each in code.symbols):
         return True
-    if any(_places(code, rf"(?:\b(?:self|this)(?:\.|->)|@){name}\s*(?::[^=\n]+)?=(?![=>])")):
+    if any(_places(code, OWN_OBJECT + name + ASSIGNED)):
         return True
     if any(_places(code, rf"\b(?:private|protected|public|readonly) {name}\b")):
         return True

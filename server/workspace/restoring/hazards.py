@@ -16,7 +16,7 @@ from bicameral.locator.fingerprint.stored import Stored
 from bicameral.locator.following.place import Place
 from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.model import Symbol
-from bicameral.server.workspace.restoring.former_names import names_in, redefined, vanished
+from bicameral.server.workspace.restoring.former_names import ASSIGNED, OWN_OBJECT, names_in, redefined, vanished
 from bicameral.server.workspace.restoring.pieces import functions_of
 from bicameral.server.workspace.status.location import anchor_of
 from bicameral.server.workspace.status.matching import Matching
@@ -30,7 +30,7 @@ _WORD = re.compile(r"[\w$]+")
 _CALLING_WORD = re.compile(
     rb"\b(?:async|static|suspend|staticmethod|classmethod|property|export|pub|public|protected|private|internal)\b"
 )
-_OWN_FIELD = re.compile(r"\b(?:self|this)\.(\w+)(\s*(?::[^=\n]+)?=(?![=>]))?")
+_OWN_FIELD = re.compile(rf"{OWN_OBJECT}(\w+)({ASSIGNED})?")
 _CALL = re.compile(r"\b(\w+)(?=\(((?:[^()]|\([^()]*\)){0,400}+)\))")
 _KEYWORD = re.compile(r"\b(\w+)=(?!=)")
 _DECLARED_FIELD = re.compile(r"(?m)^[ \t]+(\w+): [^=\n,]+$")
