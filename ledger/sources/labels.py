@@ -9,6 +9,8 @@ from bicameral.ledger.sources.dates import find_date
 CLOCK = r"\d\d?:\d\d(?::\d\d)?(?:[.,]\d{1,3})?(?: ?[AaPp][Mm])?"
 # What a chat may put before the time of an older message.
 DAY = r"(?:Today|Yesterday|[A-Z][a-z]{2,5}day|[A-Z][a-z]{2} \d\d?(?:st|nd|rd|th)?) at |\d{1,4}[-/.]\d\d?[-/.]\d{1,4},? "
+# What people write where the choice will go.
+TO_BE_DECIDED = r"tb[acd]|undecided|to be (?:decided|determined|confirmed)"
 
 
 class Topic(Enum):

@@ -156,3 +156,10 @@ def test_a_title_and_a_paragraph_in_a_numbered_series_is_a_record():
 def test_superseding_some_points_leaves_a_record_live():
     document = read(adr("Accepted; points 2 and 4 superseded by [ADR 15](0015-b.md)"))
     assert (document.statements[0].standing, len(document.warnings)) == ("accepted", 1)
+
+
+def test_an_asciidoc_attribute_is_filled_in_however_it_is_spelt():
+    record = (
+        "= Retries\n:max-retries: 5\n\n== Status\n\nAccepted\n\n== Decision\n\nWe will retry {max-retries} times.\n"
+    )
+    assert texts(read(record, "adr/0001-retries.adoc")) == ["Retries: We will retry 5 times."]

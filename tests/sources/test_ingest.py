@@ -347,3 +347,10 @@ def test_a_record_whose_successor_was_rejected_after_all_is_pointed_out(repo):
     run(repo.write({"adr/1-a.md": adr(), "adr/2-b.md": successor}), "ingest", "adr")
     warnings = ask(repo.edit("adr/2-b.md", "Accepted", "Rejected"), "ingest", "adr")["warnings"]
     assert "nothing stands in its place" in warnings[-1]
+
+
+def test_records_of_a_log_that_share_a_number_keep_their_own_statuses(repo):
+    log = "# Log\n## Decision 1.1: Cache\nStatus: Deprecated\n### Decision\nUse Redis\n"
+    log += "## Decision 1.2: Queue\nStatus: Accepted\n### Decision\nUse SQS\n"
+    result = ask(repo.write({"log.md": log}), "ingest", "log.md")
+    assert [each["status"] for each in result["decisions"]] == ["superseded", "ungrounded"]

@@ -242,3 +242,9 @@ def test_an_accepted_record_that_is_marked_a_draft_ratifies_nothing(mark):
 def test_a_draft_mark_changes_no_other_standing(status, mark, standing):
     document = read(f"---\n{mark}\n---\n{adr(status)}", NAME)
     assert (document.statements[0].standing, list(document.warnings)) == (standing, [])
+
+
+@pytest.mark.parametrize("blank", ["TBA", "TBC", "TBD", "undecided", "to be determined", "to be confirmed"])
+def test_a_choice_that_is_left_blank_is_no_decision_anywhere(blank):
+    assert texts(read(f"# Sync\n## Decisions\n- Database: {blank}\n- Prices include VAT")) == ["Prices include VAT"]
+    assert not texts(read(adr("Proposed", blank)))

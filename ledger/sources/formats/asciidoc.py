@@ -45,7 +45,7 @@ def read(text: str) -> Outline:
 
 
 def _as_markdown(line: str, attributes: dict[str, str]) -> str:
-    line = re.sub(r"\{([\w-]+)\}", lambda name: attributes.get(name[1], name[0])[:200], line)
+    line = re.sub(r"\{([\w-]+)\}", lambda name: attributes.get(field_name(name[1]), name[0])[:200], line)
     line = _STRUCK.sub(r"~~\2~~", line)
     line = _LINK.sub(lambda link: f"[{link[2] or link[4] or link[1] or link[3]}]({link[1] or link[3]})", line)
     line = _HEADING.sub(lambda heading: "#" * len(heading[1]) + " ", line)

@@ -3,6 +3,7 @@
 import re
 
 from bicameral.ledger.sources import prose
+from bicameral.ledger.sources.labels import TO_BE_DECIDED
 from bicameral.ledger.sources.statements.wholeness import is_imperative
 
 _RECORD = r"(?:adr|rfc|[a-z]{1,2}[ei]p|proposal|document|enhancement)"
@@ -78,7 +79,7 @@ _PROCEDURE = re.compile(
     r"|\b(?:out of|outside(?: of)?|beyond) (?:the )?scope\b|\bkey ?words\b.{0,20}\bMUST\b",
     re.IGNORECASE,
 )
-_BLANK = re.compile(r"\W*(?:tb[ad]|todo|pending|undecided|none yet|to be (?:decided|determined))\W*", re.IGNORECASE)
+_BLANK = re.compile(rf"\W*(?:todo|pending|none yet|{TO_BE_DECIDED})\W*", re.IGNORECASE)
 _PUTS_OFF = re.compile(
     r"^(?:no|the|a) (?:final )?decision (?:(?:has|is|was) (?:not )?(?:yet )?(?:to be |been )?(?:made|taken|reached) yet"
     r"|is (?:still )?pending|has (?:not(?: yet)? been|yet to be) (?:made|taken|reached))\W*$"

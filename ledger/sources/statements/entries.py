@@ -6,7 +6,7 @@ from typing import NamedTuple
 from bicameral.ledger.model import RejectedOption
 from bicameral.ledger.sources import prose
 from bicameral.ledger.sources.dates import find_date
-from bicameral.ledger.sources.labels import split_label
+from bicameral.ledger.sources.labels import TO_BE_DECIDED, split_label
 from bicameral.ledger.sources.model import Passage, Role, Standing
 from bicameral.ledger.sources.statements.sections import Section
 
@@ -33,6 +33,10 @@ _TEXT_COLUMNS = (
 )
 _WORDS_OF_A_STATEMENT = 8
 _NOT_TEXT_COLUMN = re.compile(r"\b(?:id|no|number|date|type|status|maker|owner)s?\b|#")
+_STATUS_COLUMN = r"status|\bstate\b"
+_ANSWER_COLUMN = rf"^(?!.*(?:{_NOT_TEXT_COLUMN.pattern}|\bby$))(?:answer|resolution|decision)"
+_OWNER_COLUMN = r"^(?!super[sc]ee?ded|replaced|needed|due).*(?:owner|\bwho|\bby$|maker|assignee)"
+_DATE_COLUMN = r"^(?:(?:decision|meeting) )?date"
 _ANSWER = re.compile(
     r"(?:^|\s)(?:[-–—→(]+ ?)?(?:(?:resolved|answered|answer|decided|decision|resolution|(?-i:A))(?: \([^()]*\))?"
     r"(?::| [-–—]) ?)(?P<answer>.+)",
@@ -48,7 +52,7 @@ _ASIDES = re.compile(
     r"|Acceptance(?: criteria)?): "
 )
 _EMPTY = re.compile(
-    r"(?:none|n/?a|tb[dac]|todo|nothing|pending|not yet|see (?:above|below)|to be (?:decided|determined|confirmed))"
+    rf"(?:none|n/?a|todo|nothing|pending|not yet|see (?:above|below)|{TO_BE_DECIDED})"
     r"(?: (?:yet|today|so far|recorded|made|noted|reached|at this time|this (?:week|time|meeting)))*"
     r"|(?:currently |there are )?(?:none|nothing)(?:[,.;:]| (?:that|at|for|known|so|yet|currently|really"
     r"|right|identified"
@@ -63,11 +67,11 @@ _EMPTY = re.compile(
     re.IGNORECASE,
 )
 _UNDECIDED = re.compile(
-    r"\W*(?:(?:deferred|postponed|tabled|parked|pending|undecided|tb[dc])(?: ?[:,(]| [-–—] "
+    rf"\W*(?:(?:deferred|postponed|tabled|parked|pending|{TO_BE_DECIDED})(?: ?[:,(]| [-–—] "
     r"| (?:to|until) (?:the )?next (?:week|meeting|call|time))"
     r"|not (?:yet )?(?:made|decided|reached|taken)\b|next meeting\b"
     r"|we (?:did|could|have)(?: not|n['’]t)(?: yet)? (?:agreed?|decided?|reach(?:ed)?)\b)"
-    r"|[^:]{1,60}: (?:tb[dc]|undecided|to be decided)\W*$",
+    rf"|[^:]{{1,60}}: (?:{TO_BE_DECIDED})\W*$",
     re.IGNORECASE,
 )
 _GONE = r"(?:removed|deleted|dropped|withdrawn|cancell?ed|deprecated|obsolete)"
@@ -169,7 +173,9 @@ def _row(row: Passage) -> Entry:
         for name, cell in row.cells.items()
         if cell.strip("0123456789.") and not _NOT_TEXT_COLUMN.search(name)
     }
-    named = [name for wanted in _TEXT_COLUMNS for name in prose_cells if wanted in name]
+    # `Decision` comes before `Decision rationale`, wherever each stands.
+    by_exactness = sorted(prose_cells, key=lambda name: name not in _TEXT_COLUMNS)
+    named = [name for wanted in _TEXT_COLUMNS for name in by_exactness if wanted in name]
     questions = [name for name in named if "question" in name]
     name = next(iter(questions or named), None) or max(prose_cells, key=lambda name: len(prose_cells[name]), default="")
     own_id, text = split_id(prose_cells.get(name, ""))
@@ -182,13 +188,11 @@ def _row(row: Passage) -> Entry:
         text = "; ".join(f"{prose.capitalise(each)}: {cell}" if each else cell for each, cell in prose_cells.items())
     first = next(iter(row.cells.values())).strip("`")
     own_id = own_id or (first if _OWN_ID.fullmatch(f"{first}: ") else None)
-    status = column("status|state") or ""
+    status = column(_STATUS_COLUMN) or ""
     in_status = _ANSWER.search(status)
-    answer = column(r"^(?:answer|resolution|decision)") or (in_status["answer"] if in_status else None)
+    answer = column(_ANSWER_COLUMN) or (in_status["answer"] if in_status else None)
     answer = answer if questions else None
     if re.match(r"(?i)won['’]?t|dropped|cut\b|out of scope", column("priority|moscow") or ""):
         status = "dropped"
     status = status or ("resolved" if answer else "")
-    return Entry(
-        text, row.text, own_id, status, answer, column("owner|who|by$|maker|assignee"), find_date(column("^date") or "")
-    )
+    return Entry(text, row.text, own_id, status, answer, column(_OWNER_COLUMN), find_date(column(_DATE_COLUMN) or ""))

@@ -8,7 +8,7 @@ from bicameral.ledger.sources.model import Document, Statement
 from bicameral.ledger.sources.prose import content_words, text_key, words
 
 # Raise this with any change to the readers that words or quotes a decision differently.
-READERS_VERSION = 6
+READERS_VERSION = 7
 _ALIKE = 0.5
 
 Citation = tuple[Decision, Source]

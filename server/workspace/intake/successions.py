@@ -30,6 +30,9 @@ class Successions:
     def note(self, document: Document, origin: Origin, statement: Statement, decision_id: str | None) -> None:
         # The records of one log are each other's siblings.
         name = origin.ref if statement.key == ONLY_RECORD else f"{origin.ref}/{statement.key}"
+        # A log may use a number twice, as `1.1` and `1.2` do.
+        while name in self._records and statement.key != ONLY_RECORD:
+            name += "+"
         self._records[name] = statement
         if decision_id:
             self._ids[name] = decision_id

@@ -1,0 +1,42 @@
+"""A table's column is known by its whole name, and not by a word that happens to be inside it."""
+
+import pytest
+
+from tests.sources.support import read, texts
+
+
+def test_a_statement_is_not_a_status():
+    log = read(
+        """
+        ID,Decision statement,Status
+        D-1,Removed users keep their invoices,Accepted
+        D-2,Approved refunds are paid in a week,Proposed
+        D-3,Carts are kept in Redis,Rejected
+        """,
+        "log.csv",
+    )
+    assert [(each.key, each.standing) for each in log.statements] == [("D-1", "accepted"), ("D-2", "proposed")]
+    assert not log.warnings
+
+
+@pytest.mark.parametrize(("column", "cell"), [("Decision rationale", "It is fast"), ("Decision area", "Storage")])
+def test_the_decision_is_taken_from_its_own_column(column, cell):
+    log = read(f"ID,{column},Decision\nD-1,{cell},Carts are kept in Redis", "log.csv")
+    assert texts(log) == ["Carts are kept in Redis"]
+
+
+@pytest.mark.parametrize("column", ["Owner", "Decided by"])
+def test_a_successor_is_not_a_speaker(column):
+    log = read(f"ID,Decision,Superseded by,{column}\nD-1,Carts are kept in Redis,D-2,Ana", "log.csv")
+    assert log.statements[0].speakers == ("Ana",)
+
+
+def test_each_row_has_its_own_date():
+    log = read("ID,Decision,Decision date\n1,Use Redis for carts,2026-01-05\n2,Use SQS for mail,2026-02-09", "log.csv")
+    assert [each.date for each in log.statements] == ["2026-01-05", "2026-02-09"]
+
+
+@pytest.mark.parametrize("column", ["Decision needed by", "Decision date", "Decision maker"])
+def test_a_deadline_or_a_person_is_not_an_answer(column):
+    notes = read(f"# Sync\n## Open questions\n|Question|{column}|\n|-|-|\n|Do we round up?|Friday|")
+    assert (texts(notes), texts(notes, "question")) == ([], ["Do we round up?"])
