@@ -85,12 +85,15 @@ def _before_tool_in(run: Run, call: ToolCall, risk: Risk) -> list[Response]:
 
 
 def _after_tool(home: Run, result: ToolResult) -> list[Response]:
-    from bicameral.server.guard.backends.claims import with_outcome
     from bicameral.server.guard.reflexes import gate, stuck
 
     runs = whereabouts.runs_for(home, result.call)
     risk = assess_call(result.call, home.event.cwd, runs[0].project.root)
-    result, responses, changed = with_outcome(result, risk), [], []
+    if result.outcome == "unstated":
+        from bicameral.server.guard.backends.check_results import with_outcome
+
+        result = with_outcome(result, risk)
+    responses, changed = [], []
     for run in runs:
         changed += (here := _note_changes(run, result, risk))
         responses.append(whereabouts.named(home, run, combine(_judge_result(run, result, risk, here))))

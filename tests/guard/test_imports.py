@@ -24,7 +24,7 @@ NEVER = (
 )
 NOT_FOR_THE_GATE = "hashlib subprocess *.api.edits *.fingerprint *.ledger.model *.hosts.cursor"
 NOT_FOR_AN_EDIT = """*.api.status *.status.as_json *.status.check *.workspace.search *.workspace.intake *.ledger.sources
-    *.index.store *.languages.ecmascript *.languages.config *.engine.mending *.engine.gap_tokens *.shell.walker
+    *.index.store *.languages.ecmascript *.languages.config *.engine.mending *.engine.gap_tokens *.shell.source
     *.manifests.requirements *.rules.whole_rules tree_sitter_language_pack"""
 
 
@@ -59,8 +59,9 @@ def test_the_gate_loads_nothing_of_the_service(agent):
     assert not among(modules, f"{NEVER} {NOT_FOR_THE_GATE}")
 
 
-def test_a_read_follows_no_code(agent):
-    answer, modules = hook(Agent(agent.repo, "another"), "PreToolUse", "Read", file_path="login.py")
+@pytest.mark.parametrize("event", ["PreToolUse", "PostToolUse"])
+def test_a_read_follows_no_code(agent, event):
+    answer, modules = hook(Agent(agent.repo, "another"), event, "Read", file_path="login.py")
     assert "five failed logins" in context(answer)
     assert not among(modules, f"{NEVER} {NOT_FOR_AN_EDIT} *.following.follow")
 

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 
 from bicameral.server.guard.events import ToolCall
 from bicameral.server.guard.redaction import redact
-from bicameral.server.guard.shell.checks import names_check
 from bicameral.server.guard.shell.risk import Risk
 
 MAX_PASSAGES = 6
@@ -73,6 +72,8 @@ def _marks(call: ToolCall, risk: Risk) -> Iterator[str]:
 
 def _is_specific(argv: Sequence[str]) -> bool:
     """An agent runs the tests whoever says so."""
+    from bicameral.server.guard.shell.checks import names_check
+
     return (len(argv) > 1 or "/" in "".join(argv)) and not names_check(argv)
 
 

@@ -30,7 +30,7 @@ _NAMED_CAUSE = (
 
 
 def is_polling(call: ToolCall) -> bool:
-    return call.name in _WAITING_TOOLS or bool(re.search(_WAITING_COMMAND, call.command[:2000]))
+    return call.name in _WAITING_TOOLS or bool(call.command and re.search(_WAITING_COMMAND, call.command[:2000]))
 
 
 def without_noise(output: str) -> str:

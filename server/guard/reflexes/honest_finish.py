@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from bicameral.server.guard import policy
-from bicameral.server.guard.backends.claims import check_outcome, unverified_claim, writes_after_last_check
+from bicameral.server.guard.backends.claims import unverified_claim
 from bicameral.server.guard.changes import FileChange
 from bicameral.server.guard.events import Response, ToolResult
 from bicameral.server.guard.policy import Ruling
@@ -19,8 +19,12 @@ _MAX_UNCHECKED_PATHS = 50
 
 def note_result(run: Run, result: ToolResult, risk: Risk, paths: Sequence[str], edits_at_start: int | None) -> None:
     """Keeps track of whether a check has passed since the last edit."""
-    outcome = check_outcome(result, risk)
-    edits_last = bool(outcome and paths) and writes_after_last_check(risk, run.event.cwd, run.project.root)
+    outcome, edits_last = None, False
+    if result.call.kind == "shell":
+        from bicameral.server.guard.backends.check_results import check_outcome, writes_after_last_check
+
+        outcome = check_outcome(result, risk)
+        edits_last = bool(outcome and paths) and writes_after_last_check(risk, run.event.cwd, run.project.root)
     with run.changing_session() as session:
         # An edit that landed while the check ran may have missed it.
         is_current = edits_at_start in (None, session.edit_count) and not edits_last
