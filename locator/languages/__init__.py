@@ -13,10 +13,6 @@ class _Entry(NamedTuple):
     family: str
     suffixes: str
 
-    @property
-    def is_config(self) -> bool:
-        return self.module.startswith("config.")
-
 
 _LANGUAGES = {
     "python": _Entry("python.language", "python", ".py .pyi .pyw"),
@@ -62,7 +58,8 @@ def is_source(path: str) -> bool:
 
 def is_program(path: str) -> bool:
     """Whether it has a language other than one for settings and data."""
-    return is_source(path) and not _LANGUAGES[_NAME_BY_SUFFIX[path[path.rfind(".") :].lower()]].is_config
+    name = name_of_language(path)
+    return name is not None and not _LANGUAGES[name].module.startswith("config.")
 
 
 def language_named(name: str) -> "Language | None":

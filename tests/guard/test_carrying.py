@@ -10,7 +10,7 @@ import pytest
 
 from bicameral.locator.languages.engine.body_edits import Exposure, body_edits
 from bicameral.locator.languages.engine.code_file import CodeFile
-from bicameral.locator.languages.python.inference import CONSTRUCTORS
+from bicameral.locator.languages.python.classes import CONSTRUCTORS
 from bicameral.server.workspace.status.locations import Locations
 from bicameral.server.workspace.unsaved.carrying import carry_locations
 from bicameral.server.workspace.workspace import Workspace

@@ -14,27 +14,17 @@ from bicameral.locator.languages.python.outline import (
     COMPOUND_STATEMENTS,
     DEFINITIONS,
     bound_names,
+    definition_of,
     definitions_named,
-    mentions,
+    reads_name,
 )
-from bicameral.locator.languages.shared.nodes import parts_of, text_of
+from bicameral.locator.languages.shared.nodes import parts_of, text_of, without_parentheses
 
 STAR = "*"
+ENUM_BASES = ("Enum", "Flag", "Choices")  # how their names end
 _MUTATORS = frozenset(
-    {
-        "add",
-        "append",
-        "clear",
-        "discard",
-        "extend",
-        "insert",
-        "pop",
-        "remove",
-        "reverse",
-        "setdefault",
-        "sort",
-        "update",
-    }
+    {"add", "append", "clear", "discard", "extend", "insert"}
+    | {"pop", "remove", "reverse", "setdefault", "sort", "update"}
 )
 
 
@@ -56,7 +46,7 @@ class Class(NamedTuple):
 
     @property
     def is_enum(self) -> bool:
-        return any(base[-1].endswith(("Enum", "Flag", "Choices")) for base in self.bases)
+        return any(base[-1].endswith(ENUM_BASES) for base in self.bases)
 
 
 class Function(NamedTuple):
@@ -76,8 +66,7 @@ def bindings_of(code: CodeFile, owner: str) -> Bindings:
             reader.read(code.root)
             return reader.bindings
         for symbol in definitions_named(code, owner):
-            name = code.name_node(symbol)
-            if body := name and name.parent and name.parent.child_by_field_name("body"):
+            if body := definition_of(code, symbol).child_by_field_name("body"):
                 reader.read(body)
         return reader.bindings
 
@@ -90,10 +79,8 @@ def instance_values(code: CodeFile, owner: str) -> Bindings:
     def read() -> Bindings:
         values: Bindings = {}
         for symbol in code.symbols_named(f"{owner}.__init__"):
-            name = code.name_node(symbol)
-            if name and name.parent:
-                for attribute, value in fixed_attributes(name.parent):
-                    values.setdefault(code.text_of(attribute), []).append(Value(*value.byte_range))
+            for attribute, value in fixed_attributes(definition_of(code, symbol)):
+                values.setdefault(code.text_of(attribute), []).append(Value(*value.byte_range))
         return values
 
     return code.cached(("instance values", owner), read)
@@ -107,20 +94,20 @@ def imports_in(statement: Node) -> Iterator[tuple[Node, Import]]:
         if not dotted.child_count:
             continue
         if source:
-            yield alias or dotted.child(0), Import(_compact(source), (_compact(dotted),))
+            yield alias or dotted.child(0), Import(_spelling(source), (_spelling(dotted),))
         else:
-            yield alias or dotted.child(0), Import(_compact(dotted if alias else dotted.child(0)), ())
+            yield alias or dotted.child(0), Import(_spelling(dotted if alias else dotted.child(0)), ())
     if source and (last := statement.child(statement.child_count - 1)).type == "wildcard_import":
-        yield last, Import(_compact(source), ())
+        yield last, Import(_spelling(source), ())
 
 
 def dotted_path(node: Node | None) -> tuple[str, ...]:
     """("a", "b") for `a.b`, and nothing for any other expression."""
     path: list[str] = []
     while node and node.type == "attribute":
-        path.insert(0, _compact(node.child(node.child_count - 1)))
+        path.insert(0, _spelling(node.child(node.child_count - 1)))
         node = node.child_by_field_name("object")
-    return (_compact(node), *path) if node and node.type == "identifier" else ()
+    return (_spelling(node), *path) if node and node.type == "identifier" else ()
 
 
 class _Reader:
@@ -139,13 +126,13 @@ class _Reader:
                 self._read_definition(node.child_by_field_name("definition") or node, conditions)
             elif kind in ("import_statement", "import_from_statement") and not node.has_error:
                 for name, source in imports_in(node):
-                    self._bind(_compact(name), source, () if name.type == "wildcard_import" else conditions)
+                    self._bind(_spelling(name), source, () if name.type == "wildcard_import" else conditions)
             elif kind == "assignment":
                 self._read_assignment(node, conditions)
             elif kind in ("augmented_assignment", "call", "delete_statement"):
                 self._read_mutation(node, conditions)
             elif kind == "type_alias_statement" and (value := node.child_by_field_name("right")):
-                self._bind(_compact(node.named_children[0]).partition("[")[0], Value(*value.byte_range), conditions)
+                self._bind(_spelling(node.named_children[0]).partition("[")[0], Value(*value.byte_range), conditions)
             elif kind in COMPOUND_STATEMENTS and depth < MAX_SYMBOL_NESTING:
                 test = node.child_by_field_name("condition") or node.child_by_field_name("subject")
                 test = test or (node.child_by_field_name("right") if kind == "for_statement" else None)
@@ -175,8 +162,8 @@ class _Reader:
             value = value.child_by_field_name("right")
         if value is None:
             return
-        value = _without_parentheses(value)
-        for target in map(_without_parentheses, filter(None, targets)):
+        value = without_parentheses(value)
+        for target in map(_bare_target, filter(None, targets)):
             if len(path := dotted_path(target)) > 1 and not self._is_value(path[0]):
                 self._bind(".".join(path[:2]), Value(*value.byte_range), conditions or ())
             elif target.type in ("attribute", "subscript"):
@@ -193,7 +180,7 @@ class _Reader:
                 source = dotted_path(own.child_by_field_name("function") if own.type == "call" else own)
                 binding = Value(*own.byte_range, self._implied(own, source), source)
                 text = self._code.text_of(name)
-                builds_on_earlier = text in self.bindings and mentions(value, text.encode())
+                builds_on_earlier = text in self.bindings and reads_name(value, text.encode())
                 self._bind(text, binding, (conditions or ()) if builds_on_earlier else conditions)
 
     def _implied(self, value: Node, source: tuple[str, ...]) -> str:
@@ -231,7 +218,8 @@ class _Reader:
             known.append(binding)
 
 
-def _without_parentheses(node: Node) -> Node:
+def _bare_target(node: Node) -> Node:
+    """The grammar takes the `(a)` of `(a) = 1` for a tuple."""
     while node.type in ("parenthesized_expression", "tuple_pattern"):
         inside = [child for child in node.children[1:-1] if not child.is_extra]
         if len(inside) != 1:
@@ -240,6 +228,7 @@ def _without_parentheses(node: Node) -> Node:
     return node
 
 
-def _compact(node: Node) -> str:
+def _spelling(node: Node) -> str:
+    """Of a dotted name, which a backslash may have spread over lines."""
     text = text_of(node)
     return text if text.isidentifier() else "".join(text.replace("\\", "").split())

@@ -9,8 +9,9 @@ from tree_sitter import Node
 from bicameral.locator.languages.engine.calls import Call, Function
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.python.bindings import dotted_path
-from bicameral.locator.languages.python.definitions import definition_of, is_abstract, statements_of
-from bicameral.locator.languages.python.inference import CONSTRUCTORS, Inference, is_read_as_property
+from bicameral.locator.languages.python.classes import CONSTRUCTORS, is_read_as_property
+from bicameral.locator.languages.python.definitions import is_abstract, statements_of
+from bicameral.locator.languages.python.inference import Inference
 from bicameral.locator.languages.python.meanings import (
     UNKNOWN,
     ClassObject,
@@ -21,6 +22,7 @@ from bicameral.locator.languages.python.meanings import (
     Routine,
     any_of,
 )
+from bicameral.locator.languages.python.outline import definition_of
 from bicameral.locator.languages.shared.nodes import compact, descendants, parts_of, text_of, without_parentheses
 from bicameral.locator.model import Symbol
 

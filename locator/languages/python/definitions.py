@@ -4,23 +4,19 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.languages.python.bindings import dotted_path
 from bicameral.locator.languages.shared.nodes import parts_of, text_of
-from bicameral.locator.model import Symbol
 
 
-def definition_of(code: CodeFile, symbol: Symbol) -> Node:
-    name = code.name_node(symbol)
-    return (name and name.parent) or code.root
-
-
-def decorators_of(definition: Node) -> list[tuple[str, ...]]:
-    """The dotted name of each, without its arguments."""
+def decorators_of(definition: Node) -> list[Node]:
     parent = definition.parent
-    decorators = parts_of(parent)[:-1] if parent and parent.type == "decorated_definition" else []
-    expressions = [part for decorator in decorators for part in parts_of(decorator)]
-    return [dotted_path(each.child_by_field_name("function") or each) or ("",) for each in expressions]
+    return parts_of(parent)[:-1] if parent and parent.type == "decorated_definition" else []
+
+
+def decorator_names(definition: Node) -> list[str]:
+    """The last word of each, without its arguments."""
+    expressions = [part for decorator in decorators_of(definition) for part in parts_of(decorator)]
+    return [name for each in expressions for name in dotted_path(each.child_by_field_name("function") or each)[-1:]]
 
 
 def statements_of(definition: Node) -> list[Node]:
@@ -30,7 +26,7 @@ def statements_of(definition: Node) -> list[Node]:
 
 
 def is_property(definition: Node) -> bool:
-    return any(name[-1].endswith(("property", "setter", "getter")) for name in decorators_of(definition))
+    return any(name.endswith(("property", "setter", "getter")) for name in decorator_names(definition))
 
 
 def is_abstract(definition: Node) -> bool:
@@ -39,5 +35,5 @@ def is_abstract(definition: Node) -> bool:
     if len(statements) > 1:
         return False
     if not statements or statements[0].type == "pass_statement":
-        return any(name[-1].startswith("abstract") for name in decorators_of(definition))
+        return any(name.startswith("abstract") for name in decorator_names(definition))
     return statements[0].type == "ellipsis" or text_of(statements[0]).startswith("raise NotImplementedError")

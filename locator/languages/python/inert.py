@@ -7,8 +7,9 @@ from tree_sitter import Node
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.language import Callee, Reference
 from bicameral.locator.languages.python.bindings import dotted_path
+from bicameral.locator.languages.python.definitions import decorators_of
 from bicameral.locator.languages.python.lookup import Lookup
-from bicameral.locator.languages.python.minor import decorators_of
+from bicameral.locator.languages.python.outline import definition_of
 from bicameral.locator.languages.shared.nodes import compact, descendants, parts_of, text_of
 from bicameral.locator.lazy_patterns import lazy_pattern
 
@@ -28,9 +29,8 @@ def is_inert(files: Files, code: CodeFile, use: str) -> bool:
         return False
     match Lookup(files).resolve(code, "", Reference(path, 0, 0, is_in_function=True)):
         case [Callee(_, home, name)] if name == path[-1] and len(symbols := home.symbols_named(name)) == 1:
-            node = home.root.descendant_for_byte_range(*home.byte_range(symbols[0].name_span))
-            definition = node and node.parent
-            if definition is None or definition.has_error or decorators_of(definition):
+            definition = definition_of(home, symbols[0])
+            if definition.has_error or decorators_of(definition):
                 return False
             return _only_wraps(definition) if use.startswith("@") else _is_plain_generic(home, definition)
     return False

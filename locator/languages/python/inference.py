@@ -11,8 +11,16 @@ from tree_sitter import Node
 
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.python.annotations import AnnotationReader
-from bicameral.locator.languages.python.bindings import Class, Import, bindings_of, dotted_path
-from bicameral.locator.languages.python.definitions import decorators_of, definition_of, is_property
+from bicameral.locator.languages.python.bindings import Import, bindings_of, dotted_path
+from bicameral.locator.languages.python.classes import (
+    CONSTRUCTORS,
+    class_around,
+    dotted_name_of,
+    fields_of,
+    is_enum,
+    is_read_as_property,
+    receiver_of,
+)
 from bicameral.locator.languages.python.instances import name_of_parameter
 from bicameral.locator.languages.python.meanings import (
     ANY_CONTAINER,
@@ -36,12 +44,11 @@ from bicameral.locator.languages.python.meanings import (
     instances_of,
 )
 from bicameral.locator.languages.python.namespaces import Namespaces, defined_as
-from bicameral.locator.languages.python.nesting import COMPREHENSIONS, DEFINED_SCOPES, ScopeFinder, scopes_at
-from bicameral.locator.languages.python.outline import bound_names
-from bicameral.locator.languages.python.variables import Bytes, Setting, Way, variables_of
+from bicameral.locator.languages.python.nesting import COMPREHENSIONS, ScopeFinder
+from bicameral.locator.languages.python.outline import bound_names, definition_of
+from bicameral.locator.languages.python.variables import Assignment, Bytes, Way, variables_of
 from bicameral.locator.languages.shared.nodes import operator_of, parts_of, text_of
 
-CONSTRUCTORS = ("__new__", "__init__", "__post_init__")
 _MAX_DEPTH = 32
 _MAX_ANCESTORS = 40
 _PLAIN_NODES = frozenset(
@@ -75,14 +82,14 @@ class Inference:
         return self._values(any_of([self._member(owner, name) for owner in owners]))
 
     def declares_fields(self, owner: ClassObject) -> bool:
-        classes = (each for each in self._lineage(owner) if isinstance(each, ClassObject) and not _is_enum(each))
+        classes = (each for each in self._lineage(owner) if isinstance(each, ClassObject) and not is_enum(each))
         return any(variables_of(code, definition_of(code, symbol)).annotations for code, symbol in classes)
 
     def is_imported(self, code: CodeFile, name: Node) -> bool:
         text = text_of(name)
         for scope in reversed(self._scopes.at(code, name.start_byte)):
-            if scope.type == "function_definition" and (settings := variables_of(code, scope).settings.get(text)):
-                return all(isinstance(setting.way, Import) for setting in settings)
+            if scope.type == "function_definition" and (assignments := variables_of(code, scope).assignments.get(text)):
+                return all(isinstance(assignment.way, Import) for assignment in assignments)
         return any(isinstance(binding, Import) for binding in bindings_of(code, "").get(text, ()))
 
     def _once(self, key: Hashable, compute: Callable[[], Meanings]) -> Meanings:
@@ -144,18 +151,18 @@ class Inference:
         if isinstance(owner, Instance):
             return self._returned_by(owner, "__getitem__")
         if isinstance(owner, ClassObject):
-            return (Instance(owner),) if _is_enum(owner) else (owner,)
+            return (Instance(owner),) if is_enum(owner) else (owner,)
         return PLAIN if owner in PLAIN else UNKNOWN
 
     def _iterated(self, collections: Meanings) -> Meanings:
-        return any_of(
-            each.iterated
-            if isinstance(each, Container)
-            else instances_of((each,))
-            if each in PLAIN or isinstance(each, ClassObject)
-            else UNKNOWN
-            for each in collections
-        )
+        def items_of(collection: Meaning) -> Meanings:
+            if isinstance(collection, Container):
+                return collection.iterated
+            return (
+                instances_of((collection,)) if collection in PLAIN or isinstance(collection, ClassObject) else UNKNOWN
+            )
+
+        return any_of(map(items_of, collections))
 
     def _entered(self, manager: Meaning) -> Meanings:
         if isinstance(manager, Container):  # a generator under @contextmanager
@@ -184,7 +191,7 @@ class Inference:
         holder = call.child_by_field_name("arguments")
         arguments = [holder] if holder and holder.type in COMPREHENSIONS else parts_of(holder)
         if name == "super":
-            named = self.value_of(code, arguments[0]) if arguments else _class_around(code, call.start_byte)
+            named = self.value_of(code, arguments[0]) if arguments else class_around(code, call.start_byte)
             return tuple(Super(each) for each in named if isinstance(each, ClassObject)) or UNKNOWN
         if name in _PLAIN_MAKERS:
             return PLAIN
@@ -222,18 +229,16 @@ class Inference:
         for scope in reversed(self._scopes.at(code, byte)):
             if scope.type == "function_definition":
                 variables = variables_of(code, scope)
-                if name in variables.settings or name in variables.annotations:
+                if name in variables.assignments or name in variables.annotations:
                     return self._variable(code, scope, name, byte if is_innermost else None)
             elif scope.type == "class_definition":
-                settings = variables_of(code, scope).settings.get(name) if is_innermost else None
-                if settings and settings[0].certain_in[0] <= byte:
-                    return self._namespaces.bound_in(code, _dotted_name(code, scope), name) or UNKNOWN
+                assignments = variables_of(code, scope).assignments.get(name) if is_innermost else None
+                if assignments and assignments[0].certain_in[0] <= byte:
+                    return self._namespaces.bound_in(code, dotted_name_of(code, scope), name) or UNKNOWN
             elif (found := self._bound_by_expression(code, scope, name, byte)) is not None:
                 return found
             is_innermost &= scope.type in COMPREHENSIONS
-        return self._global(self._namespaces.global_named(code, name), code, name)
-
-    def _global(self, found: Meanings, code: CodeFile, name: str) -> Meanings:
+        found = self._namespaces.global_named(code, name)
         annotation = variables_of(code, code.root).annotations.get(name) if found == UNKNOWN else None
         return self._declared(code, annotation) if annotation else found
 
@@ -253,8 +258,8 @@ class Inference:
     def _variable(self, code: CodeFile, function: Node, name: str, byte: int | None) -> Meanings:
         """Its value at a byte of the function, or else at any time."""
         variables = variables_of(code, function)
-        settings = variables.settings.get(name, []) if byte is None else variables.reaching(name, byte)
-        found = any_of(self._set_by(code, function, setting) for setting in settings)
+        assignments = variables.assignments.get(name, []) if byte is None else variables.reaching(name, byte)
+        found = any_of(self._set_by(code, function, assignment) for assignment in assignments)
         return self._or_declared(found, code, variables.annotations.get(name))
 
     def _or_declared(self, found: Meanings, code: CodeFile, annotation: Bytes | None) -> Meanings:
@@ -264,8 +269,8 @@ class Inference:
             return found
         return any_of((built, self._declared(code, annotation)))
 
-    def _set_by(self, code: CodeFile, function: Node, setting: Setting) -> Meanings:
-        way = setting.way
+    def _set_by(self, code: CodeFile, function: Node, assignment: Assignment) -> Meanings:
+        way = assignment.way
         if isinstance(way, Import):
             return self._namespaces.imported(code, way)
         if way is Way.UNTOLD:
@@ -273,10 +278,10 @@ class Inference:
         if way is Way.GATHERED:
             return ANY_CONTAINER
         if way is Way.FIRST_PARAMETER:
-            return self._once(("receiver", code.path, function.start_byte), lambda: _receiver_of(code, function))
-        expression = code.root.descendant_for_byte_range(*setting.expression)
+            return self._once(("receiver", code.path, function.start_byte), lambda: receiver_of(code, function))
+        expression = code.root.descendant_for_byte_range(*assignment.expression)
         if way is Way.DEFINED:
-            return defined_as(code, f"{_dotted_name(code, function)}.{text_of(expression)}")
+            return defined_as(code, f"{dotted_name_of(code, function)}.{text_of(expression)}")
         value = self.value_of(code, expression)
         if way is Way.CAUGHT:
             return instances_of(any_of(each.items if isinstance(each, Container) else (each,) for each in value))
@@ -317,7 +322,7 @@ class Inference:
             )
 
         def read() -> Meanings:
-            own_type = instances_of((owner,) if owner else _class_around(code, start))
+            own_type = instances_of((owner,) if owner else class_around(code, start))
             return AnnotationReader(named, own_type).read(code.data[start:end].decode(errors="replace"))
 
         return self._once(("declared", code.path, annotation, owner), read)
@@ -345,7 +350,7 @@ class Inference:
         lineage = self._lineage(start)[1:] if isinstance(owner, Super) else self._lineage(start)
         for ancestor in lineage:
             if isinstance(ancestor, ClassObject) and (found := self._own_member(ancestor, name)):
-                return tuple(_reached_through(start, each) for each in found)
+                return tuple(each._replace(owner=start) if isinstance(each, Routine) else each for each in found)
         is_foreign = hasattr(object, name) or any(isinstance(each, Foreign) for each in lineage)
         return FOREIGN if is_foreign and Opaque.UNKNOWN not in lineage else UNKNOWN
 
@@ -354,9 +359,9 @@ class Inference:
         bound = self._namespaces.bound_in(code, class_name, name)
         if bound and not any(isinstance(each, Assigned) for each in bound):
             return bound
-        if bound and _is_enum(owner):
+        if bound and is_enum(owner):
             return (Instance(owner),)
-        if not bound and name not in _fields_of(owner):
+        if not bound and name not in fields_of(owner):
             return ()
         found = [self._values(bound)]
         for symbol in (each for method in CONSTRUCTORS for each in code.symbols_named(f"{class_name}.{method}")):
@@ -365,7 +370,7 @@ class Inference:
         return self._or_declared(any_of(found), code, annotation) or (UNKNOWN if bound else ())
 
     def _lineage(self, start: ClassObject) -> Meanings:
-        """A class and its ancestors, in the order in which Python searches them: a shared one after all its heirs."""
+        """A class and its ancestors, in the order in which Python searches them: a shared one after its subclasses."""
 
         def read() -> Meanings:
             bases = parts_of(definition_of(start.code, start.symbol).child_by_field_name("superclasses"))
@@ -379,54 +384,3 @@ class Inference:
             return (start, *reversed(dict.fromkeys(reversed(ancestors))))[:_MAX_ANCESTORS]
 
         return self._once(("lineage", start), read)
-
-
-def is_read_as_property(meaning: Meaning) -> bool:
-    if not isinstance(meaning, Routine):
-        return False
-    code, symbol = meaning.function
-    return code.cached(("is property", symbol), lambda: is_property(definition_of(code, symbol)))
-
-
-def _fields_of(owner: ClassObject) -> set[str]:
-    """The names that a class declares or that its constructors set."""
-    code, symbol = owner.code, owner.symbol
-
-    def read() -> set[str]:
-        names = set(variables_of(code, definition_of(code, symbol)).annotations)
-        for constructor in (each for name in CONSTRUCTORS for each in code.symbols_named(f"{symbol.name}.{name}")):
-            settings, annotations = variables_of(code, definition_of(code, constructor))
-            names.update(name.removeprefix("self.") for name in (*settings, *annotations))
-        return names
-
-    return code.cached(("fields", symbol), read)
-
-
-def _reached_through(owner: ClassObject, member: Meaning) -> Meaning:
-    return member._replace(owner=owner) if isinstance(member, Routine) else member
-
-
-def _dotted_name(code: CodeFile, definition: Node) -> str:
-    around = (scope for scope in scopes_at(code, definition.start_byte) if scope.type in DEFINED_SCOPES)
-    return ".".join(text_of(each.child_by_field_name("name")) for each in (*around, definition))
-
-
-def _class_around(code: CodeFile, byte: int) -> Meanings:
-    classes = [scope for scope in scopes_at(code, byte) if scope.type == "class_definition"]
-    return defined_as(code, _dotted_name(code, classes[-1])) if classes else UNKNOWN
-
-
-def _receiver_of(code: CodeFile, function: Node) -> Meanings:
-    """What the first parameter is."""
-    scopes = scopes_at(code, function.start_byte)
-    decorators = [name[-1] for name in decorators_of(function)]
-    if not scopes or scopes[-1].type != "class_definition" or "staticmethod" in decorators:
-        return UNKNOWN
-    owner = _class_around(code, function.start_byte)
-    is_given_class = text_of(function.child_by_field_name("name")) in ("__new__", "__init_subclass__")
-    return owner if is_given_class or "classmethod" in decorators else instances_of(owner)
-
-
-def _is_enum(owner: ClassObject) -> bool:
-    bindings = bindings_of(owner.code, owner.symbol.name.rpartition(".")[0]).get(owner.symbol.own_name, ())
-    return any(isinstance(binding, Class) and binding.is_enum for binding in bindings)

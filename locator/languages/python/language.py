@@ -21,7 +21,7 @@ from bicameral.locator.languages.engine.minor import MinorPart
 from bicameral.locator.languages.engine.syntax_errors import start_of_decorators
 from bicameral.locator.languages.python.bindings import Value, bindings_of
 from bicameral.locator.languages.python.calls import calls_in, holds_a_place, only_passes_a_call_on
-from bicameral.locator.languages.python.definitions import definition_of, is_property
+from bicameral.locator.languages.python.definitions import is_property
 from bicameral.locator.languages.python.inert import is_inert
 from bicameral.locator.languages.python.lookup import Lookup
 from bicameral.locator.languages.python.minor import (
@@ -31,7 +31,7 @@ from bicameral.locator.languages.python.minor import (
     unread_annotations,
 )
 from bicameral.locator.languages.python.names import PythonNames
-from bicameral.locator.languages.python.outline import outline_of
+from bicameral.locator.languages.python.outline import definition_of, outline_of
 from bicameral.locator.languages.python.rules import RULES
 from bicameral.locator.languages.shared.logs import log_wording
 from bicameral.locator.model import Symbol

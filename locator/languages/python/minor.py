@@ -9,6 +9,7 @@ from tree_sitter import Node
 
 from bicameral.locator.languages.engine.minor import ANNOTATION, MinorPart, spaces_for
 from bicameral.locator.languages.python.bindings import dotted_path
+from bicameral.locator.languages.python.definitions import decorators_of
 from bicameral.locator.languages.shared.logs import SIGN_OF_LOGGING
 from bicameral.locator.languages.shared.nodes import child_of, compact, descendants, parts_of, text_of
 from bicameral.locator.lazy_patterns import lazy_pattern
@@ -77,11 +78,6 @@ def unread_annotations(root: Node) -> Iterator[MinorPart]:
             yield from _of_cast(node)
             yield from _of_generic(node.children[0])
         pending += [(child, owner, are_locals_unread) for child in node.named_children]
-
-
-def decorators_of(definition: Node) -> list[Node]:
-    parent = definition.parent
-    return parts_of(parent)[:-1] if parent and parent.type == "decorated_definition" else []
 
 
 def _in_signature(function: Node) -> Iterator[MinorPart]:

@@ -31,13 +31,14 @@ from bicameral.locator.languages.engine.names import (
 from bicameral.locator.languages.python.bindings import Import, imports_in
 from bicameral.locator.languages.python.instances import name_of_parameter
 from bicameral.locator.languages.python.modules import module_named
+from bicameral.locator.languages.python.nesting import COMPREHENSIONS
 from bicameral.locator.languages.python.outline import bound_names
-from bicameral.locator.languages.python.variables import Setting, Way, variables_of
+from bicameral.locator.languages.python.variables import Assignment, Way, variables_of
 from bicameral.locator.languages.shared.nodes import child_of, parts_of, text_of, without_parentheses
 from bicameral.locator.sequences import common_prefix_length
+from bicameral.locator.text import whole_words
 
 _STATEMENTS = ("import_statement", "import_from_statement", "future_import_statement")
-_COMPREHENSIONS = ("list_comprehension", "set_comprehension", "dictionary_comprehension", "generator_expression")
 _LOADERS = ("importlib.import_module", "importlib.__import__", "__import__", "builtins.__import__")
 # Where an identifier is being named rather than read: anywhere in these, or in this field of those.
 _ALL_NAMING = frozenset(
@@ -65,17 +66,18 @@ class PythonNames(Names):
     @classmethod
     def may_use(cls, name: str, text: str, path: str) -> bool:
         """A relative import leaves out the words that the file's place gives."""
-        head, *rest = name.split(".")
-        missing = [word for word in rest if not _has_word(text, word)]
+        data, (head, *rest) = text.encode(), name.split(".")
+        missing = [word for word in rest if not any(whole_words(data, word))]
         # `text.replace` is no use of `replace`, but `builtins.eval` is one of `eval`.
-        if not _has_word(text, head, "" if "builtins" in text else "."):
+        is_qualified = "builtins" in text
+        if not any(is_qualified or not data.endswith(b".", 0, start) for start, _ in whole_words(data, head)):
             missing.append(head)
         return set(missing) <= set(path.split("/")) and (not missing or _RELATIVE_IMPORT.search(text) is not None)
 
     def may_import_from(self, folder: str) -> bool:
         """From outside a package, no import leads into it without its name."""
-        is_named = self.code.path.startswith(f"{folder}/") or _has_word(self.code.text, folder.rpartition("/")[2])
-        return is_named or not self._is_package(folder)
+        is_named = any(whole_words(self.code.data, posixpath.basename(folder)))
+        return is_named or self.code.path.startswith(f"{folder}/") or not self._is_package(folder)
 
     def read_imports(self) -> Iterator[Imported]:
         yield from self._statements()
@@ -208,20 +210,20 @@ class PythonNames(Names):
             yield Use(*extent, module + rest, spare=len(rest) - 1)
         if head.type != "identifier" or not _is_read(head):
             return
-        word, settings = text_of(head), self._settings_of(head)
-        if settings is None:
+        word, assignments = text_of(head), self._assignments_of(head)
+        if assignments is None:
             if hasattr(builtins, word):
                 yield Use(*extent, (word, *rest))
             for star in self._statements():
                 if star.local == EVERY_NAME:
                     yield Use(*extent, (*star.module, f".{word}", *rest), spare=len(rest))
-        for setting in reversed(settings or ()):
-            if isinstance(setting.way, Import):
-                name = _bound_to(setting.way) + rest
-                yield Use(*extent, name, self._import_behind(word, name, setting))
-            elif setting.way is Way.ASSIGNED and rest:
+        for assignment in reversed(assignments or ()):
+            if isinstance(assignment.way, Import):
+                name = _bound_to(assignment.way) + rest
+                yield Use(*extent, name, self._import_behind(word, name, assignment))
+            elif assignment.way is Way.ASSIGNED and rest:
                 # What the alias was given is reported where it was given. Only what is read from it is new.
-                value = self._node_at(setting.expression)
+                value = self._node_at(assignment.expression)
                 if value and value.end_byte <= head.start_byte:
                     for origin in self._meanings(value, depth + 1):
                         yield Use(*extent, origin.name + rest, spare=len(rest) - 1)
@@ -229,22 +231,22 @@ class PythonNames(Names):
     def _node_at(self, extent: tuple[int, int]) -> Node | None:
         return self.code.root.descendant_for_byte_range(*extent)
 
-    def _import_behind(self, local: str, name: Name, setting: Setting) -> int:
+    def _import_behind(self, local: str, name: Name, assignment: Assignment) -> int:
         """`import a.b` and `import a.c` both bind `a`."""
 
         def closeness(use: Use) -> tuple[int, int]:
-            return common_prefix_length(use.name, name), -abs(use.start_byte - setting.expression[0])
+            return common_prefix_length(use.name, name), -abs(use.start_byte - assignment.expression[0])
 
         uses = [each.use for each in self._statements() if each.local == local]
         return max(uses, key=closeness).start_byte if uses else -1
 
-    def _settings_of(self, name: Node) -> list[Setting] | None:
+    def _assignments_of(self, name: Node) -> list[Assignment] | None:
         """Where a variable got its value. None if nothing in the file sets it."""
         word, byte = text_of(name), name.start_byte
         runs_later = False
         for scope, inner in reversed(list(pairwise(ancestors_at(self.code.root, *name.byte_range)))):
             kind = scope.type
-            if kind in _COMPREHENSIONS and _comprehension_binds(scope, word, byte):
+            if kind in COMPREHENSIONS and _comprehension_binds(scope, word, byte):
                 return []
             if kind == "lambda" and inner == scope.child_by_field_name("body"):
                 if word in (text_of(name_of_parameter(each)) for each in parts_of(scope.child(1))):
@@ -254,10 +256,10 @@ class PythonNames(Names):
             is_seen = (is_body and not (runs_later and kind == "class_definition")) or scope == self.code.root
             if is_seen and self._may_set(scope, word):
                 variables = variables_of(self.code, scope)
-                settings = variables.settings.get(word)
-                if settings and runs_later:
-                    return variables.reaching(word, scope.end_byte - 1) if len(settings) > 1 else settings
-                if settings and (kind == "function_definition" or settings[0].certain_in[0] <= byte):
+                assignments = variables.assignments.get(word)
+                if assignments and runs_later:
+                    return variables.reaching(word, scope.end_byte - 1) if len(assignments) > 1 else assignments
+                if assignments and (kind == "function_definition" or assignments[0].certain_in[0] <= byte):
                     return variables.reaching(word, byte)
             runs_later |= is_body
         return None
@@ -285,11 +287,6 @@ class PythonNames(Names):
             words = package.split(".")
             return name_of(words[: len(words) - len(name[0]) + 1] or words) + name[1:]
         return name
-
-
-def _has_word(text: str, word: str, not_after: str = "") -> bool:
-    spelling = re.escape(word)
-    return word in text and re.search(rf"{spelling}(?<![\w{not_after}]{spelling})(?!\w)", text) is not None
 
 
 def _module(spelling: str) -> Name:

@@ -40,16 +40,15 @@ class Namespaces:
 
     def bound_in(self, code: CodeFile, owner: str, name: str) -> Meanings:
         """What a module, for an owner of "", or a class binds a name to."""
-        if not (bindings := bindings_of(code, owner).get(name)):
-            return ()
-        return any_of(
-            (Assigned(code, binding.start_byte, binding.end_byte),)
-            if isinstance(binding, Value)
-            else self.imported(code, binding)
-            if isinstance(binding, Import)
-            else defined_as(code, f"{owner}.{name}" if owner else name)
-            for binding in bindings
-        )
+        found: list[Meanings] = []
+        for binding in bindings_of(code, owner).get(name, ()):
+            if isinstance(binding, Value):
+                found.append((Assigned(code, binding.start_byte, binding.end_byte),))
+            elif isinstance(binding, Import):
+                found.append(self.imported(code, binding))
+            else:
+                found.append(defined_as(code, f"{owner}.{name}" if owner else name))
+        return any_of(found)
 
     def imported(self, code: CodeFile, source: Import) -> Meanings:
         module = Module(code, source.module)

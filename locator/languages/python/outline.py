@@ -39,6 +39,11 @@ def definitions_named(code: CodeFile, name: str) -> list[Symbol]:
     return found or [symbol for symbol in outline_of(code).companions.get(name, ()) if symbol.kind == "class"]
 
 
+def definition_of(code: CodeFile, symbol: Symbol) -> Node:
+    name = code.name_node(symbol)
+    return (name and name.parent) or code.root
+
+
 def bound_names(target: Node | None) -> Iterator[Node]:
     """The identifiers that assigning to a target binds."""
     pending = [target] if target else []
@@ -48,6 +53,20 @@ def bound_names(target: Node | None) -> Iterator[Node]:
             yield node
         elif node.type in _UNPACKING:
             pending += reversed(node.named_children)
+
+
+def captured_names(*patterns: Node) -> Iterator[Node]:
+    """The identifiers that the patterns of a `case` bind."""
+    pending = list(patterns)
+    while pending:
+        node = pending.pop()
+        children = node.named_children
+        if node.type == "identifier":
+            yield node
+        elif node.type in ("class_pattern", "keyword_pattern"):
+            pending += children[1:]
+        elif node.type != "dotted_name" or len(children) == 1:
+            pending += children
 
 
 class _Outliner:
@@ -133,10 +152,11 @@ class _Outliner:
             return b"@" + name + b"." in code.data[symbol.start_byte : name_start]
         node = code.root.descendant_for_byte_range(symbol.start_byte, symbol.end_byte)
         value = node and node.child_by_field_name("right")
-        return value is not None and mentions(value, name)
+        return value is not None and reads_name(value, name)
 
 
-def mentions(top: Node, name: bytes) -> bool:
+def reads_name(top: Node, name: bytes) -> bool:
+    """Not as a member or a keyword."""
     pending = [top] if name in (top.text or b"") else []
     while pending:
         node = pending.pop()

@@ -28,10 +28,10 @@ def replaces_parameter(writer: Writer, binding: Node, name: Node) -> bool:
             kinds == ["block"] and binding.children[0] == name and value is not None and value.type != "assignment"
         )
     elif binding.type == "as_pattern" and kinds[0] == "except_clause" and not set(kinds).intersection(_LOOPS):
-        is_split = all(each.start_byte < around[0].end_byte for each in _mentions(body, name))
+        is_split = all(each.start_byte < around[0].end_byte for each in _namesakes(body, name))
     else:
         return False
-    return is_split and not any(_mentions(closure, name) for closure in descendants(body, _CLOSURES))
+    return is_split and not any(_namesakes(closure, name) for closure in descendants(body, _CLOSURES))
 
 
 def _up_to_function(node: Node) -> list[Node]:
@@ -42,5 +42,5 @@ def _up_to_function(node: Node) -> list[Node]:
     return around
 
 
-def _mentions(top: Node, name: Node) -> list[Node]:
+def _namesakes(top: Node, name: Node) -> list[Node]:
     return [each for each in descendants(top, ("identifier",)) if each.text == name.text]

@@ -9,6 +9,8 @@ from bicameral.locator.languages.python import scopes
 from bicameral.locator.languages.python.blocks import write_block, write_else
 from bicameral.locator.languages.python.literals import write_number, write_string
 from bicameral.locator.languages.python.lookup import SUPER
+from bicameral.locator.languages.python.nesting import COMPREHENSIONS
+from bicameral.locator.languages.python.outline import captured_names
 
 _READS_LOCALS = frozenset({"locals", "vars", "eval", "exec", "dir", "currentframe", "_getframe"})
 _STRINGS = ("string", "concatenated_string")
@@ -113,18 +115,10 @@ def _with_items(writer: Writer, node: Node) -> None:
 
 
 def _case(writer: Writer, node: Node) -> None:
-    pending = [child for child in node.named_children if child.type == "case_pattern"]
+    patterns = [child for child in node.named_children if child.type == "case_pattern"]
     writer.open(node.type, node)
-    patterns = list(pending)
-    while pending:
-        pattern = pending.pop()
-        children = pattern.named_children
-        if pattern.type == "identifier":
-            scopes.declare_local(writer, pattern, writer.scope)
-        elif pattern.type in ("class_pattern", "keyword_pattern"):
-            pending += children[1:]
-        elif pattern.type != "dotted_name" or len(children) == 1:
-            pending += children
+    for name in captured_names(*patterns):
+        scopes.declare_local(writer, name, writer.scope)
     for child in node.children:
         if child not in patterns or not _has_comma(node):
             writer.visit(child)
@@ -197,10 +191,7 @@ RULES: dict[str, Rule] = {
     "function_definition": scopes.write_function,
     "lambda": scopes.write_lambda,
     "class_definition": scopes.write_class,
-    **dict.fromkeys(
-        ("list_comprehension", "set_comprehension", "dictionary_comprehension", "generator_expression"),
-        scopes.write_comprehension,
-    ),
+    **dict.fromkeys(COMPREHENSIONS, scopes.write_comprehension),
     **dict.fromkeys(("assignment", "augmented_assignment", "for_statement"), scopes.binding_rule("left")),
     "named_expression": scopes.binding_rule("name"),
     "as_pattern": scopes.binding_rule("alias"),

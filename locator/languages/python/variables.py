@@ -12,7 +12,7 @@ from tree_sitter import Node
 from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.languages.python.bindings import Import, dotted_path, imports_in
 from bicameral.locator.languages.python.instances import name_of_parameter
-from bicameral.locator.languages.python.outline import COMPOUND_STATEMENTS, DEFINITIONS, bound_names
+from bicameral.locator.languages.python.outline import COMPOUND_STATEMENTS, DEFINITIONS, bound_names, captured_names
 from bicameral.locator.languages.shared.nodes import descendants, parts_of, text_of
 
 Bytes = tuple[int, int]
@@ -32,7 +32,9 @@ class Way(Enum):
     UNTOLD = auto()
 
 
-class Setting(NamedTuple):
+class Assignment(NamedTuple):
+    """By any means: a parameter, a loop and an import are assignments too."""
+
     way: Way | Import
     expression: Bytes
     certain_in: Bytes  # from where it has run to the end of its block
@@ -41,15 +43,15 @@ class Setting(NamedTuple):
 class Variables(NamedTuple):
     """By name; `self.limit` is a name too."""
 
-    settings: dict[str, list[Setting]]
+    assignments: dict[str, list[Assignment]]
     annotations: dict[str, Bytes]
 
-    def reaching(self, name: str, byte: int) -> list[Setting]:
-        """The settings that may be in force at a place: the last that is sure to have run, and those since."""
-        settings = self.settings.get(name, [])
-        end = bisect_right(settings, byte, key=lambda setting: setting.certain_in[0])
-        start = next((index for index in reversed(range(end)) if byte < settings[index].certain_in[1]), 0)
-        return settings[start:end] or settings
+    def reaching(self, name: str, byte: int) -> list[Assignment]:
+        """The assignments that may be in force at a place: the last that is sure to have run, and those since."""
+        assignments = self.assignments.get(name, [])
+        end = bisect_right(assignments, byte, key=lambda assignment: assignment.certain_in[0])
+        start = next((index for index in reversed(range(end)) if byte < assignments[index].certain_in[1]), 0)
+        return assignments[start:end] or assignments
 
 
 def variables_of(code: CodeFile, scope: Node) -> Variables:
@@ -73,9 +75,9 @@ class _Reader:
                 if node.type == "named_expression":
                     self._set(node.children[0], Way.ASSIGNED, node.children[-1], node.end_byte)
         for name in outer_names:
-            self.variables.settings.pop(name, None)
-        for settings in self.variables.settings.values():
-            settings.sort(key=lambda setting: setting.certain_in[0])
+            self.variables.assignments.pop(name, None)
+        for assignments in self.variables.assignments.values():
+            assignments.sort(key=lambda assignment: assignment.certain_in[0])
 
     def _read_parameters(self, scope: Node) -> None:
         for index, parameter in enumerate(parts_of(scope.child_by_field_name("parameters"))):
@@ -97,7 +99,7 @@ class _Reader:
             way, end = (Way.CAUGHT, parent.end_byte) if is_caught else (Way.ENTERED, block_end)
             self._set((parts_of(alias) or [alias])[0], way, node.children[0], end)
         elif node.type == "case_pattern":
-            for name in _captures(node):
+            for name in captured_names(node):
                 self._set(name, Way.UNTOLD, name, block_end)
         elif node.type in DEFINITIONS and (defined := (field("definition") or node).child_by_field_name("name")):
             self._set(defined, Way.DEFINED, defined, block_end)
@@ -123,9 +125,10 @@ class _Reader:
 
     def _set(self, target: Node, way: Way | Import, expression: Node, end: int, start: int = 0) -> None:
         whole = ".".join(dotted_path(target))
-        setting = Setting(way if whole else Way.UNTOLD, expression.byte_range, (start or expression.end_byte, end))
+        certain_in = start or expression.end_byte, end
+        assignment = Assignment(way if whole else Way.UNTOLD, expression.byte_range, certain_in)
         for name in [whole] if whole else map(text_of, bound_names(target)):
-            self.variables.settings.setdefault(name, []).append(setting)
+            self.variables.assignments.setdefault(name, []).append(assignment)
 
 
 def _statements_in(body: Node) -> Iterator[tuple[Node, int]]:
@@ -137,16 +140,3 @@ def _statements_in(body: Node) -> Iterator[tuple[Node, int]]:
         if node.type in _HOLDERS:
             end = node.end_byte if node.type in ("block", "case_clause") else block_end
             pending += [(child, end) for child in reversed(node.named_children)]
-
-
-def _captures(pattern: Node) -> Iterator[Node]:
-    pending = [pattern]
-    while pending:
-        node = pending.pop()
-        children = node.named_children
-        if node.type == "identifier":
-            yield node
-        elif node.type in ("class_pattern", "keyword_pattern"):
-            pending += children[1:]
-        elif node.type != "dotted_name" or len(children) == 1:
-            pending += children
