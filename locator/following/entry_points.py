@@ -10,6 +10,7 @@ from bicameral.locator.following.default_exports import exported_as_default_at
 from bicameral.locator.languages.ecmascript.modules import find_module
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.language import Callee, Reference
+from bicameral.locator.languages.python.bindings import ENUM_BASES
 from bicameral.locator.languages.shared.nodes import parts_of, text_of
 from bicameral.locator.model import Symbol
 
@@ -35,7 +36,6 @@ _HOOK = re.compile(
     r"|Compare(?:To)?|Handle|(?:Start|Stop|Execute)Async|On(?:Get|Post|Action)\w*|Awake|Start|(?:Fixed|Late)?Update"
     r"|[A-Z]+_FIELDS?"
 )
-_ENUM_BASE = re.compile(r"(?:Enum|Flag|Choices)$")
 _IMPLEMENTS_OR_DECLARES = re.compile(rb"\b(?:override|abstract|extern|native|partial)\s")
 _HERITAGE = (
     "argument_list",
@@ -107,7 +107,7 @@ def _is_for_a_base(code: CodeFile, symbol: Symbol, outside_bases: list[str]) -> 
     if symbol.kind == "method" or name.startswith("_") or not code.path.endswith(".py"):
         return False
     # A model's fields, a view's options and an enum's members are declared for the base to read.
-    return not name.isupper() or any(map(_ENUM_BASE.search, outside_bases))
+    return not name.isupper() or any(base.endswith(ENUM_BASES) for base in outside_bases)
 
 
 def _is_enum_member(name: Node) -> bool:
@@ -119,18 +119,18 @@ def _ancestry(files: Files, code: CodeFile, owner: Symbol, member: str) -> tuple
     """Whether an ancestor in the project declares such a member, and the ancestors that aren't the project's."""
     ancestors = [(code, owner)]
     outside: list[str] = []
-    for home, heir in islice(ancestors, _MAX_ANCESTORS):
-        for base in _bases(home, heir):
-            reference = Reference(tuple(base.split(".")), 0, 0, False, heir.start_byte)
-            targets = home.language.resolve(files, home, "", reference) if home.language else ()
+    for file, subclass in islice(ancestors, _MAX_ANCESTORS):
+        for base in _bases(file, subclass):
+            reference = Reference(tuple(base.split(".")), 0, 0, False, subclass.start_byte)
+            targets = file.language.resolve(files, file, "", reference) if file.language else ()
             classes = [
                 (target.code, each)
                 for target in targets
                 if isinstance(target, Callee)
                 for each in target.code.symbols_named(target.symbol)
             ]
-            classes = classes or _types_named(files, home, base)
-            if any(_declares(file, each, member) for file, each in classes):
+            classes = classes or _types_named(files, file, base)
+            if any(_declares(*each, member) for each in classes):
                 return True, outside
             if not classes:
                 outside.append(base)
@@ -140,15 +140,14 @@ def _ancestry(files: Files, code: CodeFile, owner: Symbol, member: str) -> tuple
 
 def _types_named(files: Files, code: CodeFile, name: str) -> list[tuple[CodeFile, Symbol]]:
     """Lookups pass over types that are no values. Java and C# name a type's file after it."""
-    homes = [code]
+    candidates = [code]
     if code.path.endswith((".java", ".cs")):
         name = name.rpartition(".")[2]
         file_name = f"{name}.{code.path.rpartition('.')[2]}"
-        paths = (path for path in files.paths_ending(file_name) if path.rpartition("/")[2] == file_name)
-        homes += filter(None, map(files.code, paths))
+        candidates += filter(None, map(files.code, files.paths_ending(file_name)))
     if imported := re.search(rf"""\bimport\b[^;'"]*\b{re.escape(name)}\b[^;'"]*\bfrom\s*['"]([^'"]+)""", code.text):
-        homes += filter(None, [find_module(files, code, imported[1])])
-    return [(home, each) for home in homes for each in home.symbols_named(name) if each.kind != "constant"]
+        candidates += filter(None, [find_module(files, code, imported[1])])
+    return [(file, each) for file in candidates for each in file.symbols_named(name) if each.kind != "constant"]
 
 
 def _declares(code: CodeFile, owner: Symbol, member: str) -> bool:

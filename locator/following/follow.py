@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
+from posixpath import basename
 
 from bicameral.locator.code_search import CodeSearch
 from bicameral.locator.fingerprint.compare import similarity
@@ -10,7 +11,7 @@ from bicameral.locator.fingerprint.coverage import has_same_own_code, is_same_re
 from bicameral.locator.fingerprint.form import digest_of
 from bicameral.locator.following.anchor import Address, Anchor, Footprint
 from bicameral.locator.following.moves import History, Leads
-from bicameral.locator.following.place import Place, name_of, place_of_file, place_of_lines, place_of_symbol, same_sort
+from bicameral.locator.following.place import Place, place_of_file, place_of_lines, place_of_symbol, same_sort
 from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.model import Symbol, SymbolAt
 from bicameral.locator.reads import Reads
@@ -124,7 +125,7 @@ class Follower:
         place = next(filter(self._is_known, places), None)
         if place is None or place.symbol is None:
             return place
-        if name_of(place.code.path) == name_of(anchor.path) and place.symbol.own_name == anchor.own_name:
+        if basename(place.code.path) == basename(anchor.path) and place.symbol.own_name == anchor.own_name:
             return place
         rivals = self._examine_all(footprint, leads.replacements())
         return next(

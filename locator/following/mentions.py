@@ -8,6 +8,7 @@ from tree_sitter import Node
 
 from bicameral.locator.index.selection import is_written_by_hand
 from bicameral.locator.languages.engine.code_file import CodeFile
+from bicameral.locator.languages.engine.frame import ancestors_at
 from bicameral.locator.text import line_start, whole_words
 
 UNNAMED = "(value)"  # in a path, a receiver that is no plain name: `load().save`
@@ -28,6 +29,7 @@ _TEST_ATTRIBUTE = re.compile(rb"#\[(?:cfg\(test\)|(?:\w+::)*test\b)")
 _TEMPLATE_PART = re.compile(
     rb"""(<!--.*?-->)|<(script|style)\b.*?</\2\s*>|\{[^{}]*\}|\s(?:v-|[@:#])[^\s=<>]*=(?:"[^"]*"|'[^']*')""", re.DOTALL
 )
+_OWN_OUTPUT = re.compile(rb'"(?:decision_id|subject)": ?"d-[0-9a-z]{8}"')
 _REACH = 200  # bytes that are read on either side of a name
 
 Role = Literal[
@@ -54,6 +56,8 @@ def mentions_of(code: CodeFile, name: str) -> Sequence[Mention]:
 
 
 def _mentions(code: CodeFile, name: str) -> Iterator[Mention]:
+    if code.path.endswith((".json", ".html", ".htm")) and _OWN_OUTPUT.search(code.data):
+        return  # a saved report or export names every bound symbol
     is_parsed = code.language is not None and is_written_by_hand(code.text)
     for start, end in whole_words(code.data, name):
         if is_parsed and code.scripts_among_text(start, end) is not None:
@@ -84,13 +88,13 @@ def _in_template(code: CodeFile, start: int, end: int) -> Iterator[Mention]:
 
 
 def _read(code: CodeFile, start: int, end: int) -> Mention | None:
-    node = code.root.descendant_for_byte_range(start, end)
-    around = list(_outwards(node))
+    around = ancestors_at(code.root, start, end)[::-1]
+    node = around[0]
     if any("comment" in each.type for each in around[:3]):
         return None
-    if node is None or any(low < end and start < high for low, high in code.errors):
+    if any(low < end and start < high for low, high in code.errors):
         return Mention("text", start, end)
-    if any(map(_is_inline_test, around)) or any(map(_is_list_of_exports, around[-3:])):
+    if any(map(_has_test_attribute, around)) or any(map(_is_list_of_exports, around[-3:])):
         return None
     is_name = node.byte_range == (start, end) and "identifier" in node.type
     before = code.data[max(0, start - _REACH) : start]
@@ -145,12 +149,6 @@ def _qualifier(before: bytes) -> re.Match[bytes] | None:
     return None if is_above and re.search(rb"(?:#|//).*\Z", code) else _QUALIFIER.search(before)
 
 
-def _outwards(node: Node | None) -> Iterator[Node]:
-    while node:
-        yield node
-        node = node.parent
-
-
 def _only_passes_on(around: list[Node]) -> bool:
     """Whether this is in an import or an export, CommonJS's included."""
     if any(each.type in _IMPORTS for each in around):
@@ -170,7 +168,8 @@ def _is_list_of_exports(node: Node) -> bool:
     return node.type in ("assignment", "augmented_assignment", "call") and (node.text or b"").startswith(b"__all__")
 
 
-def _is_inline_test(node: Node) -> bool:
+def _has_test_attribute(node: Node) -> bool:
+    """Search goes by a module's name instead, in `index/for_tests.py`. Here that guess could end a verified use."""
     above = node.prev_named_sibling if node.type.endswith("_item") else None
     while above and above.type == "attribute_item":
         if _TEST_ATTRIBUTE.match(above.text or b""):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import pairwise
+from posixpath import basename
 from typing import NamedTuple
 
 from bicameral.locator.code_search import CodeSearch, symbols_called, symbols_mentioning
@@ -11,12 +12,13 @@ from bicameral.locator.fingerprint.form import SHAPE, form_of
 from bicameral.locator.fingerprint.stored import read_stored
 from bicameral.locator.following.anchor import Address, Footprint
 from bicameral.locator.following.anchoring import longest_line
-from bicameral.locator.following.place import name_of, neighbours_of, same_sort, suffixes_like
+from bicameral.locator.following.place import neighbours_of, same_sort, suffixes_like
 from bicameral.locator.following.twins import without_twin_files, without_twins
 from bicameral.locator.git import Git
 from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.model import Symbol, SymbolAt
 from bicameral.locator.reads import Reads
+from bicameral.locator.text import whole_words
 from bicameral.locator.views import View
 
 _SHELVED = (".bak", ".backup", ".disabled", ".off", ".old", ".orig", "~")  # `a.yaml.bak` is a file switched off
@@ -98,7 +100,7 @@ class Leads:
         anchor, hits = self.anchor, []
         parent = anchor.symbol.rpartition(".")[0]
         if self.own_file is None:
-            for path in self.reads.paths_ending(name_of(anchor.path)):
+            for path in self.reads.paths_ending(basename(anchor.path)):
                 code = self.view.code(path)
                 hits += [SymbolAt(path, each) for each in code.symbols_named(anchor.symbol)] if code else []
         elif parent and anchor.type != "key" and not self.own_file.symbols_named(parent):
@@ -191,8 +193,7 @@ class Leads:
         code = self.own_file
         if self.anchor.kind != "lines" or code is None or not (left := code.symbols_named(self.anchor.symbol)):
             return True
-        mention = re.compile(rb"(?<!\w)%s(?!\w)" % re.escape(symbol.own_name.encode()))
-        return any(mention.search(code.data, each.start_byte, each.end_byte) for each in left)
+        return any(any(whole_words(code.data[each.start_byte : each.end_byte], symbol.own_name)) for each in left)
 
     def _existed(self, path: str, symbol: Symbol) -> bool | None:
         """Whether the symbol was already there when the anchor was made. None where history can't tell."""
@@ -223,4 +224,4 @@ class Leads:
 
 
 def _stem(path: str) -> str:
-    return name_of(path).partition(".")[0] or name_of(path)
+    return basename(path).partition(".")[0] or basename(path)

@@ -1,5 +1,6 @@
 """A region as found in one view."""
 
+from posixpath import basename
 from typing import NamedTuple
 
 from bicameral.locator.fingerprint.capture import Capture, capture_lines, capture_symbol
@@ -50,9 +51,5 @@ def same_sort(kind: str, other: str) -> bool:
 
 def suffixes_like(path: str) -> tuple[str, ...]:
     """The endings of the files that this file's code could move to."""
-    language, name = language_for(path), name_of(path)
+    language, name = language_for(path), basename(path)
     return (*(suffixes_of(language.family) if language else ()), "." + name.rpartition(".")[2] if "." in name else name)
-
-
-def name_of(path: str) -> str:
-    return path.rpartition("/")[2]

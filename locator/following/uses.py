@@ -8,7 +8,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
-from typing import Literal, NamedTuple
+from posixpath import basename, dirname
+from typing import NamedTuple
 
 from bicameral.locator.code_search import CodeSearch
 from bicameral.locator.fingerprint.capture import Capture
@@ -19,15 +20,14 @@ from bicameral.locator.following.default_exports import (
     imports_of_default,
     words_in_imports_of,
 )
-from bicameral.locator.following.entry_points import is_entry_point, may_stand_in
-from bicameral.locator.following.mentions import UNNAMED, Mention, mentions_of
+from bicameral.locator.following.entry_points import is_entry_point
+from bicameral.locator.following.mention_lookup import MentionLookup, symbol_around
+from bicameral.locator.following.mentions import Mention, mentions_of
 from bicameral.locator.following.place import Place
 from bicameral.locator.index.selection import is_peripheral
 from bicameral.locator.languages import is_source, suffixes_of
-from bicameral.locator.languages.engine.calls import Call, Function
 from bicameral.locator.languages.engine.code_file import CodeFile
-from bicameral.locator.languages.engine.frame import ancestors_at
-from bicameral.locator.languages.engine.language import Callee, Definition, Language, Outside, Reference
+from bicameral.locator.languages.engine.language import Language
 from bicameral.locator.model import Symbol
 from bicameral.locator.path_kinds import is_test
 from bicameral.locator.reads import Reads
@@ -50,12 +50,7 @@ _NAMES_CODE = re.compile(
 )
 _NOT_THE_PROJECTS = re.compile(r"(?:^|/)(?:node_modules|\.bicameral)/|[.-]lock\.\w+$")
 _COMPOUND_NAME = re.compile(r"[^\W_]_[^\W_]|[a-z][A-Z]")
-_CALL_OR_STATEMENT = re.compile(
-    r"^(?:call|new_expression|jsx_\w*ing_element)|(?:invocation|creation)(?:_expression)?$|statement$|declaration$"
-)
 _SELF = ("self", "cls", "this", "Self")
-
-_Answer = Literal["yes", "no", "maybe"]
 
 
 class Use(NamedTuple):
@@ -75,8 +70,9 @@ def certain_uses(place: Place, search: CodeSearch, limit: int) -> list[Use]:
     uses: dict[Use, None] = {}
     for code, mention in islice(subject.likeliest_mentions(), _MENTIONS_FOR_A_VERDICT):
         if subject.is_certainly_meant_by(code, mention):
+            if not uses:
+                subject.note_in(place.reads, code, mention)
             uses[_use(code, mention)] = None
-            place.reads.bound_code(code.path)
         if len(uses) >= limit:
             break
     return list(uses)
@@ -88,8 +84,9 @@ def possible_use(place: Place, search: CodeSearch, likely_paths: Iterable[str]) 
     if subject is None:
         return None
     for count, (code, mention, aliased_in) in enumerate(subject.all_mentions(list(likely_paths))):
-        if count >= _MENTIONS_FOR_A_STATUS or subject.look_up(code, mention) != "no":
-            for path in (code.path, *aliased_in):
+        if count >= _MENTIONS_FOR_A_STATUS or subject.lookup.look_up(code, mention) != "no":
+            subject.note_in(place.reads, code, mention)
+            for path in aliased_in:
                 place.reads.bound_code(path)
             return _use(code, mention)
     place.reads.note_everything()
@@ -121,11 +118,11 @@ class _Subject:
     def __init__(self, view: View, code: CodeFile, symbol: Symbol, language: Language, search: CodeSearch) -> None:
         self.code, self.symbol, self.language = code, symbol, language
         self.files = Reads(view)  # its own, since the answer doesn't rest on all that was looked at
+        self.lookup = MentionLookup(self.files, code, symbol, language)
         self._view, self._search = view, search
         self._owner = symbol.name.rpartition(".")[0]
         self._suffixes = suffixes_of(language.family)
         self._default_at = exported_as_default_at(self.code, symbol)
-        self._calls: dict[tuple[str, int, int], list[Call]] = {}
 
     def likeliest_mentions(self) -> Iterator[tuple[CodeFile, Mention]]:
         return self._mentions_in_code(self._loaded(self._likeliest_paths()))
@@ -154,91 +151,14 @@ class _Subject:
     def is_certainly_meant_by(self, code: CodeFile, mention: Mention) -> bool:
         if mention.role == "template":
             namesakes = [each for each in code.symbols if each.own_name == self.symbol.own_name]
-            return namesakes == [self.symbol] if code.path == self.code.path else self._is_imported_by(code)
-        answer = self.look_up(code, mention)
-        return (
-            answer == "yes"
-            if answer
-            else self._is_plain(code, mention, code.symbol_holding(mention.start_byte, mention.start_byte + 1))
-        )
+            return namesakes == [self.symbol] if code.path == self.code.path else self.lookup.is_imported_by(code)
+        answer = self.lookup.look_up(code, mention)
+        return answer == "yes" if answer else self._is_plain(code, mention, symbol_around(code, mention))
 
-    def look_up(self, code: CodeFile, mention: Mention) -> _Answer | None:
-        """Whether a mention means the symbol. None if no lookup can tell."""
-        if mention.role == "template" and code.path != self.code.path and code.symbols_named(self.symbol.own_name):
-            return (
-                "no" if code.data[mention.start_byte : mention.end_byte].decode() == self.symbol.own_name else "maybe"
-            )
-        if mention.role != "code" or not code.path.endswith(self._suffixes):
-            return "maybe"
-        is_bare, is_java = len(mention.path) == 1, self.language.name == "java"
-        is_method = mention.is_called or code.data.endswith(b"::", 0, mention.start_byte)
-        if is_java and self.symbol.kind == ("constant" if is_method else "method"):  # the two may share a name
-            return "no"
-        around = code.symbol_holding(mention.start_byte, mention.start_byte + 1)
-        if answer := self._by_calls(code, mention, around):
-            return answer
-        if is_bare and not (is_java and mention.is_called) and self._is_shadowed(code, mention, around):
-            return "maybe"
-        return self._by_lookup(code, mention, around)
-
-    def _by_calls(self, code: CodeFile, mention: Mention, around: Symbol | None) -> _Answer | None:
-        if self.symbol.kind not in ("function", "method") or code.language is None:
-            return None
-        targets = self._called_at(code, code.language, mention, around)
-        if not targets:
-            return None
-        if any(each.code.path == self.code.path and each.symbol == self.symbol for each in targets):
-            return "yes" if len(targets) == 1 else "maybe"
-        # Another class's method may be what this one stands in for at run time.
-        is_overload = all(each.symbol.name == self.symbol.name for each in targets)
-        is_dispatched = self.symbol.kind == "method" and any(each.symbol.kind == "method" for each in targets)
-        return "maybe" if is_dispatched and not is_overload and self._may_stand_in else "no"
-
-    def _called_at(self, code: CodeFile, language: Language, mention: Mention, around: Symbol | None) -> list[Function]:
-        """Without the functions that the one around the mention holds."""
-        line = code.line_at(mention.start_byte)
-        is_in_function = around and around.kind != "class"
-        start, end = (around.start_byte, around.end_byte) if around and is_in_function else code.line_bytes(line, line)
-        low, high = _call_or_statement_at(code, mention)
-        # What is said of a local depends on whether its declaration is among the bytes asked about.
-        may_be_local = len(mention.path) == 1 and self._is_shadowed(code, mention, around)
-        extent = (start, end) if may_be_local else (max(low, start), min(high, end))
-        key = (code.path, *extent)
-        if key not in self._calls:
-            self._calls[key] = list(language.calls(self.files, code, *extent))
-        call = next((each for each in self._calls[key] if each.start_byte <= mention.start_byte < each.end_byte), None)
-        if call is None or call.end_byte != mention.end_byte:
-            return []
-        return [
-            each
-            for each in call.targets
-            if not (each.code.path == code.path and start <= each.symbol.start_byte and each.symbol.end_byte <= end)
-        ]
-
-    def _by_lookup(self, code: CodeFile, mention: Mention, around: Symbol | None) -> _Answer | None:
-        if code.language is None or mention.path[0] == UNNAMED:
-            return None
-        is_in_function = around is not None and around.kind in ("function", "method")
-        reference = Reference(
-            mention.path, 0, mention.end_byte - mention.start_byte, is_in_function, mention.start_byte
-        )
-        targets = list(code.language.resolve(self.files, code, around.name if around else "", reference))
-        found = {(each.code.path, each.symbol) for each in targets if isinstance(each, Callee)}
-        found |= {(each.code.path, each.name) for each in targets if isinstance(each, Definition)}
-        if (self.code.path, self.symbol.name) in found:
-            return "yes" if len(self.code.symbols_named(self.symbol.name)) == 1 else "maybe"
-        if any(isinstance(each, Callee) and each.symbol == mention.path[-1] for each in targets):
-            return "no" if len(mention.path) == 1 or not self._owner else "maybe"
-        values = [each for each in targets if isinstance(each, Definition) and each.name == mention.path[-1]]
-        # A value that is only assigned in another file, as in Go's `init`, is no namesake.
-        if any(each.code.symbols_named(each.name) for each in values):
-            return "maybe" if self._owner else "no"
-        if any(name.endswith(f".{mention.path[-1]}") for _, name in found):
-            return "maybe"
-        origins = [each.origin for each in targets if isinstance(each, Outside)]
-        if origins and not found:
-            return "maybe" if len(mention.path) > 2 or any(map(self._may_be_home, origins)) else "no"
-        return None
+    def note_in(self, reads: Reads, code: CodeFile, mention: Mention) -> None:
+        """What a use rests on: its file, and any that lead from there to the symbol, as a re-export does."""
+        reads.bound_code(code.path)
+        MentionLookup(reads, self.code, self.symbol, self.language).look_up(code, mention)
 
     def _is_plain(self, code: CodeFile, mention: Mention, around: Symbol | None) -> bool:
         """Whether the name can stand for nothing else here, though no lookup says so."""
@@ -260,27 +180,9 @@ class _Subject:
         # `get` or `close` on a value of unknown type is as likely a library's.
         return is_member and _COMPOUND_NAME.search(name) is not None and self._is_unique
 
-    def _is_shadowed(self, code: CodeFile, mention: Mention, around: Symbol | None) -> bool:
-        outermost = around
-        while around:
-            outermost = around if around.kind != "class" else outermost
-            around = next(iter(code.symbols_named(around.name.rpartition(".")[0])), None)
-        start, end = (outermost.start_byte, outermost.end_byte) if outermost else (0, len(code.data))
-        others = (each for each in mentions_of(code, mention.path[0]) if start <= each.start_byte < end)
-        definitions = {code.byte_range(each.name_span)[0] for each in code.symbols if each.own_name == mention.path[0]}
-        return any(each.role in ("binding", "pattern") and each.start_byte not in definitions for each in others)
-
-    def _is_imported_by(self, code: CodeFile) -> bool:
-        return self._by_lookup(code, Mention("code", 0, 0, (self.symbol.own_name,)), None) == "yes"
-
     def _shares_scope_with(self, code: CodeFile) -> bool:
-        is_package_wide = self.language.family == "go" and _folder(code.path) == _folder(self.code.path)
+        is_package_wide = self.language.family == "go" and dirname(code.path) == dirname(self.code.path)
         return code.path == self.code.path or is_package_wide
-
-    def _may_be_home(self, origin: str) -> bool:
-        """An import that can't be followed, as through a bundler's alias, looks like an outside package's."""
-        parts = set(re.findall(r"\w+", self.code.path.rpartition(".")[0]))
-        return not origin[:1].isalnum() or not parts.isdisjoint(re.findall(r"\w+", origin))
 
     def _holds(self, code: CodeFile, mention: Mention) -> bool:
         """Go and Rust define a type's methods outside it."""
@@ -288,9 +190,7 @@ class _Subject:
             return True
         if code.path == self.code.path and self.symbol.start_byte <= mention.start_byte < self.symbol.end_byte:
             return True
-        around = (
-            code.symbol_holding(mention.start_byte, mention.start_byte + 1) if self._shares_scope_with(code) else None
-        )
+        around = symbol_around(code, mention) if self._shares_scope_with(code) else None
         return around is not None and around.name.startswith(f"{self.symbol.name}.")
 
     def _mentions_in_code(self, files: Iterable[CodeFile]) -> Iterator[tuple[CodeFile, Mention]]:
@@ -338,10 +238,10 @@ class _Subject:
     @cached_property
     def _possible_importers(self) -> list[str]:
         paths = [path for word in words_in_imports_of(self.code.path) for path in self._paths_naming(word)]
-        folder = _folder(self.code.path)
-        is_index = self.code.path.rpartition("/")[2].startswith("index.")  # imported as `.` or `..`
+        folder = dirname(self.code.path)
+        is_index = basename(self.code.path).startswith("index.")  # imported as `.` or `..`
         for path in self._view.listing.paths:
-            if _folder(path) == folder or (is_index and path.startswith(folder)):
+            if dirname(path) == folder or (is_index and path.startswith(folder)):
                 paths.append(path)
         return [path for path in dict.fromkeys(paths) if path.endswith(self._suffixes) and _may_hold_uses(path)]
 
@@ -350,8 +250,8 @@ class _Subject:
         paths = dict.fromkeys([*self._importers, *self._source_paths])
         others = [path for path in paths if path != self.code.path and not is_peripheral(path)]
         if len(others) > _FILES_FOR_A_VERDICT:
-            home = set(self._paths_naming(self._owner.partition(".")[0] or self._module_name))
-            others.sort(key=lambda path: path not in home)
+            naming_its_owner = set(self._paths_naming(self._owner.partition(".")[0] or self._module_name))
+            others.sort(key=lambda path: path not in naming_its_owner)
         yield from others[:_FILES_FOR_A_VERDICT]
 
     def _paths_naming(self, name: str) -> list[str]:
@@ -368,12 +268,8 @@ class _Subject:
 
     @cached_property
     def _module_name(self) -> str:
-        folder, stem = _folder(self.code.path).rpartition("/")[2], self.code.path.rpartition("/")[2].partition(".")[0]
+        folder, stem = basename(dirname(self.code.path)), basename(self.code.path).partition(".")[0]
         return folder if self.language.family == "go" or stem in ("__init__", "index", "mod") else stem
-
-    @cached_property
-    def _may_stand_in(self) -> bool:
-        return may_stand_in(self.files, self.code, self.symbol)
 
     @cached_property
     def _is_unique(self) -> bool:
@@ -406,18 +302,8 @@ def _is_value(code: CodeFile, mention: Mention) -> bool:
     return not (mention.is_called or is_decorator or code.data.startswith(b".", mention.end_byte))
 
 
-def _call_or_statement_at(code: CodeFile, mention: Mention) -> tuple[int, int]:
-    """It tells what the mention calls, and is far quicker to resolve than the function around it."""
-    around = reversed(ancestors_at(code.root, mention.start_byte, mention.end_byte))
-    return next((node for node in around if _CALL_OR_STATEMENT.search(node.type)), code.root).byte_range
-
-
 def _use(code: CodeFile, mention: Mention) -> Use:
-    line, around = code.line_at(mention.start_byte), code.symbol_holding(mention.start_byte, mention.start_byte + 1)
+    line, around = code.line_at(mention.start_byte), symbol_around(code, mention)
     text = code.lines[line - 1].strip()
     shown = text if len(text) <= MAX_TEXT_CHARACTERS else text[: MAX_TEXT_CHARACTERS - 1] + "…"
     return Use(code.path, around.name if around else "", line, shown)
-
-
-def _folder(path: str) -> str:
-    return path.rpartition("/")[0]

@@ -227,9 +227,12 @@ def test_an_answer_rests_on_the_files_of_its_uses_or_else_on_everything(tmp_path
     repo = Repo.create(tmp_path / "repo").write(CHECK | {"shop/a.py": caller, "shop/b.py": caller, "c.py": IMPORT})
     first, second = (Use(path, "f", 3, "check(u)") for path in ("shop/a.py", "shop/b.py"))
     with closing(Workspace.open(repo.root, "cli")) as workspace:
-        region = "shop/access.py:check"
-        assert ask(workspace, region, certain_uses, 1) == ([first], {"shop/a.py"})
+        region, rests_on = "shop/access.py:check", {".gitignore", "shop/access/__init__.py"}
+        assert ask(workspace, region, certain_uses, 1) == ([first], rests_on | {"shop/a.py"})
         assert ask(workspace, region, certain_uses, 5)[0] == [first, second]
-        assert ask(workspace, region, possible_use, ["c.py", "gone.py", "shop/b.py"]) == (second, {"shop/b.py"})
+        assert ask(workspace, region, possible_use, ["c.py", "gone.py", "shop/b.py"]) == (
+            second,
+            rests_on | {"shop/b.py"},
+        )
         repo.write({"shop/a.py": IMPORT, "shop/b.py": IMPORT})
         assert ask(workspace, region, possible_use, ["shop/b.py"]) == (None, {EVERYTHING})
