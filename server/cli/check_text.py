@@ -83,7 +83,7 @@ def _print_group(inspection: Inspection, group: list[Finding]) -> None:
             lines[DIFF_LINES_SHOWN:] = [f" … `bicameral show {first.decision.id}` has the rest"]
         print_diff("\n".join(lines), "    ")
     print_remedy(remedy_for(inspection, group[0]))
-    if first.is_removed:
+    if first.is_removed and not first.location.is_broken:
         target = f"{first.decision.id} {as_argument(first)}"
         print_remedy(f"If it no longer matters: `bicameral resolve {target} --verdict not_relevant`")
     elif cause and not (is_constant or first.is_broken):

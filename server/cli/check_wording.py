@@ -30,7 +30,7 @@ def remedy_for(inspection: Inspection, finding: Finding) -> str:
         return f"If you agree: `bicameral {_confirmation(inspection, finding)}`"
     if region is None:
         return remedy_for_rule(finding)
-    if region.is_removed:
+    if region.is_removed and not region.location.is_broken:
         return f"If it moved: `bicameral bind {decision_id} REGION --replace {region.id}`"
     if region.is_broken:
         return "It can't be judged until the syntax error is fixed."

@@ -12,6 +12,7 @@ from bicameral.locator.fingerprint.stored import Leniency
 from bicameral.locator.following.anchor import Anchor
 from bicameral.locator.reads import Reads
 from bicameral.locator.recent import Recent
+from bicameral.locator.text import whole_words
 from bicameral.locator.views import Buffers, View
 from bicameral.server.workspace.status.baseline import MOST_BASELINES, Lineage
 from bicameral.server.workspace.status.codebase import Codebase
@@ -114,7 +115,10 @@ class Locations:
         baseline = next((each.event.id for each in self._baselines(region)), "")
         compared = baseline or next((each.event.id for each in reversed(region.verdicts) if "text" in each.capture), "")
         location = Location(last.path, last.symbol, line, line, (line, 0, line, 0), REMOVED, verdicts, reads.seen)
-        return location._replace(baseline=baseline, compared=compared, why_unread=self.view.why_unread(last.path))
+        location = location._replace(baseline=baseline, compared=compared)
+        if _is_lost_in_syntax_error(last, self.view):
+            return location._replace(is_broken=True, why_unread="has a syntax error")
+        return location._replace(why_unread=self.view.why_unread(last.path))
 
     def _last_anchor(self, region: Region) -> Anchor | None:
         """Where lost code last was, if not at its anchor: by the saved files, by history, or as last seen."""
@@ -178,6 +182,15 @@ class Locations:
             self.cache.last_seen.note_unsaved(key, seen, location.reads)
         elif self.view is self.codebase.work_tree:
             self.cache.last_seen.note_saved(key, seen)
+
+
+def _is_lost_in_syntax_error(anchor: Anchor, view: View) -> bool:
+    """As `def allow(user:` is, where the parser makes no symbol of it."""
+    code = view.code(anchor.path)
+    if code is None or not anchor.symbol or code.symbols_named(anchor.symbol):
+        return False
+    lines = (code.line_bytes(code.line_at(start), code.line_at(end)) for start, end in code.errors)
+    return any(any(whole_words(code.data[start:end], anchor.own_name)) for start, end in lines)
 
 
 def _last_known_line(anchor: Anchor, view: View) -> int:
