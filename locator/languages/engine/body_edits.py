@@ -25,6 +25,13 @@ class Exposure(Enum):
     ANYTHING = auto()
 
 
+class SeenOfBody(NamedTuple):
+    """All that lookups from other code learn of a function's body."""
+
+    is_abstract: bool  # it is then nobody's helper, so a change gives its callers one or takes one
+    is_read: bool  # as a constructor's is
+
+
 class EditedFunction(NamedTuple):
     was: Symbol
     now: Symbol
@@ -66,6 +73,10 @@ def body_edits(old: CodeFile, new: CodeFile, most_bytes: int = sys.maxsize) -> B
     return BodyEdits(functions, symbols, bool(differing))
 
 
+def seen_of_body(code: CodeFile, function: Symbol) -> SeenOfBody:
+    return SeenOfBody(bool(code.language and code.language.is_abstract(code, function)), is_constructor(code, function))
+
+
 def body_of(code: CodeFile, function: Symbol, byte_within: int) -> "Node | None":
     """A lambda in a decorator has a body too, but above the function's name."""
     around = ancestors_at(code.root, byte_within, byte_within + 1)
@@ -93,10 +104,10 @@ def _body_bytes(code: CodeFile, function: Symbol, unchanged_bytes: int) -> _Byte
 
 
 def _exposure(old: CodeFile, was: Symbol, new: CodeFile, now: Symbol) -> Exposure:
-    # An abstract method is nobody's helper, so its callers gain or lose one.
-    if new.language is None or new.language.is_abstract(old, was) != new.language.is_abstract(new, now):
+    before, after = seen_of_body(old, was), seen_of_body(new, now)
+    if before.is_abstract != after.is_abstract:
         return Exposure.ANYTHING
-    return Exposure.FIELDS if is_constructor(old, was) or is_constructor(new, now) else Exposure.NOTHING
+    return Exposure.FIELDS if before.is_read or after.is_read else Exposure.NOTHING
 
 
 def _differ_in_comments(old: CodeFile, old_bytes: _Bytes, new: CodeFile, new_bytes: _Bytes) -> bool:

@@ -234,6 +234,10 @@ class Language:
         """Those whose members it sets, if it is a call that lookups take for an assignment."""
         return ()
 
+    def slice_digest(self, files: Mapping[str, CodeFile], symbols: Iterable[tuple[str, str]]) -> str:
+        """Of all in these files that bears on these symbols, or empty. While it is the same, no drift is looked for."""
+        return ""
+
     def minor_parts(self, root: Node) -> Iterable[MinorPart]:
         """The parts of a framed region in which a change is minor, in any order."""
         return ()

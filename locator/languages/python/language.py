@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from tree_sitter import Node
 
@@ -91,6 +91,11 @@ class Python(Language):
 
     def is_abstract(self, code: CodeFile, function: Symbol) -> bool:
         return holds_a_place(code, function)
+
+    def slice_digest(self, files: Mapping[str, CodeFile], symbols: Iterable[tuple[str, str]]) -> str:
+        from bicameral.locator.languages.python.slices import slice_digest
+
+        return slice_digest(files, symbols)
 
     def minor_parts(self, root: Node) -> Iterable[MinorPart]:
         return [*log_wording(root, methods=("log",)), *unread_annotations(root)]

@@ -19,7 +19,7 @@ from bicameral.server.workspace.status.codebase import Codebase
 from bicameral.server.workspace.status.last_seen import LastSeen
 from bicameral.server.workspace.status.location import REMOVED, Footprints, Location, anchor_of
 from bicameral.server.workspace.status.location_cache import LocationCache
-from bicameral.server.workspace.status.untouched import location_if_untouched
+from bicameral.server.workspace.status.untouched import location_if_slice_is_untouched, location_if_untouched
 
 if TYPE_CHECKING:
     from bicameral.locator.following.place import Place
@@ -59,7 +59,8 @@ class Locations:
         key = self.key_of(region)
         location = self._known(region, key)
         if location is None:
-            location = location_if_untouched(region, self.view) or self._locate(region)
+            location = location_if_untouched(region, self.view) or location_if_slice_is_untouched(region, self.view)
+            location = location or self._locate(region)
             location = location._replace(history=self._history_of(region)) if location.is_lost else location
             self.cache.put(key, self.view, location)
         self._note_seen(region, key, location)

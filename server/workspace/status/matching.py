@@ -101,17 +101,27 @@ class Matching:
 
     def to_json(self) -> Json:
         """What a verdict on this code stores."""
-        from bicameral.locator.following.uses import certain_uses
-
         stored = self.reach.to_json()
         if self._region.verdicts:
             stored["taken_ms"] = time.time_ns() // 1_000_000  # to tell whether git has discarded this code since
-        uses = [list(use) for use in certain_uses(self.place, self._search, MOST_USES_STORED)]
+        uses = [list(use) for use in self._certain_uses]
         if not uses and self._earlier_uses:
             # A use that isn't certain goes on standing for those that were.
             uses = [list(use) for use in self._earlier_uses] if self._use else []
             return stored | ({"uses": uses} if uses else {"unused": True})
         return stored | ({"uses": uses} if uses else {})
+
+    @property
+    def is_stored_whole(self) -> bool:
+        """Not so with a broken function, which may become a helper, or with a use that isn't certain."""
+        is_use_known = bool(self._certain_uses) or not self._earlier_uses
+        return is_use_known and not any(each.broken for each in self.reach.captures)
+
+    @cached_property
+    def _certain_uses(self) -> list[Use]:
+        from bicameral.locator.following.uses import certain_uses
+
+        return certain_uses(self.place, self._search, MOST_USES_STORED)
 
     @cached_property
     def _fitting(self) -> list[Verdict]:

@@ -1,8 +1,11 @@
 """A binding or verdict notes the files that its fingerprint was made from. While they are untouched, so is it.
 
-This spares a fresh clone from parsing them, and is only a short cut to the same answer. Events call the note `witness`.
+This spares a fresh clone from parsing them. A verdict also notes the slice of those files that bears on its code,
+where the language can cut one, so that edits elsewhere in them cost only a parse. Both are only short cuts to the same
+answer. Events call the note `witness`.
 """
 
+from collections.abc import Iterator
 from sys import intern
 from typing import TYPE_CHECKING
 
@@ -11,8 +14,10 @@ from bicameral.ledger.events import Json
 from bicameral.ledger.model import Region
 from bicameral.ledger.status import sole_approval
 from bicameral.locator.fingerprint import stored
+from bicameral.locator.following.anchor import Anchor
+from bicameral.locator.languages import name_of_language
 from bicameral.locator.reads import EVERYTHING, answers_to
-from bicameral.locator.views import View
+from bicameral.locator.views import Buffers, View
 from bicameral.server.workspace.status.location import Location, anchor_of
 
 if TYPE_CHECKING:
@@ -34,15 +39,42 @@ def note_of_files(place: "Place") -> Json:
     return {"witness": {"reads": "\n".join(seen), "digest": _digest(seen), "head": list(symbol.name_span)}}
 
 
+def with_note_of_slice(data: Json, view: View) -> Json:
+    """A verdict's fields."""
+    if not (note := data.get("witness")):
+        return data
+    seen = answers_to(_reads_in(note), view)
+    digest = _digest_of_slice(seen, view, Anchor.from_json(data["anchor"]), data["capture"])
+    return data | {"witness": note | {"slice": digest}} if digest else data
+
+
 def location_if_untouched(region: Region, view: View) -> Location | None:
+    location = _as_noted(region, view)
+    return location if location and _digest(location.reads) == region.placements[-1].data["witness"]["digest"] else None
+
+
+def location_if_slice_is_untouched(region: Region, view: View) -> Location | None:
+    """Not for a buffer, where the long way also gives the extents that spare the next keystroke."""
+    newest = region.placements[-1]
+    noted = newest.data.get("witness", {}).get("slice")
+    if not noted or isinstance(view, Buffers) or not (location := _as_noted(region, view)):
+        return None
+    code = view.code(location.path)
+    symbols = code.symbols_named(location.symbol) if code else ()
+    if len(symbols) != 1 or _digest_of_slice(location.reads, view, anchor_of(newest), newest.capture) != noted:
+        return None
+    return location._replace(start_line=symbols[0].start_line, end_line=symbols[0].end_line, head=symbols[0].name_span)
+
+
+def _as_noted(region: Region, view: View) -> Location | None:
+    """The location at its newest note, with what this view answers to its reads."""
     newest = region.placements[-1]
     note, capture = newest.data.get("witness"), newest.capture
     if not note or capture.get("rules") != stored.RULES_VERSION:
         return None
-    seen, anchor = answers_to(map(intern, note["reads"].split("\n")[:MOST_READS]), view), anchor_of(newest)
+    seen, anchor = answers_to(_reads_in(note), view), anchor_of(newest)
     fingerprint = capture.get("content_hash", 0)
-    is_well_formed = (len(anchor.lines), len(note["head"]), type(fingerprint)) == (2, 4, str) and seen.get(anchor.path)
-    if not is_well_formed or _digest(seen) != note["digest"]:
+    if (len(anchor.lines), len(note["head"]), type(fingerprint)) != (2, 4, str) or not seen.get(anchor.path):
         return None
     # Only an approval says which earlier verdicts were on the same code, and leaves no changes to describe.
     verdicts = [each.event.id for each in sole_approval(region)]
@@ -52,6 +84,22 @@ def location_if_untouched(region: Region, view: View) -> Location | None:
     approval = newest.id if region.verdicts else ""
     location = Location(anchor.path, anchor.symbol, start, end, note["head"], fingerprint, verdicts, seen)
     return location._replace(watched=stored.watched_in(capture), baseline=approval, compared=approval)
+
+
+def _reads_in(note: Json) -> Iterator[str]:
+    return map(intern, note["reads"].split("\n")[:MOST_READS])
+
+
+def _digest_of_slice(seen: dict[str, str], view: View, anchor: Anchor, capture: Json) -> str:
+    """With every answer but the contents of the files that it is cut from. Empty if there is none."""
+    name = name_of_language(anchor.path)
+    paths = (read for read, answer in seen.items() if answer and read[0] != "/" and name_of_language(read) == name)
+    files = {path: code for path in paths if (code := view.code(path)) and not view.is_ignored(path)}
+    symbols = [(anchor.path, anchor.symbol), *((path, symbol) for path, symbol in stored.watched_in(capture).helpers)]
+    symbols += [use[:2] for use in stored.uses_in(capture)[:1]]
+    language = all(path in files for path, _ in symbols) and files[anchor.path].language
+    digest = language.slice_digest(files, symbols) if language else ""
+    return digest and _digest(seen | dict.fromkeys(files, digest))
 
 
 def _digest(seen: dict[str, str]) -> str:

@@ -12,6 +12,7 @@ from bicameral.server.workspace.status.causes import drifted_by
 from bicameral.server.workspace.status.location import REMOVED, anchor_of
 from bicameral.server.workspace.status.reports import RegionReport
 from bicameral.server.workspace.status.snapshot import Snapshot
+from bicameral.server.workspace.status.untouched import with_note_of_slice
 from bicameral.server.workspace.writing.batch import Batch
 from bicameral.server.workspace.writing.binding import dated, dismiss_suggestion, find_bindings, placement
 from bicameral.server.workspace.writing.ignoring import keep_ignoring
@@ -166,6 +167,8 @@ def _judge(batch: Batch, snapshot: Snapshot, report: RegionReport, judgment: Jud
         return
     if matching := snapshot.matching_of(report):
         data = placement(snapshot, matching.place, matching.to_json())
+        if matching.is_stored_whole:
+            data = with_note_of_slice(data, snapshot.view)
         keep_ignoring(batch, report, matching)
     else:
         data = {"anchor": dated(anchor_of(report.region.placements[-1]), snapshot), "capture": {"fingerprint": REMOVED}}
