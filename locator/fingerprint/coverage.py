@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
+from itertools import filterfalse
 from typing import Any, NamedTuple
 
 from bicameral.locator.fingerprint.capture import Capture
@@ -160,7 +161,7 @@ class Comparison:
                 left = functions_at(self._reach.region.files, helper.path, helper.symbol)
                 yield position, _namesake(helper, left) or next(iter(left), None)
         if is_unchanged:
-            for function in others:
+            for function in filterfalse(self._reach.overlaps_region, others):
                 # A new overload may take the call, so it is held to the one that had it.
                 overloaded = (each for each in positions if self._helpers[each].symbol == function.symbol.name)
                 yield from ((each, function) for each in list(overloaded)[:1] if function.symbol.signature)

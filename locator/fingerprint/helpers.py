@@ -40,6 +40,12 @@ class Reach:
             self._captures[function] = capture_symbol(self.region.files, *function)
         return self._captures[function]
 
+    def overlaps_region(self, function: Function) -> bool:
+        """If so, it is no helper, though a call may reach it."""
+        region, symbol = self.region, function.symbol
+        is_in_file = function.code.path == region.path
+        return is_in_file and symbol.start_byte < region.end_byte and region.start_byte < symbol.end_byte
+
     @property
     def captures(self) -> list[Capture]:
         """The region, and every function that was looked at."""
@@ -83,7 +89,7 @@ class Reach:
         for call in caller.calls:
             is_followed = bool(call.targets)
             for function in call.targets:
-                if function in self.helpers or self._overlaps_region(function):
+                if function in self.helpers or self.overlaps_region(function):
                     continue
                 if len(self.helpers) < MOST_HELPERS and not self.capture(function).broken:
                     self.helpers[function] = self.capture(function)
@@ -93,11 +99,6 @@ class Reach:
             if not is_followed:
                 self._unfollowed[".".join(filter(None, (call.receiver, caller.spelling_of(call))))] = None
         return added
-
-    def _overlaps_region(self, function: Function) -> bool:
-        region, symbol = self.region, function.symbol
-        is_in_file = function.code.path == region.path
-        return is_in_file and symbol.start_byte < region.end_byte and region.start_byte < symbol.end_byte
 
     def _with_helpers(self, helpers: list[dict[str, Any]]) -> dict[str, Any]:
         more = {"content_hash": self.fingerprint, "helpers": helpers, "unfollowed": list(self.watched.unfollowed)}
