@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from bicameral.locator.model import LINES
 
 # Raise this with any change to canonical forms, or to which constants, imports and calls are covered.
-RULES_VERSION = 3
+RULES_VERSION = 4
 
 VALUE = "value"
 LONG_CHARACTERS = 6_000

@@ -50,6 +50,16 @@ def is_field(parameter: Node) -> bool:
     return child_of(parameter, "accessibility_modifier", "readonly") is not None
 
 
+def end_of_code(node: Node) -> int:
+    """Where a semicolon may be left out, the grammar takes a comment on the same line into the node before it."""
+    holder = node
+    while holder.child_count and (last := holder.child(holder.child_count - 1)).end_byte == node.end_byte:
+        if last.type == "comment":
+            return max(child.end_byte for child in holder.children if child.type != "comment")
+        holder = last
+    return node.end_byte
+
+
 def plain_value(node: Node) -> Node:
     """An expression without parentheses, casts or `Object.freeze`."""
     while True:

@@ -11,6 +11,7 @@ from tree_sitter import Node
 from bicameral.locator.languages.ecmascript.nodes import (
     FIELDS,
     assigned_path,
+    end_of_code,
     is_function,
     key_of,
     name_in,
@@ -186,9 +187,4 @@ def _extent(node: Node) -> tuple[int, int]:
     while earlier and earlier.type in ("decorator", "comment"):
         start = earlier.start_byte if earlier.type == "decorator" else start
         earlier = earlier.prev_named_sibling
-    last = node
-    while (children := last.children) and children[-1].end_byte == node.end_byte:
-        if children[-1].type == "comment":  # the grammar takes in a comment where a semicolon is left out
-            return start, max(child.end_byte for child in children if child.type != "comment")
-        last = children[-1]
-    return start, node.end_byte
+    return start, end_of_code(node)

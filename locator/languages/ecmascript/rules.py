@@ -198,6 +198,7 @@ RULES: dict[str, Rule] = {
     **dict.fromkeys(PARAMETERS, scopes.write_parameter),
     **dict.fromkeys(DECLARATIONS, scopes.write_declaration),
     **dict.fromkeys(("type_parameters", "export_statement"), Writer.with_hidden_text),  # see respelling.py
+    "statement_block": scopes.write_block,
     "variable_declarator": scopes.write_declarator,
     "catch_clause": scopes.write_catch,
     **dict.fromkeys(("class_declaration", "abstract_class_declaration", "enum_declaration"), scopes.write_class),

@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from bicameral.locator.languages.ecmascript import literals
 from bicameral.locator.languages.ecmascript.lookup import AS_TYPE
-from bicameral.locator.languages.ecmascript.nodes import bound_names, required
+from bicameral.locator.languages.ecmascript.nodes import bound_names, end_of_code, required
 from bicameral.locator.languages.engine.writer import Scope, Use, Writer
 from bicameral.locator.languages.shared.nodes import parent_beyond
 from bicameral.locator.languages.shared.rules import lone_result
@@ -15,6 +15,7 @@ from bicameral.locator.languages.shared.values import IMPORTED
 
 def write_function(writer: Writer, node: Node) -> None:
     scope = writer.scope
+    scope.end_byte = end_of_code(node)
     name = node.child_by_field_name("name")
     if name and node.type.endswith("declaration") and (outer := scope.parent):
         # Old code can call a function outside the block that declares it.
@@ -38,6 +39,12 @@ def write_function(writer: Writer, node: Node) -> None:
         else:
             writer.visit(child)
     writer.close(node)
+
+
+def write_block(writer: Writer, node: Node) -> None:
+    """A comment after its brace is outside the region, so a scope that took it in would seem to be outside too."""
+    writer.scope.end_byte = end_of_code(node)
+    writer.default(node)
 
 
 def write_parameter(writer: Writer, node: Node) -> None:
