@@ -13,6 +13,34 @@ CASES = {
     "java: set by the constructor": {"A.java": "class A { A() { this.k = 41; } int k; int f() { return k; } }"},
     "java: injected": {"A.java": 'class A { @Value("${k:41}") int k; int f() { return k; } }'},
     "c#: set by the constructor": {"A.cs": "class A { readonly int k; A() { k = 41; } int f() => k; }"},
+    "java: set by a constructor that takes its type": {
+        "A.java": JAVA % ("", "Span k; A(Span other) { Span n = Span.of(1); this.k = Span.of(41); }", "k")
+    },
+    "java: injected into the constructor": {
+        "A.java": JAVA % ("", 'int k; A(@Value("${k:41}") int k) { this.k = k; }', "k")
+    },
+    "java: set by a block": {"A.java": JAVA % ("", "Map k = m(); { k.put(1, 41); }", "k")},
+    "java: set by a block above it": {"A.java": JAVA % ("", "static { A.K = 41; } static int K;", "K")},
+    "java: built in a static block's variable": {
+        "A.java": JAVA % ("", "static Map K; static { int n = 41; Map m = m(); m.put(1, n); K = frozen(m); }", "K")
+    },
+    "c#: set by a constructor that takes its type": {
+        "A.cs": CSHARP % ("", "Span k; A(Span other) { k = Span.Of(41); }", "k")
+    },
+    "c#: set to a constant": {"A.cs": CSHARP % ("", "const int Most = 41; int k; A() { k = Most; }", "k")},
+    "c#: set by an arrow": {"A.cs": CSHARP % ("", "int k; A() => k = 41;", "k")},
+    "c#: a parameter's default": {"A.cs": CSHARP % ("", "int k; A(int n = 41) { k = n; }", "k")},
+    "c#: a primary constructor's default": {"A.cs": "class A(int n = 41) { int k = n; int f() => k; }"},
+    "c#: set by a static constructor above it": {
+        "A.cs": CSHARP % ("", "static A() { var m = M(); m.Add(41); A.K = m; } static Map K;", "K")
+    },
+    "go: through a variable of init": {"a.go": GO % ("var k int\nfunc init() { n := 41; k = n }", "k")},
+    "go: chosen in init": {"a.go": GO % ("var k int\nfunc init() { if cores() > 41 { k = 2 } }", "k")},
+    "go: by a case in init": {"a.go": GO % ("var k int\nfunc init() { switch cores() { case 41: k = 2 } }", "k")},
+    "go: filled in init": {"a.go": GO % ("var k M\nfunc init() { for _, n := range []int{41} { k[n] = 1 } }", "k")},
+    "js: filled by a loop": {"a.js": "const K = []; for (let i = 0; i < 41; i++) K.push(i); function f() { g(K) }"},
+    "js: chosen by a switch": {"a.js": "let K = 1; switch (tier) { case 41: K = 2 } function f() { g(K) }"},
+    "js class: an option's default": {"a.js": "class A { constructor({ k = 41 }) { this.k = k } f() { g(this.k) } }"},
     "c: in a header": {
         "src/a.c": '#include "b.h"\nint f() { return K; }\n',
         "src/b.h": '#include "b.h"\n#include "lib/c.h"\n',
@@ -88,12 +116,43 @@ CASES = {
 
 @pytest.mark.parametrize("name", CASES)
 def test_a_constant_counts(name):
-    symbol = "A.f" if name.startswith(("java", "c#")) else "f"
+    symbol = "A.f" if name.startswith(("java", "c#", "js class")) else "f"
     verified = capture(CASES[name], name=symbol).to_json()
     assert same_code(verified, capture({path: f"\n\n{text}" for path, text in CASES[name].items()}, name=symbol))
     changed = capture({path: text.replace("41", "42") for path, text in CASES[name].items()}, name=symbol)
     assert not changed.broken
     assert not same_code(verified, changed)
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "symbol"),
+    [
+        ("A.java", JAVA % ("", "static int K, L; static { int n = 41; L = n; int m = 1; K = m; }", "K"), "A.f"),
+        ("A.java", JAVA % ("", "int k; A(int n) { this.k = n + 41; }", "k"), "A.f"),
+        ("A.cs", CSHARP % ("", "int k; A(int n = 1, int m = 41) { k = n; }", "k"), "A.f"),
+        ("a.go", GO % ("var k, l int\nfunc init() { n := 41; if ok { k = 1; l = n } }", "k"), "f"),
+        ("a.js", "let K, L; switch (tier) { case 41: L = 2; break; case 1: K = 2 } function f() { g(K) }", "f"),
+    ],
+)
+def test_what_sets_another_value_does_not_count(path, text, symbol):
+    verified = capture({path: text}, name=symbol).to_json()
+    assert same_code(verified, capture({path: text.replace("41", "42")}, name=symbol))
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "constructor"),
+    [
+        ("A.cs", "class B { int k = 5; } class A : B { %s int f() => k; }", "A(int n = 41) { k = n; }"),
+        (
+            "a.js",
+            "class B { k = 5 } class A extends B { %s f() { g(this.k) } }",
+            "constructor({k = 41}) { this.k = k }",
+        ),
+    ],
+)
+def test_a_verdict_holds_if_its_rules_saw_only_the_inherited_value(path, text, constructor):
+    verified = capture({path: text % ""}, name="A.f").to_json() | {"rules": 3}
+    assert same_code(verified, capture({path: text % constructor}, name="A.f"))
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,14 @@ from tree_sitter import Node
 from bicameral.locator.languages.csharp.members import type_name
 from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.languages.shared.class_calls import Invocation
-from bicameral.locator.languages.shared.nodes import child_of, descendants, parts_of, text_of, without_parentheses
+from bicameral.locator.languages.shared.nodes import (
+    child_of,
+    descendants,
+    first_part,
+    parts_of,
+    text_of,
+    without_parentheses,
+)
 from bicameral.locator.model import Symbol
 
 _CREATIONS = ("object_creation_expression", "implicit_object_creation_expression")
@@ -18,6 +25,8 @@ _HOLDING_VALUES = frozenset(
     {"argument", "arrow_expression_clause", "return_statement", "yield_statement", "variable_declarator"}
     | {"interpolation", "if_statement", "while_statement", "do_statement", "switch_statement", "foreach_statement"}
     | {"throw_statement", "switch_expression_arm", "when_clause", "where_clause", "select_clause", "lock_statement"}
+    | {"for_statement", "using_statement", "catch_filter_clause", "with_initializer", "expression_element"}
+    | {"spread_element", "from_clause", "let_clause", "join_clause", "order_by_clause", "group_clause"}
 )
 _MAX_WORDS_IN_NAMEOF = 4
 
@@ -47,7 +56,8 @@ def is_value(node: Node) -> bool:
     holder = node.parent
     if holder is None or not (holder.type.endswith("_expression") or holder.type in _HOLDING_VALUES):
         return False
-    if node in map(holder.child_by_field_name, ("name", "type", "function")):
+    is_being_named = holder.type in ("with_initializer", "let_clause") and node == first_part(holder)
+    if is_being_named or node in map(holder.child_by_field_name, ("name", "type", "function")):
         return False
     for _ in range(_MAX_WORDS_IN_NAMEOF):
         if holder and holder.type in ACCESSES:

@@ -18,14 +18,16 @@ from bicameral.locator.languages.csharp.rules import CLASSES, METHODS
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.language import MAX_SYMBOL_NESTING, Outside, Target
 from bicameral.locator.languages.shared.classes import Class, ClassLookup, ClassPart, Declarations, Import, Path
+from bicameral.locator.languages.shared.initialisers import fixed_in_constructor, statements_setting
 from bicameral.locator.languages.shared.nodes import child_of, compact, descendants, parts_of, text_of
 from bicameral.locator.languages.shared.paths import folders_above
-from bicameral.locator.languages.shared.values import Value, enum_members, fixed_in_constructor, typed_value
+from bicameral.locator.languages.shared.values import Value, enum_members, typed_value
 
 _CLASS_NAME = re.compile(r"\b(?:class|struct|interface|enum|record(?!\s+(?:class|struct)\b))\s+(\w+)")
 _EXTENSION_NAME = re.compile(r"\b(\w+)\s*(?:<[\w\s,]*>\s*)?\(\s*(?:\[[^\]\n]*\]\s*|ref\s+|in\s+)?this\s")
 _ASSIGNED_NAME = re.compile(r"(\w+)\s*=(?!=)")
 _USUAL_FILES = ("Constants.cs", "Consts.cs", "Enums.cs")
+_FIELDS = ("field_declaration", "property_declaration")
 _NAMESPACES = ("namespace_declaration", "file_scoped_namespace_declaration")
 
 
@@ -109,7 +111,7 @@ class CSharpLookup(ClassLookup):
 
 def declarations_of(code: CodeFile) -> Declarations:
     def read() -> Declarations:
-        top_level = Class("", "", 0, len(code.data), [], {})
+        top_level = Class("", "", 0, len(code.data), [], {}, set())
         found = Declarations([top_level], [])
         _read_members(found, code.root, top_level)
         return found
@@ -159,26 +161,29 @@ def _folders(path: str, namespaces: list[str]) -> Iterator[str]:
 def _read_members(found: Declarations, body: Node, owner: Class, depth: int = 0) -> None:
     if depth > MAX_SYMBOL_NESTING:
         return
-    members = {"field_declaration", "property_declaration", "global_statement", "preproc_else", *METHODS}
-    for part in body.children:
-        for node in descendants(part, {"using_directive", *_NAMESPACES, *CLASSES, *members}):
-            name = compact(node.child_by_field_name("name"))
-            if node.type == "using_directive":
-                found.imports.append(import_in(node))
-            elif node.type in _NAMESPACES:
-                inside = owner._replace(namespace=f"{owner.namespace}.{name}".strip("."))
-                _read_members(found, node, inside, depth + 1)
-            elif node.type in CLASSES:
-                bases = [path_of(base) for base in parts_of(child_of(node, "base_list"))]
-                declared = Class(f"{owner.name}.{name}".strip("."), owner.namespace, *node.byte_range, bases, {})
-                found.classes.append(declared)
-                if node.type == "enum_declaration":
-                    _read_enum(declared, node)
-                else:
-                    _read_members(found, node, declared, depth + 1)
+    members = {*_FIELDS, "global_statement", "preproc_else", *METHODS}
+    kinds = {"using_directive", "parameter_list", *_NAMESPACES, *CLASSES, *members}
+    nodes = [node for part in body.children for node in descendants(part, kinds)]
+    for node in (each for each in nodes if each.type in _FIELDS):  # a static constructor may stand above them
+        owner.fields.update(text_of(each.child_by_field_name("name")) for each in declarators_of(node) or [node])
+    for node in nodes:
+        name = compact(node.child_by_field_name("name"))
+        if node.type == "using_directive":
+            found.imports.append(import_in(node))
+        elif node.type in _NAMESPACES:
+            inside = owner._replace(namespace=f"{owner.namespace}.{name}".strip("."))
+            _read_members(found, node, inside, depth + 1)
+        elif node.type in CLASSES:
+            bases = [path_of(base) for base in parts_of(child_of(node, "base_list"))]
+            declared = Class(f"{owner.name}.{name}".strip("."), owner.namespace, *node.byte_range, bases, {}, set())
+            found.classes.append(declared)
+            if node.type == "enum_declaration":
+                _read_enum(declared, node)
             else:
-                for name, values in _values_in(node, f"{owner.name}." if owner.name else "", owner):
-                    owner.values.setdefault(name, []).extend(values)
+                _read_members(found, node, declared, depth + 1)
+        else:
+            for name, values in _values_in(node, f"{owner.name}." if owner.name else "", owner):
+                owner.values.setdefault(name, []).extend(values)
 
 
 def _values_in(member: Node, prefix: str, owner: Class) -> Iterator[tuple[str, list[Value]]]:
@@ -193,12 +198,15 @@ def _values_in(member: Node, prefix: str, owner: Class) -> Iterator[tuple[str, l
         for name in set(_ASSIGNED_NAME.findall(text_of(member))) & owner.values.keys():
             yield name, [Value(prefix + name, *member.byte_range)]
     elif member.type == "constructor_declaration" and "static" in modifiers:
-        for statement in parts_of(member.child_by_field_name("body")):
-            changes = descendants(statement, ("assignment_expression", "invocation_expression"))
-            names = {text_of(next(descendants(change, ("identifier",)), None)) for change in changes}
-            yield from ((name, [Value(prefix + name, *statement.byte_range)]) for name in names & owner.values.keys())
+        fields = {*owner.fields, *owner.values}
+        for name, statements in statements_setting(member.child_by_field_name("body"), owner.name, fields).items():
+            yield name, [Value(prefix + name, *statement.byte_range) for statement in statements]
+    elif member.type == "parameter_list" and member.parent and member.parent.type in CLASSES:  # a primary constructor
+        yield from (
+            (name, [Value(prefix + name, *each.byte_range)]) for name, each in _defaults(member).items() if each
+        )
     elif member.type == "constructor_declaration":
-        for name, fixed in fixed_in_constructor(member, ("parameter_list", "variable_declaration")):
+        for name, fixed in fixed_in_constructor(member, _defaults(member.child_by_field_name("parameters"))):
             yield name, [Value(prefix + name, *fixed.byte_range)]
     elif member.type in ("field_declaration", "global_statement"):
         holder = child_of(member, "local_declaration_statement") or member
@@ -210,7 +218,14 @@ def _values_in(member: Node, prefix: str, owner: Class) -> Iterator[tuple[str, l
                 yield name, typed_value(prefix + name, value, value and variables.child_by_field_name("type"))
 
 
+def _defaults(parameter_list: Node | None) -> dict[str, Node | None]:
+    """The grammar gives a `params` parameter no node of its own."""
+    holders = filter(None, (*parts_of(parameter_list), parameter_list))
+    return {text_of(name): value_of(each) for each in holders if (name := each.child_by_field_name("name"))}
+
+
 def _read_enum(declared: Class, node: Node) -> None:
     for member, value, implied in enum_members(descendants(node, ("enum_member_declaration",)), compact):
         name = member.child_by_field_name("name") or member
+        declared.fields.add(text_of(name))
         declared.values[text_of(name)] = typed_value(f"{declared.name}.{text_of(name)}", value or name, None, implied)

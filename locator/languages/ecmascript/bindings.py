@@ -23,7 +23,7 @@ from bicameral.locator.languages.ecmascript.nodes import (
     required,
 )
 from bicameral.locator.languages.engine.code_file import CodeFile
-from bicameral.locator.languages.shared.nodes import child_of, parts_of
+from bicameral.locator.languages.shared.nodes import ancestor_of, child_of, first_part, parts_of
 from bicameral.locator.languages.shared.values import enum_members
 
 # Keys of a table that no identifier can be.
@@ -32,6 +32,12 @@ EVERYTHING = "*"  # `export * from`, a spread, or a base class: where other name
 WHOLE_MODULE = "="  # `module.exports =` and `export =`
 
 _MAX_CONDITIONS = 16
+# In a function, what these hold changes at each call, and is no constant's value.
+_ONLY_AT_TOP = frozenset(
+    {"for_statement", "while_statement", "do_statement", "finally_clause"}
+    | {"switch_statement", "switch_body", "switch_case", "switch_default"}
+)
+_TEST_FIELDS = ("initializer", "condition", "increment", "value")
 _MUTATORS = frozenset({"add", "clear", "pop", "push", "set", "shift", "splice", "unshift"})
 
 
@@ -140,6 +146,13 @@ class _Reader:
             elif kind == "for_in_statement" and len(conditions) < _MAX_CONDITIONS:
                 *_, items, repeated = parts_of(node)
                 pending.append((repeated, (*conditions, Value(*items.byte_range))))
+            elif kind in _ONLY_AT_TOP and body.type == "program" and len(conditions) < _MAX_CONDITIONS:
+                tests = [each for field in _TEST_FIELDS for each in node.children_by_field_name(field) if each.is_named]
+                inner = [
+                    child for child in parts_of(node) if child not in tests and child.type != "lexical_declaration"
+                ]
+                around = (*conditions, *(Value(*test.byte_range) for test in tests if test.type != "empty_statement"))
+                pending += [(child, around) for child in reversed(inner)]
             elif kind == "statement_block":
                 statements = [child for child in node.named_children if child.type != "lexical_declaration"]
                 pending += [(child, conditions) for child in reversed(statements)]
@@ -227,6 +240,8 @@ class _Reader:
                 self._bind(key, _binding_for(source))
 
     def _read_members(self, body: Node) -> None:
+        parent = first_part(child_of(body.parent, "class_heritage")) if body.type == "class_body" else None
+        base = dotted_path(parent and (parent.child_by_field_name("value") or parent))
         for member in parts_of(body):
             name, value = key_of(member), member.child_by_field_name("value")
             if member.type == "shorthand_property_identifier":
@@ -238,14 +253,14 @@ class _Reader:
             elif member.type == "class_static_block" or (name and name_in(name) == "constructor" and not value):
                 for field, fixed in fixed_fields(member):
                     self._bind(field, _binding_for(fixed))
+                    if base and ancestor_of(fixed, ("object_pattern", "class_body")) != body:
+                        self._bind(field, Alias((*base, field)))  # older verdicts cover the base's value instead
             elif name and name.prev_sibling and name.prev_sibling.type == "get" and body.type == "object":
                 self._bind(name_in(name), Value(*member.byte_range))
             elif name and (value or member.type not in FIELDS):
                 self._bind(name_in(name), _binding_for(value) if value else Code())
-        if body.type == "class_body" and (heritage := child_of(body.parent, "class_heritage")):
-            base = parts_of(heritage)[0]
-            if path := dotted_path(base.child_by_field_name("value") or base):
-                self._bind(EVERYTHING, Alias(path))
+        if base:
+            self._bind(EVERYTHING, Alias(base))
 
     def _read_enum(self, body: Node) -> None:
         for member, value, implied in enum_members(parts_of(body), lambda value: "".join(name_in(value).split())):

@@ -26,7 +26,7 @@ def fixed_fields(initialiser: Node) -> Iterator[tuple[str, Node]]:
     for parameter in parts_of(parameters):
         default = value_of(parameter)
         for name, _ in bound_names(parameter):
-            variables[name_in(name)] = default if name.parent == parameter else None
+            variables[name_in(name)] = default if name.parent == parameter else _default_of_option(name)
             if default and is_field(parameter):
                 yield name_in(name), default
     for statement in parts_of(body):
@@ -40,6 +40,12 @@ def fixed_fields(initialiser: Node) -> Iterator[tuple[str, Node]]:
                 default = variables.get(name_in(value)) if value.type == "identifier" else None
                 if _is_fixed(default or value, set() if default else {*variables}):
                     yield path[1], default or value
+
+
+def _default_of_option(name: Node) -> Node | None:
+    """The `5` of `constructor({ limit = 5 })`."""
+    pattern = name.parent
+    return value_of(pattern) if pattern and pattern.type == "object_assignment_pattern" else None
 
 
 def _is_fixed(value: Node, variables: set[str]) -> bool:

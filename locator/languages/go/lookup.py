@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.language import Callee, Outside, Reference, Target
-from bicameral.locator.languages.go.nodes import declared_names
+from bicameral.locator.languages.go.nodes import BLOCKS, SPECS, declared_names
 from bicameral.locator.languages.go.packages import (
     files_declaring,
     folder_of,
@@ -19,7 +19,8 @@ from bicameral.locator.languages.go.packages import (
     usual_names,
 )
 from bicameral.locator.languages.go.rules import DIRECTIVE, KEY
-from bicameral.locator.languages.shared.nodes import child_of, descendants, parts_of, text_of
+from bicameral.locator.languages.shared.initialisers import LocalValues, identifiers_in
+from bicameral.locator.languages.shared.nodes import ancestor_of, child_of, descendants, parts_of, text_of
 from bicameral.locator.languages.shared.rules import LOCAL_CONSTANT
 from bicameral.locator.languages.shared.values import (
     Value,
@@ -120,10 +121,38 @@ def _values_in(node: Node) -> Iterator[tuple[str, list[Value]]]:
             start = start_with_directives(declaration)
             yield name, [Value(name, start, node.end_byte)] if start < declaration.start_byte else values
     elif node.type == "function_declaration" and text_of(node.child_by_field_name("name")) == "init":
-        for assignment in descendants(node, ("assignment_statement", "func_literal")):
-            for target in parts_of(assignment.child_by_field_name("left")):
-                name = text_of(next(descendants(target, ("identifier",)), None))
-                yield name, [Value(name, *assignment.byte_range)]
+        for name, parts in _set_in_init(node).items():
+            yield name, [Value(name, *part.byte_range) for part in parts]
+
+
+def _set_in_init(function: Node) -> dict[str, list[Node]]:
+    """For each name, its assignments with the conditions and loops around them, and then what feeds those."""
+    setting: dict[str, dict[Node, None]] = {}
+    for name, assignment in _assignments_in(function):
+        setting.setdefault(name, {}).update(dict.fromkeys((*_heads_around(assignment), assignment)))
+    statements = parts_of(child_of(function.child_by_field_name("body"), "statement_list"))
+    local_values = LocalValues(statements, _declared_by, lambda each: (name for name, _ in _assignments_in(each)))
+    return {name: [*parts, *local_values.feeding([*parts])] for name, parts in setting.items()}
+
+
+def _assignments_in(node: Node) -> Iterator[tuple[str, Node]]:
+    for assignment in descendants(node, ("assignment_statement", "func_literal")):
+        for target in parts_of(assignment.child_by_field_name("left")):
+            yield from ((name, assignment) for name in identifiers_in(target)[:1])
+
+
+def _heads_around(statement: Node) -> Iterator[Node]:
+    """What each `if`, `for`, `switch` and `case` around it tests or goes over."""
+    while holder := ancestor_of(statement, BLOCKS):
+        yield from (part for part in parts_of(holder) if part.type not in BLOCKS and part.type != "statement_list")
+        statement = holder
+
+
+def _declared_by(statement: Node) -> list[str]:
+    if statement.type == "short_var_declaration":
+        return identifiers_in(statement.children[0])
+    specs = descendants(statement, SPECS) if statement.type.endswith("_declaration") else ()
+    return [text_of(name) for spec in specs for name in declared_names(spec)]
 
 
 def _spec_values(spec: Node, source: Node, position: int) -> Iterator[tuple[str, list[Value]]]:

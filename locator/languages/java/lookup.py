@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections.abc import Iterator
 from types import MappingProxyType
 
 from tree_sitter import Node
@@ -12,8 +13,9 @@ from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.languages.engine.language import MAX_SYMBOL_NESTING, Outside, Target
 from bicameral.locator.languages.java.rules import CLASSES
 from bicameral.locator.languages.shared.classes import Class, ClassLookup, ClassPart, Declarations, Import, Path
+from bicameral.locator.languages.shared.initialisers import fixed_in_constructor, statements_setting
 from bicameral.locator.languages.shared.nodes import child_of, compact, descendants, parts_of, text_of
-from bicameral.locator.languages.shared.values import Value, fixed_in_constructor, typed_value
+from bicameral.locator.languages.shared.values import Value, typed_value
 
 # Editors fold imports into `java.util.*` and back, which leaves these names where they were.
 _WELL_KNOWN = MappingProxyType(
@@ -38,6 +40,7 @@ _WELL_KNOWN = MappingProxyType(
         "java.sql": r"(Prepared)?Statement|Connection|Date|DriverManager|ResultSet|SQLException|Timestamp",
     }
 )
+_INITIALISERS = ("static_initializer", "block")
 _CONSTRUCTORS = ("constructor_declaration", "compact_constructor_declaration")
 _CLASS_NAME = re.compile(r"\b(?:class|interface|enum|record)\s+(\w+)")
 
@@ -143,20 +146,30 @@ def _read(code: CodeFile) -> Declarations:
 def _read_class(classes: list[Class], node: Node, package: str, prefix: str) -> None:
     name = prefix + text_of(node.child_by_field_name("name"))
     paths = [tuple(compact(base, ("type_arguments",)).split(".")) for base in bases_of(node)]
-    declared = Class(name, package, *node.byte_range, paths, {})
+    declared = Class(name, package, *node.byte_range, paths, {}, set())
     classes.append(declared)
-    constructors = []
-    kinds = {"field_declaration", "constant_declaration", "enum_constant", "static_initializer", "block", *CLASSES}
-    for member in descendants(node.child_by_field_name("body"), {*kinds, "method_declaration", *_CONSTRUCTORS}):
-        if member.type in _CONSTRUCTORS:
-            constructors.append(member)
-        elif member.type not in CLASSES:
+    kinds = {"field_declaration", "constant_declaration", "enum_constant", "method_declaration", *CLASSES}
+    members = list(descendants(node.child_by_field_name("body"), {*kinds, *_INITIALISERS, *_CONSTRUCTORS}))
+    for member in members:
+        if member.type not in CLASSES:
             _read_member(declared, member)
         elif name.count(".") < MAX_SYMBOL_NESTING:
             _read_class(classes, member, package, name + ".")
-    for constructor in constructors:
-        for field, value in fixed_in_constructor(constructor, ("formal_parameters", "local_variable_declaration")):
-            declared.values.setdefault(field, []).append(Value(f"{name}.{field}", *value.byte_range))
+    declared.fields.update(declared.values)
+    for field, value in _set_later(declared, members):
+        declared.values.setdefault(field, []).append(Value(f"{name}.{field}", *value.byte_range))
+
+
+def _set_later(declared: Class, members: list[Node]) -> Iterator[tuple[str, Node]]:
+    """What blocks and constructors do to fields."""
+    for member in (each for each in members if each.type in _INITIALISERS):
+        block = member if member.type == "block" else child_of(member, "block")
+        for field, statements in statements_setting(block, declared.name, declared.fields).items():
+            yield from ((field, statement) for statement in statements)
+    for member in (each for each in members if each.type in _CONSTRUCTORS):
+        parameters = parts_of(member.child_by_field_name("parameters"))
+        defaults = {text_of(each.child_by_field_name("name")): _injected_value(each) for each in parameters}
+        yield from fixed_in_constructor(member, defaults)
 
 
 def _read_member(declared: Class, member: Node) -> None:
@@ -165,19 +178,14 @@ def _read_member(declared: Class, member: Node) -> None:
         name, arguments = text_of(member.child_by_field_name("name")), member.child_by_field_name("arguments")
         values[name] = typed_value(f"{declared.name}.{name}", arguments, None)
         values.setdefault("values", []).append(Value(f"{declared.name}.{name}", *member.byte_range))
-    elif member.type == "static_initializer":
-        for statement in parts_of(child_of(member, "block")):
-            for name in _fields_set_by(statement) & values.keys():
-                values[name].append(Value(f"{declared.name}.{name}", *statement.byte_range))
     for declarator in member.children_by_field_name("declarator"):
         name, value = text_of(declarator.child_by_field_name("name")), declarator.child_by_field_name("value")
         values[name] = typed_value(f"{declared.name}.{name}", value, value and member.child_by_field_name("type"))
-        for annotation in descendants(child_of(member, "modifiers"), ("annotation",)):
-            if text_of(annotation.child_by_field_name("name")) == "Value":  # Spring's `@Value("${limit:5}")`
-                values[name].append(Value(f"{declared.name}.{name}", *annotation.byte_range))
+        if annotation := _injected_value(member):
+            values[name].append(Value(f"{declared.name}.{name}", *annotation.byte_range))
 
 
-def _fields_set_by(statement: Node) -> set[str]:
-    """`LIMIT = 5` and `LIMITS.put(...)`, however they are nested."""
-    changes = descendants(statement, ("assignment_expression", "method_invocation"))
-    return {text_of(next(descendants(change.children[0], ("identifier",)), None)) for change in changes}
+def _injected_value(declaration: Node) -> Node | None:
+    """Spring's `@Value("${limit:5}")`, on a field or a parameter."""
+    annotations = descendants(child_of(declaration, "modifiers"), ("annotation",))
+    return next((each for each in annotations if text_of(each.child_by_field_name("name")) == "Value"), None)

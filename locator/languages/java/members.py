@@ -97,7 +97,7 @@ def parameter_of(node: Node) -> tuple[str, TypeName | None]:
 
 def local_class(node: Node) -> Class:
     """Of a declaration inside a function, or of the body of an anonymous class or an enum's constant."""
-    return Class(text_of(node.child_by_field_name("name")) or _ANONYMOUS, "", *node.byte_range, [], {})
+    return Class(text_of(node.child_by_field_name("name")) or _ANONYMOUS, "", *node.byte_range, [], {}, set())
 
 
 def _bases(node: Node) -> list[TypeName]:

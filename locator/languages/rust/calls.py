@@ -26,7 +26,14 @@ from bicameral.locator.languages.shared.nodes import child_of, parts_of, text_of
 
 _MAX_DEPTH = 40
 _PATHS = ("identifier", "scoped_identifier", "generic_function")
-_HOLDING_VALUES = ("arguments", "array_expression", "tuple_expression")
+_HOLDING_VALUES = (
+    "arguments",
+    "array_expression",
+    "tuple_expression",
+    "block",
+    "return_expression",
+    "assignment_expression",
+)
 _WITHOUT_CALLS = ("attribute_item", "inner_attribute_item", "use_declaration", "macro_definition", "token_tree")
 _QUOTING_MACROS = ("stringify", "cfg", "quote", "quote_spanned", "parse_quote")
 _TRANSPARENT = ("parenthesized_expression", "reference_expression", "await_expression", "unary_expression")

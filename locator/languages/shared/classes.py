@@ -27,6 +27,7 @@ class Class(NamedTuple):
     end_byte: int
     bases: list[Path]
     values: dict[str, list[Value]]
+    fields: set[str]  # those that it declares; its constructors may give values to inherited ones too
 
 
 class Import(NamedTuple):
@@ -105,17 +106,17 @@ class ClassLookup(ABC):
             return None
         name, rest = path[0], path[1:]
         if holders := [part for part in parts if name in part.declared.values and rest != (CALL,)]:
-            return [
+            own = [
                 target
                 for code, holder in holders
                 for target in (*definitions(code, holder.values[name]), *hidden_by_error(code, name))
             ]
+            is_declared = any(name in holder.fields for _, holder in holders)
+            return own if is_declared else own + (self._inherited(parts, path) or [])
         if nested := self.nested(parts, name):
             return self.member(nested, rest) or []
-        for code, declared in parts:
-            for base in declared.bases:
-                if (found := self.member(self._base(code, declared, base), path)) is not None:
-                    return found
+        if (found := self._inherited(parts, path)) is not None:
+            return found
         return next(filter(None, (hidden_by_error(part.code, name) for part in parts)), None)
 
     def class_at(self, code: CodeFile, path: Path) -> list[ClassPart]:
@@ -134,6 +135,10 @@ class ClassLookup(ABC):
 
     def nested(self, parts: list[ClassPart], name: str) -> list[ClassPart]:
         return self.in_files({part.code.path: part.code for part in parts}.values(), f"{parts[0].declared.name}.{name}")
+
+    def _inherited(self, parts: list[ClassPart], path: Path) -> list[Target] | None:
+        bases = (self._base(code, declared, base) for code, declared in parts for base in declared.bases)
+        return next((found for base in bases if (found := self.member(base, path)) is not None), None)
 
     def _base(self, code: CodeFile, declared: Class, path: Path) -> list[ClassPart]:
         owner = declared.name

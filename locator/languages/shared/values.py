@@ -11,13 +11,12 @@ from tree_sitter import Node
 from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.languages.engine.frame import ancestors_at
 from bicameral.locator.languages.engine.language import Callee, Definition, Outside, Reference, Target, Unreadable
-from bicameral.locator.languages.shared.nodes import child_of, compact, descendants, parts_of, text_of
+from bicameral.locator.languages.shared.nodes import descendants, parts_of, text_of
 
 # The head of a path that an import inside a function stands for; the module's name follows it.
 IMPORTED = "(import)"
 TYPE_SUFFIX = " (type)"  # ends the name of the value that is a constant's declared type
 
-_LITERAL = re.compile(r'"|\b(?:\d|true\b|false\b)')
 _WORD = re.compile(r"\w+")
 
 
@@ -32,20 +31,6 @@ def typed_value(name: str, value: Node | None, declared_type: Node | None, impli
     """The type counts too: a rate that goes from `int` to `double` divides differently."""
     values = [Value(name, *value.byte_range, implied)] if value else []
     return [*values, Value(name + TYPE_SUFFIX, *declared_type.byte_range)] if declared_type else values
-
-
-def fixed_in_constructor(constructor: Node, variables: Collection[str]) -> Iterator[tuple[str, Node]]:
-    """The name and value of each `limit = 5` or `this.limit = 5`. `variables` are the nodes that declare a local."""
-    declarations = descendants(constructor, variables)
-    local_names = {text_of(name) for each in declarations for name in descendants(each, ("identifier",))}
-    for statement in parts_of(constructor.child_by_field_name("body")):
-        assignment = child_of(statement, "assignment_expression")
-        if assignment and (value := assignment.child_by_field_name("right")):
-            target = compact(assignment.child_by_field_name("left"))
-            names = {text_of(name) for name in descendants(value, ("identifier",))}
-            is_constant = _LITERAL.search(text_of(value)) or any(name.isupper() for name in names)
-            if is_constant and target not in local_names and names.isdisjoint(local_names):
-                yield target.removeprefix("this."), value
 
 
 def enum_members(members: Iterable[Node], spell: Callable[[Node], str]) -> Iterator[tuple[Node, Node | None, str]]:
