@@ -133,6 +133,7 @@ class _Advance:
         if listed and listed == known.listed:
             return known
         before, files, stamps = known.files, dict[str, _File](), listing.stamps()
+        self._reader.expect_files(len(names) - len(before))
         for name, stamp in zip(names, stamps, strict=True):
             file = before.get(name)
             if not (file and stamp != UNSETTLED and stamp in file[:2]):

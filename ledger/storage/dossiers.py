@@ -1,6 +1,7 @@
 """What a checkpoint keeps of one subject: the events that its fold needs, and where all of its lines are."""
 
 import marshal
+from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
 from bicameral.ledger.abridged import LeftOut
@@ -12,6 +13,7 @@ from bicameral.ledger.storage.reading import Found, Parsed, events_at
 from bicameral.ledger.storage.shelves import Place, Shelf
 
 _NAMING_OTHERS = ("undone", "renewed", *TIES)
+_ID = attrgetter("id")
 
 
 class Dossier(NamedTuple):
@@ -27,11 +29,14 @@ class Dossier(NamedTuple):
 
     @classmethod
     def of(cls, subject: str, found: Found, shelf: Shelf, keep_all: bool) -> "Dossier":
-        latest = {each[1].id: each for each in found}
-        if len(latest) < len(found):  # of two with one id, the later stands
-            latest = {each[1].id: each for each in sorted(found, key=lambda each: each[0])}
-        parsed = [each for _, each in latest.values() if type(each) is Parsed]
-        outlines = [each for _, each in latest.values() if type(each) is Outline]
+        places, lines = zip(*found, strict=True)
+        place_of = dict(zip(map(_ID, lines), places, strict=True))
+        if len(place_of) < len(found):  # of two with one id, the later stands
+            in_order = sorted(found, key=itemgetter(0))
+            place_of = {line.id: place for place, line in in_order}
+            lines = tuple({line.id: line for _, line in in_order}.values())
+        parsed = [each for each in lines if type(each) is Parsed]
+        outlines = [each for each in lines if type(each) is Outline]
         outlines += [each.outline for each in parsed if each.outline]
         naming = unpack_events(each.packed for each in parsed if each.type in _NAMING_OTHERS)
         left_out: dict[str, LeftOut] = {}
@@ -39,21 +44,21 @@ class Dossier(NamedTuple):
             # Lines may outlive their tombstone, as after a merge. Their words must not be copied anywhere.
             kept = {each.id for each in parsed if each.type in ("purged", "source_read")}
         elif keep_all or len(outlines) < 2:
-            kept = set(latest)
+            kept = set(place_of)
         else:
             kept, left_out = abridge(outlines, naming)
             kept.update(each.id for each in parsed if each.outline is None)
         packed = [each.packed for each in parsed if each.id in kept]
-        skimmed = [latest[each][0] for each in kept & latest.keys() if type(latest[each][1]) is Outline]
+        skimmed = [place_of[each] for each in kept.difference(map(_ID, parsed)) if each in place_of]
         packed += [pack_event(each, each.checksum) for each in events_at(shelf, skimmed, [subject])]
         return cls(
             tuple(packed),
-            marshal.dumps([place for place, _ in found]),
+            marshal.dumps(places),
             {region_id: tuple(each) for region_id, each in left_out.items()},
-            len(packed) == len(latest),
+            len(packed) == len(lines),
             tuple({(each.type, other) for each in naming if (other := each.other_decision)}),
             any(each.type == Rule.EVENT and each.id in kept for each in parsed),
-            max([each.clock for _, each in latest.values()]),
+            max(map(attrgetter("clock"), lines)),
         )
 
     @property

@@ -15,6 +15,8 @@ from bicameral.ledger.storage.shelves import OutOfSight, Place, Shelf
 
 # Loading the skimmer costs as much as parsing about so many lines.
 VERDICTS_BEFORE_SKIMMING = 200
+# Each write is a file, so an author with this many has mostly written verdicts that are now old.
+_FILES_OF_A_LONG_HISTORY = 2_000
 
 
 class Parsed(NamedTuple):
@@ -38,6 +40,11 @@ class Reader:
         self._shelf = shelf
         self._verdicts_parsed = 0
         self._skim: Callable[[bytes, int], tuple[str, Outline] | None] | None = None
+
+    def expect_files(self, count: int) -> None:
+        """Of one folder."""
+        if count > _FILES_OF_A_LONG_HISTORY:
+            self._start_skimming()
 
     def take_file(self, path: str, content: bytes) -> tuple[tuple[str, ...], Sequence[tuple[int, str]]]:
         """Its subjects, and the number of each line that can't be read, with the reason."""
@@ -73,10 +80,13 @@ class Reader:
             self._verdicts_parsed += 1
             # A decision's newest verdict is kept, and so has to be parsed in any case.
             if self._verdicts_parsed > VERDICTS_BEFORE_SKIMMING + len(self.found):
-                from bicameral.ledger.storage.skimming import skim_verdict
-
-                self._skim = skim_verdict
+                self._start_skimming()
         return [(event.subject, Parsed.of(event, checksum)) for event in events]
+
+    def _start_skimming(self) -> None:
+        from bicameral.ledger.storage.skimming import skim_verdict
+
+        self._skim = skim_verdict
 
 
 def events_at(shelf: Shelf, places: Sequence[Place], subjects: Collection[str]) -> list[Event]:

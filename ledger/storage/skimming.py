@@ -4,6 +4,7 @@ The types are made from the shapes that `parse_event` checks. What they refuse i
 """
 
 import re
+from functools import lru_cache
 from sys import intern
 from types import GenericAlias
 from typing import Annotated, Any, Literal
@@ -27,7 +28,7 @@ def skim_verdict(line: bytes, checksum: int) -> tuple[str, Outline] | None:
     except (ValueError, RecursionError):
         return None
     data = event.data
-    if not may_be_left_out(data.verdict, data.anchor.kind):
+    if not (_is_id(event.id) and _is_subject(event.subject) and may_be_left_out(data.verdict, data.anchor.kind)):
         return None
     outline = (  # what a ledger repeats is interned, since all of these are held at once
         event.clock,
@@ -58,11 +59,10 @@ def _narrowed(shape: Shape, required: Json, optional: Json) -> Shape:
     return Shape(shape.required | required, shape.optional | optional)
 
 
-_ID = Annotated[str, msgspec.Meta(pattern=rf"\A{ID_PATTERN}\Z")]
+_is_id = re.compile(ID_PATTERN).fullmatch
+_is_subject = lru_cache(10_000)(_is_id)
 _CAPTURE = Shape({}, {"content_hash": Any, "fingerprint": Any})
 _FIELDS = {
-    "id": _ID,
-    "subject": _ID,
     "type": Literal["judged"],
     "version": Annotated[int, msgspec.Meta(le=FORMAT_VERSION)],
     "data": _narrowed(DATA["judged"], {"verdict": Literal[VERDICTS], "capture": _CAPTURE}, {}),

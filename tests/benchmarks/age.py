@@ -16,7 +16,7 @@ from functools import cache
 from itertools import count
 from pathlib import Path
 
-from bicameral.ledger.storage import contents
+from bicameral.ledger.storage import contents, event_files
 from bicameral.ledger.storage.shelves import WorkTreeShelf
 from bicameral.server.workspace.workspace import Workspace
 from tests import aged_ledger
@@ -40,7 +40,8 @@ def main(runs=5, files=OLD):
         repos = aged_ledger.age(young, seed, YOUNG), aged_ledger.age(old, seed, files)
         time.sleep(3)  # files that changed a moment ago are checked with more care
         print(f"{DECISIONS} decisions, {files:,} event files against {YOUNG:,}. Medians of {runs} runs.")
-        print(f"The floor, one lstat of each of the {files:,} files: {floor(old) * 1000:.0f} ms of CPU.")
+        bare, stamped = (min(cpu_of(work, old) for _ in range(runs)) * 1000 for work in (lstat_each, stamp_each))
+        print(f"The floor, one lstat of each file: {bare:.0f} ms of CPU. With their stamps taken: {stamped:.0f} ms.")
         met = [measure(repos, runs, *row) for row in team_rows()]
         met.append(measure_memory(repos))
         for repo in repos:
@@ -134,10 +135,20 @@ def go_solo(repo):
     add(repo)  # which makes the day's backup
 
 
-def floor(repo):
-    started = time.process_time()
+def lstat_each(repo):
+    for _, entries in event_files.list_folders(repo.root):
+        for entry in entries:
+            entry.stat()
+
+
+def stamp_each(repo):
     for _ in WorkTreeShelf(repo.root).listings():
         pass
+
+
+def cpu_of(work, repo):
+    started = time.process_time()
+    work(repo)
     return time.process_time() - started
 
 
