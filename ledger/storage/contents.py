@@ -58,6 +58,10 @@ class Contents(NamedTuple):
     publications: Sequence[Publication] = ()
     problems: Sequence[Problem] = ()  # damaged lines, which are not among the rows
 
+    @property
+    def published_ids(self) -> set[str]:
+        return {each for publication in self.publications for each in publication.event_ids}
+
     def owed_to(self, root: Path) -> "Contents":
         """With its publications as this work tree's, apart from those known to be committed."""
         publications = [each._replace(root=each.root and str(root)) for each in self.publications]

@@ -71,7 +71,7 @@ def files_read(monkeypatch):
 
 
 def test_only_new_event_files_are_read(aged, files_read):
-    for command in (["check"], ["why", PATH], ["list"], ["check", "--base", "main", "--require-review"]):
+    for command in (["check"], ["why", PATH], ["list"], ["doctor"], ["check", "--base", "main", "--require-review"]):
         aged.run(*command)
     aged.edit(PATH, "import logging", "import logging  # for the audit").run("check")
     assert files_read == []

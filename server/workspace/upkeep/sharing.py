@@ -31,8 +31,11 @@ class Unpublished(NamedTuple):
 
 def unpublished(workspace: Workspace) -> Unpublished:
     """Not what was published before, even if it is now on another branch or on none."""
-    local, shared, purged = _both_places(workspace)
-    published = {each for publication in (*local.publications, *shared.publications) for each in publication.event_ids}
+    local = contents.of_journal(workspace.journal)
+    if local.published_ids.issuperset(row.id for row in local.rows):
+        return Unpublished([], [])
+    shared, purged = _event_files_beside(workspace, local)
+    published = local.published_ids | shared.published_ids
     rows = [row for row in local.rows if row.id not in published and not purged.owns(row)]
     ledger = fold(contents.events_in([*shared.rows, *local.rows]) if rows else [])
     decisions = {decision.id: decision for row in rows if (decision := ledger.get(row.subject))}
@@ -58,7 +61,8 @@ def publish(workspace: Workspace, rows: Sequence[Row]) -> str:
 
 
 def only_in_event_files(workspace: Workspace) -> Contents:
-    local, shared, purged = _both_places(workspace)
+    local = contents.of_journal(workspace.journal)
+    shared, purged = _event_files_beside(workspace, local)
     known = {row.id for row in local.rows}
     return shared._replace(rows=[row for row in shared.rows if row.id not in known and not purged.owns(row)])
 
@@ -93,7 +97,8 @@ def deleted_before_commit(workspace: Workspace) -> list[Publication]:
     # Mostly they are on another branch, and no event need be read.
     if not (absent := [each for each in absent if each.path not in (committed or ())]):
         return []
-    local, shared, purged = _both_places(workspace)
+    local = contents.of_journal(workspace.journal)
+    shared, purged = _event_files_beside(workspace, local)
     missing = {row.id for row in local.rows if not purged.owns(row)} - {row.id for row in shared.rows}
     gone = (
         each._replace(root=root, event_ids=[event_id for event_id in each.event_ids if event_id in missing])
@@ -114,11 +119,10 @@ def note_commits(workspace: Workspace) -> None:
             )
 
 
-def _both_places(workspace: Workspace) -> tuple[Contents, Contents, erasure.Traces]:
-    """The journal, the event files under the journal's ids, and what either says was purged."""
-    local = contents.of_journal(workspace.journal)
+def _event_files_beside(workspace: Workspace, local: Contents) -> tuple[Contents, erasure.Traces]:
+    """Their contents under the journal's ids, and what they or the journal say was purged."""
     shared = contents.of_event_files(workspace.root).with_ids_of(local.rows)
-    return local, shared, erasure.Traces(erasure.tombstoned([*local.rows, *shared.rows]))
+    return shared, erasure.Traces(erasure.tombstoned([*local.rows, *shared.rows]))
 
 
 def _ever_committed(workspace: Workspace, paths: set[str]) -> set[str] | None:

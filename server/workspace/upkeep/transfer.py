@@ -44,7 +44,7 @@ def import_ledger(workspace: Workspace, name: str, content: bytes) -> Imported:
     purged = erasure.tombstoned(given.rows) | erasure.tombstoned(local.rows) | before.purged
     wanted = erasure.Traces(purged, contents.events_in(given.rows) if purged else ()).removed_from(given)
     # A backup says which events were published already. If they aren't here, they belong to another branch.
-    published = {each for publication in given.publications for each in publication.event_ids}
+    published = given.published_ids
     outbound = [row for row in wanted.rows if is_team and row.identity not in in_view and row.id not in published]
     known = {row.identity for row in local.rows} | in_view
     new = {row.id for row in wanted.rows if row.identity not in known} | {row.id for row in outbound}
