@@ -1,13 +1,10 @@
-"""Sentences, and the code that they name."""
+"""The words of a source, and the code that they name."""
 
 import re
-from collections.abc import Iterator
 
 MAX_TEXT = 600
 MAX_QUOTATION = 4000
 
-_SENTENCE_END = re.compile(r"[.!?][\"”')]?\s+|[。！？]\s*")
-_ABBREVIATION = re.compile(r"(?:\b(?:e\.g|i\.e|etc|vs|cf|approx|incl|mrs?|dr|fig|eg|ie|ex)|\.\.|^\d+)$", re.IGNORECASE)
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+(?:['’][a-z]+)?")
 _URL = re.compile(r"\bhttps?://\S+")
 _CODE_SPAN = re.compile(r"`([^`]{2,120})`")
@@ -29,25 +26,6 @@ thing things think this those to too uh um up us very wanna want was way we we'd
 where whether which who why will with won't would yeah yep yes you you'll you're you've your
 """
 COMMON_WORDS = frozenset(_COMMON_WORDS.split())
-
-
-def sentences(text: str) -> list[str]:
-    return [sentence for _, sentence in sentences_with_offsets(text)]
-
-
-def sentences_with_offsets(text: str) -> Iterator[tuple[int, str]]:
-    start = 0
-    for end in _SENTENCE_END.finditer(text):
-        before = text[max(start, end.start() - MAX_TEXT) : end.start()]
-        if not _ABBREVIATION.search(before[-8:]) and before.count("`") % 2 == 0:
-            yield start, text[start : end.end()].strip()
-            start = end.end()
-    if rest := text[start:].strip():
-        yield start, rest
-
-
-def first_sentence(text: str) -> str:
-    return next((sentence for _, sentence in sentences_with_offsets(text)), "")
 
 
 def words(text: str) -> list[str]:

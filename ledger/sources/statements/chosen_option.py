@@ -3,6 +3,7 @@
 import re
 from itertools import pairwise
 
+from bicameral.ledger.sentences import first_sentence
 from bicameral.ledger.sources import prose
 from bicameral.ledger.sources.labels import heading_name
 from bicameral.ledger.sources.model import Passage, Role
@@ -37,7 +38,7 @@ def named_outright(body: list[Passage], passages: list[Passage]) -> str:
         choice = found["choice"] if found else ""
     choice = re.sub(r"[\"“”]", "", choice).strip(" ,;:")
     if numbered := _BARE_NUMBER.match(choice):
-        name = prose.first_sentence(choice[numbered.end() :])
+        name = first_sentence(choice[numbered.end() :])
         is_name = name and not re.match(r"(?:as|is|was|and|with|for)\b|,", name)
         return name if is_name else f"Option {numbered['number']}"
     return choice
@@ -71,7 +72,7 @@ def _describe(number: str, passages: list[Passage]) -> str:
         and found["number"] == number
         and not re.match(r" [a-z]", passage.text[found.end() :])
     ]
-    return prose.first_sentence(min(named, key=lambda each: each[0])[1]) if named else _nth_listed(number, passages)
+    return first_sentence(min(named, key=lambda each: each[0])[1]) if named else _nth_listed(number, passages)
 
 
 def _nth_listed(number: str, passages: list[Passage]) -> str:
@@ -82,4 +83,4 @@ def _nth_listed(number: str, passages: list[Passage]) -> str:
     # A list that prose interrupts may be several, of which one is an option's pros.
     is_one_list = sum(above.depth == 0 and below.depth > 0 for above, below in pairwise([Passage(""), *listed])) == 1
     is_listed = is_one_list and number.isdigit() and 0 < int(number) <= len(items)
-    return prose.first_sentence(items[int(number) - 1]) if is_listed else ""
+    return first_sentence(items[int(number) - 1]) if is_listed else ""

@@ -2,6 +2,7 @@
 
 import re
 
+from bicameral.ledger.sentences import first_sentence
 from bicameral.ledger.sources import prose
 from bicameral.ledger.sources.labels import TO_BE_DECIDED
 from bicameral.ledger.sources.statements.wholeness import is_imperative
@@ -225,7 +226,7 @@ def needs_what_precedes(title: str, sentence: str) -> bool:
 
 def is_vague(title: str, text: str) -> bool:
     """`This RFC proposes several improvements to carts` gives the kind of change, and not the change."""
-    if prose.first_sentence(text) == text and ": " not in text:
+    if first_sentence(text) == text and ": " not in text:
         if _NAMES_SEVERAL.search(text) or (_AIMS.search(text) and " by " not in text):
             return True
         # What a change is for doesn't tell what it is.

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from itertools import takewhile
 
+from bicameral.ledger.sentences import first_sentence, split_sentences
 from bicameral.ledger.sources import prose
 from bicameral.ledger.sources.model import Passage, Role, Standing
 from bicameral.ledger.sources.statements import cues
@@ -28,7 +29,7 @@ _WORDS_OF_A_TOPIC = 6
 
 def headline(title: str, choice: str) -> str:
     """The title leads, unless the choice says it all."""
-    opening = prose.first_sentence(choice)
+    opening = first_sentence(choice)
     in_title, in_opening = cues.stems(title), cues.stems(opening)
     adds_nothing = choice == title or (cues.stems(choice) <= in_title and not _WEIGHS_RIVALS.search(title))
     if adds_nothing or not says_something(choice, 1) or len(choice) > prose.MAX_TEXT:
@@ -50,7 +51,7 @@ def choice_in(title: str, body: list[Passage], passages: list[Passage]) -> str:
 
 def leaves_choice_open(body: list[Passage], standing: Standing) -> bool:
     """A Decision section opens by saying that the choice is still to be made, and doesn't go on to make it."""
-    said = [sentence for each in prose_in(body) for sentence in prose.sentences(each.text)]
+    said = [sentence for each in prose_in(body) for sentence in split_sentences(each.text)]
     # A record that was accepted for its design often keeps its template's `TBD`.
     if not (said and (cues.puts_off(said[0]) or (cues.is_left_blank(said[0]) and standing is not Standing.ACCEPTED))):
         return False

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from bicameral.ledger.sentences import sentences_with_offsets
 from bicameral.ledger.sources import prose
 from bicameral.ledger.sources.model import Kind, Passage, Position, Role, Statement
 from bicameral.ledger.sources.statements.rewording import reworded, without_fillers
@@ -144,7 +145,7 @@ def infer_candidates(
 def _sentences(passages: list[tuple[Passage, str | None]]) -> Iterator[_Sentence]:
     for passage, subject in _resumed(passages):
         if passage.role is not Role.ROW:
-            for offset, text in prose.sentences_with_offsets(passage.text):
+            for offset, text in sentences_with_offsets(passage.text):
                 folded = without_fillers(text[:1000]).casefold().replace("’", "'")
                 yield _Sentence(text, folded, prose.content_words(folded), passage, passage.place_at(offset), subject)
 

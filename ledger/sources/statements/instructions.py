@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from bicameral.ledger.sentences import split_sentences
 from bicameral.ledger.sources import prose
 from bicameral.ledger.sources.labels import heading_name, split_label
 from bicameral.ledger.sources.model import Kind, Passage, Role, Statement
@@ -88,7 +89,7 @@ def _scored(section: Section, label: str) -> Iterator[tuple[str, float]]:
         yield f"Don't: {text}", _FIRM_SCORE
         return
     # A short item is one rule, whose later sentences explain the first.
-    rules = [text] if is_item and len(text) < 240 else prose.sentences(text)
+    rules = [text] if is_item and len(text) < 240 else split_sentences(text)
     for sentence in rules:
         said = labelled.text if (labelled := split_label(sentence)) else sentence
         if (

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from bicameral.ledger.model import RejectedOption
+from bicameral.ledger.sentences import first_sentence, split_sentences
 from bicameral.ledger.sources import prose
 from bicameral.ledger.sources.labels import heading_name, split_label
 from bicameral.ledger.sources.model import Passage, Role
@@ -128,7 +129,7 @@ def _option(entry: Section, position: str | None) -> _Option | None:
         position, text = numbered["number"], text[numbered.end() :].lstrip(" :.)–—-")
     if not text and said:
         text, *said = said
-    name = prose.first_sentence(text)
+    name = first_sentence(text)
     if not entry.is_heading:
         name = _NAME_ENDS.split(name, maxsplit=1)[0]
     rest = text[len(name) :].lstrip(" :：,–—-")
@@ -166,7 +167,7 @@ def _chosen(options: list[_Option], choice: str, decided: str) -> list[_Option]:
     wanted = _TURNS_AWAY.sub("", choice)
     if same := [each for each in options if prose.text_key(each.name) == prose.text_key(choice)]:
         return same
-    opening = _TURNS_AWAY.sub("", prose.first_sentence(decided))
+    opening = _TURNS_AWAY.sub("", first_sentence(decided))
     if number := option_named(wanted) or option_named(opening):
         numbers = {number, *(found["number"] for found in OPTION.finditer(opening))}
         numbers |= set(re.findall(r"(?:\band|&|\+) (\d|[A-Z])\b", opening))
@@ -191,6 +192,6 @@ def _reason(said: list[str]) -> str:
             cons.append(text[against.end() :] if against else text)
     if cons := list(filter(None, cons)):
         return "; ".join(each.rstrip(".;") for each in (prose.capitalise(cons[0]), *cons[1:]))
-    sentences = [each for text in said if not _NOT_AN_OPTION.match(text) for each in prose.sentences(text)]
+    sentences = [each for text in said if not _NOT_AN_OPTION.match(text) for each in split_sentences(text)]
     start = next((index for index, each in enumerate(sentences) if _OBJECTS.search(each)), 0)
     return prose.capitalise(" ".join(sentences[start : start + 2]))

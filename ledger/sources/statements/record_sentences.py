@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import islice, takewhile
 from typing import NamedTuple
 
+from bicameral.ledger.sentences import first_sentence, sentences_with_offsets
 from bicameral.ledger.sources import prose
 from bicameral.ledger.sources.model import Passage, Role
 from bicameral.ledger.sources.statements import cues
@@ -40,7 +41,7 @@ def sentences_in(passages: list[Passage]) -> list[Sentence]:
 def opening_statement(passages: list[Passage]) -> str:
     """The first sentence, with its list if it leads into one. Empty if that is no whole statement."""
     said = prose_in(passages)
-    first = _completed(prose.first_sentence(said[0].text), said, 0) if said else ""
+    first = _completed(first_sentence(said[0].text), said, 0) if said else ""
     return first if is_whole(first) else ""
 
 
@@ -68,7 +69,7 @@ def _sentences(said: list[Passage]) -> Iterator[Sentence]:
     for index, passage in enumerate(said):
         if led_depth is not None and passage.depth > led_depth:
             continue
-        for offset, sentence in prose.sentences_with_offsets(passage.text):
+        for offset, sentence in sentences_with_offsets(passage.text):
             is_last = offset + len(sentence) >= len(passage.text.rstrip())
             text = _completed(sentence, said, index) if is_last else sentence
             # `Redis.` may be all that a section says. Among other sentences, so short a one is a run-in heading.
@@ -87,9 +88,7 @@ def _completed(sentence: str, said: list[Passage], index: int) -> str:
     depth = said[index].depth
     below = takewhile(lambda each: each.depth > depth, said[index + 1 :])
     items = [
-        prose.first_sentence(each.text).rstrip(".:;,")
-        for each in below
-        if each.depth == depth + 1 and each.role is Role.ITEM
+        first_sentence(each.text).rstrip(".:;,") for each in below if each.depth == depth + 1 and each.role is Role.ITEM
     ]
     items = [item for item in items if not re.fullmatch(r"https?://\S+", item)]
     lead = sentence.rstrip(".:") + ":"

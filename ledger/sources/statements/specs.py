@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from bicameral.ledger.sentences import split_sentences
 from bicameral.ledger.sources import prose
 from bicameral.ledger.sources.labels import heading_name
 from bicameral.ledger.sources.model import Kind, Passage, Role, Standing, Statement
@@ -92,7 +93,7 @@ def _named(section: Section, feature: str | None, standing: Standing) -> Iterato
     name = heading.partition(": ")[2]
     own = [each for each in section.body if not is_detail(each.passage)]
     passages = [each.passage for each in flattened(own)]
-    binding = [each for top in own for each in prose.sentences(entry_of(top).text) if _BINDS.search(each)]
+    binding = [each for top in own for each in split_sentences(entry_of(top).text) if _BINDS.search(each)]
     text = ""
     for sentence in binding:
         if len(name) + len(text) + len(sentence) < prose.MAX_TEXT - 3 and not sentence.endswith(":"):

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field, replace
 
+from bicameral.ledger.sentences import first_sentence
 from bicameral.ledger.sources import prose
 from bicameral.ledger.sources.dates import find_date
 from bicameral.ledger.sources.labels import Topic, heading_name, is_name, split_label
@@ -216,7 +217,7 @@ class _Reader:
         passage, text = section.passage, marker.text
         if passage.joints and passage.place.timestamp and passage.place.timestamp != passage.joints[-1][1].timestamp:
             # The rest of a long spoken turn is talk again.
-            text = prose.first_sentence(text)
+            text = first_sentence(text)
             rest = replace(passage)
             rest.drop_prefix(passage.text.index(text) + len(text))
             self.extracted.remainder.append((rest, context.subject))

@@ -3,8 +3,9 @@
 import re
 from typing import NamedTuple
 
+from bicameral.ledger.sentences import split_sentences
 from bicameral.ledger.sources.model import Link, Passage, Role, Standing
-from bicameral.ledger.sources.prose import abridge, sentences
+from bicameral.ledger.sources.prose import abridge
 
 
 class Succession(NamedTuple):
@@ -162,7 +163,7 @@ def succession_in(status: list[Passage], body: list[Passage]) -> Succession:
         if passage.role is Role.CODE or passage.is_unticked:
             continue
         is_in_body = index >= len(status)
-        statements = sentences(passage.text) if is_in_body else [passage.text]
+        statements = split_sentences(passage.text) if is_in_body else [passage.text]
         for sentence in statements:
             relations = list(_RELATION.finditer(sentence))
             ends = [*(each.start() for each in relations[1:]), len(sentence)]

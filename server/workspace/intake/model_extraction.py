@@ -13,6 +13,7 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import Any
 
+from bicameral.ledger.sentences import sentences_with_offsets
 from bicameral.ledger.sources import prose
 from bicameral.ledger.sources.decoding import tidy
 from bicameral.ledger.sources.documents import finished
@@ -77,7 +78,7 @@ class _QuotationFinder:
             return None
         index = bisect_right(self._starts, found.start()) - 1
         passage, offset = self._passages[index], found.start() - self._starts[index]
-        sentence = [each for start, each in prose.sentences_with_offsets(passage.text) if start <= offset][-1]
+        sentence = [each for start, each in sentences_with_offsets(passage.text) if start <= offset][-1]
         speakers = (passage.speaker,) if passage.speaker else ()
         key, place = prose.candidate_key(sentence), passage.place_at(offset)
         return Statement(Kind.CANDIDATE, scrub(tidy(text)), key, found[0], place, speakers, passage.date, score=_SCORE)

@@ -4,7 +4,7 @@ from itertools import chain, zip_longest
 from typing import NamedTuple
 
 from bicameral.ledger.model import Decision
-from bicameral.ledger.sources.prose import first_sentence
+from bicameral.ledger.sentences import first_sentence
 from bicameral.locator.index.for_tests import is_inline_test
 from bicameral.locator.index.hit import BM25, CITED, HISTORY, NAMED, Hit
 from bicameral.locator.index.mentions import with_mentions

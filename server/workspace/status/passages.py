@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 
 from bicameral.ledger.model import Decision
+from bicameral.ledger.sentences import split_sentences
 from bicameral.locator.lazy_patterns import lazy_pattern
 from bicameral.server.workspace.status.reports import RegionReport
 
-_SENTENCE_END = lazy_pattern(r"(?<=[.!?。])\s+|\n+")
 _STATES_A_RULE = lazy_pattern(r"(?i)\b(?:must|shall|should|will|never|always|only|required?)\b")
 
 
@@ -18,7 +18,7 @@ def passage_of_source(region: RegionReport, most_characters: int) -> str:
         return quotes
     changed = " ".join(change.phrase for change in region.changes)
     around = " ".join([region.label, *(each.line for change in region.changes for each in change.rewrites)])
-    return _bearing_most(_SENTENCE_END.split(quotes), (changed, around), most_characters)
+    return _bearing_most(_sentences(quotes), (changed, around), most_characters)
 
 
 def passage_beyond_wording(decision: Decision, subject: str, most_characters: int) -> str:
@@ -30,7 +30,7 @@ def passage_beyond_wording(decision: Decision, subject: str, most_characters: in
 
 def passage_beyond(wording: str, quotation: str, subject: str, most_characters: int) -> str:
     said = _bare(wording)
-    sentences = [each for each in _SENTENCE_END.split(quotation) if _bare(each) not in said]
+    sentences = [each for each in _sentences(quotation) if _bare(each) not in said]
     if len(whole := " ".join(sentences)) <= most_characters:
         return whole
     return _bearing_most(sentences, (subject,), most_characters)
@@ -38,6 +38,10 @@ def passage_beyond(wording: str, quotation: str, subject: str, most_characters: 
 
 def _quotes(decision: Decision) -> str:
     return "\n".join(dict.fromkeys(filter(None, (each.quote for each in decision.sources))))
+
+
+def _sentences(quotes: str) -> list[str]:
+    return [sentence for line in quotes.split("\n") for sentence in split_sentences(line)]
 
 
 def _bare(text: str) -> str:
