@@ -40,3 +40,13 @@ def test_each_row_has_its_own_date():
 def test_a_deadline_or_a_person_is_not_an_answer(column):
     notes = read(f"# Sync\n## Open questions\n|Question|{column}|\n|-|-|\n|Do we round up?|Friday|")
     assert (texts(notes), texts(notes, "question")) == ([], ["Do we round up?"])
+
+
+@pytest.mark.parametrize("column", ["Decision", "Decision statement"])
+def test_a_row_with_a_blank_decision_states_none(column):
+    log = read(f"ID,{column},Status,Decided by\nD-1,,Accepted,Ana Lima\nD-2,Prices include VAT,Accepted,Bo", "log.csv")
+    assert texts(log) == ["Prices include VAT"]
+
+
+def test_a_description_stands_in_for_a_blank_decision():
+    assert texts(read("ID,Decision,Description\nD-1,,Prices include VAT", "log.csv")) == ["Prices include VAT"]

@@ -33,6 +33,7 @@ _TEXT_COLUMNS = (
 )
 _WORDS_OF_A_STATEMENT = 8
 _NOT_TEXT_COLUMN = re.compile(r"\b(?:id|no|number|date|type|status|maker|owner)s?\b|#")
+_HOLDS_THE_DECISION = re.compile(rf"(?:\w+ )?(?:{'|'.join(_TEXT_COLUMNS)}|choice|chosen|details)s?(?: text| made)?")
 _STATUS_COLUMN = r"status|\bstate\b"
 _ANSWER_COLUMN = rf"^(?!.*(?:{_NOT_TEXT_COLUMN.pattern}|\bby$))(?:answer|resolution|decision)"
 _OWNER_COLUMN = r"^(?!super[sc]ee?ded|replaced|needed|due).*(?:owner|\bwho|\bby$|maker|assignee)"
@@ -137,6 +138,12 @@ def says_something(text: str, least_words: int = 2) -> bool:
 def is_undecided(text: str) -> bool:
     """Listed with the decisions, to say that there is none yet."""
     return bool(_UNDECIDED.match(text))
+
+
+def lacks_its_decision(row: Passage) -> bool:
+    """Its column for the decision is blank, and its other cells only say who, when or why."""
+    texts = {name: cell for name, cell in row.cells.items() if _HOLDS_THE_DECISION.fullmatch(name)}
+    return any("decision" in name for name in texts) and not any(texts.values())
 
 
 def is_removed(passage: Passage) -> bool:

@@ -15,6 +15,7 @@ from bicameral.ledger.sources.statements.entries import (
     is_removed,
     is_signpost,
     is_undecided,
+    lacks_its_decision,
     question_of,
     says_something,
     split_id,
@@ -121,7 +122,11 @@ class _Reader:
                 self._take_entry(section, replace(context, topic=Topic.DECISIONS))
             elif context.topic is None:
                 self._pass_over(section, context)
-            elif is_detail(passage) or is_signpost(passage):
+            elif (
+                is_detail(passage)
+                or is_signpost(passage)
+                or (context.topic is Topic.DECISIONS and lacks_its_decision(passage))
+            ):
                 continue
             elif _SHARED_SUBJECT.search(passage.text) and passage.role is Role.PARAGRAPH and section.children:
                 # Under `The exporter must:`, each item is a statement only with those words.
