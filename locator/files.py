@@ -2,8 +2,11 @@
 
 import os
 import time
+from collections.abc import Callable, Iterable, Mapping
+from operator import attrgetter, eq
 
 SLOWEST_TICK_NS = 2_000_000_000  # of any file system's clock
+_STAMPED_FIELDS = attrgetter("st_ino", "st_size", "st_mtime_ns", "st_ctime_ns")
 
 
 def stamp(path: str | os.PathLike[str]) -> str:
@@ -24,6 +27,32 @@ def settled_stamp_of(status: os.stat_result, since_ns: int) -> str:
     if is_unsettled(status.st_ctime_ns, since_ns) or is_unsettled(status.st_mtime_ns, since_ns):
         return os.urandom(8).hex()
     return stamp_of(status)
+
+
+class Stamps:
+    """Of thousands of files, for asking again and again whether all still hold. That makes no strings."""
+
+    def __init__(self, by_path: Mapping[str, str], status_of: Callable[[bytes], os.stat_result] = os.stat) -> None:
+        self._status_of = status_of
+        self._absent = [path for path, each in by_path.items() if not each]
+        self._fields = {
+            os.fsencode(path): tuple(map(int, each.split(":"))) if ":" in each else ()
+            for path, each in by_path.items()
+            if each
+        }
+
+    def without(self, paths: Iterable[str]) -> "Stamps":
+        rest, left_out = Stamps({}, self._status_of), set(map(os.fsencode, paths))
+        rest._absent = self._absent
+        rest._fields = {path: each for path, each in self._fields.items() if path not in left_out}
+        return rest
+
+    def hold(self) -> bool:
+        try:
+            now = map(_STAMPED_FIELDS, map(self._status_of, self._fields))
+            return all(map(eq, now, self._fields.values())) and not any(map(stamp, self._absent))
+        except OSError:
+            return False
 
 
 def last_touched_ns(status: os.stat_result) -> int:

@@ -8,10 +8,11 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from sys import intern
 from typing import NamedTuple
 
 from bicameral.locator.checkout import NEVER_SOURCE, Checkout
-from bicameral.locator.files import SLOWEST_TICK_NS, settled_stamp_of, stamp
+from bicameral.locator.files import SLOWEST_TICK_NS, Stamps, settled_stamp_of
 from bicameral.locator.ignore_rules import files_with_rules, ignored_among
 from bicameral.locator.listing import Names
 from bicameral.locator.project import OWN_FOLDER
@@ -36,8 +37,8 @@ class KeptListing:
         self._lock = threading.Lock()
         self._names: Names | None = None
         self._folders: dict[str, _Folder] = {}
-        self._stamps: dict[str, str] = {}  # empty while nothing vouches for the names
-        self._stamps_near_code: dict[str, str] = {}
+        self._stamps: Stamps | None = None  # None while nothing vouches for the names
+        self._stamps_near_code: Stamps | None = None
         self._expiry = 0.0
 
     def names(self) -> Names:
@@ -50,21 +51,19 @@ class KeptListing:
         with self._lock:
             if self._names and self._stamps and not self._stamps_near_code:
                 far = _far_from_code(set(self._folders), _folders_above(filter(is_code, self._names)))
-                skipped = {f"{self._root}/{folder}" for folder in far}
-                self._stamps_near_code = {path: each for path, each in self._stamps.items() if path not in skipped}
+                self._stamps_near_code = self._stamps.without({f"{self._root}/{folder}" for folder in far})
             return self._kept(self._stamps_near_code) or self._list()
 
-    def _kept(self, stamps: dict[str, str]) -> Names | None:
-        is_trusted = stamps and time.monotonic() < self._expiry
-        return self._names if is_trusted and all(stamp(path) == each for path, each in stamps.items()) else None
+    def _kept(self, stamps: Stamps | None) -> Names | None:
+        return self._names if stamps and time.monotonic() < self._expiry and stamps.hold() else None
 
     def _list(self) -> Names:
-        self._stamps, self._stamps_near_code, last = {}, {}, self._names
+        self._stamps, self._stamps_near_code, last = None, None, self._names
         # Whoever asks only once pays for no stamps.
         stamps, repositories = self._watch(last) if last and self._keeps_folder_times() else ({}, [])
-        self._names = names = Names(self._checkout.list_files())
-        if all(_is_repository(each, names) for each in repositories):
-            self._stamps, self._expiry = stamps, time.monotonic() + _TRUSTED_SECONDS
+        self._names = names = Names(map(intern, self._checkout.list_files()))  # the last listing is still in use
+        if stamps and all(_is_repository(each, names) for each in repositories):
+            self._stamps, self._expiry = Stamps(stamps), time.monotonic() + _TRUSTED_SECONDS
         return names
 
     def _keeps_folder_times(self) -> bool:

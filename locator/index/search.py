@@ -122,8 +122,9 @@ def _stands_out(hits: list[Hit], term_count: int) -> bool:
 
 
 def best_positions(scores: Floats, count: int) -> list[int]:
-    floor = np.partition(scores, -count)[-count] if len(scores) > count else 0
-    positions = np.flatnonzero(scores >= floor if floor else scores > 0)
+    positions = np.flatnonzero(scores > 0)  # most score nothing, and so many equal values make partitioning slow
+    if len(positions) > count:
+        positions = positions[scores[positions] >= np.partition(scores[positions], -count)[-count]]
     return list(positions[np.argsort(-scores[positions], kind="stable")][:count].tolist())
 
 

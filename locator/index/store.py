@@ -2,27 +2,39 @@
 
 import contextlib
 import functools
+import os
 import sqlite3
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from bicameral.locator.errors import LocatorError
+from bicameral.locator.files import Stamps
 from bicameral.locator.index.database import Database, IndexLost
 from bicameral.locator.index.file_rows import stamp_to_index
 from bicameral.locator.index.file_updates import remove_files, synchronise_files
 from bicameral.locator.index.reading_ahead import reading_ahead
 from bicameral.locator.index.selection import is_indexable_path
 from bicameral.locator.index.tables import Tables
+from bicameral.locator.index.terms import forget_terms
 from bicameral.locator.listing import Listing
 from bicameral.locator.model import SymbolAt
 
 Result = TypeVar("Result")
+Progress = Callable[[int, int], None]
 
 # Each batch is one transaction: other processes take their turn between batches, and a kill loses only one.
 _BATCH_FILES = 100
 # Enough for a damaged file, then a disk with no room for its replacement, then memory.
 _ATTEMPTS = 4
+
+
+class _Match(NamedTuple):
+    """Files that were all as the index has them. While neither side changes, the two needn't be compared."""
+
+    paths: set[str]
+    stamps: Stamps
+    generation: object
 
 
 class Index:
@@ -35,20 +47,21 @@ class Index:
         self._paths: set[str] | None = None
         self._memory: dict[str, Any] = {}
         self._last_listed: tuple[Sequence[str], set[str]] = (), set()
+        self._last_match: _Match | None = None
 
-    def refresh(self, paths: Sequence[str], progress: Callable[[int, int], None] | None = None) -> None:
+    def refresh(self, paths: Sequence[str], progress: Progress | None = None) -> None:
         """Match this full list of the work tree's files. `progress` gets (done, total) of those that changed."""
         self._paths = set(filter(is_indexable_path, paths))
         self._match_known_paths(progress)
 
-    def refresh_from(self, listing: Listing) -> None:
+    def refresh_from(self, listing: Listing, progress: Progress | None = None) -> None:
         """As `refresh`, but a listing with the very names of the last isn't gone through again."""
         names, paths = self._last_listed
         if names is not listing.names:
             paths = {path for path in listing.names if is_indexable_path(path) and path in listing}
             self._last_listed = listing.names, paths
         self._paths = paths
-        self._match_known_paths()
+        self._match_known_paths(progress)
 
     def is_built(self) -> bool:
         """Whether a refresh has completed, in any process."""
@@ -88,20 +101,31 @@ class Index:
     def close(self) -> None:
         self._database.close()
 
-    def _match_known_paths(self, progress: Callable[[int, int], None] | None = None) -> None:
+    def _match_known_paths(self, progress: Progress | None = None) -> None:
         if self._paths is None:
             return None
         for _ in range(_ATTEMPTS):
             with contextlib.suppress(IndexLost):
-                return self._match(sorted(self._paths), progress)
+                return self._match(self._paths, progress)
         raise LocatorError("The code index keeps being damaged or deleted. Check the disk, then try again.")
 
-    def _match(self, paths: list[str], progress: Callable[[int, int], None] | None) -> None:
-        state = self._database.read(lambda connection: (Tables(connection).stamps(), Tables(connection).fact("built")))
-        known, built = state or ({}, False)
+    def _match(self, paths: set[str], progress: Progress | None) -> None:
+        last = self._last_match
+        if last and last.paths == paths and last.generation == self._database.read(_generation) and last.stamps.hold():
+            return
+        known, generation, built = self._database.read(_state) or ({}, None, False)
         if gone := sorted(known.keys() - paths):
             self._database.write(functools.partial(remove_files, paths=gone))
-        changed = [path for path in paths if stamp_to_index(self._root, path) != known.get(path)]
+        changed = sorted(path for path in paths if stamp_to_index(self._root, path) != known.get(path))
+        if changed:
+            self._update(changed, known, progress)
+        elif built and generation is not None and known.keys() == paths:
+            stamps = Stamps({f"{self._root}/{path}": each for path, each in known.items()}, os.lstat)
+            self._last_match = _Match(paths, stamps, generation)
+        if not built:
+            self._database.write(_mark_built)
+
+    def _update(self, changed: list[str], known: Container[str], progress: Progress | None) -> None:
         with reading_ahead(self._root, [path for path in changed if path not in known]) as read_ahead:
             synchronise = functools.partial(synchronise_files, root=self._root, read_ahead=read_ahead)
             for start in range(0, len(changed), _BATCH_FILES):
@@ -109,8 +133,18 @@ class Index:
                 self._database.write(functools.partial(synchronise, paths=batch))
                 if progress:
                     progress(start + len(batch), len(changed))
-        if not built:
-            self._database.write(_mark_built)
+        if len(changed) > _BATCH_FILES:
+            forget_terms()
+            self._database.write(lambda connection: connection.execute("PRAGMA shrink_memory"))
+
+
+def _generation(connection: sqlite3.Connection) -> object:
+    return Tables(connection).fact("generation")
+
+
+def _state(connection: sqlite3.Connection) -> tuple[dict[str, str], object, object]:
+    tables = Tables(connection)
+    return tables.stamps(), tables.fact("generation"), tables.fact("built")
 
 
 def _mark_built(connection: sqlite3.Connection) -> None:

@@ -66,6 +66,12 @@ def words(identifier: str) -> list[str]:
     return parts
 
 
+def forget_terms() -> None:
+    """After a whole project's identifiers, which take megabytes, and of which a search asks for a few."""
+    _terms_by_identifier.clear()
+    stem.cache_clear()
+
+
 @functools.lru_cache(maxsize=30_000)
 def stem(word: str) -> str:
     if len(word) < 4 or not word.isalpha():

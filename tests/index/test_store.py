@@ -271,3 +271,25 @@ def test_threads_search_while_others_write(shop, index):
         assert set(pool.map(work, range(30))) == {"allow_login"}
     index.refresh_from(Listing(files_of(shop)))
     assert len(index.symbols_named("job")) == 30
+
+
+def test_an_index_that_was_found_current_still_sees_every_change(shop):
+    def settled():
+        age(shop)
+        for _ in range(3):
+            index.refresh(paths)
+
+    index, paths = indexed(shop), files_of(shop)
+    settled()
+    age(shop.edit("shop/images.py", "shrink", "reduce"))
+    index.refresh(paths)
+    assert paths_of(index.symbols_named("reduce_image")) == ["shop/images.py"]
+    settled()
+    with closing(Index(database_of(shop), shop.root)) as other:
+        other.refresh([path for path in paths if path != "shop/images.py"])
+    index.refresh(paths)
+    assert paths_of(index.symbols_named("reduce_image")) == ["shop/images.py"]
+    settled()
+    (shop.root / "shop/images.py").unlink()
+    index.refresh(paths)
+    assert index.symbols_named("reduce_image") == []
