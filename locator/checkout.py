@@ -1,6 +1,7 @@
 """Where a project is on disk, and which files are part of it."""
 
 import os
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,6 +10,7 @@ from bicameral.locator.errors import LocatorError
 from bicameral.locator.project import OWN_FOLDER, Project, find_project
 
 MAX_PATH_DEPTH = 200
+_LOCK_SECONDS = 5
 NEVER_SOURCE = {".git", ".hg", ".svn", ".venv", ".tox", "__pycache__", "node_modules"}
 
 
@@ -37,6 +39,15 @@ class Checkout(NamedTuple):
             return None
         # With the reftable format, the file is a placeholder.
         return head.removeprefix("ref: ") if head.startswith("ref: ") and not head.endswith("/.invalid") else None
+
+    def is_being_written(self) -> bool:
+        """By git, as in a checkout. An older lock is held for someone who is wording a commit, or was left behind."""
+        try:
+            return bool(
+                self.git_dir and abs(time.time() - (self.git_dir / "index.lock").stat().st_mtime) < _LOCK_SECONDS
+            )
+        except OSError:
+            return False
 
     def list_files(self) -> list[str]:
         """Every file that git doesn't ignore. It may name links, and tracked files that were deleted."""

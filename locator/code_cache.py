@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from bicameral.locator.languages.engine.code_file import CodeFile
-from bicameral.locator.recent import Recent
+from bicameral.locator.recent import Bounded
 
 
 class CacheLimits(NamedTuple):
@@ -17,7 +17,7 @@ class CacheLimits(NamedTuple):
 
 
 AMPLE = CacheLimits(files=12_000_000, trees=5_000_000)
-LEAN = CacheLimits(files=1_200_000, trees=400_000)
+LEAN = CacheLimits(files=1_000_000, trees=300_000)
 
 
 _MOST_FACTS = 40_000
@@ -30,7 +30,7 @@ class CodeCache:
         self._kept = _Pool(limits)
         self._borrowed: _Pool | None = None
         self._this_thread = threading.local()
-        self.facts: Recent[tuple[Any]] = Recent(_MOST_FACTS)  # for `View.fact`
+        self.facts: Bounded[tuple[Any]] = Bounded(_MOST_FACTS)  # for `View.fact`
 
     def get(self, path: str, digest: str) -> CodeFile | None:
         code = self._kept.files.get((path, digest))
@@ -77,6 +77,6 @@ class CodeCache:
 
 class _Pool:
     def __init__(self, limits: CacheLimits) -> None:
-        self.files = Recent[CodeFile](limits.files)
-        self.trees = Recent[CodeFile](limits.trees)
+        self.files = Bounded[CodeFile](limits.files)
+        self.trees = Bounded[CodeFile](limits.trees)
         self.has_overflowed = False

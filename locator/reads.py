@@ -1,6 +1,7 @@
 """What a result was worked out from, so that it can be reused for as long as all of that is unchanged."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from sys import intern
 from typing import Any, TypeVar, cast
 
 from bicameral.locator.languages.engine.code_file import CodeFile
@@ -63,7 +64,7 @@ class Reads:
 
     def _note(self, read: str) -> str:
         if read not in self.seen:
-            self.seen[read] = _answer(self.view, read)
+            self.seen[intern(read)] = _answer(self.view, read)  # thousands of regions read the same few paths
         return self.seen[read]
 
 

@@ -18,6 +18,8 @@ def pack_event(event: Event, checksum: int) -> PackedEvent:
     for name in ("anchor", "witness", "source"):
         if type(data.get(name)) is dict:
             data[name] = _with_shared_names(data[name])
+    if type(anchor := data.get("anchor")) is dict:
+        data["anchor"] = {name: _shared(each) for name, each in anchor.items()}
     return marshal.dumps((event[:7], data, event.version, checksum)), capture
 
 
@@ -35,6 +37,13 @@ def unpack_events(packed: Iterable[PackedEvent]) -> list[Event]:
             before = data
         events.append(Event._make((*envelope, stored_data(data, checksum), version)))
     return events
+
+
+def _shared(value: Any, depth: int = 2) -> Any:
+    """Anchors repeat their paths, commits and words. A string that is interned when packed is so when unpacked."""
+    if type(value) is list and depth:
+        return [_shared(each, depth - 1) for each in value]
+    return intern(value) if type(value) is str else value
 
 
 def _with_shared_names(fields: dict[str, Any]) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
+from bicameral.locator.recent import one_pass
 from bicameral.server.lsp.progress import Progress
 from bicameral.server.lsp.project import Project
 from bicameral.server.workspace.api.editor import Overview, long_regions_in, ready_for_typing
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 # Suggestions take a search each, so saving a file doesn't redo them every time.
 SUGGESTIONS_KEPT_SECONDS = 60.0
 TIDY_SECONDS = 10.0
+GIT_POLL_SECONDS = 0.05
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +41,7 @@ class Background:
         self._complaint = ""
         self._shown_first: list[str] = []
         self._start(watch_ledger(self._workspace, ledger_stamp(self._workspace), self.request_reload))
-        self._start(_repeat(self._reload_wanted, self.reload))
+        self._start(_repeat(self._reload_wanted, self._reload_after_git))
         self._start(_repeat(self._index_wanted, self._index))
         self._start(self._tidy())
         self.request_reload()
@@ -73,6 +75,9 @@ class Background:
                 self._project.loaded.set()
             self._session.publisher.publish_all(self._project)
             self._session.collector.set_aside()
+            # Only now, with the last look freed, since writing takes as much memory again.
+            with suppress(*EXPECTED_ERRORS):
+                await asyncio.to_thread(self._workspace.save_caches)
         problems = overview.saved.ledger.problems if overview else ()
         self._complain(f"Skipped {problems[0]}. `bicameral doctor` says more." if problems else "")
         if overview:
@@ -93,6 +98,13 @@ class Background:
         for task in self._tasks:
             task.cancel()
         self._project.loaded.set()
+
+    async def _reload_after_git(self) -> None:
+        """Halfway through a checkout, code seems lost that is only being rewritten, and all is soon to do again."""
+        while self._workspace.checkout.is_being_written():
+            await asyncio.sleep(GIT_POLL_SECONDS)
+        self._reload_wanted.clear()
+        await self.reload()
 
     async def _show_open_files_first(self) -> None:
         """A large ledger takes seconds to look over, and the files that are open shouldn't wait for that."""
@@ -118,10 +130,8 @@ class Background:
 
     def _look(self) -> Overview | None:
         workspace = self._workspace
-        with workspace.footing.held():
-            overview = Overview(workspace, workspace.snapshot(), self._suggestions) if workspace.has_ledger() else None
-        workspace.save_caches()
-        return overview
+        with workspace.footing.held(), one_pass():
+            return Overview(workspace, workspace.snapshot(), self._suggestions) if workspace.has_ledger() else None
 
     async def _index(self) -> None:
         scene = self._project.scene
@@ -132,7 +142,7 @@ class Background:
             self._workspace.local_files.prepare()
             self._workspace.code_cache.shrink()
             async with Progress(self._session, "Indexing") as report:
-                await asyncio.to_thread(lambda: self._workspace.index.refresh(saved.view.listing.paths, report))
+                await asyncio.to_thread(lambda: self._workspace.index.refresh_from(saved.view.listing, report))
             if ledger is not saved.ledger or time.monotonic() - when > SUGGESTIONS_KEPT_SECONDS:
                 suggestions = await asyncio.to_thread(suggest_if_indexed, saved, saved.ledger.decisions)
                 self._suggested_for = (saved.ledger, time.monotonic())

@@ -10,6 +10,7 @@ OBJECTS_BETWEEN_COLLECTIONS = 25_000
 QUIET_SECONDS = 15.0
 MOST_LOOKS_UNCOLLECTED = 100  # an outdated look is freed without a collection, so little piles up
 _MOST_HEAPS_OPTION = -8  # M_ARENA_MAX
+_OWN_PAGES_OPTION, _OWN_PAGES_FROM_BYTES = -3, 1 << 20  # M_MMAP_THRESHOLD
 
 
 class Collector:
@@ -21,13 +22,15 @@ class Collector:
     def start(self) -> None:
         # glibc gives each thread a heap of its own, and what one frees is then no use to the others.
         _ask_glibc("mallopt", _MOST_HEAPS_OPTION, 1)
+        # Left to itself, it raises this at each large block that is freed, and the next then leaves a hole in the heap.
+        _ask_glibc("mallopt", _OWN_PAGES_OPTION, _OWN_PAGES_FROM_BYTES)
         linecache.clearcache()  # attrs has put there the source of every method that it made for the protocol's types
-        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS, 0, 0)  # with so little to go over, no generation need wait
         gc.freeze()
 
     def set_aside(self) -> None:
         """After a look over a project. The garbage that goes with it waits for `collect_if_due`."""
-        gc.collect(1)
+        gc.collect()
         gc.freeze()
         _ask_glibc("malloc_trim", 0)
         self._looks += 1
