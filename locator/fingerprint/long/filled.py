@@ -77,7 +77,7 @@ class LongForm(Form):
     def tokens(self) -> Sequence[str]:  # type: ignore[override]
         return joined([tokens for _, tokens, _ in self._numbered])
 
-    @property
+    @cached_property
     def text(self) -> str:
         return "\0".join([text for _, tokens, text in self._numbered if tokens])
 

@@ -84,7 +84,7 @@ class ItemWriter(Writer):
         self.placed: list[Placed] = []
         self._rules = self._table
         self._table = dict.fromkeys(self._rules, ItemWriter._write)  # type: ignore[arg-type]
-        self._lists: dict[int, tuple[str, str]] = {}  # by an item's node id, the kinds of its list and of that's holder
+        self._lists: dict[int, str] = {}  # by an item's node id, what kind of list it is in
         self._function_names: list[bytes] = []
         self._around: tuple[list[Scope], tuple[str, ...] | None] = [self.scope], (self.scope.kind,)
 
@@ -110,7 +110,8 @@ class ItemWriter(Writer):
             items = [each.id for each in node.named_children if not each.is_extra]
             # Shape at a region's edges is trimmed, so the items that may stand there are written as usual.
             items = items[2 if node.start_byte <= low else 0 : -1 if high <= node.end_byte else None]
-            self._lists.update(dict.fromkeys(items, (node.type, holder.type if holder else "")))
+            kind = f"{self.language.name} {self.region_kind} {holder and holder.type} {node.type}"
+            self._lists.update(dict.fromkeys(items, kind))
 
     def _place(self, node: Node, start: int, end: int) -> bool:
         around, kinds = self._scopes_around()
@@ -120,8 +121,7 @@ class ItemWriter(Writer):
         for name in self._function_names:
             if name in text:
                 return False  # a function's rule may go back over the calls that it makes of itself
-        setting = self.language.name, self.region_kind, self._lists[node.id], kinds, self._depth
-        key: Hashable = text, node.kind_id, node.descendant_count, setting
+        key: Hashable = text, node.kind_id, node.descendant_count, self._lists[node.id], kinds, self._depth
         item = _recent_items.get(key)
         if item is None or (item.questions and not _has_same_answers(item, around)):
             # Two statements of one text may differ in that the first declares what the second only sets.

@@ -8,6 +8,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from copy import copy
+from itertools import compress, count
+from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar, cast
 
 from bicameral.locator.fingerprint.long.inner_edits import InnerEdit, inner_edit
@@ -16,6 +18,10 @@ from bicameral.locator.fingerprint.long.versions import Latest
 from bicameral.locator.languages.engine.calls import Call, Function
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.language import Language, Reference, Target
+
+# References are of one sort if they were spelt alike and stood for the same things. Each sort has a number.
+_UNKNOWN, _NO_TARGETS = -1, 0
+_PATH = attrgetter("path")
 
 _Value = TypeVar("_Value")
 Resolve = Callable[[Files, Reference], Iterable[Target]]
@@ -56,13 +62,6 @@ class _Found(NamedTuple):
     results: Sequence[Any]
 
 
-class _Sort(NamedTuple):
-    """What some references have in common, since they were spelt alike and stood for the same things."""
-
-    number: int
-    is_empty: bool
-
-
 _latest = Latest[_Found]()
 
 
@@ -78,20 +77,20 @@ class Lookups:
     def targets(self, references: Sequence[Reference], resolve: Resolve) -> list[tuple[Reference, Sequence[Target]]]:
         """Of the references that have any. Those of one sort still agree, so only one of them is looked up."""
         earlier, edit, files = self._begin("targets")
-        carried = self._carried_sorts(earlier, edit, references) if earlier and edit else {}
-        by_sort: dict[_Sort, tuple[_Sort, Sequence[Target]]] = {}
-        new_sorts: dict[Hashable, _Sort] = {}
-        sorts, found = [], []
-        for place, reference in enumerate(references):
-            was = carried.get(place)
-            if was is None or (known := by_sort.get(was)) is None:
-                targets = () if was and was.is_empty else tuple(resolve(files, reference))
-                known = new_sorts.setdefault((reference.path, targets), _Sort(len(new_sorts), not targets)), targets
-                if was:
-                    by_sort[was] = known
-            sorts.append(known[0])
-            if known[1]:
-                found.append((reference, known[1]))
+        carried = self._carried_sorts(earlier, edit, references) if earlier and edit else None
+        sorts = carried or [_UNKNOWN] * len(references)
+        by_sort: dict[int, tuple[int, Sequence[Target]]] = {}
+        new_sorts: dict[Hashable, int] = {}
+        found = []
+        for place in list(compress(count(), sorts)):  # those without targets still have none
+            reference, was = references[place], sorts[place]
+            if was == _UNKNOWN or was not in by_sort:
+                targets = tuple(resolve(files, reference))
+                sort = new_sorts.setdefault((reference.path, targets), len(new_sorts) + 1) if targets else _NO_TARGETS
+                by_sort[was] = sort, targets
+            sorts[place], known = by_sort[was]
+            if known:
+                found.append((reference, known))
         self._keep("targets", files, (references, sorts))
         return found
 
@@ -103,23 +102,25 @@ class Lookups:
         self._keep("calls", files, calls)
         return calls
 
-    def _carried_sorts(self, earlier: _Found, edit: InnerEdit, references: Sequence[Reference]) -> dict[int, _Sort]:
-        """By place, for those outside the edit that spell none of its words, nor, in its function, what it binds."""
-        window, (old, sorts) = edit.window, earlier.results
-        low, old_high, high = (byte - self._region[0] for byte in window[:3])
-        before = [place for place, each in enumerate(old) if not low <= each.start_byte < old_high]
-        now = [place for place, each in enumerate(references) if not low <= each.start_byte < high]
-        paths = [references[place].path for place in now]
-        if [old[place].path for place in before] != paths:
-            return {}
-        touched = {path for path in set(paths) if not edit.words.isdisjoint(path)}
-        rebound = {path for path in set(paths) if not edit.bound.isdisjoint(path)}
+    def _carried_sorts(self, earlier: _Found, edit: InnerEdit, references: Sequence[Reference]) -> list[int] | None:
+        """Known for those outside the edit that spell none of its words, nor, in its function, what it binds."""
+        old, old_sorts = earlier.results
+        low, old_high, high = (byte - self._region[0] for byte in edit.window[:3])
+        was_outside = [not low <= each.start_byte < old_high for each in old]
+        is_outside = [not low <= each.start_byte < high for each in references]
+        paths = list(map(_PATH, references))
+        if list(compress(map(_PATH, old), was_outside)) != list(compress(paths, is_outside)):
+            return None
+        carried = compress(old_sorts, was_outside)
+        sorts = [next(carried) if each else _UNKNOWN for each in is_outside]
+        distinct = set(paths)
+        touched = {path for path in distinct if not edit.words.isdisjoint(path)}
+        doubted = touched | {path for path in distinct if not edit.bound.isdisjoint(path)}
         first, last = edit.function.start_byte - self._region[0], edit.function.end_byte - self._region[0]
-        return {
-            place: sorts[was]
-            for was, place, path in zip(before, now, paths, strict=True)
-            if path not in touched and not (path in rebound and first <= references[place].start_byte < last)
-        }
+        for place in compress(count(), map(doubted.__contains__, paths)):
+            if paths[place] in touched or first <= references[place].start_byte < last:
+                sorts[place] = _UNKNOWN
+        return sorts
 
     def _carried_calls(
         self, earlier: _Found, edit: InnerEdit, files: Files, local_names: Callable[[], Collection[str]]

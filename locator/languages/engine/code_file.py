@@ -229,7 +229,8 @@ class CodeFile:
         start_line, end_line = bisect_right(starts, start_byte), bisect_right(starts, end_byte)
         first, last = starts[start_line - 1], starts[end_line - 1]
         if self.text.isascii():
-            return Span(start_line, start_byte - first, end_line, end_byte - last)
+            # A named tuple's own constructor is three times slower, and each symbol and each read has a span.
+            return tuple.__new__(Span, (start_line, start_byte - first, end_line, end_byte - last))
         start_column = len(self.data[first:start_byte].decode(errors="ignore"))
         return Span(start_line, start_column, end_line, len(self.data[last:end_byte].decode(errors="ignore")))
 

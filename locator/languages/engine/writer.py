@@ -51,9 +51,10 @@ class Scope:
     def variable_at(self, name: str, byte: int) -> Variable | None:
         scope: Scope | None = self
         while scope:
-            for variable in reversed(scope.variables.get(name, ())):
-                if variable.visible_from <= byte or variable.declared_at == byte:
-                    return variable
+            if namesakes := scope.variables.get(name):
+                for variable in reversed(namesakes):
+                    if variable.visible_from <= byte or variable.declared_at == byte:
+                        return variable
             scope = scope.parent
         return None
 
