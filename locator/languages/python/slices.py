@@ -100,7 +100,7 @@ def _names_bound_by(node: Node) -> Iterator[tuple[bytes, _Statement]]:
             bound = (local.text or b"") if local.type == "identifier" else _ALWAYS
             yield bound, _Statement(*local.byte_range, (source.module, *source.path, bound.decode()))
         return
-    elif kind == "assignment":
+    elif kind in ("assignment", "augmented_assignment"):
         target, value = node.children[0], node.children[-1]
         name = target if target.type == "identifier" and value.type != "assignment" else None
     elif kind == "comment" or (kind == "string" and (node.text or b"").startswith((b'"', b"'"))):

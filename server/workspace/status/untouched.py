@@ -5,7 +5,6 @@ where the language can cut one, so that edits elsewhere in them cost only a pars
 answer. Events call the note `witness`.
 """
 
-from collections.abc import Iterator
 from sys import intern
 from typing import TYPE_CHECKING
 
@@ -43,36 +42,37 @@ def with_note_of_slice(data: Json, view: View) -> Json:
     """A verdict's fields."""
     if not (note := data.get("witness")):
         return data
-    seen = answers_to(_reads_in(note), view)
-    digest = _digest_of_slice(seen, view, Anchor.from_json(data["anchor"]), data["capture"])
+    digest = _digest_of_slice(_answers(note, view), view, Anchor.from_json(data["anchor"]).address[:2], data["capture"])
     return data | {"witness": note | {"slice": digest}} if digest else data
 
 
 def location_if_untouched(region: Region, view: View) -> Location | None:
-    location = _as_noted(region, view)
-    return location if location and _digest(location.reads) == region.placements[-1].data["witness"]["digest"] else None
+    if not (note := region.placements[-1].data.get("witness")):
+        return None
+    seen = _answers(note, view)
+    return _as_noted(region, seen) if _digest(seen) == note["digest"] else None
 
 
 def location_if_slice_is_untouched(region: Region, view: View) -> Location | None:
     """Not for a buffer, where the long way also gives the extents that spare the next keystroke."""
     newest = region.placements[-1]
-    noted = newest.data.get("witness", {}).get("slice")
-    if not noted or isinstance(view, Buffers) or not (location := _as_noted(region, view)):
+    note = newest.data.get("witness", {})
+    if "slice" not in note or isinstance(view, Buffers) or not (location := _as_noted(region, _answers(note, view))):
         return None
     code = view.code(location.path)
     symbols = code.symbols_named(location.symbol) if code else ()
-    if len(symbols) != 1 or _digest_of_slice(location.reads, view, anchor_of(newest), newest.capture) != noted:
+    digest = len(symbols) == 1 and _digest_of_slice(location.reads, view, location[:2], newest.capture)
+    if not digest or digest != note["slice"]:
         return None
     return location._replace(start_line=symbols[0].start_line, end_line=symbols[0].end_line, head=symbols[0].name_span)
 
 
-def _as_noted(region: Region, view: View) -> Location | None:
-    """The location at its newest note, with what this view answers to its reads."""
+def _as_noted(region: Region, seen: dict[str, str]) -> Location | None:
+    """The location at its newest note, with the present answers to its reads."""
     newest = region.placements[-1]
-    note, capture = newest.data.get("witness"), newest.capture
-    if not note or capture.get("rules") != stored.RULES_VERSION:
+    note, capture, anchor = newest.data["witness"], newest.capture, anchor_of(newest)
+    if capture.get("rules") != stored.RULES_VERSION:
         return None
-    seen, anchor = answers_to(_reads_in(note), view), anchor_of(newest)
     fingerprint = capture.get("content_hash", 0)
     if (len(anchor.lines), len(note["head"]), type(fingerprint)) != (2, 4, str) or not seen.get(anchor.path):
         return None
@@ -86,18 +86,18 @@ def _as_noted(region: Region, view: View) -> Location | None:
     return location._replace(watched=stored.watched_in(capture), baseline=approval, compared=approval)
 
 
-def _reads_in(note: Json) -> Iterator[str]:
-    return map(intern, note["reads"].split("\n")[:MOST_READS])
+def _answers(note: Json, view: View) -> dict[str, str]:
+    return answers_to(map(intern, note["reads"].split("\n")[:MOST_READS]), view)
 
 
-def _digest_of_slice(seen: dict[str, str], view: View, anchor: Anchor, capture: Json) -> str:
+def _digest_of_slice(seen: dict[str, str], view: View, region: tuple[str, str], capture: Json) -> str:
     """With every answer but the contents of the files that it is cut from. Empty if there is none."""
-    name = name_of_language(anchor.path)
+    name = name_of_language(region[0])
     paths = (read for read, answer in seen.items() if answer and read[0] != "/" and name_of_language(read) == name)
     files = {path: code for path in paths if (code := view.code(path)) and not view.is_ignored(path)}
-    symbols = [(anchor.path, anchor.symbol), *((path, symbol) for path, symbol in stored.watched_in(capture).helpers)]
+    symbols = [region, *((path, symbol) for path, symbol in stored.watched_in(capture).helpers)]
     symbols += [use[:2] for use in stored.uses_in(capture)[:1]]
-    language = all(path in files for path, _ in symbols) and files[anchor.path].language
+    language = all(path in files for path, _ in symbols) and files[region[0]].language
     digest = language.slice_digest(files, symbols) if language else ""
     return digest and _digest(seen | dict.fromkeys(files, digest))
 
