@@ -23,7 +23,14 @@ from bicameral.locator.languages.python.meanings import (
     any_of,
 )
 from bicameral.locator.languages.python.outline import definition_of
-from bicameral.locator.languages.shared.nodes import compact, descendants, parts_of, text_of, without_parentheses
+from bicameral.locator.languages.shared.nodes import (
+    compact,
+    descendants,
+    parent_beyond,
+    parts_of,
+    text_of,
+    without_parentheses,
+)
 from bicameral.locator.model import Symbol
 
 _WITHOUT_READS = frozenset(
@@ -160,9 +167,7 @@ def _is_other_class(meaning: Meaning, class_name: str) -> bool:
 
 def _is_entered(callee: Node) -> bool:
     """As in `with Lock():`."""
-    holder = callee.parent and callee.parent.parent
-    while holder and holder.type in ("as_pattern", "parenthesized_expression"):
-        holder = holder.parent
+    holder = callee.parent and parent_beyond(callee.parent, ("as_pattern", "parenthesized_expression"))
     return holder is not None and holder.type == "with_item"
 
 

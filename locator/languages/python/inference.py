@@ -5,8 +5,6 @@ The only other bodies that it reads are constructors', so an edit to one functio
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
-
 from tree_sitter import Node
 
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
@@ -47,9 +45,10 @@ from bicameral.locator.languages.python.namespaces import Namespaces, defined_as
 from bicameral.locator.languages.python.nesting import COMPREHENSIONS, ScopeFinder
 from bicameral.locator.languages.python.outline import bound_names, definition_of
 from bicameral.locator.languages.python.variables import Assignment, Bytes, Way, variables_of
-from bicameral.locator.languages.shared.nodes import operator_of, parts_of, text_of
+from bicameral.locator.languages.shared.memo import Memo
+from bicameral.locator.languages.shared.nodes import operator_of, parent_beyond, parts_of, text_of
 
-_MAX_DEPTH = 32
+_MAX_DEPTH = 31
 _MAX_ANCESTORS = 40
 _PLAIN_NODES = frozenset(
     {"string", "concatenated_string", "integer", "float", "true", "false", "comparison_operator", "not_operator"}
@@ -65,15 +64,13 @@ class Inference:
 
     def __init__(self, files: Files) -> None:
         self._namespaces = Namespaces(files)
-        self._known: dict[Hashable, Meanings] = {}
-        self._depth = 0
+        self._once = Memo(_MAX_DEPTH, too_deep=UNKNOWN, in_circle=UNKNOWN).answer
         self._scopes = ScopeFinder()
 
     def value_of(self, code: CodeFile, node: Node | None) -> Meanings:
         if node is None:
             return UNKNOWN
-        key = (code.path, node.byte_range, node.type)
-        return self._known.get(key) or self._once(key, lambda: self._evaluate(code, node))
+        return self._once((code.path, node.byte_range, node.type), lambda: self._evaluate(code, node))
 
     def members(self, owners: Meanings, name: str) -> Meanings:
         """A property is given as its function."""
@@ -91,17 +88,6 @@ class Inference:
             if scope.type == "function_definition" and (assignments := variables_of(code, scope).assignments.get(text)):
                 return all(isinstance(assignment.way, Import) for assignment in assignments)
         return any(isinstance(binding, Import) for binding in bindings_of(code, "").get(text, ()))
-
-    def _once(self, key: Hashable, compute: Callable[[], Meanings]) -> Meanings:
-        found = self._known.get(key)
-        if found is None:
-            if self._depth >= _MAX_DEPTH:
-                return UNKNOWN
-            self._known[key] = UNKNOWN  # the answer inside a cycle
-            self._depth += 1
-            found = self._known[key] = compute()
-            self._depth -= 1
-        return found
 
     # Expressions.
 
@@ -297,9 +283,7 @@ class Inference:
     def _assigned(self, assigned: Assigned) -> Meanings:
         code = assigned.code
         value = code.root.descendant_for_byte_range(assigned.start_byte, assigned.end_byte)
-        holder = value and value.parent
-        while holder and holder.type in ("parenthesized_expression", "expression_list", "tuple"):
-            holder = holder.parent
+        holder = value and parent_beyond(value, ("parenthesized_expression", "expression_list", "tuple"))
         if holder is None or holder.type != "assignment":
             return ()  # the condition that chooses the value, or a later change to it
         annotation = holder.child_by_field_name("type")

@@ -34,6 +34,7 @@ from bicameral.locator.languages.python.names import PythonNames
 from bicameral.locator.languages.python.outline import definition_of, outline_of
 from bicameral.locator.languages.python.rules import RULES
 from bicameral.locator.languages.shared.logs import log_wording
+from bicameral.locator.languages.shared.nodes import ancestor_of
 from bicameral.locator.model import Symbol
 
 _NEXT_CODE_LINE = re.compile(rb"[^\n]*\n(?:[ \t\f]*(?:#[^\n]*)?\n)*([ \t]*)([^\s#][^\n]*)")
@@ -118,9 +119,7 @@ class Python(Language):
         text = name.text or b""
         if text.startswith(b"__"):
             return text.endswith(b"__")
-        owner = name.parent and name.parent.parent
-        while owner and owner.type not in ("class_definition", "function_definition"):
-            owner = owner.parent
+        owner = name.parent and ancestor_of(name.parent, ("class_definition", "function_definition"))
         bases = owner and owner.child_by_field_name("superclasses")
         if not bases or (name.parent and name.parent.type == "class_definition"):
             return False

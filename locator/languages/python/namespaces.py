@@ -19,15 +19,16 @@ from bicameral.locator.languages.python.meanings import (
 )
 from bicameral.locator.languages.python.modules import module_named
 from bicameral.locator.languages.python.outline import definitions_named
+from bicameral.locator.languages.shared.memo import Memo
 
-_MAX_IMPORTS_IN_A_ROW = 16
+_MAX_IMPORTS_IN_A_ROW = 15
 
 
 class Namespaces:
     def __init__(self, files: Files) -> None:
         self._files = files
-        self._known: dict[tuple[str, str], Meanings] = {}
-        self._depth = 0
+        # `from . import net` in a package's own file asks again, and means the submodule.
+        self._memo = Memo(_MAX_IMPORTS_IN_A_ROW, too_deep=UNKNOWN, in_circle=())
 
     def global_named(self, code: CodeFile, name: str) -> Meanings:
         if found := self._in_module(code, name):
@@ -71,15 +72,10 @@ class Namespaces:
         return not module.startswith(".") and not any(module_named(self._files, importer, name) for name in names)
 
     def _in_module(self, code: CodeFile, name: str) -> Meanings:
-        key = code.path, name
-        if key not in self._known:
-            if self._depth >= _MAX_IMPORTS_IN_A_ROW:
-                return UNKNOWN
-            self._known[key] = ()  # `from . import net` in a package's own file asks again, and means the submodule
-            self._depth += 1
-            self._known[key] = self.bound_in(code, "", name) or self._in_star_imports(code, name)
-            self._depth -= 1
-        return self._known[key]
+        def read() -> Meanings:
+            return self.bound_in(code, "", name) or self._in_star_imports(code, name)
+
+        return self._memo.answer((code.path, name), read)
 
     def _in_star_imports(self, code: CodeFile, name: str) -> Meanings:
         if name.startswith("_"):

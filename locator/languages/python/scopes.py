@@ -6,6 +6,7 @@ from bicameral.locator.languages.engine.writer import Rule, Scope, Writer
 from bicameral.locator.languages.python.bindings import imports_in
 from bicameral.locator.languages.python.outline import bound_names
 from bicameral.locator.languages.python.rebinding import replaces_parameter
+from bicameral.locator.languages.shared.nodes import parent_beyond
 from bicameral.locator.languages.shared.values import IMPORTED
 
 _CALLS_BY_POSITION = frozenset({"map", "filter", "reduce"})
@@ -148,9 +149,7 @@ def _parameters(writer: Writer, node: Node, inner: Scope) -> None:
 
 def _is_called_by_position(writer: Writer, function: Node) -> bool:
     """Then a lambda's parameters are no more than local variables."""
-    parent = function.parent
-    while parent and parent.type == "parenthesized_expression":
-        parent = parent.parent
+    parent = parent_beyond(function, ("parenthesized_expression",))
     if parent and parent.type == "keyword_argument":
         return writer.text(parent.children[0]) == "key"
     call = parent.parent if parent and parent.type == "argument_list" else None
