@@ -134,11 +134,11 @@ class Collection:
         positions, values, as_related = np.empty(0, np.int32), np.empty(0, np.float32), np.empty(0, np.float32)
         if postings := tables.connection.execute(_POSTINGS, (term,)).fetchone()[0]:
             occurrences = np.fromstring(postings, np.int64, sep=",")
-            places = self.rows.searchsorted(occurrences >> 3)
-            starts = np.flatnonzero(np.diff(places, prepend=-1))
-            weights = self._occurrence_weights[places, occurrences & 7]
+            places, fields = self.rows.searchsorted(occurrences >> 3), occurrences & 7
+            starts = np.concatenate(([True], places[1:] != places[:-1])).nonzero()[0]
+            weights = self._occurrence_weights[places, fields]
             positions, values = places[starts].astype(np.int32), _saturated(weights, starts)
-            as_related = _saturated(weights * _RELATED_FIELD_SHARES[occurrences & 7], starts)
+            as_related = _saturated(weights * _RELATED_FIELD_SHARES[fields], starts)
         holders = int(np.count_nonzero(self.is_source[positions]))
         # The added entries keep a word's rarity meaningful in a repository of a few functions.
         rarity = math.log(1 + (self._source_count + 20 - holders) / (holders + 0.5)) ** _RARITY_EXPONENT

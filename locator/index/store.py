@@ -16,7 +16,6 @@ from bicameral.locator.index.file_updates import remove_files, synchronise_files
 from bicameral.locator.index.reading_ahead import reading_ahead
 from bicameral.locator.index.selection import is_indexable_path
 from bicameral.locator.index.tables import Tables
-from bicameral.locator.index.terms import forget_terms
 from bicameral.locator.listing import Listing
 from bicameral.locator.model import SymbolAt
 
@@ -134,7 +133,6 @@ class Index:
                 if progress:
                     progress(start + len(batch), len(changed))
         if len(changed) > _BATCH_FILES:
-            forget_terms()
             self._database.write(lambda connection: connection.execute("PRAGMA shrink_memory"))
 
 

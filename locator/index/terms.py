@@ -67,7 +67,7 @@ def words(identifier: str) -> list[str]:
 
 
 def forget_terms() -> None:
-    """After a whole project's identifiers, which take megabytes, and of which a search asks for a few."""
+    """For a process that seldom searches. A whole project's identifiers take megabytes."""
     _terms_by_identifier.clear()
     stem.cache_clear()
 
