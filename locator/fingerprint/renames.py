@@ -59,8 +59,8 @@ def named_like(old: Stored, present: Capture) -> Stored:
 
 def _with_functions_renamed(old: Stored, present: Capture) -> Stored:
     """If `fetch(id)` is now `rows.load(id)` and no `fetch` is left, the stored text comes to say `rows.load(id)`."""
-    if not old.calls:
-        return old
+    if not _has_call_on_edited_lines(old, present):
+        return old  # which spares resolving the calls of a helper that is being typed in
     calls = [call for call in present.calls if call.targets]
     before, now = spellings(old), [present.spelling_of(call) for call in calls]
     if before == now:
@@ -84,6 +84,15 @@ def _with_functions_renamed(old: Stored, present: Capture) -> Stored:
     imports = {name: origin for name, origin in old.imports.items() if name not in gone or name in present.imports}
     imports |= {name: origin for name, origin in present.imports.items() if name in new_names - old.imports.keys()}
     return _rewritten(old, {old.calls[each][:2]: new for each, new in respelt.items()})._replace(imports=imports)
+
+
+def _has_call_on_edited_lines(old: Stored, present: Capture) -> bool:
+    if not old.calls:
+        return False
+    lines = old.excerpt.text.encode().splitlines(keepends=True)
+    head, tail = common_end_lengths(lines, present.exact_text.encode().splitlines(keepends=True))
+    start, end = (sum(map(len, lines[:count])) for count in (head, len(lines) - tail))
+    return any(call.start_byte < end and start < call.end_byte for call in old.calls)
 
 
 def _with_local_imports_moved(old: Stored, present: Capture) -> Stored:
