@@ -6,7 +6,6 @@ from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Any
 
 from bicameral.ledger.errors import LedgerError
 from bicameral.ledger.events import Event, Problem, UnreadableEvent, decode_line, parse_event
@@ -45,33 +44,40 @@ def may_hide_events(problem: Problem) -> bool:
 
 def list_files(root: Path) -> Iterator[str]:
     """Each event file's path from the root."""
-    return (f"{folder}/{entry.name}" for folder, entries in list_folders(root) for entry in entries)
+    return (f"{folder}/{entry.name}" for folder, _, entries in list_folders(root) for entry in entries)
 
 
 def any_under(root: Path) -> bool:
     return any(list_files(root))
 
 
-def list_folders(root: Path, top: str = EVENTS_FOLDER) -> Iterator[tuple[str, Iterator["os.DirEntry[str]"]]]:
-    """Each folder with its event files, to be taken in turn. Links are not followed: a clone could aim one anywhere."""
+def list_folders(
+    root: Path, top: str = EVENTS_FOLDER
+) -> Iterator[tuple[str, int | Path, Iterator["os.DirEntry[str]"]]]:
+    """Each folder's path, what it was opened as, and its event files. Taking those finds the folders inside it.
+
+    Links are not followed: a clone could aim one anywhere.
+    """
     folders = [] if _leaves_root(root, top) else [top]
 
-    def files_among(entries: Iterable["os.DirEntry[str]"], folder: str) -> Iterator["os.DirEntry[str]"]:
-        for entry in entries:
-            if entry.is_file(follow_symlinks=False):
-                if entry.name[-6:] == ".jsonl":
-                    yield entry
-            elif entry.is_dir(follow_symlinks=False):
-                folders.append(f"{folder}/{entry.name}")
+    def files_in(folder: str, opened: int | Path) -> Iterator["os.DirEntry[str]"]:
+        # Not before the first is asked for: two listings of one descriptor would share a position in it.
+        with suppress(FileNotFoundError, NotADirectoryError), os.scandir(opened) as entries:
+            for entry in entries:
+                if entry.is_file(follow_symlinks=False):
+                    if entry.name[-6:] == ".jsonl":
+                        yield entry
+                elif entry.is_dir(follow_symlinks=False):
+                    folders.append(f"{folder}/{entry.name}")
 
     while folders:
         folder = folders.pop()
         with ExitStack() as stack:
             try:
-                entries = stack.enter_context(os.scandir(_opened(root / folder, stack)))
+                opened = _opened(root / folder, stack)
             except (FileNotFoundError, NotADirectoryError):
                 continue
-            yield folder, files_among(entries, folder)
+            yield folder, opened, files_in(folder, opened)
 
 
 def why_unreadable(path: str, content: bytes) -> str:
@@ -125,7 +131,7 @@ def write_file(root: Path, path: str, lines: Iterable[str], scratch_folder: Path
     write_whole(target, "".join(f"{line}\n" for line in lines).encode(), scratch_folder if same_disk else None)
 
 
-def _opened(folder: Path, stack: ExitStack) -> Any:
+def _opened(folder: Path, stack: ExitStack) -> int | Path:
     """A descriptor where the system has them, so that a `stat` of each entry doesn't walk the whole path again."""
     if os.scandir not in os.supports_fd:
         return folder

@@ -136,9 +136,10 @@ def go_solo(repo):
 
 
 def lstat_each(repo):
-    for _, entries in event_files.list_folders(repo.root):
-        for entry in entries:
-            entry.stat()
+    for folder in (repo.root / event_files.EVENTS_FOLDER).iterdir():
+        for name in os.listdir(descriptor := os.open(folder, os.O_RDONLY)):
+            os.lstat(name, dir_fd=descriptor)
+        os.close(descriptor)
 
 
 def stamp_each(repo):

@@ -236,6 +236,26 @@ def test_the_skimmer_passes_nothing_that_the_parser_refuses(data):
         assert skimmed == (event.subject, abridging.outline_of(event, 0))
 
 
+@pytest.mark.parametrize("odd", ["", "a link", "a folder", "a stray file", "a file that goes"])
+def test_a_folder_is_listed_as_it_is_without_descriptors(repo, monkeypatch, odd):
+    repo.write({f"{event_files.EVENTS_FOLDER}/ana/{name}.jsonl": name for name in "abc"})
+    folder, listdir = repo.root / event_files.EVENTS_FOLDER / "ana", os.listdir
+    if odd == "a link":
+        (folder / "d.jsonl").symlink_to("a.jsonl")
+    elif odd == "a file that goes":
+        monkeypatch.setattr(os, "listdir", lambda path: [*listdir(path), "gone.jsonl"])
+    elif odd:
+        repo.write({f"{event_files.EVENTS_FOLDER}/ana/{'d.jsonl/e.jsonl' if odd == 'a folder' else 'd.jsonl~'}": "d"})
+
+    def listed():
+        return [each[:3] for each in shelves.WorkTreeShelf(repo.root).listings()]
+
+    with_descriptors = listed()
+    assert sum(len(names) for _, names, _ in with_descriptors) == (4 if odd == "a folder" else 3)
+    monkeypatch.setattr(os, "supports_fd", set())
+    assert listed() == with_descriptors
+
+
 def test_the_skimmer_and_the_parser_agree_on_lines_with_any_byte_changed():
     line = Event("e1", "judged", "d-a", 1, "now", "ana", "cli", VERDICT).to_line().encode()
     pieces = [b"", b"\\ud800", b"\\u0069", b"1e999", b"null", *(bytes([byte]) for byte in range(256))]
