@@ -62,8 +62,7 @@ def redact(text: str) -> str:
 
 def holds_credential(text: str) -> bool:
     """Whether the text holds something that is a secret by its shape or value, whatever it is called."""
-    # A development password is often a plain word, such as `postgres`, which an agent has every reason to look up.
-    values = (value for value in _environment_secrets() if not (value.isalpha() and len(value) <= _LONGEST_WORD))
+    values = (value for value in _environment_secrets() if not _is_plain_word(value))
     return any(value in text for value in values) or mask(CREDENTIALS, text, MARK) != text
 
 
@@ -73,6 +72,11 @@ def excerpt(text: str, limit: int) -> str:
 
 def redacted_line(text: str, limit: int) -> str:
     return one_line(redact(text), limit)
+
+
+def redacted_code(text: str, limit: int) -> str:
+    """On one line. The lines are joined first, since a secret may stand on the line after its name."""
+    return excerpt(" ".join(text.split()), limit)
 
 
 def ending(text: str, limit: int) -> str:
@@ -113,6 +117,11 @@ def safe_state(state: dict[str, Any]) -> dict[str, Any]:
 def _environment_secrets() -> list[str]:
     values = (os.environ[name] for name in os.environ if name.endswith(_SECRET_VARIABLES))
     return [value for value in values if len(value) >= 8 and not os.path.isabs(value)]
+
+
+def _is_plain_word(value: str) -> bool:
+    """A development password such as `postgres`, which an agent has every reason to look up. Not `xKqPzLmW`."""
+    return value.isalpha() and value[1:].islower() and len(value) <= _LONGEST_WORD
 
 
 def _near_changes(old: list[str], new: list[str]) -> tuple[list[str], list[str]]:

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bicameral.server.guard.edits.judge import judge_edit
 from bicameral.server.guard.redaction import holds_credential, redact, redacted_diff, safe_state
 
 SECRET = "q7Zr4Lm9Xw2Tb6Vn8Kd3Hs5J"
@@ -74,6 +75,19 @@ def test_a_word_that_is_also_a_password_is_redacted_but_may_be_looked_up(monkeyp
     monkeypatch.setenv("POSTGRES_PASSWORD", "postgres")
     assert redact("echo postgres") == "echo [redacted]"
     assert not holds_credential("https://example.com/postgres/docs")
+
+
+def test_a_short_password_of_random_letters_is_no_plain_word(monkeypatch):
+    monkeypatch.setenv("DB_PASSWORD", "xKqPzLmWvTrB")
+    assert holds_credential("https://example.com/?q=xKqPzLmWvTrB")
+
+
+def test_a_quoted_assertion_hides_a_secret_on_the_line_after_its_name():
+    test = "def test_login():\n    assert user.name == 'a'\n"
+    before = test + '    assert login(password=\n        "hunter2secret") == 1\n'
+    [shortcut] = judge_edit("tests/test_login.py", before, test)
+    assert "login(password= [redacted]" in shortcut.reason
+    assert "hunter2secret" not in shortcut.reason
 
 
 @pytest.mark.parametrize("padding", [*range(5290, 5340, 7), *range(7970, 8000, 7), 99_990])

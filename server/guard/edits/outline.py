@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from bicameral.server.guard.edits.syntax import VACUOUS, Assertion, Skip, Syntax, ancestor, statements
 from bicameral.server.guard.grammars import field_text, text_of
-from bicameral.server.guard.redaction import redacted_line
+from bicameral.server.guard.redaction import redacted_code
 
 _LOOPS = ("for_statement", "for_in_statement", "for_expression", "enhanced_for_statement")
 _CATCHES_FAILURES = (
@@ -102,7 +102,7 @@ def line_of(node: Node) -> int:
 
 
 def excerpt(node: Node) -> str:
-    return redacted_line(text_of(node), 100)
+    return redacted_code(text_of(node), 100)
 
 
 def _note_early_return(function: Function) -> None:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from bicameral.locator.project import is_within
 from bicameral.server.guard.git_bash import native_path
 from bicameral.server.guard.hosts.folders import is_agent_note
-from bicameral.server.guard.redaction import MARK, redacted_line
+from bicameral.server.guard.redaction import MARK, redacted_code
 from bicameral.server.guard.shell import risk
 from bicameral.server.guard.shell.marks import DOWNLOADED, KEYED, SECRET, UNKNOWN, derived, may_leak, shown
 from bicameral.server.guard.shell.places import Places, has_wildcard, is_stream, resolve
@@ -42,7 +42,7 @@ class Effects:
     def flag(self, hazard: Risk, reason: str = "") -> None:
         for value in self.secret_values:
             reason = reason.replace(value, MARK)
-        self._hazards.append((hazard, redacted_line(shown(reason), 200) if reason else ""))
+        self._hazards.append((hazard, redacted_code(shown(reason), 200) if reason else ""))
 
     @contextmanager
     def in_container(self) -> Iterator[None]:
