@@ -13,6 +13,7 @@ from bicameral.locator.fingerprint.excerpt import Cut, cut_out, cut_symbol
 from bicameral.locator.fingerprint.form import Form, digest_of, form_of
 from bicameral.locator.fingerprint.held_functions import calls_through_constants
 from bicameral.locator.fingerprint.stored import Excerpt, context_fields, excerpt_fields
+from bicameral.locator.fingerprint.value_locals import locals_in
 from bicameral.locator.languages.engine.calls import Call, with_masked_calls
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.language import Callee, Definition
@@ -140,7 +141,7 @@ class Capture:
             "fingerprint": self.fingerprint,
             "text": text,
             **excerpt_fields(excerpt),
-            "constants": [_constant_fields(constant) for constant in self.constants],
+            "constants": [_constant_fields(self.files, constant) for constant in self.constants],
         }
         if text != excerpt.text:
             fields["exact"] = [self.span.start_column, self.span.start_column + len(excerpt.text)]
@@ -159,10 +160,10 @@ class Capture:
         return fields
 
 
-def _constant_fields(constant: Constant) -> dict[str, Any]:
+def _constant_fields(files: Files, constant: Constant) -> dict[str, Any]:
     fields = {"name": constant.name, "path": constant.path, "keys": list(constant.keys), "text": constant.text}
-    implied = {"implied": constant.implied} if constant.implied else {}
-    return {**fields, **excerpt_fields(constant.excerpt), **implied}
+    optional = {"implied": constant.implied, "locals": locals_in(files, constant)}
+    return {**fields, **excerpt_fields(constant.excerpt), **{key: value for key, value in optional.items() if value}}
 
 
 def _distinctiveness(word: str) -> int:

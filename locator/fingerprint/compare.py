@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from bicameral.locator.fingerprint import stored as stored_form
 from bicameral.locator.fingerprint.callees import switched_callees
 from bicameral.locator.fingerprint.capture import Capture
-from bicameral.locator.fingerprint.constants import COMPANION_KEY, Constant, shorten
+from bicameral.locator.fingerprint.constants import COMPANION_KEY, Constant, keys_read, shorten
 from bicameral.locator.fingerprint.edits import Edit, Rewrite, edits_between, likeness
 from bicameral.locator.fingerprint.form import SHAPE, Form, form_of
 from bicameral.locator.fingerprint.stored import (
@@ -19,6 +19,7 @@ from bicameral.locator.fingerprint.stored import (
     StoredConstant,
     read_stored,
 )
+from bicameral.locator.fingerprint.value_locals import renamed_locals
 from bicameral.locator.languages import language_named
 from bicameral.locator.model import LINES, Span
 
@@ -62,7 +63,7 @@ def is_same(old: Stored, present: Capture) -> bool:
     if old.fingerprint == present.fingerprint and old.rules == stored_form.RULES_VERSION:
         return True
     renames = _renames(old, present)
-    old = _with_renamed_keys(old, renames)
+    old = _as_read_today(old, present, renames)
     if _same_region(old, present, renames):
         if old.rules == stored_form.RULES_VERSION and _rests_on_more(old, present):
             return False
@@ -75,7 +76,7 @@ def changes_between(old: Stored, present: Capture) -> list[Change]:
     """What differs, the region's own edits first. Empty only for the same code."""
     if is_same(old, present):
         return []
-    old = _with_renamed_keys(old, _renames(old, present))
+    old = _as_read_today(old, present, _renames(old, present))
     found: list[Change] = []
     if excerpts := comparable_excerpts(old, present):
         # Every region that calls a changed helper asks this of it.
@@ -139,6 +140,35 @@ def _renames(old: Stored, present: Capture) -> dict[str, str]:
     return {name: after for after, name in old_names.items()}
 
 
+def _as_read_today(old: Stored, present: Capture, renames: Mapping[str, str]) -> Stored:
+    """What it rested on, under the names that locals now have."""
+    if old.rules != stored_form.RULES_VERSION and _rests_on_less(old, present):
+        old = _without_misread_locals(old)
+    if in_values := renamed_locals(present.files, old.constants, present.constants):
+        constants = (
+            each._replace(renames={name: in_values.get(name, name) for name in each.locals}) for each in old.constants
+        )
+        old = old._replace(constants=tuple(constants))
+    return _with_renamed_keys(old, {**in_values, **renames})
+
+
+def _without_misread_locals(old: Stored) -> Stored:
+    """Earlier rules took some locals for the constants and imports that they hide."""
+
+    def heads(keys: Iterable[str]) -> set[str]:
+        return {key.partition(".")[0] for key in keys}
+
+    companions = [each.excerpt for each in old.constants if COMPANION_KEY in each.keys]
+    readers = (old.excerpt, *(each.excerpt for each in old.constants))
+    read = keys_read([old.excerpt, *companions], old.constants)
+    unread = {local.name for each in readers for local in form_of(each).locals if local.alias is None}
+    hidden = [each.excerpt for each in old.constants if heads(each.keys) & unread]
+    unread = (unread | heads(keys_read(hidden, old.constants))) - heads(read)
+    kept = (each._replace(keys=[key for key in each.keys if heads([key]) - unread]) for each in old.constants)
+    imports = {name: origin for name, origin in old.imports.items() if name not in unread}
+    return old._replace(constants=tuple(each for each in kept if each.keys), imports=imports)
+
+
 def _with_renamed_keys(old: Stored, renames: Mapping[str, str]) -> Stored:
     def renamed(key: str) -> str:
         head, dot, rest = key.partition(".")
@@ -152,7 +182,7 @@ def _with_renamed_keys(old: Stored, renames: Mapping[str, str]) -> Stored:
 def _same_region(old: Stored, present: Capture, renames: Mapping[str, str]) -> bool:
     excerpts = _comparable(old.excerpt, present.cut.excerpt)
     before, now = (form_of(excerpt) for excerpt in excerpts)
-    if (before.kept_name or now.kept_name) and excerpts[0].own_name != excerpts[1].own_name:
+    if before.kept_name != now.kept_name and excerpts[0].own_name != excerpts[1].own_name:
         return False
     if before.blocks != now.blocks:
         return False
@@ -193,15 +223,37 @@ def _rests_on_more(old: Stored, present: Capture) -> bool:
     return bool(has_more_constants or present.imports.keys() - old.imports.keys())
 
 
+def _rests_on_less(old: Stored, present: Capture) -> bool:
+    has_fewer_constants = _by_key(old.constants).keys() - _by_key(present.constants).keys()
+    return bool(has_fewer_constants or old.imports.keys() - present.imports.keys())
+
+
 def _same_constants(old: Stored, present: Capture) -> bool:
     now = _by_key(present.constants)
     for key, values in _by_key(old.constants).items():
-        # Later rules may find more that goes into a value, so then the old parts need only be there, in order.
-        if old.rules == stored_form.RULES_VERSION and len(values) != len(now.get(key, ())):
+        parts = now.get(key, [])
+        if old.rules != stored_form.RULES_VERSION:
+            if not _are_among(values, parts):
+                return False
+        elif len(values) != len(parts) or not all(map(_same_value, values, parts)):
             return False
-        remaining = iter(now.get(key, ()))
-        if not all(any(_same_value(value, each) for each in remaining) for value in values):
+    return True
+
+
+def _are_among(old: Sequence[StoredConstant | Constant], parts: Sequence[StoredConstant | Constant]) -> bool:
+    """Later rules may find more that goes into a value, so the old parts need only be there, in order.
+
+    A part that two values share has the name and the place of whichever is read first, so order holds within a name.
+    """
+    remaining = iter(parts)
+    if all(any(_same_value(value, each) for each in remaining) for value in old):
+        return True
+    unpaired, latest = dict(enumerate(parts)), dict[tuple[str, str], int]()
+    for value in old:
+        later = (place for place, part in unpaired.items() if place > latest.get((value.name, part.name), -1))
+        if (place := next((each for each in later if _same_value(value, parts[each])), None)) is None:
             return False
+        latest[value.name, unpaired.pop(place).name] = place
     return True
 
 
@@ -215,7 +267,8 @@ def _by_key(constants: Iterable[StoredConstant | Constant]) -> dict[str, list[St
 
 def _same_value(old: StoredConstant | Constant, new: StoredConstant | Constant) -> bool:
     before, now = _comparable(old.excerpt, new.excerpt)
-    return old.implied == new.implied and form_of(before).tokens == form_of(now).tokens
+    renames = old.renames if isinstance(old, StoredConstant) else None
+    return old.implied == new.implied and _renamed_tokens(form_of(before), renames or {}) == form_of(now).tokens
 
 
 def _constant_changes(old: Stored, present: Capture) -> Iterator[Change]:

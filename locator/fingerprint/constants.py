@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from bicameral.locator.fingerprint.excerpt import Cut, cut_out, framed
 from bicameral.locator.fingerprint.form import form_of
-from bicameral.locator.fingerprint.stored import VALUE, Excerpt
+from bicameral.locator.fingerprint.stored import VALUE, Excerpt, StoredConstant
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
 from bicameral.locator.languages.engine.language import Callee, Definition, Outside, Reference, Target
 from bicameral.locator.model import Span
@@ -143,3 +143,15 @@ def keys_of(paths: Iterable[tuple[str, ...]], reader: Excerpt) -> list[str]:
     """The spellings of references, in a way that outlasts a rename of the symbol or of its class."""
     heads = {reader.own_name: "(self)", reader.class_name: "(class)"}
     return [".".join((heads[path[0]], *path[1:]) if path[0] in heads else path) for path in paths]
+
+
+def keys_read(excerpts: list[Excerpt], constants: Sequence[Constant | StoredConstant]) -> set[str]:
+    """Directly, or through these constants."""
+    keys: set[str] = set()
+    pending = list(excerpts)
+    while pending:
+        reader = pending.pop()
+        new = set(keys_of(form_of(reader).paths, reader)) - keys
+        keys |= new
+        pending += [each.excerpt for each in constants if not new.isdisjoint(each.keys)]
+    return keys

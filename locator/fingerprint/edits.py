@@ -55,7 +55,7 @@ def edits_between(old_excerpt: Excerpt, new_excerpt: Excerpt, renames: Mapping[s
     hunks = _hunks(old, new, smallest)
     edits = []
     old_name, new_name = old_excerpt.own_name, new_excerpt.own_name
-    if old_name != new_name and (old.form.kept_name or new.form.kept_name):
+    if old_name != new_name and old.form.kept_name != new.form.kept_name:
         phrase = f"{old_name} renamed to {new_name}, though it may be called by its name from elsewhere"
         edits.append(Edit(phrase, *new_excerpt.name_bytes))
 

@@ -16,7 +16,7 @@ from bicameral.locator.model import LINES, Span, Symbol
 from bicameral.locator.text import line_start
 
 # A function larger than this is a wrapper around a whole module, and its variables count as the module's.
-_MAX_OUTER_FUNCTION_BYTES = 40_000
+MAX_OUTER_FUNCTION_BYTES = 40_000
 
 
 class Cut(NamedTuple):
@@ -78,7 +78,7 @@ def _cut_out(code: CodeFile, start_byte: int, end_byte: int, kind: str, scope: s
     for node in path:
         low, high = node.byte_range
         is_around = low < start_byte or end_byte < high
-        if node.type in language.functions and is_around and high - low <= _MAX_OUTER_FUNCTION_BYTES:
+        if node.type in language.functions and is_around and high - low <= MAX_OUTER_FUNCTION_BYTES:
             outer = form_of(framed(code, low, high, VALUE))
             return _inside_function(excerpt, is_broken, references, outer, start_byte - low, end_byte - low)
     return Cut(excerpt, is_broken, references, (), frozenset())

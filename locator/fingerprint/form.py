@@ -153,8 +153,7 @@ def _code_form(language: Language, excerpt: Excerpt) -> Form:
 def finished(writer: Writer, root: Node, excerpt: Excerpt, tokens: list[str], names: SettledNames) -> Form:
     """Of what the writer wrote, once its names are settled."""
     language, (low, high) = writer.language, writer.region
-    if excerpt.own_name:
-        _blank_own_name(writer, tokens)
+    blanked = excerpt.own_name and _blank_own_name(writer, tokens)
     kept = _indexes_in_region(writer)
     canonical = [tokens[index] for index in kept]
     extents = [writer.tokens[index][1] for index in kept]
@@ -164,7 +163,7 @@ def finished(writer: Writer, root: Node, excerpt: Excerpt, tokens: list[str], na
     if kept and excerpt.kind == LINES:
         form.blocks = _blocks_around(language, tokens[: kept[0]])
     name = excerpt.own_name and root.descendant_for_byte_range(*writer.name_range)
-    form.kept_name = excerpt.own_name if name and language.keeps_name(name) else ""
+    form.kept_name = (blanked or excerpt.own_name) if name and language.keeps_name(name) else ""
     form.references, form.local_names = names.references, names.local_names
     form.locals = [local_of(writer, variable) for variable in writer.variables]
     places = {index: place for place, index in enumerate(kept)} if names.name_indexes else {}
@@ -228,12 +227,14 @@ def settle_names(writer: Writer, tokens: list[str], excerpt: Excerpt) -> Settled
     return SettledNames(references, name_indexes, {token: variable.name for variable, token in numbers.items()})
 
 
-def _blank_own_name(writer: Writer, tokens: list[str]) -> None:
+def _blank_own_name(writer: Writer, tokens: list[str]) -> str:
+    """The token that it blanked. The rest of a name like `[Symbol.iterator]` stays among the tokens."""
     low, high = writer.name_range
     for index, (token, (start, end)) in enumerate(writer.tokens):
         if low <= start and end <= high and not token.startswith(SHAPE):
             tokens[index] = OWN_NAME
-            break
+            return token
+    return ""
 
 
 def close_up(tokens: list[str], extents: Sequence[tuple[int, int]], blanked: Iterable[tuple[int, int]]) -> None:

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from bicameral.locator.fingerprint.capture import Capture
 from bicameral.locator.fingerprint.compare import is_same
-from bicameral.locator.fingerprint.constants import COMPANION_KEY, Constant, keys_of
+from bicameral.locator.fingerprint.constants import COMPANION_KEY, Constant, keys_of, keys_read
 from bicameral.locator.fingerprint.form import form_of
 from bicameral.locator.fingerprint.minor import (
     alias_may_run,
@@ -50,7 +50,7 @@ def _names_alias_that_may_run(excerpt: Excerpt, constants: Sequence[Constant | S
     if not any(alias_may_run(each.excerpt) for each in constants):
         return False
     keys = set(keys_of(_paths_in_annotations(excerpt), excerpt))
-    keys |= _keys_read([each.excerpt for each in constants if not keys.isdisjoint(each.keys)], constants)
+    keys |= keys_read([each.excerpt for each in constants if not keys.isdisjoint(each.keys)], constants)
     return any(alias_may_run(each.excerpt) for each in constants if not keys.isdisjoint(each.keys))
 
 
@@ -82,11 +82,11 @@ def _pair(old: Stored, present: Capture, decision_text: str, *, are_annotations_
         if blanked(excerpt) == excerpt and lenient == list(constants):
             return lenient, set()
         companions: list[Excerpt] = [each.excerpt for each in constants if COMPANION_KEY in each.keys]
-        everything = _keys_read([excerpt, *companions], constants)
+        everything = keys_read([excerpt, *companions], constants)
         # Text that no name leads to, such as a property's setter, is part of the region.
         unnamed: list[Excerpt] = [each.excerpt for each in constants if everything.isdisjoint(each.keys)]
-        everything = _keys_read([excerpt, *unnamed], constants)
-        still_read = _keys_read([blanked(each) for each in (excerpt, *unnamed)], lenient)
+        everything = keys_read([excerpt, *unnamed], constants)
+        still_read = keys_read([blanked(each) for each in (excerpt, *unnamed)], lenient)
         unread = everything - still_read
         lenient = [each._replace(keys=[key for key in each.keys if key not in unread]) for each in lenient]
         return [each for each in lenient if each.keys], _first_names(unread, excerpt) - _first_names(
@@ -120,18 +120,6 @@ def _is_quoted(log_words: str, decision_text: str) -> bool:
 def _spaced_words(text: str) -> str:
     """With a space on either side of each, so that one can't match inside another."""
     return " ".join(["", *re.findall(r"[^_\W]+", text.casefold()), ""])
-
-
-def _keys_read(excerpts: list[Excerpt], constants: Sequence[Constant | StoredConstant]) -> set[str]:
-    """Directly, or through these constants."""
-    keys: set[str] = set()
-    pending = list(excerpts)
-    while pending:
-        reader = pending.pop()
-        new = set(keys_of(form_of(reader).paths, reader)) - keys
-        keys |= new
-        pending += [each.excerpt for each in constants if not new.isdisjoint(each.keys)]
-    return keys
 
 
 def _first_names(keys: Iterable[str], reader: Excerpt) -> set[str]:

@@ -51,6 +51,8 @@ class StoredConstant(NamedTuple):
     keys: Sequence[str]  # the spellings by which it is read
     excerpt: Excerpt
     implied: str
+    locals: Sequence[str] = ()  # of the block that sets it
+    renames: Mapping[str, str] | None = None  # what those are called now; never stored
 
 
 class Surroundings(NamedTuple):
@@ -230,7 +232,8 @@ def _read_constant(fields: dict[str, Any]) -> StoredConstant:
     excerpt = _read_excerpt(fields, _text(fields["text"]), VALUE)
     implied = _text(fields.get("implied", ""))
     path = _typed(fields["path"], str)  # a file's name needn't be UTF-8
-    return StoredConstant(_text(fields["name"]), path, _texts(fields["keys"]), excerpt, implied)
+    keys, local_names = _texts(fields["keys"]), _texts(fields.get("locals", []))
+    return StoredConstant(_text(fields["name"]), path, keys, excerpt, implied, local_names)
 
 
 def _read_call(fields: object, helpers: Sequence[Any]) -> StoredCall:

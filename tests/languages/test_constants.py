@@ -38,6 +38,27 @@ CASES = {
     "go: chosen in init": {"a.go": GO % ("var k int\nfunc init() { if cores() > 41 { k = 2 } }", "k")},
     "go: by a case in init": {"a.go": GO % ("var k int\nfunc init() { switch cores() { case 41: k = 2 } }", "k")},
     "go: filled in init": {"a.go": GO % ("var k M\nfunc init() { for _, n := range []int{41} { k[n] = 1 } }", "k")},
+    "go: past a comment in its package clause": {
+        "a.go": "package /* ours */ a\nfunc f() int { return K }\n",
+        "b.go": "package // ours\na\nconst K = 41\n",
+    },
+    "c#: past a comment before its class's name": {
+        "A.cs": CSHARP % ("", "", "L.K"),
+        "L.cs": "class /**/ L { int K = 41; }",
+    },
+    "js: exported, and then set for some": {
+        "a.js": 'const b = require("./b"); function f() { g(b.K) }',
+        "b.js": "module.exports = { K: 41 }; if (quick) module.exports.K = 1",
+    },
+    "js class: a renamed option's default": {
+        "a.js": "class A { constructor({ k: n = 41 }) { this.k = n } f() { g(this.k) } }"
+    },
+    "ts: an ambient enum": {"a.ts": "declare const enum E { K = 41 }\nfunction f() { g(E.K) }"},
+    "ts: an ambient constant": {
+        "a.ts": 'import { K } from "./b"; function f() { g(K) }',
+        "b.ts": "export declare const K = 41",
+    },
+    "ts: an import alias": {"a.ts": "namespace N { export const K = 41 }\nimport L = N.K\nfunction f() { g(L) }"},
     "js: filled by a loop": {"a.js": "const K = []; for (let i = 0; i < 41; i++) K.push(i); function f() { g(K) }"},
     "js: chosen by a switch": {"a.js": "let K = 1; switch (tier) { case 41: K = 2 } function f() { g(K) }"},
     "js class: an option's default": {"a.js": "class A { constructor({ k = 41 }) { this.k = k } f() { g(this.k) } }"},
@@ -131,6 +152,9 @@ def test_a_constant_counts(name):
         ("A.java", JAVA % ("", "int k; A(int n) { this.k = n + 41; }", "k"), "A.f"),
         ("A.cs", CSHARP % ("", "int k; A(int n = 1, int m = 41) { k = n; }", "k"), "A.f"),
         ("a.go", GO % ("var k, l int\nfunc init() { n := 41; if ok { k = 1; l = n } }", "k"), "f"),
+        ("a.go", GO % ("var k, l int\nfunc init() { var err error; l, err = g(41); k, err = g(1) }", "k"), "f"),
+        ("A.cs", CSHARP % ("", "int k; A() { Read(out var n41); k = n41; }", "k"), "A.f"),
+        ("A.cs", CSHARP % ("", "int k; A(P p) { var (n41, m) = p; k = n41; }", "k"), "A.f"),
         ("a.js", "let K, L; switch (tier) { case 41: L = 2; break; case 1: K = 2 } function f() { g(K) }", "f"),
     ],
 )

@@ -21,9 +21,9 @@ from bicameral.locator.languages.shared.classes import Class, ClassLookup, Class
 from bicameral.locator.languages.shared.initialisers import fixed_in_constructor, statements_setting
 from bicameral.locator.languages.shared.nodes import child_of, compact, descendants, parts_of, text_of
 from bicameral.locator.languages.shared.paths import folders_above
-from bicameral.locator.languages.shared.values import Value, enum_members, typed_value
+from bicameral.locator.languages.shared.values import SPACE, Value, enum_members, typed_value
 
-_CLASS_NAME = re.compile(r"\b(?:class|struct|interface|enum|record(?!\s+(?:class|struct)\b))\s+(\w+)")
+_CLASS_NAME = re.compile(rf"\b(?:class|struct|interface|enum|record(?!\s+(?:class|struct)\b))(?={SPACE}(\w+))")
 _EXTENSION_NAME = re.compile(r"\b(\w+)\s*(?:<[\w\s,]*>\s*)?\(\s*(?:\[[^\]\n]*\]\s*|ref\s+|in\s+)?this\s")
 _ASSIGNED_NAME = re.compile(r"(\w+)\s*=(?!=)")
 _USUAL_FILES = ("Constants.cs", "Consts.cs", "Enums.cs")

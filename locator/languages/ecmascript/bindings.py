@@ -21,9 +21,10 @@ from bicameral.locator.languages.ecmascript.nodes import (
     name_in,
     plain_value,
     required,
+    value_of,
 )
 from bicameral.locator.languages.engine.code_file import CodeFile
-from bicameral.locator.languages.shared.nodes import ancestor_of, child_of, first_part, parts_of
+from bicameral.locator.languages.shared.nodes import ancestor_of, child_of, compact, first_part, parts_of
 from bicameral.locator.languages.shared.values import enum_members
 
 # Keys of a table that no identifier can be.
@@ -144,8 +145,9 @@ class _Reader:
                 test, *branches = parts_of(node)
                 pending += [(branch, (*conditions, Value(*test.byte_range))) for branch in reversed(branches)]
             elif kind == "for_in_statement" and len(conditions) < _MAX_CONDITIONS:
-                *_, items, repeated = parts_of(node)
-                pending.append((repeated, (*conditions, Value(*items.byte_range))))
+                *heads, items, repeated = parts_of(node)
+                patterns = [each for each in heads if each.type.endswith("pattern") and body.type == "program"]
+                pending.append((repeated, (*conditions, *(Value(*each.byte_range) for each in (*patterns, items)))))
             elif kind in _ONLY_AT_TOP and body.type == "program" and len(conditions) < _MAX_CONDITIONS:
                 tests = [each for field in _TEST_FIELDS for each in node.children_by_field_name(field) if each.is_named]
                 inner = [
@@ -163,6 +165,12 @@ class _Reader:
         """The names that it declares."""
         if node.type in DECLARATIONS:
             return [name for declarator in parts_of(node) for name in self._read_declarator(declarator)]
+        if node.type == "ambient_declaration":
+            return [name for part in parts_of(node) if _gives_values(part) for name in self._read_declaration(part)]
+        if node.type == "import_alias":
+            alias, *_, original = parts_of(node)
+            self._bind(name_in(alias), Alias(tuple(compact(original).split("."))))
+            return [name_in(alias)]
         name, body = node.child_by_field_name("name"), _body_of(node.child_by_field_name("body"))
         if name is None or node.type in ("interface_declaration", "type_alias_declaration"):
             return []
@@ -283,6 +291,13 @@ def _binding_for(value: Node) -> Binding:
         return Alias((name_in(plain),))
     made_by = dotted_path(plain.child_by_field_name("constructor") or plain)
     return Value(*value.byte_range, body=_body_of(plain) if plain.type == "object" else None, instance_of=made_by)
+
+
+def _gives_values(declared: Node) -> bool:
+    """Most of what follows `declare` has only a type."""
+    if declared.type == "lexical_declaration":
+        return all(map(value_of, parts_of(declared)))
+    return declared.type == "enum_declaration"
 
 
 def _is_mutation(call: Node, method: str) -> bool:

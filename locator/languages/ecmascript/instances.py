@@ -43,9 +43,10 @@ def fixed_fields(initialiser: Node) -> Iterator[tuple[str, Node]]:
 
 
 def _default_of_option(name: Node) -> Node | None:
-    """The `5` of `constructor({ limit = 5 })`."""
+    """The `5` of `constructor({ limit = 5 })` and of `constructor({ limit: most = 5 })`."""
     pattern = name.parent
-    return value_of(pattern) if pattern and pattern.type == "object_assignment_pattern" else None
+    is_option = pattern and pattern.parent and pattern.parent.type in ("object_pattern", "pair_pattern")
+    return pattern.child_by_field_name("right") if pattern and is_option else None
 
 
 def _is_fixed(value: Node, variables: set[str]) -> bool:

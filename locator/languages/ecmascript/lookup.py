@@ -150,6 +150,7 @@ class Lookup:
         if path:
             yield from self._in_body(module, MODULE, "", (EXPORT + path[0], *path[1:]))
             if EXPORT + path[0] in table:
+                yield from self._replaced_export(module, path)
                 return
         rest = path[1:] if path[:1] == ("default",) else path
         if rest and rest != path and EXPORT + rest[0] in table:
@@ -163,6 +164,13 @@ class Lookup:
                 if path and rest == path and isinstance(source, Import):
                     yield from (t for t in self._in_import(module, source, path) if not isinstance(t, Outside))
             self._depth -= 1
+
+    def _replaced_export(self, module: CodeFile, path: Path) -> Iterator[Target]:
+        """The 5 of `module.exports = { LIMIT: 5 }`, which a later `module.exports.LIMIT = 1` may leave standing."""
+        for whole in bindings_of(module, MODULE).get(EXPORT + WHOLE_MODULE, ()):
+            for target in self._in_binding(module, whole, "", path):
+                if isinstance(target, Definition) and path[0] in target.name.split("."):
+                    yield target
 
 
 def values_assigned_to(code: CodeFile, name: str) -> list[Value]:

@@ -18,6 +18,7 @@ from bicameral.locator.languages.engine.writer import Rule, Writer
 from bicameral.locator.languages.shared.nodes import child_of, operator_of
 from bicameral.locator.languages.shared.rules import lone_statement
 from bicameral.locator.languages.shared.values import IMPORTED
+from bicameral.locator.model import LINES
 
 _CHAIN_LINKS = ("member_expression", "subscript_expression", "call_expression", "non_null_expression")
 _ASSOCIATIVE = ("&&", "||", "??")
@@ -41,7 +42,10 @@ def _controlled(writer: Writer, node: Node) -> None:
     writer.open(node.type, node)
     for index, child in enumerate(node.children):
         if child == body and child.type != "statement_block":
-            writer.group("statement_block", child, [child], "{}")
+            # Braces that are supplied lie at the statement's edges, and are no part of a value that it sets.
+            holds_region = child.start_byte <= writer.region[0] and writer.region[1] <= child.end_byte
+            braces = "" if holds_region and writer.region_kind != LINES else "{}"
+            writer.group("statement_block", child, [child], braces)
         elif (
             node.type == "for_statement"
             and child != body

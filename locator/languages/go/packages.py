@@ -6,10 +6,10 @@ import posixpath
 import re
 
 from bicameral.locator.languages.engine.code_file import CodeFile, Files
-from bicameral.locator.languages.shared.values import words_in
+from bicameral.locator.languages.shared.values import SPACE, words_in
 
 _MODULE = re.compile(r'(?m)^\s*module\s+"?([^\s"]+)')
-_PACKAGE = re.compile(r"(?s)(?:\s+|//[^\n]*|/\*.*?\*/)*+package\s+(\w+)")
+_PACKAGE = re.compile(rf"(?:{SPACE})?package{SPACE}(\w+)")
 _AFFIXES = re.compile(r"^go-|[-.]go$|\.v\d+$")
 _BUILD_TAGS = re.compile(r"(?m)^//go:build (.*)")
 _PLATFORM = re.compile(r"_(linux|darwin|windows|freebsd|netbsd|openbsd|plan9|solaris|js|wasm|amd64|arm64|arm|386)\.go$")

@@ -15,7 +15,7 @@ from bicameral.locator.languages.java.rules import CLASSES
 from bicameral.locator.languages.shared.classes import Class, ClassLookup, ClassPart, Declarations, Import, Path
 from bicameral.locator.languages.shared.initialisers import fixed_in_constructor, statements_setting
 from bicameral.locator.languages.shared.nodes import child_of, compact, descendants, parts_of, text_of
-from bicameral.locator.languages.shared.values import Value, typed_value
+from bicameral.locator.languages.shared.values import SPACE, Value, typed_value
 
 # Editors fold imports into `java.util.*` and back, which leaves these names where they were.
 _WELL_KNOWN = MappingProxyType(
@@ -42,7 +42,7 @@ _WELL_KNOWN = MappingProxyType(
 )
 _INITIALISERS = ("static_initializer", "block")
 _CONSTRUCTORS = ("constructor_declaration", "compact_constructor_declaration")
-_CLASS_NAME = re.compile(r"\b(?:class|interface|enum|record)\s+(\w+)")
+_CLASS_NAME = re.compile(rf"\b(?:class|interface|enum|record)(?={SPACE}(\w+))")
 
 
 class JavaLookup(ClassLookup):

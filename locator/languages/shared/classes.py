@@ -27,7 +27,7 @@ class Class(NamedTuple):
     end_byte: int
     bases: list[Path]
     values: dict[str, list[Value]]
-    fields: set[str]  # those that it declares; its constructors may give values to inherited ones too
+    fields: set[str]  # those that it declares; its constructors may give values to others too
 
 
 class Import(NamedTuple):
@@ -64,6 +64,7 @@ class ClassLookup(ABC):
     def __init__(self, files: Files) -> None:
         self.files = files
         self._visited: set[Hashable] = set()
+        self._set_on_the_way: list[Target] = []
 
     @abstractmethod
     def declarations_of(self, code: CodeFile) -> Declarations: ...
@@ -84,6 +85,12 @@ class ClassLookup(ABC):
         return [place]
 
     def resolve(self, code: CodeFile, position: int, path: Path) -> list[Target]:
+        """A class that only sets a field doesn't hide its declaration, in a base, an outer class or an import."""
+        self._set_on_the_way = []
+        declared = self._declared(code, position, path)
+        return self._set_on_the_way + declared
+
+    def _declared(self, code: CodeFile, position: int, path: Path) -> list[Target]:
         classes = self.declarations_of(code).classes
         around = [ClassPart(code, each) for each in reversed(classes) if each.start_byte <= position < each.end_byte]
         is_on_self = path[0] in _SELF_NAMES
@@ -111,12 +118,15 @@ class ClassLookup(ABC):
                 for code, holder in holders
                 for target in (*definitions(code, holder.values[name]), *hidden_by_error(code, name))
             ]
-            is_declared = any(name in holder.fields for _, holder in holders)
-            return own if is_declared else own + (self._inherited(parts, path) or [])
+            if any(name in holder.fields for _, holder in holders):
+                return own
+            self._set_on_the_way += own
         if nested := self.nested(parts, name):
             return self.member(nested, rest) or []
-        if (found := self._inherited(parts, path)) is not None:
-            return found
+        for code, declared in parts:
+            for base in declared.bases:
+                if (found := self.member(self._base(code, declared, base), path)) is not None:
+                    return found
         return next(filter(None, (hidden_by_error(part.code, name) for part in parts)), None)
 
     def class_at(self, code: CodeFile, path: Path) -> list[ClassPart]:
@@ -135,10 +145,6 @@ class ClassLookup(ABC):
 
     def nested(self, parts: list[ClassPart], name: str) -> list[ClassPart]:
         return self.in_files({part.code.path: part.code for part in parts}.values(), f"{parts[0].declared.name}.{name}")
-
-    def _inherited(self, parts: list[ClassPart], path: Path) -> list[Target] | None:
-        bases = (self._base(code, declared, base) for code, declared in parts for base in declared.bases)
-        return next((found for base in bases if (found := self.member(base, path)) is not None), None)
 
     def _base(self, code: CodeFile, declared: Class, path: Path) -> list[ClassPart]:
         owner = declared.name

@@ -7,10 +7,19 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 
 from tree_sitter import Node
 
-from bicameral.locator.languages.shared.nodes import child_of, compact, descendants, parts_of, text_of
+from bicameral.locator.languages.shared.nodes import (
+    child_of,
+    compact,
+    descendants,
+    parent_beyond,
+    parts_of,
+    text_of,
+    without_parentheses,
+)
 
 _LITERAL = re.compile(r'"|\b(?:\d|true\b|false\b)')
 _NAMES = ("identifier", "member_access_expression")  # C# spells a constant like any other member
+_DECLARING = ("declaration_expression", "declaration_pattern", "recursive_pattern", "tuple_pattern", "var_pattern")
 
 
 def fixed_in_constructor(constructor: Node, defaults: Mapping[str, Node | None]) -> Iterator[tuple[str, Node]]:
@@ -20,14 +29,17 @@ def fixed_in_constructor(constructor: Node, defaults: Mapping[str, Node | None])
     """
     body = constructor.child_by_field_name("body")
     local_names = {*defaults, *_variables_in(constructor)}
+    patterns = descendants(body, (*_DECLARING, "instanceof_expression"))
+    matched = {text_of(name) for each in patterns for name in each.children_by_field_name("name")}
     for statement in parts_of(body):
         assignment = child_of(body if statement.type == "assignment_expression" else statement, "assignment_expression")
         value = assignment and assignment.child_by_field_name("right")
         if assignment is None or value is None or (target := compact(assignment.child(0))) in local_names:
             continue
-        names = identifiers_in(value)
-        is_constant = value.type in _NAMES or _LITERAL.search(text_of(value)) or any(map(str.isupper, names))
-        if fixed := value if is_constant and local_names.isdisjoint(names) else defaults.get(text_of(value)):
+        names, plain = identifiers_in(value), without_parentheses(value)
+        is_named = plain.type in _NAMES and matched.isdisjoint(names)
+        is_constant = is_named or _LITERAL.search(text_of(value)) or any(map(str.isupper, names))
+        if fixed := value if is_constant and local_names.isdisjoint(names) else defaults.get(text_of(plain)):
             yield target.removeprefix("this."), fixed
 
 
@@ -67,7 +79,7 @@ class LocalValues:
         """Those whose variables these nodes read, directly or not, in source order."""
         found, pending, unread = set[Node](), list(readers), dict(self._sources)
         while pending and unread:
-            sources = {each for name in identifiers_in(pending.pop()) for each in unread.pop(name, ())}
+            sources = {each for name in _names_read(pending.pop()) for each in unread.pop(name, ())}
             pending += sources - found
             found |= sources
         return sorted(found.difference(readers), key=lambda statement: statement.start_byte)
@@ -75,6 +87,17 @@ class LocalValues:
 
 def identifiers_in(node: Node) -> list[str]:
     return [text_of(name) for name in descendants(node, ("identifier",))]
+
+
+def _names_read(node: Node) -> list[str]:
+    """Not the `err` of `limit, err = load()`, whose earlier values don't matter to it."""
+    return [text_of(name) for name in descendants(node, ("identifier",)) if not _is_overwritten(name)]
+
+
+def _is_overwritten(name: Node) -> bool:
+    holder = parent_beyond(name, ("expression_list",))
+    target = holder and child_of(holder, "=", ":=") and holder.child_by_field_name("left")
+    return target in (name, name.parent)
 
 
 def _declared_by(statement: Node) -> list[str]:

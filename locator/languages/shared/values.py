@@ -17,6 +17,8 @@ from bicameral.locator.languages.shared.nodes import descendants, parts_of, text
 IMPORTED = "(import)"
 TYPE_SUFFIX = " (type)"  # ends the name of the value that is a constant's declared type
 
+SPACE = r"(?:\s+|//[^\n]*|/\*(?s:.*?)\*/)++"  # between two words, in a language with C's comments
+
 _WORD = re.compile(r"\w+")
 
 
