@@ -102,3 +102,15 @@ def test_a_computed_name_is_the_same_in_any_layout(name):
     verified = stored_of(capture({"a.js": text % "[Symbol.toStringTag]"}, name=symbol))
     assert same_code(verified, capture({"a.js": text % name}, name=symbol))
     assert not same_code(verified, capture({"a.js": text % "[Symbol.species]"}, name="A.[Symbol.species]"))
+
+
+@pytest.mark.parametrize(
+    ("texts", "symbol"),
+    [
+        ({"a.ts": "function f(s: l%s.S) { g(N.M.K) } namespace N.%sM { export const K = 41 }"}, "f"),
+        ({"A.java": "import p.q.L; class A { int f() { return L.K; } }", "L.java": "package p.%sq; class L {}"}, "A.f"),
+    ],
+)
+def test_a_comment_inside_a_dotted_name_is_harmless(texts, symbol):
+    plain, commented = ({path: text.replace("%s", gap) for path, text in texts.items()} for gap in ("", "/* a */"))
+    assert same_code(stored_of(capture(plain, name=symbol)), capture(commented, name=symbol))

@@ -24,7 +24,7 @@ from bicameral.locator.languages.ecmascript.nodes import (
     value_of,
 )
 from bicameral.locator.languages.engine.code_file import CodeFile
-from bicameral.locator.languages.shared.nodes import ancestor_of, child_of, compact, first_part, parts_of
+from bicameral.locator.languages.shared.nodes import ancestor_of, child_of, first_part, parts_of
 from bicameral.locator.languages.shared.values import enum_members
 
 # Keys of a table that no identifier can be.
@@ -169,7 +169,7 @@ class _Reader:
             return [name for part in parts_of(node) if _gives_values(part) for name in self._read_declaration(part)]
         if node.type == "import_alias":
             alias, *_, original = parts_of(node)
-            self._bind(name_in(alias), Alias(tuple(compact(original).split("."))))
+            self._bind(name_in(alias), Alias(tuple(name_in(original).split("."))))
             return [name_in(alias)]
         name, body = node.child_by_field_name("name"), _body_of(node.child_by_field_name("body"))
         if name is None or node.type in ("interface_declaration", "type_alias_declaration"):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from bicameral.locator.languages.shared.nodes import child_of, first_part, parts_of, text_of
+from bicameral.locator.languages.shared.nodes import child_of, compact, first_part, parts_of, text_of
 
 Path = tuple[str, ...]
 
@@ -30,6 +30,8 @@ def name_in(node: Node) -> str:
     """A name or a key, without any quotes."""
     if node.type == "computed_property_name" and (path := dotted_path(first_part(node))):
         return f"[{'.'.join(path)}]"  # in one layout
+    if node.type == "nested_identifier":
+        return compact(node)
     return text_of(node)[1:-1] if node.type == "string" else text_of(node)
 
 

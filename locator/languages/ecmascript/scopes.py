@@ -8,7 +8,7 @@ from bicameral.locator.languages.ecmascript import literals
 from bicameral.locator.languages.ecmascript.lookup import AS_TYPE
 from bicameral.locator.languages.ecmascript.nodes import bound_names, end_of_code, required
 from bicameral.locator.languages.engine.writer import Scope, Use, Writer
-from bicameral.locator.languages.shared.nodes import parent_beyond
+from bicameral.locator.languages.shared.nodes import compact, parent_beyond
 from bicameral.locator.languages.shared.rules import lone_result
 from bicameral.locator.languages.shared.values import IMPORTED
 
@@ -120,7 +120,7 @@ def write_type_name(writer: Writer, node: Node) -> None:
     writer.use(first)
     writer.uses[-1].path.append(AS_TYPE)
     if first != node:
-        writer.token_at("".join(writer.text(node).split())[len(writer.text(first)) :], first.end_byte, node.end_byte)
+        writer.token_at(compact(node)[len(writer.text(first)) :], first.end_byte, node.end_byte)
 
 
 def _is_callback(scope: Scope, function: Node) -> bool:

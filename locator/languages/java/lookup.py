@@ -99,7 +99,7 @@ class JavaLookup(ClassLookup):
         paths = sorted(self.files.paths_ending(f"{name}.java"))
         paths.sort(key=lambda path: -len(posixpath.commonpath([path, code.path])))
         for file in map(self.files.code, paths):
-            found = self.in_files([file], name) if file and package in file.text else []
+            found = self.in_files([file], name) if file and package.rpartition(".")[2] in file.text else []
             if found and found[0].declared.namespace == package:
                 return found
         return []
