@@ -40,10 +40,9 @@ class Store:
 
     def checkpoint(self) -> Checkpoint:
         """Of the events as they are now."""
-        self._prepare()
+        since = self._prepare() or self._journal_stamp()
         with self._lock:
-            before = self._checkpoint or self._load()
-            since, self._written = self._journal_stamp(), []
+            before, self._written = self._checkpoint or self._load(), []
             self._checkpoint = before.advanced(self._shelf)
             if self._checkpoint is not before or self.has_news:
                 self._unsaved_since = since
@@ -102,9 +101,9 @@ class Store:
                 if since != self._journal_stamp():
                     self._cache.delete()
 
-    def _prepare(self) -> None:
-        """Before each look at the events."""
-        self.journal.stamp()  # refuses one that is damaged, locked or newer
+    def _prepare(self) -> object:
+        """Before each look at the events. Gives the journal's stamp, if it took that."""
+        return self.journal.stamp()  # refuses one that is damaged, locked or newer
 
     def _load(self) -> Checkpoint:
         with suppress(DamagedCheckpoint, OSError), self._cache.opened() as opened:
