@@ -41,11 +41,13 @@ class Stamps:
             if each
         }
 
-    def without(self, paths: Iterable[str]) -> "Stamps":
-        rest, left_out = Stamps({}, self._status_of), set(map(os.fsencode, paths))
+    def split(self, paths: Iterable[str]) -> "tuple[Stamps, Stamps]":
+        """Those of these paths, and the rest."""
+        chosen, rest, names = Stamps({}, self._status_of), Stamps({}, self._status_of), set(map(os.fsencode, paths))
         rest._absent = self._absent
-        rest._fields = {path: each for path, each in self._fields.items() if path not in left_out}
-        return rest
+        for path, fields in self._fields.items():
+            (chosen if path in names else rest)._fields[path] = fields
+        return chosen, rest
 
     def hold(self) -> bool:
         try:

@@ -3,6 +3,7 @@
 Listing them costs far more. Everything is stamped before git lists it, so a change meanwhile shows at the next call.
 """
 
+import math
 import os
 import threading
 import time
@@ -38,27 +39,31 @@ class KeptListing:
         self._names: Names | None = None
         self._folders: dict[str, _Folder] = {}
         self._stamps: Stamps | None = None  # None while nothing vouches for the names
-        self._stamps_near_code: Stamps | None = None
+        self._far_from_code: Stamps | None = None  # the same stamps, in two parts
+        self._near_code: Stamps | None = None
+        self._near_code_compared = 0.0
         self._expiry = 0.0
 
-    def names(self) -> Names:
-        """The same object for as long as nothing has changed."""
+    def names(self, as_of: float = math.inf) -> Names:
+        """As they were at some time after `as_of`, by the monotonic clock. The same object while nothing changes."""
         with self._lock:
-            return self._kept(self._stamps) or self._list()
+            is_half_done = self._near_code and self._near_code_compared > as_of
+            return self._kept(self._far_from_code if is_half_done else self._stamps) or self._list()
 
     def names_for_search(self, is_code: Callable[[str], bool]) -> Names:
         """Quicker, but a minute late for the first code deep in a big tree of other files. No status may rest on it."""
         with self._lock:
-            if self._names and self._stamps and not self._stamps_near_code:
+            if self._names and self._stamps and not self._near_code:
                 far = _far_from_code(set(self._folders), _folders_above(filter(is_code, self._names)))
-                self._stamps_near_code = self._stamps.without({f"{self._root}/{folder}" for folder in far})
-            return self._kept(self._stamps_near_code) or self._list()
+                self._far_from_code, self._near_code = self._stamps.split(f"{self._root}/{each}" for each in far)
+            self._near_code_compared = time.monotonic()
+            return self._kept(self._near_code) or self._list()
 
     def _kept(self, stamps: Stamps | None) -> Names | None:
         return self._names if stamps and time.monotonic() < self._expiry and stamps.hold() else None
 
     def _list(self) -> Names:
-        self._stamps, self._stamps_near_code, last = None, None, self._names
+        self._stamps, self._near_code, last = None, None, self._names
         # Whoever asks only once pays for no stamps.
         stamps, repositories = self._watch(last) if last and self._keeps_folder_times() else ({}, [])
         self._names = names = Names(map(intern, self._checkout.list_files()))  # the last listing is still in use

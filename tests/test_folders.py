@@ -181,3 +181,18 @@ def test_a_search_looks_at_fewer_folders_and_misleads_no_status(shop):
     settled(kept.names)
     shop.write({"logs/old/read.py": ""})
     assert kept.names_for_search(is_indexable_path) == fresh(shop)
+
+
+def test_a_view_relies_only_on_a_search_that_was_made_since_it_began(shop):
+    def search():
+        return kept.names_for_search(is_indexable_path)
+
+    kept = KeptListing(find_checkout(shop.root))
+    settled(search)
+    shop.write({"shop/near.py": ""})
+    assert "shop/near.py" in kept.names(as_of=time.monotonic())
+    settled(search)
+    shop.write({"locale/l7/messages/far.py": ""})
+    began = time.monotonic()
+    search()
+    assert "locale/l7/messages/far.py" in kept.names(as_of=began)

@@ -1,9 +1,10 @@
 """One project: where its ledger and index are, and snapshots of it. Opening one creates nothing."""
 
 import os
+import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -130,7 +131,8 @@ class Workspace:
     def codebase(self) -> Codebase:
         self.footing.require()
         is_server = self.surface in ("lsp", "mcp")
-        work_tree = WorkTree(self.checkout, self.code_cache, self._listing.names if is_server else None)
+        list_names = partial(self._listing.names, time.monotonic()) if is_server else None
+        work_tree = WorkTree(self.checkout, self.code_cache, list_names)
         return Codebase(work_tree, self.git, lambda: self.index, self.fresh_index, self._sweeps)
 
     def ledger_in(self, blobs: Mapping[str, str]) -> StoredLedger:
