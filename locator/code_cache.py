@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from bicameral.locator.languages.engine.code_file import CodeFile
-from bicameral.locator.recent import Bounded
+from bicameral.locator.recent import Bounded, count_parse
 
 
 class CacheLimits(NamedTuple):
@@ -69,6 +69,7 @@ class CodeCache:
         return pool
 
     def _count_tree(self, code: CodeFile) -> None:
+        count_parse()
         pool = self._pool()
         for stale in pool.trees.add(code, code, len(code.text)):
             pool.has_overflowed = True

@@ -6,13 +6,12 @@ from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, Generic, TypeVar
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, WeakSet
 
 Value = TypeVar("Value")
 
 
-# A pass that has worked out so many values is of hundreds of regions, and will need few of them again.
-ADDITIONS_OF_A_LONG_PASS = 1_000
+PARSES_OF_A_LONG_PASS = 100  # a saved file takes a few dozen at most, and a checkout hundreds
 _SHARE_IN_A_LONG_PASS = 16
 
 
@@ -54,41 +53,54 @@ class Bounded(Generic[Value]):
 
 
 class Recent(Bounded[Value]):
-    """For what the next keystroke may need again. A long pass would only fill it with the rest, so it empties it."""
+    """For what the next keystroke may need again. A long pass would only fill it with the rest."""
 
     def __init__(self, limit: int) -> None:
         super().__init__(limit)
         self._limit = limit
+        with _registering:
+            _every_recent.add(self)
 
     def get(self, key: Hashable) -> Value | None:
-        current = _pass.get()
-        return room.get(key) if current and (room := current.rooms.get(self)) else super().get(key)
+        return room.get(key) if (room := self._room()) else super().get(key)
 
     def add(self, key: Hashable, value: Value, size: int) -> list[Value]:
-        if current := _pass.get():
-            current.additions += 1
-        if not current or current.additions <= ADDITIONS_OF_A_LONG_PASS:
-            return super().add(key, value, size)
+        return room.add(key, value, size) if (room := self._room()) else super().add(key, value, size)
+
+    def _room(self) -> Bounded[Value] | None:
+        current = _pass.get()
+        if current is None or current.parses < PARSES_OF_A_LONG_PASS:
+            return None
         if self not in current.rooms:
-            self.clear()
             current.rooms[self] = Bounded(self._limit // _SHARE_IN_A_LONG_PASS)
-        return current.rooms[self].add(key, value, size)
+        return current.rooms[self]
 
 
 class _Pass:
     def __init__(self) -> None:
-        self.additions = 0
+        self.parses = 0
         self.rooms: WeakKeyDictionary[Recent[Any], Bounded[Any]] = WeakKeyDictionary()
 
 
 _pass: ContextVar[_Pass | None] = ContextVar("pass", default=None)
+_every_recent: WeakSet[Recent[Any]] = WeakSet()
+_registering = threading.Lock()
 
 
 @contextmanager
 def one_pass() -> Iterator[None]:
-    """Over a project, in this thread. If it is long, each `Recent` lends it a little room, freed at the end."""
+    """Over a project, in this thread. Once it is long, it empties each `Recent` and uses a little room of its own."""
     token = _pass.set(_Pass())
     try:
         yield
     finally:
         _pass.reset(token)
+
+
+def count_parse() -> None:
+    if current := _pass.get():
+        current.parses += 1
+        if current.parses == PARSES_OF_A_LONG_PASS:
+            with _registering:
+                for each in list(_every_recent):
+                    each.clear()
