@@ -186,3 +186,12 @@ def test_a_slip_breaks_its_own_function_only(slip):
 def test_very_deep_nesting_neither_crashes_nor_hides_a_change(path, template, opener, closer):
     old, new = (capture({path: template.replace("BODY", opener * 1500 + core + closer * 1500)}) for core in "xy")
     assert [change.phrase for change in changes(old.to_json(), new)] == ["`x` changed to `y`"]
+
+
+def test_a_file_is_not_parsed_again_to_tell_that_it_is_sound():
+    parses = []
+    code = CodeFile("pay.py", "LIMIT = 5\n", parses.append)
+    for _ in range(2):
+        assert not (code.has_errors or code.gaps)
+        code.release_tree()
+    assert parses == [code]

@@ -118,7 +118,7 @@ class CodeFile:
         tree = self.tree
         return [self._bad_line] if self._bad_line else errors_in(tree.root_node) if tree else ()
 
-    @property
+    @cached_property
     def gaps(self) -> Sequence[Gap]:
         """Code that the grammar rejects, though it looks finished. It is compared by its tokens."""
         return self._gaps if self.tree else ()
