@@ -16,6 +16,7 @@ from bicameral.locator.index.file_updates import remove_files, synchronise_files
 from bicameral.locator.index.reading_ahead import reading_ahead
 from bicameral.locator.index.selection import is_indexable_path
 from bicameral.locator.index.tables import Tables
+from bicameral.locator.index.terms import forget_terms
 from bicameral.locator.listing import Listing
 from bicameral.locator.model import SymbolAt
 
@@ -96,6 +97,10 @@ class Index:
         """Store something that is cheap to lose."""
         with contextlib.suppress(IndexLost):
             self._database.write(work)
+
+    def shrink(self) -> None:
+        """For a server that seldom searches, between jobs."""
+        forget_terms()
 
     def close(self) -> None:
         self._database.close()

@@ -67,7 +67,7 @@ def words(identifier: str) -> list[str]:
 
 
 def forget_terms() -> None:
-    """For a process that seldom searches. A whole project's identifiers take megabytes."""
+    """A whole project's identifiers take megabytes."""
     _terms_by_identifier.clear()
     stem.cache_clear()
 

@@ -7,7 +7,6 @@ from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from bicameral.locator.index.terms import forget_terms
 from bicameral.locator.recent import one_pass
 from bicameral.server.lsp.progress import Progress
 from bicameral.server.lsp.project import Project
@@ -152,7 +151,7 @@ class Background:
                     self.request_reload()
         except EXPECTED_ERRORS as error:
             log.warning("The index could not be updated: %s", explain(error))
-        forget_terms()
+        self._workspace.index.shrink()
 
     async def _tidy(self) -> None:
         while True:
