@@ -20,7 +20,8 @@ _IMPORTS = frozenset(
 _DECLARING = re.compile(r"definition|declaration|declarator|parameter|signature|_item$|_spec$|_elem$|^enum_|^function")
 _ASSIGNING = re.compile(r"^assignment|^for_|^foreach|^enhanced_for|^short_var|^range_clause|^let_|^named_expression")
 _QUALIFIER = re.compile(rb"([\w$]*)\s*(?:[?!]?(?<!\.)\.|::)\s*\Z")
-_RENAMED_TO = re.compile(rb"(?:\s+as\s+|\s*:\s*)([\w$]+)")
+_SPACE = rb"(?:[\s\\]|(?:#|//).*|/\*(?s:.*?)\*/)++"  # with comments and continued lines
+_RENAMED_TO = re.compile(rb"(?:%bas%b|\s*:\s*)([\w$]+)" % (_SPACE, _SPACE))
 _RENAMED_BY = re.compile(rb"([\w$]+)\s*[:=]\s*(?:[\w$.]*\.|require\([^()]*\)\.)?\Z")
 _CALLED = re.compile(rb"\s*\(")
 _IN_A_SENTENCE = re.compile(rb"(?:\w \0[ .,]?|(?<![\w.:])\0 \w)")

@@ -13,10 +13,10 @@ import pytest
 
 from bicameral.server.workspace.intake.payload import record_payload
 from bicameral.server.workspace.intake.payload_shape import parse_payload
-from bicameral.server.workspace.status.untouched import location_if_slice_is_untouched
+from bicameral.server.workspace.status.untouched import location_if_slice_is_untouched, with_note_of_slice
 from bicameral.server.workspace.workspace import Workspace
 from bicameral.server.workspace.writing import verdicts
-from tests.ledger_support import writing
+from tests.ledger_support import TEAM, add, judge, status, verified, writing
 
 EDITS = int(os.environ.get("SLICE_EDITS", 150))
 SHOP = {
@@ -265,3 +265,49 @@ def test_what_lookups_read_without_its_name_is_in_the_slice(shop, symbol, path, 
 def test_edits_elsewhere_in_its_files_take_the_short_cut(shop, path, old, new, is_taken):
     with closing(Workspace.open(shop.edit(path, old, new).root, "cli")) as workspace:
         assert short_cuts(workspace, path)["allow"] == is_taken
+
+
+@pytest.mark.parametrize(
+    "annotation", ['"Sh" "elf"', "('Sh'  # A remark.\n  '' r'elf')", "\N{FULLWIDTH LATIN CAPITAL LETTER S}helf"]
+)
+def test_a_name_that_only_pythons_parser_sees_is_in_the_slice(repo, annotation):
+    code = f"from shop.stores import Base, Cache\nShelf = Base\ndef keep(shelf: {annotation}): shelf.save()\n"
+    decision_id = verified(repo.write(SHOP | {"keep.py": code}), "Keep it", "keep.py:keep")
+    assert status(repo.edit("keep.py", "Shelf = Base", "Shelf = Cache"), decision_id) == "drifted"
+
+
+@pytest.mark.parametrize("names", ["allow \\\n  as may", "(allow  # A remark.\n  as  # Another.\n  may)"])
+def test_the_long_way_too_sees_a_use_whose_import_was_wrapped(repo, names):
+    views = "from shop.access import allow as may\ndef log_in(): may(1)\n"
+    judge_symbols(repo.write(SHOP | {"views.py": views}), [("shop/access.py", "allow")])
+    with closing(Workspace.open(repo.edit("views.py", "allow as may", names).root, "cli")) as workspace:
+        assert short_cuts(workspace, "views.py") == {"allow": True}
+
+
+def test_no_note_hides_a_concurrent_violation_on_a_harmless_variant(repo):
+    decision_id = add(repo.write(SHOP | TEAM), "Scale each count", "shop/limits.py:forward")
+    repo.commit()
+    repo.git("switch", "-qc", "other")
+    judge(repo.edit("shop/limits.py", "scale", "resize"), decision_id, "drifted")
+    repo.write(SHOP).commit()
+    repo.git("switch", "-q", "main")
+    add(repo, "Make the approval the newer verdict")
+    judge(repo, decision_id)
+    repo.commit()
+    repo.git("merge", "other", "-m", "Merge")
+    assert status(repo, decision_id) == "drifted"
+    assert status(repo.edit("shop/limits.py", "LOW = 1", "LOW = 2"), decision_id) == "drifted"
+
+
+@pytest.mark.parametrize("was_read_before", [False, True])
+def test_a_file_that_is_saved_while_it_is_judged_gives_no_slice(repo, was_read_before):
+    verified(repo.write(SHOP), "Scale each count", "shop/limits.py:forward")
+    with closing(Workspace.open(repo.root, "cli")) as workspace:
+        snapshot = workspace.snapshot()
+        verdict = snapshot.ledger.decisions[0].regions[0].placements[-1]
+        data = {**verdict.data, "capture": verdict.capture, "witness": dict(verdict.data["witness"])}
+        del data["witness"]["slice"]
+        if was_read_before:
+            snapshot.view.digest("shop/limits.py")
+        repo.edit("shop/limits.py", "BASE = 5", "BASE = 6")
+        assert "slice" not in with_note_of_slice(data, snapshot.view)["witness"]

@@ -14,6 +14,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from hashlib import blake2b
 from typing import NamedTuple
+from unicodedata import normalize
 
 from tree_sitter import Node
 
@@ -24,6 +25,7 @@ from bicameral.locator.languages.python.outline import DEFINITIONS, outline_of
 from bicameral.locator.languages.shared.nodes import text_of
 
 _WORD = re.compile(rb"\w+")
+_BETWEEN_STRINGS = re.compile(rb"""['"](?<=\w.)(?:\s*+(?:#.*\s*+)*+[ruRU]?['"])++""")
 _AUTO = re.compile(rb"\bauto\b")
 _ALWAYS = b""  # in place of a statement's name
 
@@ -117,7 +119,7 @@ def _whole_symbol(code: CodeFile, name: str) -> _Part:
     symbols = (*code.symbols_named(outermost), *outline_of(code).companions.get(outermost, ()))
     extents = [(each.start_byte, each.end_byte) for each in symbols] or [(0, len(code.data))]
     texts = [(start, outermost.encode() + b" " + _indented(code, start, end)) for start, end in extents]
-    return _Part(texts, {word for _, text in texts for word in _WORD.findall(text)}, [])
+    return _Part(texts, {word for _, text in texts for word in _words_in(text)}, [])
 
 
 def _part(code: CodeFile, namespace: _Namespace, name: bytes) -> _Part:
@@ -128,7 +130,7 @@ def _part(code: CodeFile, namespace: _Namespace, name: bytes) -> _Part:
             part.words.update(_WORD.findall(" ".join(imported[1:]).encode()))
         else:
             text = _visible_text(code, namespace, start, end, part.classes)
-            part.words.update(_WORD.findall(text))
+            part.words.update(_words_in(text))
         part.texts.append((start, namespace.prefix.encode() + b" " + text))
     namespace.parts[name] = part
     return part
@@ -150,6 +152,12 @@ def _visible_text(code: CodeFile, owner: _Namespace, start: int, end: int, class
         return head
     seen = seen_of_body(code, code.symbol(dotted, "method" if owner.prefix else "function", name, start, end))
     return (_indented(code, start, end) if seen.is_read else head) + (b" (abstract)" if seen.is_abstract else b"")
+
+
+def _words_in(text: bytes) -> list[bytes]:
+    """Also as Python's own parser reads an annotation: it normalises names, and joins adjacent strings."""
+    parsed = _BETWEEN_STRINGS.sub(b"", text if text.isascii() else normalize("NFKC", text.decode()).encode())
+    return _WORD.findall(text if parsed == text else text + b" " + parsed)
 
 
 def _indented(code: CodeFile, start_byte: int, end_byte: int) -> bytes:

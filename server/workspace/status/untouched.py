@@ -9,9 +9,10 @@ from sys import intern
 from typing import TYPE_CHECKING
 
 from bicameral.ledger import ids
+from bicameral.ledger.abridged import at_hand, left_out_of
 from bicameral.ledger.events import Json
 from bicameral.ledger.model import Region
-from bicameral.ledger.status import sole_approval
+from bicameral.ledger.status import sole_approval, unreplaced
 from bicameral.locator.fingerprint import stored
 from bicameral.locator.following.anchor import Anchor
 from bicameral.locator.languages import name_of_language
@@ -42,7 +43,8 @@ def with_note_of_slice(data: Json, view: View) -> Json:
     """A verdict's fields."""
     if not (note := data.get("witness")):
         return data
-    digest = _digest_of_slice(_answers(note, view), view, Anchor.from_json(data["anchor"]).address[:2], data["capture"])
+    seen, region = _answers(note, view), Anchor.from_json(data["anchor"]).address[:2]
+    digest = _digest(seen) == note["digest"] and _digest_of_slice(seen, view, region, data["capture"])
     return data | {"witness": note | {"slice": digest}} if digest else data
 
 
@@ -78,12 +80,20 @@ def _as_noted(region: Region, seen: dict[str, str]) -> Location | None:
         return None
     # Only an approval says which earlier verdicts were on the same code, and leaves no changes to describe.
     verdicts = [each.event.id for each in sole_approval(region)]
-    if region.verdicts and verdicts[-1:] != [newest.id]:
+    if region.verdicts and (verdicts[-1:] != [newest.id] or _may_be_contested(region)):
         return None
     start, end = anchor.lines
     approval = newest.id if region.verdicts else ""
     location = Location(anchor.path, anchor.symbol, start, end, note["head"], fingerprint, verdicts, seen)
     return location._replace(watched=stored.watched_in(capture), baseline=approval, compared=approval)
+
+
+def _may_be_contested(region: Region) -> bool:
+    """A violation may be on a version that differs harmlessly from the approved one. Only comparing them tells."""
+    verdicts = region.verdicts
+    return left_out_of(verdicts).has_violations or any(
+        each.value == "drifted" for each in unreplaced(at_hand(verdicts))
+    )
 
 
 def _answers(note: Json, view: View) -> dict[str, str]:
@@ -97,7 +107,9 @@ def _digest_of_slice(seen: dict[str, str], view: View, region: tuple[str, str], 
     files = {path: code for path in paths if (code := view.code(path)) and not view.is_ignored(path)}
     symbols = [region, *((path, symbol) for path, symbol in stored.watched_in(capture).helpers)]
     symbols += [use[:2] for use in stored.uses_in(capture)[:1]]
-    language = all(path in files for path, _ in symbols) and files[region[0]].language
+    # A view reads a file again once its parse is dropped, and the file may have been saved since.
+    is_as_seen = all(view.digest(path) == seen[path] for path in files)
+    language = is_as_seen and all(path in files for path, _ in symbols) and files[region[0]].language
     digest = language.slice_digest(files, symbols) if language else ""
     return digest and _digest(seen | dict.fromkeys(files, digest))
 
