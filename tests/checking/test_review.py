@@ -166,6 +166,18 @@ def test_fields_that_the_fold_ignores_do_not_make_an_event_harmless(team):
     team.check(REVIEW, status=1)
 
 
+@pytest.mark.parametrize("field", ["digest", "slice"])
+def test_a_note_that_was_edited_to_fit_drifted_code_takes_review(team, field):
+    [first] = team.event_files('"judged"')
+    judge(team.break_lockout(), team.lockout)
+    [second] = set(team.event_files('"judged"')) - {first}
+    data, fitting = (json.loads(each.read_text())["data"] for each in (first, second))
+    second.unlink()
+    data["witness"][field] = fitting["witness"][field]
+    forge(team, "judged", data | {"replaces": [first.stem]})
+    assert rules_of(team.check(REVIEW, status=1)) == ["needs-review"]
+
+
 def test_a_renewal_takes_review(team):
     [verdict] = map(json.loads, team.event_files('"judged"')[0].read_text().splitlines())
     data = {name: verdict["data"][name] for name in ("region_id", "capture")}
