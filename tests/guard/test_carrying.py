@@ -13,6 +13,7 @@ from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.languages.python.classes import CONSTRUCTORS
 from bicameral.server.workspace.status.locations import Locations
 from bicameral.server.workspace.unsaved.carrying import carry_locations
+from bicameral.server.workspace.unsaved.editing import Editing
 from bicameral.server.workspace.workspace import Workspace
 from tests.guard.agent import context
 from tests.ledger_support import add, verified
@@ -306,6 +307,46 @@ def test_a_hook_tells_of_drift_in_code_that_an_earlier_edit_only_moved(agent):
     located(agent.repo.root, {})
     assert "changes code" not in context(run("login.py", "def allow", "# Reviewed.\ndef allow"))
     assert "count changed" in context(run("tools.py", "len(failures)", "0"))
+
+
+OTHER_DEFINITIONS = {
+    "a class on each branch": (
+        "if WINDOWS:\n    class Lock:\n        def wait(self):\n            return 5\n"
+        "else:\n    class Lock:\n        pass\n",
+        "Lock",
+    ),
+    "a function on each branch": (
+        "if WINDOWS:\n    def lock():\n        def wait():\n            return 5\n        return wait\n"
+        "else:\n    def lock():\n        return None\n\n\ndef run():\n    return lock()\n",
+        "run",
+    ),
+    "a setter": (
+        "class Lock:\n    @property\n    def delay(self):\n        return self.it\n\n    @delay.setter\n"
+        "    def delay(self, value):\n        def wait():\n            return 5\n        self.it = wait\n",
+        "Lock.delay",
+    ),
+}
+
+
+@pytest.mark.parametrize(("text", "symbol"), OTHER_DEFINITIONS.values(), ids=OTHER_DEFINITIONS)
+def test_a_hook_tells_of_an_edit_inside_another_definition_of_a_name(agent, text, symbol):
+    agent.repo.write({"locks.py": text}).commit()
+    verified(agent.repo, "A lock waits five seconds", f"locks.py:{symbol}")
+    located(agent.repo.root, {})
+    told = agent.bash("./tidy", effect=lambda: agent.repo.edit("locks.py", "return 5", "return 9"))[1]
+    assert [each.status for each in located(agent.repo.root, {}).values()] == ["drifted"]
+    assert "A lock waits five seconds" in context(told)
+
+
+@pytest.mark.parametrize(("text", "symbol"), OTHER_DEFINITIONS.values(), ids=OTHER_DEFINITIONS)
+def test_an_editor_shows_an_edit_inside_another_definition_of_a_name(repo, text, symbol):
+    verified(repo.write({"locks.py": text}), "A lock waits five seconds", f"locks.py:{symbol}")
+    with closing(Workspace.open(repo.root, "lsp")) as workspace:
+        saved, editing, statuses = workspace.snapshot(), Editing(), []
+        for number in "595":
+            editing.set_text("locks.py", text.replace("return 5", f"return {number}") + "\n")
+            statuses += [each.status for each in editing.snapshot(saved).reports()]
+    assert statuses == ["reflected", "drifted", "reflected"]
 
 
 @pytest.mark.parametrize("name", [*CONSTRUCTORS, "total"])

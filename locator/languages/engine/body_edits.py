@@ -5,6 +5,7 @@ A lookup that comes to read more of another function's body must be added, or th
 
 import sys
 from enum import Enum, auto
+from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
 from bicameral.locator.languages.engine.calls import is_constructor
@@ -41,7 +42,7 @@ class EditedFunction(NamedTuple):
 
 class BodyEdits(NamedTuple):
     functions: list[EditedFunction]  # in order, and none inside another
-    symbols: set[str]  # the names of all whose text differs
+    symbols: set[str]  # the names of all whose text differs, and of their owners
     has_comment_edits: bool  # outside those bodies
 
 
@@ -55,7 +56,8 @@ def body_edits(old: CodeFile, new: CodeFile, most_bytes: int = sys.maxsize) -> B
         before, text = old.data[was.start_byte : was.end_byte], new.data[now.start_byte : now.end_byte]
         if before == text:
             continue
-        symbols.add(now.name)
+        # It may be inside a setter, or the definition on another branch, which is part of its owner but no symbol.
+        symbols.update(accumulate(now.name.split("."), "{}.{}".format))
         if now.kind not in ("function", "method") or len(text) > most_bytes:
             continue
         exposure, shared = _exposure(old, was, new, now), common_prefix_length(before, text)
