@@ -14,6 +14,7 @@ SEPARATORS = (b",", b";")
 _ONLY_INFIX = frozenset(b"= == != === !== <= += -= *= /= %= |= &= := ?? % . ?. => ->".split())
 _NEED_OPERAND = _ONLY_INFIX | frozenset(b"+ - * / ** // & && | || ^ << @ :: and or not".split())
 _ANGLES = frozenset(b"< > >= >>".split())
+_ANGLES_CLOSED = {b"<": -1, b"<-": -1, b"<<": -2, b">": 1, b">>": 2, b">>>": 3}
 _MAY_END_LINE = frozenset(b"++ -- > >> >>> !".split())
 _CONTINUATIONS = frozenset(b"else elif except catch finally".split())
 _ANNOTATION_STARTS = (b"@", b"#", b"[")
@@ -109,14 +110,22 @@ class Level(NamedTuple):
         return following in SEPARATORS or (following in _ONLY_INFIX and following != b"->")
 
     def _ends_in_comparison(self, index: int) -> bool:
-        """Whether this angle bracket ends its statement, and doesn't close a list of types there."""
+        """Whether this angle bracket ends its statement, and neither closes types nor is a macro's argument."""
         following = self.pieces[index + 1].text if index + 1 < len(self.pieces) else b";"
         if following != b";" and not (self.lexicon.is_indented and self.starts_statement(index + 1)):
             return False
-        first = index
-        while not self.starts_statement(first):
-            first -= 1
-        return not any(piece.text.startswith(b"<") for piece in self.pieces[first:index])
+        if self.lexicon.has_macros and not (self.holds_statements and index and self.pieces[index - 1].kind != SIGN):
+            return False
+        return not self._follows_open_angle(index)
+
+    def _follows_open_angle(self, index: int) -> bool:
+        """A list of types may hold braces and line breaks, so only a semicolon surely stands before its start."""
+        closed = 0
+        for piece in reversed(self.pieces[:index]):
+            closed += _ANGLES_CLOSED.get(piece.text, 0)
+            if closed < 0 or piece.text == b";":
+                break
+        return closed < 0 and not self.lexicon.is_indented
 
     def _lacks_body(self, first: int, last: int) -> bool:
         while not self.starts_statement(first):

@@ -13,6 +13,7 @@ class Lexicon(NamedTuple):
     is_indented: bool = False
     is_script: bool = False
     has_markup: bool = False
+    has_macros: bool = False  # whose parentheses may hold any tokens
 
 
 def _words(text: bytes) -> frozenset[bytes]:
@@ -59,4 +60,5 @@ RUST = Lexicon(
         |b?'(?:\\.[^'\n]*|[^'\\\n][\x80-\xbf]*)'|'\w+""",
     _words(b"fn struct enum trait mod match"),
     comment=rb"//[^\n]*|/\*(?:/\*.*?\*/|(?!\*/).)*+\*/",
+    has_macros=True,
 )
