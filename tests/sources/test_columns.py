@@ -48,5 +48,12 @@ def test_a_row_with_a_blank_decision_states_none(column):
     assert texts(log) == ["Prices include VAT"]
 
 
+@pytest.mark.parametrize("text", ["Decision taken", "Decision / outcome", "What we agreed", "Outcome"])
+@pytest.mark.parametrize("other", ["Related decisions", "Superseding decision", "Previous decision"])
+def test_a_blank_reference_to_another_decision_drops_no_row(text, other):
+    notes = read(f"# Sync\n## Decisions\n|{text}|{other}|\n|-|-|\n|Exports run every night||")
+    assert texts(notes) == ["Exports run every night"]
+
+
 def test_a_description_stands_in_for_a_blank_decision():
     assert texts(read("ID,Decision,Description\nD-1,,Prices include VAT", "log.csv")) == ["Prices include VAT"]

@@ -34,6 +34,8 @@ _TEXT_COLUMNS = (
 _WORDS_OF_A_STATEMENT = 8
 _NOT_TEXT_COLUMN = re.compile(r"\b(?:id|no|number|date|type|status|maker|owner)s?\b|#")
 _HOLDS_THE_DECISION = re.compile(rf"(?:\w+ )?(?:{'|'.join(_TEXT_COLUMNS)}|choice|chosen|details)s?(?: text| made)?")
+# Not `Related decisions` or `Superseding decision`, which most rows leave blank.
+_OWN_DECISION_COLUMN = re.compile(r"(?:(?:the|our|final|key|team|design|technical|architectur\w+) )?decision")
 _STATUS_COLUMN = r"status|\bstate\b"
 _ANSWER_COLUMN = rf"^(?!.*(?:{_NOT_TEXT_COLUMN.pattern}|\bby$))(?:answer|resolution|decision)"
 _OWNER_COLUMN = r"^(?!super[sc]ee?ded|replaced|needed|due).*(?:owner|\bwho|\bby$|maker|assignee)"
@@ -143,7 +145,7 @@ def is_undecided(text: str) -> bool:
 def lacks_its_decision(row: Passage) -> bool:
     """Its column for the decision is blank, and its other cells only say who, when or why."""
     texts = {name: cell for name, cell in row.cells.items() if _HOLDS_THE_DECISION.fullmatch(name)}
-    return any("decision" in name for name in texts) and not any(texts.values())
+    return any(map(_OWN_DECISION_COLUMN.match, texts)) and not any(texts.values())
 
 
 def is_removed(passage: Passage) -> bool:
