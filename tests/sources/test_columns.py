@@ -55,5 +55,11 @@ def test_a_blank_reference_to_another_decision_drops_no_row(text, other):
     assert texts(notes) == ["Exports run every night"]
 
 
+@pytest.mark.parametrize("other", ["Related decisions", "Superseded decision", "Related question"])
+def test_a_reference_to_another_row_is_not_the_decision(other):
+    log = read(f"ID,{other},Decision taken\nD-2,D-1,Coupons never stack", "log.csv")
+    assert texts(log) == ["Coupons never stack"]
+
+
 def test_a_description_stands_in_for_a_blank_decision():
     assert texts(read("ID,Decision,Description\nD-1,,Prices include VAT", "log.csv")) == ["Prices include VAT"]

@@ -32,7 +32,10 @@ _TEXT_COLUMNS = (
     "decision resolution requirement question action task description story statement summary title item what".split()
 )
 _WORDS_OF_A_STATEMENT = 8
-_NOT_TEXT_COLUMN = re.compile(r"\b(?:id|no|number|date|type|status|maker|owner)s?\b|#")
+_NOT_TEXT_COLUMN = re.compile(
+    r"\b(?:id|no|number|date|type|status|maker|owner)s?\b|#"
+    r"|\b(?:related|linked|previous|prior|parent|super[sc]ee?d\w+) (?:decision|requirement|question)"
+)
 _HOLDS_THE_DECISION = re.compile(rf"(?:\w+ )?(?:{'|'.join(_TEXT_COLUMNS)}|choice|chosen|details)s?(?: text| made)?")
 # Not `Related decisions` or `Superseding decision`, which most rows leave blank.
 _OWN_DECISION_COLUMN = re.compile(r"(?:(?:the|our|final|key|team|design|technical|architectur\w+) )?decision")
