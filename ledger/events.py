@@ -11,6 +11,8 @@ from bicameral.ledger.packing import StoredData, unpacked
 
 FORMAT_VERSION = 1
 MAX_EVENT_BYTES = 16 * 1024 * 1024
+# Where `json` and `marshal` give up differs with Python's version and with the depth of the call.
+MAX_NESTING = 500
 AGENT_SURFACES = ("mcp",)
 VERDICTS = ("compliant", "drifted", "not_relevant")
 ID_PATTERN = "[0-9A-Za-z_-]{1,64}"
@@ -101,7 +103,24 @@ def decode_line(line: str | bytes) -> Json:
         raise UnreadableEvent("not JSON: the line is damaged or cut short") from None
     if not isinstance(record, dict):
         raise UnreadableEvent("not an event: expected a JSON object")
+    if may_nest_too_deeply(line) and _depth_of(record) > MAX_NESTING:
+        raise UnreadableEvent(f"not an event: it is nested more than {MAX_NESTING} deep")
     return record
+
+
+def may_nest_too_deeply(line: str | bytes) -> bool:
+    if len(line) <= 2 * MAX_NESTING:
+        return False
+    count = line.count("[") + line.count("{") if isinstance(line, str) else line.count(b"[") + line.count(b"{")
+    return count > MAX_NESTING
+
+
+def _depth_of(record: Json) -> int:
+    depth, level = 0, list[Any]([record])
+    while level:
+        inside = (each for outer in level for each in (outer.values() if type(outer) is dict else outer))
+        depth, level = depth + 1, [each for each in inside if type(each) in (dict, list)]
+    return depth
 
 
 def parse_event(record: Json) -> Event:

@@ -11,7 +11,17 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
-from bicameral.ledger.events import DATA, ENVELOPE, FORMAT_VERSION, ID_PATTERN, MAX_EVENT_BYTES, VERDICTS, Json, Shape
+from bicameral.ledger.events import (
+    DATA,
+    ENVELOPE,
+    FORMAT_VERSION,
+    ID_PATTERN,
+    MAX_EVENT_BYTES,
+    VERDICTS,
+    Json,
+    Shape,
+    may_nest_too_deeply,
+)
 from bicameral.ledger.storage.abridging import Outline, may_be_left_out
 
 # Python reads no integer of over 4,300 digits. In every hundredth byte of a line, one would leave such a run.
@@ -22,6 +32,8 @@ def skim_verdict(line: bytes, checksum: int) -> tuple[str, Outline] | None:
     """Its subject and outline. None for anything but a well-formed verdict that may be left out."""
     # In the fields that it skips, msgspec checks the syntax, but neither the encoding nor the size of a number.
     if len(line) > MAX_EVENT_BYTES or not line.isascii() or _LONG_NUMBER.search(line[::_STRIDE]):
+        return None
+    if may_nest_too_deeply(line):
         return None
     try:
         event = _decode(line)

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from bicameral.ledger import ids, status
 from bicameral.ledger.abridged import Abridged
 from bicameral.ledger.errors import LedgerChanged
-from bicameral.ledger.events import DATA, Event, UnreadableEvent
+from bicameral.ledger.events import DATA, MAX_NESTING, Event, UnreadableEvent
 from bicameral.ledger.fold import fold
 from bicameral.ledger.model import Region
 from bicameral.ledger.storage import abridging, event_files, reading, shelves
@@ -289,6 +289,22 @@ def test_the_skimmer_and_the_parser_agree_on_lines_with_any_byte_changed():
 def test_damage_inside_the_stored_code_is_left_to_the_parser(damage):
     line = Event("e1", "judged", "d-a", 1, "now", "ana", "cli", VERDICT).to_line().encode().replace(b'"x"', damage)
     assert skim_verdict(line, 0) is None
+
+
+def test_deep_nesting_is_refused_at_one_depth_by_the_skimmer_and_the_parser():
+    line = Event("e1", "judged", "d-a", 1, "now", "ana", "cli", VERDICT).to_line().encode()
+
+    def nested(depth):
+        lists = depth - 3  # inside the event, its data and its capture
+        return line.replace(b'"x"', b"[" * lists + b"]" * lists)
+
+    [event] = event_files.parse_line(nested(MAX_NESTING))
+    assert reading.Parsed.of(event, 0).outline
+    assert event_files.parse_line(line.replace(b'"x"', b'"%b"' % (b"[{" * MAX_NESTING)))
+    for depth in (*range(MAX_NESTING + 1, 1_000), 3_000):
+        assert skim_verdict(nested(depth), 0) is None
+        with pytest.raises(UnreadableEvent):
+            event_files.parse_line(nested(depth))
 
 
 def test_old_verdicts_that_vanish_under_a_reader_are_an_error_and_no_answer(repo):
