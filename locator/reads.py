@@ -31,6 +31,11 @@ class Reads:
         self.seen[path], code = self.view.load(path)
         return code
 
+    def found_code(self, path: str) -> CodeFile | None:
+        """A file that a search led to, which it does only for as long as git doesn't ignore the file."""
+        self._note(_IGNORED + path)
+        return self.bound_code(path)
+
     def code(self, path: str) -> CodeFile | None:
         if path not in self._code:
             self._code[path] = self._code_unless_ignored(path)

@@ -166,15 +166,18 @@ class Follower:
 
     def _examine_files(self, leads: Leads) -> Iterator[Place]:
         for path in islice(leads.files(), MOST_CANDIDATES):
-            if (code := self.reads.bound_code(path)) and (place := self._examine(leads.footprint, code, None)):
+            if (code := self._code_at(leads.footprint, path)) and (place := self._examine(leads.footprint, code, None)):
                 yield place
 
     def _examine_all(self, footprint: Footprint, hits: Iterator[SymbolAt]) -> Iterator[Place]:
         for path, hit in islice(hits, MOST_CANDIDATES):
-            code = self.reads.bound_code(path)
+            code = self._code_at(footprint, path)
             symbols = [each for each in code.symbols_named(hit.name) if each[:3] == hit[:3]] if code else []
             if code and symbols and (place := self._examine(footprint, code, symbols[-1])):
                 yield place
+
+    def _code_at(self, footprint: Footprint, path: str) -> CodeFile | None:
+        return self.reads.bound_code(path) if path == footprint.anchor.path else self.reads.found_code(path)
 
     def _examine(self, footprint: Footprint, code: CodeFile, symbol: Symbol | None) -> Place | None:
         if footprint.anchor.kind == "file":

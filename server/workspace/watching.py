@@ -17,10 +17,12 @@ _NOISE = {".git", ".hg", "__pycache__", "node_modules", ".venv", ".tox", ".mypy_
 
 
 def ledger_stamp(workspace: Workspace) -> list[object]:
-    """Changes with the journal, the settings, the checked-out commit and the footing. A read leaves it alone."""
+    """Changes with the journal, settings, checked-out commit, git's excludes and footing. A read leaves it alone."""
     journal, git_dir = Path(workspace.local_files.journal), workspace.checkout.git_dir
     paths = [journal, Path(f"{journal}-wal"), workspace.root / CONFIG_PATH, workspace.root / EVENTS_FOLDER]
     paths += [git_dir / "HEAD", git_dir / "logs" / "HEAD"] if git_dir else [workspace.root / ".git" / "HEAD"]
+    if common_dir := workspace.checkout.common_dir:
+        paths.append(common_dir / "info" / "exclude")
     return [workspace.footing.obstacle(), workspace.footing.is_firm(), *map(_written, paths)]
 
 

@@ -3,6 +3,8 @@
 import os
 
 from bicameral.locator.checkout import find_checkout
+from bicameral.server.workspace.watching import ledger_stamp
+from bicameral.server.workspace.workspace import Workspace
 from tests.ledger_support import LOGIN, verified
 
 PATH = "shop/login.py"
@@ -25,3 +27,10 @@ def test_only_a_fresh_lock_means_that_git_is_at_work(shop):
     for seconds in (10**9, 2 * 10**9):  # long ago, and by a clock that was since set back
         os.utime(shop.root / ".git/index.lock", (seconds, seconds))
         assert not checkout.is_being_written()
+
+
+def test_a_change_to_the_ignore_rules_in_gits_own_folder_is_noticed(shop):
+    workspace = Workspace.open(shop.root, "lsp")
+    before = ledger_stamp(workspace)
+    shop.write({".git/info/exclude": "old/\n"})
+    assert ledger_stamp(workspace) != before

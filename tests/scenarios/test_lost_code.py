@@ -27,3 +27,13 @@ def test_saved_reports_are_no_uses(repo):
     repo.run("report", "--html", "decisions.html")
     repo.write({f"{command}.json": repo.run(command, "--json").stdout for command in ("list", "export", "check")})
     assert status(repo.edit("views.py", "allow(tries)", "True"), decision_id) == "drifted"
+
+
+@pytest.mark.parametrize("rules", [".gitignore", "old/.gitignore", ".git/info/exclude"])
+@pytest.mark.parametrize("region", ["login.py:allow", "login.py"])
+def test_moved_code_is_lost_once_git_ignores_its_new_file(repo, rules, region):
+    decision_id = verified(repo.write({"login.py": ALLOW}), "Five tries", region)
+    (repo.root / "login.py").unlink()
+    assert status(repo.write({"old/login.py": ALLOW}), decision_id) == "reflected"
+    assert status(repo.write({rules: "login.py\n"}), decision_id) == "drifted"
+    assert status(repo.write({rules: ""}), decision_id) == "reflected"
