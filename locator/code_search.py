@@ -1,14 +1,16 @@
 """Finding code anywhere in a view, for following. The index makes it quick, and a scan gives the same answers."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
+from heapq import merge
+from operator import attrgetter
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from bicameral.locator.languages import is_source
 from bicameral.locator.listing import Listing
 from bicameral.locator.model import Symbol, SymbolAt
-from bicameral.locator.text import decode, whole_words
+from bicameral.locator.text import decode, mentions, whole_words
 from bicameral.locator.views import View, WorkTree
 
 if TYPE_CHECKING:
@@ -30,22 +32,20 @@ class CodeSearch:
 
     def mentioning(self, view: View, words: Sequence[str], suffixes: tuple[str, ...]) -> Iterator[SymbolAt]:
         """The symbols whose text holds all of the words."""
-        if self._index:
-            key = ("mentioning", *words, *suffixes)
-            if key not in self._answers:
-                self._answers[key] = self._index.symbols_mentioning(words, suffixes)
-            yield from self._indexed(view, self._answers[key], suffixes)
-        for path in self._to_scan(view, words, suffixes):
-            yield from (SymbolAt(path, symbol) for symbol in symbols_mentioning(view, path, words))
+        key = ("mentioning", *words, *suffixes)
+        if self._index and key not in self._answers:
+            self._answers[key] = self._index.symbols_mentioning(words, suffixes)
+        paths = self._to_scan(view, words, suffixes)
+        scanned = (SymbolAt(path, symbol) for path in paths for symbol in symbols_mentioning(view, path, words))
+        yield from self._with_indexed(view, scanned, key, suffixes)
 
     def named(self, view: View, own_name: str, suffixes: tuple[str, ...]) -> Iterator[SymbolAt]:
-        if self._index:
-            key = ("named", own_name)
-            if key not in self._answers:
-                self._answers[key] = self._index.symbols_named(own_name)
-            yield from self._indexed(view, self._answers[key], suffixes)
-        for path in self._to_scan(view, [own_name], suffixes):
-            yield from (SymbolAt(path, symbol) for symbol in symbols_called(view, path, own_name))
+        key = ("named", own_name)
+        if self._index and key not in self._answers:
+            self._answers[key] = self._index.symbols_named(own_name)
+        paths = self._to_scan(view, [own_name], suffixes)
+        scanned = (SymbolAt(path, symbol) for path in paths for symbol in symbols_called(view, path, own_name))
+        yield from self._with_indexed(view, scanned, key, suffixes)
 
     def expect_another_anchor(self) -> None:
         """Each anchor scans every file, so a long run of them is quicker after building the index."""
@@ -89,12 +89,18 @@ class CodeSearch:
         index.refresh(self._work_tree.listing.paths)
         return index
 
-    def _indexed(self, view: View, hits: list[SymbolAt], suffixes: tuple[str, ...]) -> Iterator[SymbolAt]:
+    def _with_indexed(
+        self, view: View, scanned: Iterator[SymbolAt], key: tuple[object, ...], suffixes: tuple[str, ...]
+    ) -> Iterable[SymbolAt]:
+        """In the order of their paths, since callers take only the first few."""
+        if not self._index:
+            return scanned
         unlike = view.paths_unlike_work_tree()
-        return (hit for hit in hits if hit.path.endswith(suffixes) and hit.path not in unlike)
+        indexed = (hit for hit in self._answers[key] if hit.path.endswith(suffixes) and hit.path not in unlike)
+        return merge(indexed, scanned, key=attrgetter("path"))
 
     def _to_scan(self, view: View, words: Sequence[str], suffixes: tuple[str, ...]) -> Iterator[str]:
-        for path in sorted({*view.paths_unlike_work_tree(), *self._left_out}) if self._index else view.listing.paths:
+        for path in sorted({*view.paths_unlike_work_tree(), *self._left_out} if self._index else view.listing.paths):
             if path.endswith(suffixes) and path in view.listing:
                 text = self._text(view, path)
                 if all(word in text for word in words):
@@ -113,9 +119,9 @@ def symbols_mentioning(view: View, path: str, words: Sequence[str]) -> list[Symb
     def find() -> list[Symbol]:
         if (code := view.code(path)) is None:
             return []
-        found, place_of = list(code.symbols), code.data.find
-        for word in map(str.encode, words):
-            found = [each for each in found if place_of(word, each.start_byte, each.end_byte) >= 0]
+        found, data = list(code.symbols), code.data
+        for word in words:
+            found = [each for each in found if mentions(data, each.start_byte, each.end_byte, word)]
         return found
 
     return view.fact(path, ("mentioning", *words), find)

@@ -19,6 +19,7 @@ _BYTE_ORDER_MARKS = (
 _CODING_COMMENT = re.compile(rb"\A(?:[^\n]*\n)?[ \t\f]*#[^\n]*?coding[:=][ \t]*([-\w.]+)")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _WORD_BYTE = re.compile(rb"[\w$]")
+_LETTER = re.compile(rb"\w")  # as the index splits words, so `$total` holds `total`
 
 
 def decode(data: bytes) -> str | None:
@@ -89,6 +90,13 @@ def whole_words(data: bytes, word: str, letter: re.Pattern[bytes] = _WORD_BYTE) 
         if is_whole:
             yield start, end
         start = data.find(spelling, max(end, start + 1) if is_whole else start + 1)
+
+
+def mentions(data: bytes, start: int, end: int, word: str) -> bool:
+    """Whether these bytes hold a word, for a search with or without the index. An identifier must stand whole."""
+    if data.find(word.encode(errors="replace"), start, end) < 0:
+        return False
+    return not (word.isascii() and word.isidentifier()) or any(whole_words(data[start:end], word, _LETTER))
 
 
 def point_at(data: bytes, byte: int) -> tuple[int, int]:

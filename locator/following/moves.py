@@ -116,7 +116,7 @@ class Leads:
         if not lines:
             return
         words = set(re.findall(r"[\w-]+", " ".join(lines)))
-        for path, symbol in self.search.named(self.view, anchor.symbol, self.suffixes):
+        for path, symbol in self.search.named(self.view, anchor.own_name, self.suffixes):
             is_twin = Address.of(path, symbol) in anchor.twins
             if symbol.name == anchor.symbol and path != anchor.path and _stem(path) in words and not is_twin:
                 yield SymbolAt(path, symbol)

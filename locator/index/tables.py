@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,9 +11,7 @@ from bicameral.locator.index.database import POSITION_BITS
 from bicameral.locator.index.selection import is_storable
 from bicameral.locator.index.terms import identifiers
 from bicameral.locator.model import LINES, Span, Symbol
-from bicameral.locator.text import whole_words
-
-_LETTER = re.compile(rb"\w")  # as the index splits words, so `$total` holds `total`
+from bicameral.locator.text import mentions
 
 
 class Entry(NamedTuple):
@@ -114,8 +111,6 @@ class Tables:
 
     def rows_mentioning(self, words: Sequence[str], suffixes: Sequence[str]) -> list[int]:
         """The symbols, in files with these suffixes, whose text holds all these identifiers."""
-        spellings = [word.encode(errors="replace") for word in words]
-        names = [word for word in words if word.isascii() and word.isidentifier()]
         endings = tuple(suffix.lower() for suffix in suffixes)
         found = []
         for file_id, path in self.files_mentioning(words):
@@ -126,10 +121,8 @@ class Tables:
                 "SELECT id, start_byte, end_byte FROM entries WHERE id BETWEEN ? AND ? AND kind != ?",
                 (*rows_of_file(file_id), LINES),
             ).fetchall()
-            for spelling in spellings:
-                extents = [(row, start, end) for row, start, end in extents if text.find(spelling, start, end) >= 0]
-            for name in names:
-                extents = [each for each in extents if any(whole_words(text[each[1] : each[2]], name, _LETTER))]
+            for word in words:
+                extents = [(row, start, end) for row, start, end in extents if mentions(text, start, end, word)]
             found += [row for row, _, _ in extents]
         return found
 

@@ -22,3 +22,16 @@ def test_code_is_found_in_a_file_that_the_index_leaves_out(shop, workspace, path
     scanned = found()
     assert workspace.fresh_index().is_built()
     assert found() == scanned == ([path], [path])
+
+
+def test_the_same_symbols_are_found_in_the_same_order(shop, workspace):
+    def found():
+        codebase = workspace.codebase()
+        hits = codebase.search.mentioning(codebase.work_tree, ["reverse_charge", "total_paid"], (".py",))
+        return [hit.path for hit in hits]
+
+    shop.write({"a_pb2.py": REFUND, "b.py": REFUND, "c_pb2.py": REFUND})
+    shop.write({name: REFUND.replace("total_paid", "subtotal_paid") for name in ("d.py", "d_pb2.py")})
+    scanned = found()
+    assert workspace.fresh_index().is_built()
+    assert found() == scanned == ["a_pb2.py", "b.py", "c_pb2.py"]
