@@ -1,12 +1,16 @@
-"""Finding code anywhere in a view, for following. The index makes it quick, and a scan gives the same answers."""
+"""Finding code anywhere in a view, for following. The index makes it quick, and a scan gives the same answers.
+
+Symbols are sought only in code that people write. A function that lives on only in a bundle was removed, not moved.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from heapq import merge
 from operator import attrgetter
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
+from bicameral.locator.index.selection import is_generated_or_copied, is_written_by_hand
 from bicameral.locator.languages import is_source
 from bicameral.locator.listing import Listing
 from bicameral.locator.model import Symbol, SymbolAt
@@ -26,6 +30,7 @@ class CodeSearch:
         self._work_tree = work_tree
         self._open_index = open_index
         self._anchors = 0
+        self._is_copied = cache(is_generated_or_copied)  # each search asks of every file
         self._texts: dict[str, str] = {}
         self._answers: dict[tuple[object, ...], list[SymbolAt]] = {}
         self._wanted: WeakKeyDictionary[Listing, dict[Callable[[str], bool], list[str]]] = WeakKeyDictionary()
@@ -77,7 +82,7 @@ class CodeSearch:
 
     @cached_property
     def _left_out(self) -> list[str]:
-        """Generated, copied and very large files have symbols too, and no answer may turn on there being an index."""
+        """Very large files have symbols too, and no answer may turn on there being an index."""
         return [path for path in self._work_tree.listing.paths if path not in self._indexed_paths and is_source(path)]
 
     @cached_property
@@ -101,9 +106,9 @@ class CodeSearch:
 
     def _to_scan(self, view: View, words: Sequence[str], suffixes: tuple[str, ...]) -> Iterator[str]:
         for path in sorted({*view.paths_unlike_work_tree(), *self._left_out} if self._index else view.listing.paths):
-            if path.endswith(suffixes) and path in view.listing:
+            if path.endswith(suffixes) and path in view.listing and not self._is_copied(path):
                 text = self._text(view, path)
-                if all(word in text for word in words):
+                if all(word in text for word in words) and is_written_by_hand(text):
                     yield path
 
     def _text(self, view: View, path: str) -> str:
