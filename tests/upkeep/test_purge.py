@@ -69,6 +69,17 @@ def test_an_older_export_does_not_bring_it_back_and_a_newer_one_erases_it(either
     assert files_holding(either, SECRET) == files_holding(other, SECRET) == []
 
 
+def test_its_tombstone_outlives_the_loss_of_the_journal(repo):
+    decision_id = add(repo, TEXT)
+    older = run(repo, "export").stdout
+    run(repo, "purge", decision_id)
+    for file in (repo.root / ".git/bicameral").glob("*.sqlite*"):
+        file.unlink()
+    repair(repo)
+    assert ask(repo, "import", stdin=older)["purged"] == 1
+    assert files_holding(repo, SECRET) == []
+
+
 def test_a_damaged_journal_that_was_set_aside_loses_it_and_keeps_the_rest(repo):
     decision_id = add(repo, f"{SECRET} is locked out " * 400)
     add(repo, "Refunds take 30 days")

@@ -43,7 +43,10 @@ def purge(workspace: Workspace, subjects: list[str]) -> Purged:
         if not snapshot.is_team and erasure.event_files_holding(workspace.root, Traces(subjects)):
             tombstones = [event for event in batch.events if event.type == "purged"]
             sharing.publish(workspace, [contents.Row.of(event._asdict()) for event in tombstones])
-    return erase(workspace, subjects)
+    purged = erase(workspace, subjects)
+    # The tombstone must outlive the loss of the journal, or an older export could bring the decision back.
+    backups.save_now(workspace.journal)
+    return purged
 
 
 def find_purge_target(workspace: Workspace, decision_id: str) -> Target:
