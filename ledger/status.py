@@ -18,6 +18,11 @@ class Ruling(NamedTuple):
     departed_from: Sequence[Verdict] = ()  # with none standing, the verdicts on other code that make this drift
 
 
+def in_plain_words(status: Status) -> str:
+    """For a reader who hasn't met the statuses."""
+    return "open question" if status == "gap" else status
+
+
 def rule_on_region(decision: Decision, region: Region, on_present_code: Collection[str]) -> Ruling:
     """`on_present_code` holds the event ids of the verdicts whose code is the code in view."""
     present = region.verdicts_with_ids(on_present_code)

@@ -1,6 +1,7 @@
-"""Making users' text safe to show, cutting it to fit, and counting in words. Hooks import this, so it stays light."""
+"""Showing users' text safely, cutting it to fit, and spelling counts and times. It stays light, for the hooks."""
 
 import re
+import time
 from collections.abc import Sequence
 
 _CONTROL = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]"
@@ -36,3 +37,8 @@ def first_of(names: Sequence[str], most: int) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def timestamp_now() -> str:
+    """For people to read. Nothing is ever ordered by it."""
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())

@@ -7,12 +7,13 @@ from urllib.parse import quote
 
 from bicameral.ledger.events import Json, encode
 from bicameral.ledger.secret_shapes import without_secrets
+from bicameral.ledger.status import in_plain_words
+from bicameral.ledger.text import timestamp_now
 from bicameral.server.dashboard.bundling import bundle, read_static
 from bicameral.server.dashboard.detail import readings_json
 from bicameral.server.dashboard.listing import problems_json, rows_json
 from bicameral.server.workspace.api.search import PLAIN_LETTERS, searchable
 from bicameral.server.workspace.api.status import Report, Snapshot, Workspace, note_on_rule
-from bicameral.server.workspace.api.writing import now
 
 _STYLES = ("base.css", "decisions.css", "detail.css", "rules.css", "report.css")
 # The page doesn't show these, and they would repeat the text of code that it leaves out.
@@ -50,7 +51,7 @@ def _report_json(workspace: Workspace, snapshot: Snapshot, ref: str | None, repo
         "ref": ref or snapshot.branch,
         "commit": snapshot.commit,
         "is_work_tree": ref is None,
-        "written": now(),
+        "written": timestamp_now(),
         "plain_letters": PLAIN_LETTERS,
         **problems_json(snapshot),
         "decisions": [row | readings[row["decision_id"]] for row in rows_json(reports)],
@@ -77,7 +78,7 @@ def _plain_html(report: Report) -> str:
     decision = report.decision
     signoff = decision.signoff
     facts = [
-        " · ".join(filter(None, (report.status.replace("gap", "open question"), decision.feature_group, decision.id))),
+        " · ".join(filter(None, (in_plain_words(report.status), decision.feature_group, decision.id))),
         decision.answer_text and f"Answer: {decision.answer_text}",
         *(" ".join(filter(None, (each.quote and f"“{each.quote}”", each.credit))) for each in decision.sources),
         f"Ratified by {signoff.signer} on {signoff.timestamp[:10]}" if signoff else "Not ratified",

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from typing import Any, NamedTuple, TypeVar
 
+from bicameral.ledger.text import timestamp_now
 from bicameral.server.guard.settings import GuardSettings, load_settings
 from bicameral.server.guard.store import DAY_SECONDS, LOCK_WAIT_SECONDS, Store, store_path
 from bicameral.server.workspace.api.project import Project, find_project
@@ -68,7 +69,7 @@ def read_page(
 
 
 def record(store: Store, entry: Entry) -> None:
-    stamped = {"time": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()), **entry}
+    stamped = {"time": timestamp_now(), **entry}
     with store.transaction():
         number = store.database.execute("INSERT INTO audit (entry) VALUES (?)", (json.dumps(stamped),)).lastrowid
         store.database.execute("DELETE FROM audit WHERE id <= ? - ?", (number, MAX_ENTRIES))

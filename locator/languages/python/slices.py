@@ -23,6 +23,7 @@ from bicameral.locator.languages.engine.code_file import CodeFile
 from bicameral.locator.languages.python.bindings import ENUM_BASES, imports_in
 from bicameral.locator.languages.python.outline import DEFINITIONS, outline_of
 from bicameral.locator.languages.shared.nodes import text_of
+from bicameral.locator.text import line_start
 
 _WORD = re.compile(rb"\w+")
 _BETWEEN_STRINGS = re.compile(rb"""['"](?<=\w.)(?:\s*+(?:#.*\s*+)*+[ruRU]?['"])++""")
@@ -161,4 +162,4 @@ def _words_in(text: bytes) -> list[bytes]:
 
 
 def _indented(code: CodeFile, start_byte: int, end_byte: int) -> bytes:
-    return code.data[code.data.rfind(b"\n", 0, start_byte) + 1 : end_byte]
+    return code.data[line_start(code.data, start_byte) : end_byte]

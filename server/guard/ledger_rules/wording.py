@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from bicameral.ledger.events import Json
 from bicameral.ledger.model import Decision
+from bicameral.ledger.status import in_plain_words
 from bicameral.ledger.text import one_line
 from bicameral.locator.rules.terms import Terms
 from bicameral.server.guard.changes import is_file_of_secrets
@@ -23,7 +24,7 @@ def decision_list(heading: str, reports: Sequence[Report], subject: str) -> str:
     lines = []
     for number, report in enumerate(reports[:MAX_DECISIONS]):
         decision = report.decision
-        lines.append(_decision(decision, report.status.replace("gap", "open question")) + _places(report))
+        lines.append(_decision(decision, in_plain_words(report.status)) + _places(report))
         passage = passage_beyond_wording(decision, subject, _MAX_TEXT_CHARACTERS) if number < _MAX_PASSAGES else ""
         lines += _source(decision, passage)
     return "\n".join([heading, *lines, *_more(len(reports))]) if reports else ""

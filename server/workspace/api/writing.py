@@ -2,7 +2,7 @@
 
 from bicameral.locator.following import requests
 from bicameral.locator.following.requests import RegionRequest
-from bicameral.server.workspace.writing.batch import Batch, now
+from bicameral.server.workspace.writing.batch import Batch
 from bicameral.server.workspace.writing.binding import (
     bind,
     dismiss_suggestion,

@@ -1,8 +1,8 @@
 """A caller's own checkpoint in a stream of sources, such as a chat channel. It stays on this machine."""
 
 from bicameral.ledger.events import Json
+from bicameral.ledger.text import timestamp_now
 from bicameral.server.workspace.workspace import Workspace
-from bicameral.server.workspace.writing.batch import now
 
 DEFAULT_SCOPE = "default"
 MAX_CURSOR_CHARACTERS = 1_000
@@ -15,6 +15,6 @@ def advance_cursor(workspace: Workspace, scope: str, cursor: str) -> Json | None
     scope = scope or DEFAULT_SCOPE
     if cursor:
         workspace.local_files.prepare()
-        workspace.journal.put_notes(_TOPIC, {scope: {"cursor": cursor, "synced_at": now()}})
+        workspace.journal.put_notes(_TOPIC, {scope: {"cursor": cursor, "synced_at": timestamp_now()}})
     note = workspace.journal.notes(_TOPIC).get(scope)
     return {"source_scope": scope, **note} if note else None

@@ -1,12 +1,12 @@
 """The events of one call. Each step sees those before it, and they are stored together or not at all."""
 
-import time
 from collections import defaultdict
 
 from bicameral.ledger import ids
 from bicameral.ledger.events import AGENT_SURFACES, Event, Json
 from bicameral.ledger.fold import fold, take_over
 from bicameral.ledger.model import Decision
+from bicameral.ledger.text import timestamp_now
 from bicameral.server.workspace.errors import WorkspaceError
 from bicameral.server.workspace.status.reports import Report
 from bicameral.server.workspace.status.snapshot import Snapshot
@@ -29,7 +29,7 @@ class Batch:
 
     def emit(self, kind: str, subject: str, data: Json) -> None:
         clock = self.snapshot.ledger.clock + len(self.events) + 1
-        event = Event(ids.new_event_id(), kind, subject, clock, now(), self.author, self.surface, data)
+        event = Event(ids.new_event_id(), kind, subject, clock, timestamp_now(), self.author, self.surface, data)
         self.events.append(event)
         self._new_events[subject].append(event)
         self._folded.pop(subject, None)
@@ -58,8 +58,3 @@ class Batch:
 
     def report(self, prefix: str) -> Report:
         return self.snapshot.report(self.find(prefix))
-
-
-def now() -> str:
-    """For people to read. Nothing is ever ordered by it."""
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
