@@ -83,7 +83,9 @@ class CodeSearch:
     @cached_property
     def _left_out(self) -> list[str]:
         """Very large files have symbols too, and no answer may turn on there being an index."""
-        return [path for path in self._work_tree.listing.paths if path not in self._indexed_paths and is_source(path)]
+        tree = self._work_tree
+        unindexed = (path for path in tree.listing.paths if path not in self._indexed_paths)
+        return [path for path in unindexed if is_source(path) and not self._is_copied(path) and self._text(tree, path)]
 
     @cached_property
     def _index(self) -> "Index | None":
