@@ -122,7 +122,8 @@ def test_three_clones_at_random_lose_nothing_and_agree(origin, tmp_path, monkeyp
 
     def write(clone):
         monkeypatch.setattr(
-            "bicameral.server.workspace.writing.batch.now", lambda: f"20{chance.randint(10, 40)}-01-01T00:00:00Z"
+            "bicameral.server.workspace.writing.batch.timestamp_now",
+            lambda: f"20{chance.randint(10, 40)}-01-01T00:00:00Z",
         )
         with writing(clone) as batch:
             decision = chance.choice(batch.snapshot.ledger.decisions)
