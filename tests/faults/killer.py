@@ -1,6 +1,6 @@
 """Forks a worker for each line on stdin, and has it send itself SIGKILL at its Nth step.
 
-A step is a SQL statement or a file operation, so the kills land where they matter and are the same on every run.
+A step is a SQL statement or a file operation, so the kills land where they matter.
 """
 
 import json

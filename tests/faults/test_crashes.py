@@ -52,12 +52,16 @@ def test_killed_writers_lose_nothing_acknowledged_and_leave_no_partial_batch(rep
     for part in range(3):
         add(repo.write(settings), f"first {part}")
     steps, chance, acknowledged, killed = steps_of(kill, "write", repo), random.Random(1), [], 0
-    for attempt in range(45):
+    # A write's steps vary with the state of its caches, so some writers finish before their fatal one.
+    for attempt in range(90):
         said, ending = kill("write", repo, f"try{attempt}", chance.randint(1, steps))
+        assert ending != "failed"
         acknowledged += said
         killed += ending == "killed"
         assert_whole(repo, acknowledged)
-    assert killed >= 40 and acknowledged
+        if killed == 45:
+            break
+    assert killed == 45 and acknowledged
     workspace = Workspace.open(repo.root, "cli")
     # In team mode: whatever reached the journal has reached its event file.
     assert len(workspace.store.read().events) == len(workspace.journal.lines())
