@@ -185,8 +185,7 @@ def _facts_if_all_are_event_files(folder: int | Path) -> tuple[list[str], list[_
     """
     if isinstance(folder, int) and f"{'/'.join(names := os.listdir(folder))}/".count(".jsonl/") == len(names):
         with suppress(FileNotFoundError):
-            statuses = (os.lstat(name, dir_fd=folder) for name in names)
-            facts = [(each.st_size, each.st_mtime_ns, each.st_ctime_ns, each.st_ino, each.st_mode) for each in statuses]
+            facts = [_FACTS(os.lstat(name, dir_fd=folder)) for name in names]
             if all(map(S_ISREG, set(map(itemgetter(-1), facts)))):
                 return names, facts
     return None
